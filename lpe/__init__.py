@@ -1,8 +1,13 @@
 """lpe: a partial evaluator for Prolog."""
 
+from __future__ import annotations
+
 import sys
 from importlib import import_module
-from typing import Any
+
+TYPE_CHECKING = False  # Importing typing here would delay the command's handling of Ctrl-C.
+if TYPE_CHECKING:
+    from typing import Any
 
 # Imported on first use, so that the command line does not pay for notebooks and plots.
 _HOMES = {

@@ -1,24 +1,54 @@
-"""Writing files so that no failure loses data."""
+"""Opening inputs, and writing files so that no failure loses data."""
 
 from __future__ import annotations
 
+import io
 import os
 import stat
+import sys
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 from lpe.errors import LpeError
 
 AnyPath = str | os.PathLike[str]
 
+_MOST_INPUT = 64 << 20  # More than any reader accepts, so that an endless stream ends in its error.
+
+
+def file_path(path: AnyPath) -> Path | None:
+    """None for `-`, which is standard input."""
+    return None if Path(path) == Path("-") else Path(path)
+
+
+def open_input(path: AnyPath) -> BinaryIO:
+    """Standard input too can be opened again."""
+    if file_path(path):
+        return open(path, "rb")
+    if sys.stdin is None:
+        raise LpeError("cannot read standard input: it is closed")
+    return io.BytesIO(_contents(sys.stdin.buffer))
+
+
+@lru_cache(1)
+def _contents(stream: BinaryIO) -> bytes:
+    return stream.read(_MOST_INPUT)
+
 
 def refuse_to_overwrite(path: AnyPath, inputs: Iterable[AnyPath | None]) -> None:
-    """Raises if `path` is one of `inputs`, under any name. Call it before long work, too."""
+    """Raises if `path` is one of `inputs`, under any name. Call it before long work, too.
+
+    Any Python file counts as an input: a strategy may come from it, by name or by import.
+    """
     if not os.path.isfile(path):
         return
     for source in inputs:
         if source and os.path.exists(source) and os.path.samefile(path, source):
             raise LpeError(f"cannot write {path}: that would overwrite the input {source}")
+    if os.path.realpath(path).endswith(".py"):
+        raise LpeError(f"cannot write {path}: that would overwrite a Python file")
 
 
 def write_atomically(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from lpe.api.specialization import Specialization, as_program
 from lpe.errors import LpeError
-from lpe.files import AnyPath, write_atomically
+from lpe.files import AnyPath, refuse_to_overwrite, write_atomically
 from lpe.offline import editing, specializer, splitting
 from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Annotations
@@ -37,9 +37,11 @@ Goals = str | Term | Sequence[str | Term]
 class Annotated:
     """A program with its binding times for one pattern. It shows itself in colour."""
 
-    def __init__(self, annotations: Annotations) -> None:
+    def __init__(self, annotations: Annotations, path: AnyPath | None = None) -> None:
         self.annotations = annotations
         self.program = annotations.program
+        self.inputs = [*self.program.files, path]
+        """The files that nothing made from these annotations may be saved over."""
         self.pattern = shown(annotations.patterns[0])
 
     @property
@@ -66,6 +68,12 @@ class Annotated:
 
 
 class OfflineSpecialization(Specialization):
+    inputs: Sequence[AnyPath | None] = ()
+
+    def save(self, path: AnyPath) -> None:
+        refuse_to_overwrite(path, self.inputs)
+        super().save(path)
+
     def break_even(self, query: str | Term) -> BreakEven:
         """Times the query in SWI-Prolog, in the original and in the residual."""
         return break_even(self, query)
@@ -83,7 +91,7 @@ class _Staged:
         self._syntax = Syntax()
 
     def save(self, path: AnyPath) -> None:
-        write_atomically(path, self.text, self.program.files)
+        write_atomically(path, self.text, self.annotated.inputs)
 
     def check(self, goal: str | Term, *queries: str | Term, **options: Any) -> Report:
         """Compares with the original, for the static values in the goal. See `lpe.swi.check`."""
@@ -204,7 +212,8 @@ def annotate(
         return Annotated(analyze(program, [read_pattern(pattern, program)]))
     if not isinstance(annotations, Annotated):
         text = read_text(Path(annotations))
-        annotations = Annotated(editing.read_annotations(text, str(annotations), program))
+        found = editing.read_annotations(text, str(annotations), program)
+        annotations = Annotated(found, annotations)
     elif annotations.program.text != program.text:
         raise LpeError("the annotations are of another program")
     if pattern is not None and shown(read_pattern(pattern, program)) != annotations.pattern:
@@ -226,12 +235,14 @@ def specialize_offline(
         raise LpeError("there is no goal to specialise for")
     terms = [read_goal(goal, program) for goal in given]
     start = time.perf_counter()
-    found = None
+    found, inputs = None, []
     if pattern is not None or annotations is not None:
-        found = annotate(program, pattern, annotations).annotations
-        program = found.program
+        annotated = annotate(program, pattern, annotations)
+        found, program, inputs = annotated.annotations, annotated.program, annotated.inputs
     outcome = specializer.specialize(program, terms, fallback=fallback, annotations=found)
-    return OfflineSpecialization(outcome, time.perf_counter() - start)
+    result = OfflineSpecialization(outcome, time.perf_counter() - start)
+    result.inputs = inputs
+    return result
 
 
 def cogen(

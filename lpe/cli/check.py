@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from lpe.files import file_path
 from lpe.program.loading import load_program
 from lpe.swi import DEFAULT_GENERATED, GIVEN, Limits, check
 
@@ -74,6 +75,8 @@ def command(
 
     Exit status: 0 same, 1 different, 2 bad input, 3 inconclusive.
     """
+    if not file_path(program) and not file_path(residual):
+        raise click.UsageError("only one of PROGRAM and RESIDUAL can be standard input")
     limits = Limits(max_answers, GIVEN.inferences * timeout // int(GIVEN.seconds), timeout)
     report = check(
         program,

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from lpe.api.offline import DataSpecialization, GeneratingExtension, cogen
-from lpe.files import write_atomically
 
 output_option = click.option(
     "--output", "-o", "out", type=click.Path(path_type=Path), help="Write the Prolog text here."
@@ -49,21 +48,21 @@ def command(
     """
     result = cogen(path, pattern, annotations, module=module)
     summary = f"The module {result.module} specialises {result.annotated.pattern}."
-    deliver(result, out, annotations, summary, queries)
+    deliver(result, out, summary, queries)
 
 
 def deliver(
     result: GeneratingExtension | DataSpecialization,
     out: Path | None,
-    annotations: Path | None,
     summary: str,
     queries: tuple[str, ...],
 ) -> None:
+    timings = [result.break_even(query) for query in queries]  # A bad query must leave no output.
     if out is None:
         click.echo(result.text.encode(), nl=False)
     else:
-        write_atomically(out, result.text, [*result.program.files, annotations])
+        result.save(out)
     kept = f" It only runs the original: {result.kept}." if result.kept else ""
     click.echo(summary + kept, err=True)
-    for query in queries:
-        click.echo(str(result.break_even(query)), err=True)
+    for timing in timings:
+        click.echo(str(timing), err=True)

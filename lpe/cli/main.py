@@ -31,6 +31,7 @@ COMMANDS = (
 
 BAD_INPUT = 2
 BY_SIGNAL = 128  # A shell adds the number of the signal that ended a command.
+SIGPIPE = 13  # Windows has no name for it.
 
 
 class Commands(click.Group):
@@ -78,7 +79,7 @@ def _reporting() -> Iterator[None]:
     except KeyboardInterrupt:
         _leave(BY_SIGNAL + signal.SIGINT, "interrupted")
     except BrokenPipeError:
-        _leave(BY_SIGNAL + signal.SIGPIPE)
+        _leave(BY_SIGNAL + SIGPIPE)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         _leave(BAD_INPUT, f"error: {where}{error.strerror or error}")
@@ -109,4 +110,7 @@ def _leave(status: int, message: str | None = None) -> NoReturn:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lpe")
 def main() -> None:
-    """A partial evaluator for Prolog."""
+    """A partial evaluator for Prolog. Give - for a program that is on standard input."""
+    # The command is imported by now. From here on it may have things to clear away.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -34,4 +34,4 @@ def command(path: Path, pattern: str, out: Path | None, queries: tuple[str, ...]
         f"{result.loader}/{static + 1} fills the cache, and "
         f"{result.reader}/{arity - static + 1} reads it."
     )
-    deliver(result, out, None, summary, queries)
+    deliver(result, out, summary, queries)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import resource
 import subprocess
 import time
 from collections.abc import Iterable
@@ -119,13 +118,13 @@ class Cell:
             os._exit(status % 256)  # The watcher reports it, with the command's last words.
         if not out.is_file():
             raise Failure("crashed", "the command wrote no residual")
-        spent = resource.getrusage(resource.RUSAGE_CHILDREN)
+        spent = os.times()
         residual = read_text(out)
         try:
             size = size_of(parse_program(residual).items)
         except LpeError:
             size = None  # The check will say what is wrong with it.
-        seconds = spent.ru_utime + spent.ru_stime
+        seconds = spent.children_user + spent.children_system
         return residual, {"status": "finished", "seconds": seconds, "size": size}
 
     def _judge(self, program: Program, goals: list[Term], residual: str) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from lpe.files import file_path
 from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
 from lpe.program.loading import load_program, parse_program, read_text
@@ -47,9 +48,8 @@ def as_term(term: Term | str, syntax: Syntax | None, what: str) -> Term:
 
 
 def path_of(source: Source | None) -> Path | None:
-    return (
-        source.path if isinstance(source, Program) else source if isinstance(source, Path) else None
-    )
+    path = source.path if isinstance(source, Program) else source
+    return file_path(path) if isinstance(path, Path) else None
 
 
 def loading(

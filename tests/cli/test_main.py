@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import lpe
 from lpe.cli.main import COMMANDS, main
 from lpe.errors import LpeError
 from lpe.files import write_atomically
@@ -100,3 +101,11 @@ def test_an_interrupt_leaves_no_draft(monkeypatch):
     result = CliRunner().invoke(main, [*SPECIALIZE[1:], "-o", "out.pl"])
     assert result.exit_code == 130
     assert os.listdir() == ["p.pl"]
+
+
+def test_a_result_is_not_saved_over_its_strategy():
+    text = "def never(goal):\n    return False\n"
+    Path("mine.py").write_text(text)
+    with pytest.raises(LpeError, match="overwrite a Python file"):
+        lpe.specialize("p.pl", "p(X)", "mine.py:never").save("mine.py")
+    assert Path("mine.py").read_text() == text

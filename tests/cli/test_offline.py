@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import lpe
 from lpe.cli import main
 
 POWER = "power(0, _, 1) :- !.\npower(N, X, Y) :- M is N - 1, power(M, X, Z), Y is X*Z.\n"
@@ -62,3 +63,19 @@ def test_bad_input_is_refused(command, words, message):
     assert result.exit_code == 2
     assert message in result.stderr
     assert Path("power.pl").read_text() == POWER
+
+
+@pytest.mark.parametrize("command", ["cogen", "split"])
+@pytest.mark.parametrize("output", [[], ["-o", "out.pl"]])
+def test_a_bad_query_leaves_no_output(command, output):
+    result = run(command, "power.pl", *PATTERN, *output, "--query", "power(N, 2, Y)")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert not Path("out.pl").exists()
+
+
+def test_what_follows_annotations_is_not_saved_over_them():
+    lpe.annotate("power.pl", PATTERN[1]).save("notes.pl")
+    annotated = lpe.annotate("power.pl", annotations="notes.pl")
+    for result in annotated.specialize("power(2, X, Y)"), lpe.cogen("power.pl", None, annotated):
+        with pytest.raises(lpe.LpeError, match="overwrite the input"):
+            result.save("notes.pl")

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from lpe.errors import LpeError
+from lpe.files import open_input
 from lpe.terms import Atom, String, Term, arguments
 
 MAX_BYTES = 32 * 2**20
@@ -25,7 +26,7 @@ def read_text(path: str | Path) -> str:
     `:- encoding(iso_latin_1)`, which is changed to `utf8` since it is untrue of the decoded text.
     """
     try:
-        with open(path, "rb") as file:
+        with open_input(path) as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise LpeError(f"cannot read {path}: {error.strerror}") from None

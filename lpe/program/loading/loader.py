@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from lpe.errors import LpeError
+from lpe.files import file_path
 from lpe.program.builtins import home
 from lpe.program.clauses import Directive, Program
 from lpe.program.loading import files
@@ -52,7 +53,7 @@ _END_OF_FILE = Atom("end_of_file")
 
 def load_program(path: str | Path) -> Program:
     """The program in a file, with the user's files that it loads."""
-    return _Loader().program(files.read_text(path), str(path), Path(path))
+    return _Loader().program(files.read_text(path), str(path), file_path(path))
 
 
 def parse_program(text: str, name: str = "<text>", path: Path | None = None) -> Program:
