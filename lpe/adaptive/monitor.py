@@ -64,13 +64,13 @@ class Monitor(Session):
     @property
     def lost(self) -> bool:
         """The process is gone, and with it the guards."""
-        return not self._worker.alive or self._worker.depth < 2
+        return not self._worker.alive or self._worker.depth < 1
 
     def ask(self, name: str, *arguments: object, seconds: float = PATIENCE) -> Any:
         """A request of watching.pl or racing.pl."""
         try:
             # Ctrl-C may end a copy, but must not cost the session its state.
-            copy = self._worker.depth > 2
+            copy = self._worker.depth > 1
             return self._worker.call(name, *arguments, seconds=seconds, interruptible=copy)
         finally:
             self._worker.take_output()

@@ -9,7 +9,7 @@ from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.online import deep_recursion
 from lpe.program.clauses import Program
-from lpe.program.goals import read_goal
+from lpe.program.goals import read_query
 from lpe.residual.comments import shown
 from lpe.terms import Term
 from lpe.views.derivation import Derivation
@@ -46,4 +46,4 @@ def sld_tree(
         if not 1 <= value <= most:
             raise LpeError(f"the {name} must be from 1 to {most:,}, not {value}")
     program = as_program(program)
-    return SldTree(program, read_goal(query, program), depth, max_nodes)
+    return SldTree(program, read_query(query, program), depth, max_nodes)

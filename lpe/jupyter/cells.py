@@ -24,15 +24,16 @@ from lpe.syntax import GrammarError, Position, Reader, Syntax, translate_rule, w
 from lpe.syntax.tokens import comment_end
 from lpe.terms import Atom, Callable, Indicator, Struct, Term, arguments, conjuncts, indicator
 
-_COMMENT = re.compile(r"/\*|%(\w*).*")
+_COMMENT = re.compile(r"/\*|%(\w+(?=\.?\s*$|\s))?.*", re.MULTILINE)
+"""With its first word, if that could be a command's name: `%check: it works` has none."""
 _BLOCKS = {"if": "endif", "begin_tests": "end_tests"}
 _SPREAD = ("discontiguous", "multifile")
 
 
 @dataclass(frozen=True)
 class Part:
-    """`term` is the goal of a directive or a query, or the head of a clause. A clause that goes
-    into another module, as a unit test does, has none."""
+    """`term` is the goal of a directive or a query, or the head of a clause, or the name of a
+    command. A clause that goes into another module, as a unit test does, has none."""
 
     kind: Literal["clause", "directive", "query", "command"]
     text: str
@@ -55,12 +56,14 @@ class Part:
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """`label` is its name in messages. `settings` are the goals that may change the syntax."""
+    """`label` is its name in messages. `settings` are the goals that may change the syntax.
+    `doubts` are warnings of comments that look like misspelt commands."""
 
     label: str
     text: str
     parts: tuple[Part, ...]
     settings: tuple[Term, ...]
+    doubts: tuple[str, ...]
 
     @property
     def defined(self) -> list[Indicator]:
@@ -81,6 +84,10 @@ class Cell:
         return [key for key, declaration in self.declarations if declaration.name in _SPREAD]
 
     @property
+    def loads_files(self) -> bool:
+        return any(map(_loads_files, self.directives))
+
+    @property
     def has_program(self) -> bool:
         return any(part.is_program for part in self.parts)
 
@@ -91,6 +98,7 @@ def read_cell(text: str, label: str, syntax: Syntax, commands: Collection[str]) 
     parts: list[Part] = []
     settings: list[Term] = []
     blocks: list[Part] = []
+    doubts: list[LpeError] = []
     while (found := reader.read(stop_optional=True)) and found[0] is not Atom("end_of_file"):
         part = _part(*found, reader)
         if part.kind == "directive" and part.term:
@@ -104,12 +112,16 @@ def read_cell(text: str, label: str, syntax: Syntax, commands: Collection[str]) 
     if blocks:
         cause = f"this `:- {blocks[-1].name}` must be closed in the same cell"
         raise reader.error(cause, blocks[-1].position.start)
-    if not found:
-        parts += _commands(reader, parts, commands)
-    if not parts:
-        _refuse_misspelling(reader, commands)
+    for comment in [] if found else list(_last_comments(reader, parts)):
+        if comment.name in commands and comment.position.column == 1:
+            parts.append(comment)
+        elif close := get_close_matches(comment.name, commands, 1, 0.8):
+            cause = f"this is a comment; did you mean %{close[0]}, at the start of the line?"
+            doubts.append(reader.error(cause, comment.position.start))
+    if doubts and not parts:  # The cell would do nothing at all.
+        raise doubts[0]
     parts.sort(key=lambda part: part.position.start)
-    return Cell(label, text, tuple(parts), tuple(settings))
+    return Cell(label, text, tuple(parts), tuple(settings), tuple(map(str, doubts)))
 
 
 def _follow_blocks(directive: Part, blocks: list[Part]) -> None:
@@ -124,7 +136,7 @@ def _part(term: Term, position: Position, reader: Reader) -> Part:
     text = reader.text[position.start : position.end]
     stopped = position.end < len(reader.text)
     if (goal := arguments(term, "?-", 1)) and text.startswith("?-"):
-        if all(_is_setting(step) for step in conjuncts(goal[0])):
+        if all(_is_setting(step) for step in conjuncts(goal[0]) or goal):
             return Part("directive", f":-{text[2:]}{'' if stopped else '.'}", position, goal[0])
         return Part("query", text[2:].strip(), position, goal[0])
     if not stopped:
@@ -149,11 +161,15 @@ def _is_setting(goal: Term) -> bool:
     return goal.ground and bool(loads(goal) or syntax_after(goal, blank) is not blank)
 
 
-def _syntax_of_files(goal: Term) -> list[Term]:
-    """The goals that set the syntax as do the user's files that a directive loads."""
+def _loads_files(goal: Term) -> bool:
     steps = conjuncts(goal)
     files = [load for step in steps for load in loads(step) if not library_name(load.spec)]
-    if files or any(arguments(step, "include", 1) for step in steps):
+    return bool(files) or any(arguments(step, "include", 1) for step in steps)
+
+
+def _syntax_of_files(goal: Term) -> list[Term]:
+    """The goals that set the syntax as do the user's files that a directive loads."""
+    if _loads_files(goal):
         with suppress(LpeError):  # SWI-Prolog reports a bad file when it loads the cell.
             return syntax_goals(parse_program(write_clause(Struct(":-", (goal,)))).syntax)
     return []
@@ -165,8 +181,8 @@ def syntax_goals(syntax: Syntax) -> list[Term]:
     return [goal for directive in directives for goal in arguments(directive, ":-", 1) or ()]
 
 
-def _commands(reader: Reader, parts: list[Part], names: Collection[str]) -> Iterator[Part]:
-    """A command looks like a comment. One that comes before a clause is taken as just that."""
+def _last_comments(reader: Reader, parts: list[Part]) -> Iterator[Part]:
+    """Those that may be commands: each has a line of its own, after the last clause."""
     text = reader.text
     at = max((part.position.end for part in parts if part.kind == "clause"), default=0)
     spans = [(part.position.start, part.position.end) for part in parts]
@@ -174,16 +190,9 @@ def _commands(reader: Reader, parts: list[Part], names: Collection[str]) -> Iter
         while comment := _COMMENT.search(text, at, gap_end):
             start = comment.start()
             at = comment_end(text, start) if comment[0] == "/*" else comment.end()
-            if comment[1] in names and text[start - 1 : start] in ("", "\n"):
+            before = text[text.rfind("\n", 0, start) + 1 : start]
+            if comment[1] and not before.strip():
                 line = text.count("\n", 0, start) + 1
-                yield Part("command", comment[0], Position(reader.file, line, 1, line, start, at))
+                position = Position(reader.file, line, len(before) + 1, line, start, at)
+                yield Part("command", comment[0], position, Atom(comment[1]))
         at = next_gap
-
-
-def _refuse_misspelling(reader: Reader, names: Collection[str]) -> None:
-    """For a cell that would otherwise do nothing, and say nothing."""
-    if (word := re.match(r"\s*%(\w+)", reader.text)) and (
-        close := get_close_matches(word[1], names, 1, 0.8)
-    ):
-        cause = f"this is a comment; did you mean %{close[0]}, at the start of the line?"
-        raise reader.error(cause, word.start(1) - 1)

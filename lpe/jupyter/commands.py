@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -12,13 +10,12 @@ import click
 import lpe
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
-from lpe.jupyter.toplevel import ANSWERS, show_outcome
-from lpe.jupyter.workspace import Workspace
+from lpe.jupyter.context import Context, Wish
+from lpe.jupyter.toplevel import ask_once
+from lpe.jupyter.workspace import names
 from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
 from lpe.program.goals import read_goal
-from lpe.strategies.catalogue import PRESETS
-from lpe.swi import Session
 from lpe.syntax import write_term
 from lpe.terms import is_instance
 
@@ -29,36 +26,6 @@ _WORD = re.compile(r"""\s*((?:[^\s'"]|'[^']*'|"[^"]*")+)""")
 _QUOTES = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
-@dataclass
-class Context:
-    """What commands work on. `current` names the program of the Prolog cell that was run last."""
-
-    namespace: dict[str, Any]
-    programs: dict[str, Workspace] = field(default_factory=lambda: {"": Workspace()})
-    current: str = ""
-    answers: int = ANSWERS
-    latest: Specialization | None = None
-    repeat: Callable[[], Specialization] | None = None
-
-    def program(self, name: str | None) -> Program:
-        name = self.current if name is None else name
-        if name in self.programs:
-            return self.programs[name].listing.program
-        if isinstance(value := self.namespace.get(name), Program):
-            return value
-        raise LpeError(f"there is no program named {name}")
-
-    def strategy(self, spec: str) -> object:
-        """What the Python variable of that name holds, unless a preset has the name."""
-        return spec if spec in PRESETS else self.namespace.get(spec, spec)
-
-    def specialization(self) -> Specialization:
-        """The latest one, which is made again if its program has changed since."""
-        if self.repeat is None:
-            raise LpeError("nothing has been specialised yet: run %specialize GOAL first")
-        return self.repeat()
-
-
 @click.group()
 def commands() -> None:
     pass
@@ -67,9 +34,10 @@ def commands() -> None:
 COMMANDS = commands.commands
 
 
-def run_command(line: str, context: Context) -> object:
+def run_command(line: str, context: Context, within: str | None = None) -> object:
     """Options come first. The rest of the line is Prolog, and is taken as it is."""
     name, *rest = line.split(None, 1)
+    name, context.within = name.removesuffix("."), within
     command = COMMANDS[name]
     try:
         with command.make_context(f"%{name}", _words(command, "".join(rest)), obj=context) as call:
@@ -89,11 +57,14 @@ def _words(command: click.Command, text: str) -> list[str]:
         words.append(_QUOTES.sub(r"\1\2", word[1]))
         at = word.end()
     rest = text[at:].strip()
+    if rest in ("", ".") and words:  # A full stop may end any command.
+        words[-1] = words[-1].removesuffix(".")
+    rest = rest.removesuffix(".") if re.fullmatch(r"\w*\.|In\[\d+]\.", rest) else rest
     return [*words, "--", rest.removeprefix("?-")] if rest else words
 
 
 _program = click.option(
-    "--program", "-p", metavar="NAME", help="A named program, in place of the current one."
+    "--program", "-p", metavar="NAME", help="A named program, in place of the cell's own."
 )
 _STRATEGY: dict[str, Any] = {
     "metavar": "STRATEGY",
@@ -121,47 +92,44 @@ def specialize(
     **options: Any,
 ) -> Specialization:
     """Specialise the program for a partly known goal."""
-    name, chosen = context.current if program is None else program, context.strategy(strategy)
-
-    def repeat() -> Specialization:
-        source = context.program(name)
-        if context.latest is None or context.latest.program is not source:
-            context.latest = lpe.specialize(source, goal, chosen, **options)
-        return context.latest
-
-    context.latest = context.repeat = None
+    name, chosen = context.choose(program, goal), context.strategy(strategy)
+    context.wishes.pop(name, None)
     if output:
         refuse_to_overwrite(output, [strategy.rpartition(":")[0]])
-    result = repeat()
-    context.repeat = repeat
+    wish = Wish(goal, lambda source: lpe.specialize(source, goal, chosen, **options))
+    result = wish.result = wish.make(context.program(name))
+    context.wishes[name] = wish
     if output:
         result.save(output)
+    context.announce(name, goal)
     return result
 
 
 @commands.command()
+@_program
 @click.argument("query", required=False)
 @click.pass_obj
-def check(context: Context, query: str | None) -> object:
+def check(context: Context, query: str | None, program: str | None) -> object:
     """Compare the latest residual with the program, and time them."""
-    return context.specialization().check(*[query] if query else [])
+    return context.specialization(program, query).check(*[query] if query else [])
 
 
 @commands.command()
+@_program
 @click.argument("query")
 @click.pass_obj
-def residual(context: Context, query: str) -> None:
+def residual(context: Context, query: str, program: str | None) -> None:
     """Run a query on the latest residual."""
-    with Session(context.specialization().residual) as session:
-        outcome = session.query(query, context.answers)
-    show_outcome(outcome, "the residual")
+    text = context.specialization(program, query).residual
+    ask_once(text, query, context.answers, "the residual")
 
 
 @commands.command()
+@_program
 @click.pass_obj
-def explain(context: Context) -> None:
+def explain(context: Context, program: str | None) -> None:
     """Say where the latest specialisation lost static data, and why."""
-    result = context.specialization()
+    result = context.specialization(program)
     text = result.explain()
     for workspace in context.programs.values():
         if workspace.listing.text == result.program.text:
@@ -193,9 +161,9 @@ def tree(
     if query and node is not None:
         raise LpeError("give a query or --node, but not both")
     if query:
-        drawn = lpe.sld_tree(context.program(program), query, depth)
+        drawn = lpe.sld_tree(context.open(program, query), query, depth)
     else:
-        result = context.specialization()
+        result = context.specialization(program)
         drawn = result.global_tree if node is None else result.local_tree(node)
     if output:
         drawn.save(output)
@@ -204,6 +172,7 @@ def tree(
 
 @commands.command()
 @_strategies
+@_program
 @click.option(
     "--suite", multiple=True, metavar="TAG", help="Grade on these problems: tags, names or files."
 )
@@ -211,7 +180,13 @@ def tree(
 @click.argument("query", required=False)
 @click.pass_obj
 def grade(
-    context: Context, /, query: str | None, strategies: list[str], suite: list[str], explore: bool
+    context: Context,
+    /,
+    query: str | None,
+    strategies: list[str],
+    program: str | None,
+    suite: list[str],
+    explore: bool,
 ) -> object:
     """Rank strategies on the latest goal, timed on a query, or on the suite."""
     from lpe.grading.problems import Problem
@@ -220,7 +195,7 @@ def grade(
         raise LpeError("give a query or --suite, but not both")
     problems: list[object] = [*suite]
     if not suite:
-        latest = context.specialization()
+        latest = context.specialization(program, query)
         source, goals = latest.program, latest.outcome.goals
         queries = [read_goal(query, source)] if query else []
         if queries and not is_instance(queries[0], goals[0]):
@@ -241,7 +216,7 @@ def compare(context: Context, /, goal: str, strategies: list[str], program: str 
     if len(strategies) > 2:
         raise LpeError("only two strategies can be compared; %grade ranks more")
     specs = ["default", *strategies][-2:] if strategies else []
-    return lpe.compare(context.program(program), goal, *map(context.strategy, specs))
+    return lpe.compare(context.open(program, goal), goal, *map(context.strategy, specs))
 
 
 @commands.command()
@@ -251,7 +226,7 @@ def compare(context: Context, /, goal: str, strategies: list[str], program: str 
 @click.pass_obj
 def workbench(context: Context, /, goal: str, strategy: str, program: str | None) -> object:
     """Open a copy of the program, with a menu for each axis of the strategy."""
-    return lpe.workbench(context.program(program), goal, context.strategy(strategy))
+    return lpe.workbench(context.open(program, goal), goal, context.strategy(strategy))
 
 
 @commands.command()
@@ -260,7 +235,7 @@ def workbench(context: Context, /, goal: str, strategy: str, program: str | None
 @click.pass_obj
 def manual(context: Context, /, goal: str, program: str | None) -> object:
     """Specialise by hand: click what to unfold, stop or generalise."""
-    return lpe.manual(context.program(program), goal)
+    return lpe.manual(context.open(program, goal), goal)
 
 
 @commands.command()
@@ -268,7 +243,36 @@ def manual(context: Context, /, goal: str, program: str | None) -> object:
 @click.pass_obj
 def program(context: Context, program: str | None) -> Program:
     """Show the program, as all its cells now define it."""
-    return context.program(program)
+    return context.open(program, None)
+
+
+@commands.command()
+@click.pass_obj
+def cells(context: Context) -> None:
+    """List the cells that count, and the predicates that come from each."""
+    rows = [
+        f"{cell.label:<8} {f'{name}: ' * bool(name)}"
+        + (names(keys, len(keys)) or ("(all replaced)" if cell.defined else "(directives)"))
+        for name, workspace in sorted(context.programs.items())
+        for cell, keys in workspace.cells().values()
+    ]
+    print("\n".join(rows) or "% no cell with clauses has been run")
+
+
+@commands.command()
+@click.argument("cell")
+@click.pass_obj
+def forget(context: Context, cell: str) -> None:
+    """Take a cell, such as In[3], or all cells out of the program."""
+    found = False
+    for name, workspace in context.programs.items():
+        every = cell == "all" and context.within in (None, name)
+        labels = {key: each.label for key, (each, _) in workspace.cells().items()}
+        keys = [key for key in labels if every or labels[key] in (cell, f"In[{cell}]")]
+        workspace.forget(*keys)
+        found = found or every or bool(keys)
+    if not found:
+        raise LpeError(f"no cell {cell} is part of a program: %cells lists those that are")
 
 
 @commands.command()

@@ -8,14 +8,18 @@ from typing import NamedTuple
 
 import click
 
-from lpe.jupyter.commands import COMMANDS, Context
+from lpe.jupyter.commands import COMMANDS
+from lpe.jupyter.context import Context
 from lpe.program.builtins import home
 from lpe.program.builtins.table import rows
+from lpe.program.clauses import Program
 from lpe.strategies.catalogue import PRESETS
 from lpe.syntax import write_term
 from lpe.terms import Atom, Indicator
 
 _NAMES = re.compile(r"\w+")
+_BRACKETS = re.compile(r"""0'.|'.*?'|".*?"|(?:^|\s)%\s.*|[()]|(?<![.=])\.(?=\s)""")
+"""Brackets and full stops, and what hides them: characters, quotes and comments."""
 _MOST_CLAUSES = 40
 
 
@@ -39,7 +43,7 @@ def complete(text: str, cursor: int, context: Context) -> tuple[int, list[Match]
         flags = [flag for param in command.params for flag in param.opts]
         word, found = dashed, [Match(flag, "param") for flag in flags]
     else:
-        own = _predicates(context.programs[context.current].definitions())
+        own = _predicates(_defined(text, line, context))
         others = _NAMES.findall(text[: cursor - len(word)] + " " + text[cursor:])
         found = own + [Match(name, "text") for name in others if word and not name[0].isdigit()]
         found += _predicates(_built_in()) if word else []
@@ -50,18 +54,49 @@ def complete(text: str, cursor: int, context: Context) -> tuple[int, list[Match]
     return cursor - len(word), list(unique.values())
 
 
+def _defined(text: str, line: str, context: Context) -> list[Indicator]:
+    """The predicates of the program that the line names, or of the cell's. A line magic has all."""
+    named = re.match(r"%.* (?:-p|--program) +(\w+)", line) or re.match(r"%%prolog *(\w*)", text)
+    names = [named[1]] if named else context.programs
+    spaces = [context.programs[name] for name in names if name in context.programs]
+    variable = context.namespace.get(named[1]) if named else None
+    keys = [key for workspace in spaces for key in workspace.definitions()]
+    return [
+        *dict.fromkeys([*keys, *(variable.predicates if isinstance(variable, Program) else ())])
+    ]
+
+
 def describe(text: str, cursor: int, context: Context) -> str:
-    """A command's help, a predicate's clauses, or where a built-in comes from."""
-    before = text[:cursor].removesuffix("(")
-    after = _NAMES.match(text, len(before))
-    start = _ending(before, r"\w")
+    """About the name at the cursor, or else the nearest call whose arguments the cursor is in."""
+    places = [cursor, *reversed(_open_brackets(text[:cursor]))]
+    return next(filter(None, (_about(text, at, context) for at in places)), "")
+
+
+def _open_brackets(text: str) -> list[int]:
+    places = []
+    for token in _BRACKETS.finditer(text):
+        if token[0] == "(":
+            places.append(token.start())
+        elif token[0] == ")":
+            del places[-1:]
+        elif token[0] == ".":
+            places.clear()
+    return places
+
+
+def _about(text: str, at: int, context: Context) -> str:
+    """A command's help, a predicate's clauses and their cell, or where a built-in comes from."""
+    start, after = _ending(text[:at], r"\w"), _NAMES.match(text, at)
     name = start + (after[0] if after else "")
-    if before.removesuffix(start).endswith("%") and name in COMMANDS:
+    if text[:at].removesuffix(start).endswith("%") and name in COMMANDS:
         return command_help(name)
-    definitions = context.programs[context.current].definitions()
-    clauses = [clause for key, each in definitions.items() if key[0] == name for clause in each]
+    clauses = []
+    for cell, keys in context.programs[""].cells().values():
+        own = {key for key in keys if key[0] == name}
+        clauses += [f"% From {cell.label}"] * bool(own)
+        clauses += [part.text for part in cell.parts if part.defines in own]
     if len(clauses) > _MOST_CLAUSES:
-        clauses[_MOST_CLAUSES:] = [f"% and {len(clauses) - _MOST_CLAUSES:,} more"]
+        clauses[_MOST_CLAUSES:] = ["% and more"]
     return "\n".join(clauses or [_origin(key) for key in _built_in() if key[0] == name])
 
 

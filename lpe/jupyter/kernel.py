@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from importlib.metadata import version
 from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
+from ipykernel.zmqshell import ZMQInteractiveShell
+from IPython.utils.capture import capture_output
+from traitlets import Type
 
 from lpe.jupyter.completion import complete, describe
 from lpe.jupyter.notebook import Notebook
 
 
+class PrologShell(ZMQInteractiveShell):
+    """IPython keeps the history and the count, but must not read the text: it would run a line such
+    as `!.` in a shell."""
+
+    def transform_cell(self, raw_cell: str) -> str:
+        return f"get_ipython().kernel.run_prolog({raw_cell!r})" if raw_cell.strip() else ""
+
+
 class PrologKernel(IPythonKernel):
+    shell_class = Type(PrologShell)
     implementation = "lpe"
     implementation_version = version("lpe")
     banner = "lpe: SWI-Prolog, with a partial evaluator. %help lists the commands."
@@ -29,11 +42,16 @@ class PrologKernel(IPythonKernel):
         assert self.shell is not None
         self.notebook = Notebook(self.shell)
 
-    async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        # IPython must not see the text: it would run a line such as `!.` in a shell.
-        call = f"get_ipython().kernel.notebook.run_cell({code!r})" if code.strip() else ""
-        reply: dict[str, Any] = await super().do_execute(call, *args, **kwargs)  # type: ignore[no-untyped-call]
-        return reply
+    def run_prolog(self, text: str) -> None:
+        silent = self.get_parent("shell")["content"].get("silent")  # type: ignore[no-untyped-call]
+        with capture_output() if silent else nullcontext():
+            self.notebook.run_cell(text)
+
+    def do_history(  # type: ignore[override]
+        self, hist_access_type: str, output: bool, raw: bool, **options: Any
+    ) -> Any:
+        """Always raw: what is not is the Python call that ran the cell."""
+        return super().do_history(hist_access_type, output, True, **options)  # type: ignore[no-untyped-call]
 
     async def do_complete(self, code: str, cursor_pos: int) -> dict[str, Any]:
         start, matches = complete(code, cursor_pos, self.notebook.context)

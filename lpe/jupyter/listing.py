@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lpe.jupyter.cells import Cell
+from lpe.jupyter.cells import Cell, Part
 from lpe.program.clauses import Program
 from lpe.program.loading import parse_program
 from lpe.syntax import PrologSyntaxError
@@ -16,12 +16,14 @@ from lpe.terms import Indicator
 NAME = "<notebook>"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Listing:
-    """`origins` has the label of a cell and a line in it, for each line of `text`."""
+    """`origins` has the label of a cell and a line in it, for each line of `text`.
+    `parts` are its clauses and directives."""
 
     text: str
     origins: tuple[tuple[str, int], ...]
+    parts: tuple[Part, ...]
 
     def origin(self, line: int) -> tuple[str, int]:
         return self.origins[min(line, len(self.origins)) - 1]
@@ -49,14 +51,15 @@ class Listing:
 def list_cells(cells: Iterable[tuple[Cell, Collection[Indicator]]]) -> Listing:
     """Each cell comes with those of its predicates that another cell has replaced."""
     lines: list[str] = []
-    origins = []
+    origins, parts = [], []
     for cell, replaced in cells:
+        parts += [part for part in cell.parts if part.is_program and part.defines not in replaced]
         numbered = list(_lines(cell, replaced))
         if lines and numbered:
             numbered.insert(0, (numbered[0][0], ""))
         lines += [f"{line}\n" for _, line in numbered]
         origins += [(cell.label, number) for number, _ in numbered]
-    return Listing("".join(lines), tuple(origins))
+    return Listing("".join(lines), tuple(origins), tuple(parts))
 
 
 def _lines(cell: Cell, replaced: Collection[Indicator]) -> Iterator[tuple[int, str]]:

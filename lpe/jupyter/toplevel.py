@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
 from functools import cached_property
 
 from lpe.errors import LpeError
 from lpe.jupyter.cells import syntax_goals
 from lpe.jupyter.listing import Listing
-from lpe.swi import Complaint, Outcome, Session
+from lpe.jupyter.screen import CellScreen, clipped
+from lpe.swi import Complaint, Outcome
+from lpe.swi.terminal import Terminal
 from lpe.syntax import Syntax, write_term
-from lpe.terms import arguments
+from lpe.terms import Indicator, arguments
 
 ANSWERS = 10
-SHOWN = 20_000
-"""Characters of one answer, or of what one query prints."""
 
 
 class Toplevel:
@@ -23,10 +24,15 @@ class Toplevel:
         self.current = False
         """Whether the process holds the program."""
         self._listings: dict[str, Listing] = {}
+        self._screen = CellScreen()
 
     @cached_property
-    def _session(self) -> Session:
-        return Session()
+    def _session(self) -> Terminal:
+        return Terminal(self._screen)
+
+    def can_add(self, listing: Listing, keys: Iterable[Indicator]) -> bool:
+        """Whether the text, with these predicates, means in this process what it would afresh."""
+        return self.current and not self._session.queries_interfere(listing.text, keys)
 
     def load(self, listing: Listing, syntax: Syntax, label: str, *, afresh: bool) -> None:
         """Loads a whole program, or adds to one. Errors in the cell `label` are raised."""
@@ -37,7 +43,7 @@ class Toplevel:
         self._listings[os.path.abspath(f"<{name}>")] = listing
         load = self._session.load if afresh else self._session.consult
         outcome = load(listing.text, name=name)
-        _print_output(outcome)
+        self._screen.end()
         if outcome.end != "finished":
             raise LpeError(f"{label or 'the program'}: loading was ended by {outcome.detail}")
         errors = []
@@ -56,13 +62,14 @@ class Toplevel:
         current, self.current = self.current, False
         outcome = self._session.query(query, limit)
         self.current = current and not outcome.reset
-        show_outcome(outcome, place)
+        self._screen.end()
+        _show_answers(outcome, place)
 
     def _set_flags(self, syntax: Syntax) -> None:
         """A flag such as `double_quotes` lasts for one file, but should for a whole notebook."""
         for goal in syntax_goals(syntax):
-            if arguments(goal, "set_prolog_flag", 2):
-                self._session.query(write_term(goal))
+            if pair := arguments(goal, "set_prolog_flag", 2):
+                self._session.keep_flag(*map(write_term, pair))
 
     def _describe(self, complaint: Complaint) -> tuple[str | None, str]:
         """The cell that a complaint is about, if any, and its text with places in cells."""
@@ -73,10 +80,17 @@ class Toplevel:
         return listing.origin(complaint.line)[0] if listing else None, message
 
 
-def show_outcome(outcome: Outcome, place: str) -> None:
+def ask_once(program: str, query: str, limit: int, place: str) -> None:
+    screen = CellScreen()
+    with Terminal(screen, program) as session:
+        outcome = session.query(query, limit)
+    screen.end()
+    _show_answers(outcome, place)
+
+
+def _show_answers(outcome: Outcome, place: str) -> None:
     """Prints as SWI-Prolog's top level does. A query that did not end well raises."""
-    _print_output(outcome)
-    answers = [_clipped(str(answer)) for answer in outcome.answers]
+    answers = [clipped(str(answer)) for answer in outcome.answers]
     if outcome.end == "finished":
         print(" ;\n".join(answers or ["false"]) + ".")
         return
@@ -86,18 +100,4 @@ def show_outcome(outcome: Outcome, place: str) -> None:
         return
     cause = outcome.detail if outcome.end == "raised" else f"ended by {outcome.detail}"
     lost = "; the program is kept, but not what queries had asserted" if outcome.reset else ""
-    raise LpeError(f"{place}: {_clipped(cause)}{lost}")
-
-
-def _print_output(outcome: Outcome) -> None:
-    for text, stream in (outcome.output, sys.stdout), (outcome.errors, sys.stderr):
-        if text:
-            print(_clipped(text).removesuffix("\n"), file=stream, flush=True)
-
-
-def _clipped(text: str) -> str:
-    if len(text) <= SHOWN:
-        return text
-    return (
-        f"{text[: SHOWN // 2]}\n% ... {len(text) - SHOWN:,} characters ...\n{text[-SHOWN // 2 :]}"
-    )
+    raise LpeError(f"{place}: {clipped(cause)}{lost}")

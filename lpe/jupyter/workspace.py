@@ -1,20 +1,26 @@
-"""A program that is made of cells, each of which may be run again, changed or deleted."""
+"""A program that is made of cells, each of which may be changed and run again, or forgotten."""
 
 from __future__ import annotations
 
+import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from functools import lru_cache
 from itertools import takewhile
+from pathlib import Path
 
 from lpe.errors import LpeError
-from lpe.jupyter.cells import Cell, read_cell
+from lpe.jupyter.cells import Cell, Part, read_cell
 from lpe.jupyter.listing import Listing, list_cells
 from lpe.jupyter.toplevel import Toplevel
-from lpe.program import builtins
+from lpe.program.clauses import Program
 from lpe.program.loading.directives import syntax_after
 from lpe.swi import SwiError
 from lpe.syntax import PrologSyntaxError, Syntax, write_term
 from lpe.terms import Atom, Indicator, arguments
+
+_WORD = re.compile(r"\w+")
 
 
 class Workspace:
@@ -25,6 +31,8 @@ class Workspace:
         self._cells: dict[str, Cell] = {}
         self._runs: list[str] = []
         self._toplevel = Toplevel()
+        self._files: dict[Path, int | None] = {}
+        """The files that the cells load, with the time of their last change."""
         self.listing: Listing = list_cells([])
 
     def read(self, key: str, text: str, label: str, commands: Collection[str]) -> Cell:
@@ -41,33 +49,68 @@ class Workspace:
                 raise
             # It may use operators of cells that were first run after it, and must follow those.
             cell = read_cell(text, label, _syntax(cells.values()), commands)
+        for doubt in cell.doubts:
+            print(f"warning: {doubt}", file=sys.stderr)
+        self._follow_files()
         if cell.has_program:
             self._define(key, cell, cells | {key: cell})
         else:
             self.forget(key)
         return cell
 
-    def forget(self, key: str) -> bool:
-        """Takes a cell out of the program. False if it was no part of it."""
-        if self._cells.pop(key, None) is None:
-            return False
-        self._runs.remove(key)
-        self.listing = _listing(self._cells, self._runs)
-        self._toplevel.current = False
-        return True
+    def forget(self, *keys: str) -> None:
+        """Takes cells out of the program, if they are part of it."""
+        if not self._cells.keys().isdisjoint(keys):
+            cells = {key: cell for key, cell in self._cells.items() if key not in keys}
+            runs = [key for key in self._runs if key in cells]
+            self._toplevel.current = False
+            self._become(cells, runs, _listing(cells, runs))
+
+    def program(self) -> Program:
+        self._follow_files()
+        return self.listing.program
 
     def ask(self, query: str, limit: int, place: str) -> None:
+        self._follow_files()
         if not self._toplevel.current:
             self._toplevel.load(self.listing, _syntax(self._cells.values()), "", afresh=True)
         self._toplevel.ask(query, limit, place)
 
+    def cells(self) -> dict[str, tuple[Cell, list[Indicator]]]:
+        """Each cell by its key, with the predicates that have their clauses from it."""
+        pairs = zip(self._cells, _with_replaced(self._cells, self._runs), strict=True)
+        return {
+            key: (cell, [name for name in cell.defined if name not in replaced])
+            for key, (cell, replaced) in pairs
+        }
+
+    def watch(self, goal: str) -> Callable[[], bool]:
+        """A test of whether what is now true of the goal still holds. It does while the program
+        only gains predicates that neither the goal nor today's clauses mention."""
+        listing, files = self.listing, self._files
+        texts = [part.text for part in listing.parts]
+
+        @lru_cache(1)
+        def holds(now: Listing) -> bool:
+            old, whole = set(texts), f"{goal}\n{listing.text}"
+            mentioned = set(_WORD.findall(whole))
+            defined = {part.name for part in listing.parts if part.defines}
+
+            def matters(part: Part) -> bool:
+                if part.kind == "directive":
+                    return not defined.isdisjoint(_WORD.findall(part.text))
+                return part.name in (mentioned if _WORD.fullmatch(part.name) else whole)
+
+            return texts == [part.text for part in now.parts if part.text in old or matters(part)]
+
+        return lambda: _stamps(self._files) == files and holds(self.listing)
+
     def definitions(self) -> dict[Indicator, list[str]]:
         """The text of each clause of each predicate."""
         found: dict[Indicator, list[str]] = {}
-        for cell, replaced in _with_replaced(self._cells, self._runs):
-            for part in cell.parts:
-                if (key := part.defines) and key not in replaced:
-                    found.setdefault(key, []).append(part.text)
+        for part in self.listing.parts:
+            if key := part.defines:
+                found.setdefault(key, []).append(part.text)
         return found
 
     def _define(self, key: str, cell: Cell, cells: dict[str, Cell]) -> None:
@@ -76,32 +119,62 @@ class Workspace:
             raise LpeError(f"{cell.label}: all cells are one file, so `:- module` must come first")
         runs = [*(other for other in self._runs if other != key), key]
         listing = _listing(cells, runs)
-        adds = self._toplevel.current and key not in self._cells and self._only_adds(cell)
+        addition = list_cells([(cell, ())])
         try:
-            loaded = list_cells([(cell, ())]) if adds else listing
+            adds = self._only_adds(key, cell) and self._toplevel.can_add(addition, _mentioned(cell))
+            loaded = addition if adds else listing
             self._toplevel.load(loaded, _syntax(cells.values()), cell.label, afresh=not adds)
         except SwiError as error:  # Specialising needs no SWI-Prolog, so the cell still counts.
             print(f"warning: {error}", file=sys.stderr)
-        self._report(key, cell)
-        self._cells, self._runs, self.listing = cells, runs, listing
+        if cell.defined:
+            print(f"% defined {names(cell.defined)}")
+        self._become(cells, runs, listing)
 
-    def _only_adds(self, cell: Cell) -> bool:
+    def _only_adds(self, key: str, cell: Cell) -> bool:
         """Whether it can be loaded into the running process, which keeps what queries asserted."""
         cells = self._cells.values()
         if any(arguments(goal, "module", 2) for each in (*cells, cell) for goal in each.directives):
             return False
-        known = {key for other in cells for key in _mentioned(other)}
-        # A library's predicate may have been autoloaded by now, and then cannot be defined.
-        return not any(key in known or builtins.home(key) for key in _mentioned(cell))
+        known = {name for other in cells for name in _mentioned(other)}
+        return key not in self._cells and known.isdisjoint(_mentioned(cell))
 
-    def _report(self, key: str, cell: Cell) -> None:
-        if cell.defined:
-            print(f"% defined {_names(cell.defined)}")
-        own = set(cell.defined).difference(cell.spread, *(c.spread for c in self._cells.values()))
-        for other, replaced in _with_replaced(self._cells, self._runs):
-            lost = [name for name in other.defined if name in own and name not in replaced]
-            if lost and other is not self._cells.get(key):
-                print(f"% this replaces {_names(lost)} of {other.label}")
+    def _become(self, cells: dict[str, Cell], runs: list[str], listing: Listing) -> None:
+        """Says what the change does to the definitions of other cells."""
+        before = self.cells()
+        self._cells, self._runs, self.listing = cells, runs, listing
+        self._note_files()
+        after = self.cells()
+        owned = dict(before.values())
+        for cell, now in after.values():
+            then = owned.get(cell, now)
+            if lost := [name for name in then if name not in now]:
+                print(f"% this replaces {names(lost)} of {cell.label}")
+            if back := [name for name in now if name not in then]:
+                print(f"% this brings back {names(back)} of {cell.label}")
+        left = {name for _, now in after.values() for name in now}
+        if gone := [name for _, then in before.values() for name in then if name not in left]:
+            print(f"% no longer defined: {names(gone)}")
+
+    def _note_files(self) -> None:
+        paths: Iterable[Path] = ()
+        if any(cell.loads_files for cell in self._cells.values()):
+            paths = self._files
+            with suppress(LpeError):  # The next command on the program reports it.
+                paths = self.listing.program.files
+        self._files = _stamps(paths)
+
+    def _follow_files(self) -> None:
+        """Queries and the specialiser both go by the files as they now are."""
+        now = _stamps(self._files)
+        if changed := [path.name for path in now if now[path] != self._files[path]]:
+            print(f"% reading the program again, after a change to {', '.join(changed)}")
+            self.listing = _listing(self._cells, self._runs)
+            self._toplevel.current = False
+            self._note_files()
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, int | None]:
+    return {path: path.stat().st_mtime_ns if path.exists() else None for path in paths}
 
 
 def _syntax(cells: Iterable[Cell]) -> Syntax:
@@ -129,6 +202,6 @@ def _listing(cells: dict[str, Cell], runs: list[str]) -> Listing:
     return list_cells(_with_replaced(cells, runs))
 
 
-def _names(keys: list[Indicator], most: int = 12) -> str:
-    names = ", ".join(f"{write_term(Atom(name))}/{arity}" for name, arity in keys[:most])
-    return names if len(keys) <= most else f"{names} and {len(keys) - most:,} more"
+def names(keys: list[Indicator], most: int = 12) -> str:
+    listed = ", ".join(f"{write_term(Atom(name))}/{arity}" for name, arity in keys[:most])
+    return listed if len(keys) <= most else f"{listed} and {len(keys) - most:,} more"

@@ -27,12 +27,19 @@ from lpe.terms import (
 ASSUMABLE = (*TYPE_TESTS, "ground", "is_list")
 
 
-def read_goal(goal: str | Term, program: Program) -> Term:
+def read_query(query: str | Term, program: Program) -> Term:
+    """As `read_goal`, but a query may bind a goal and then run it: `G = p(X), G`."""
+    return read_goal(query, program, unbound_calls=True)
+
+
+def read_goal(goal: str | Term, program: Program, unbound_calls: bool = False) -> Term:
     """The goal over new variables, without the program's own module in front of it."""
     term = read_term(goal, program.syntax) if isinstance(goal, str) else rename(goal)
     while (pair := arguments(term, ":", 2)) and pair[0] is Atom(program.module or "user"):
         term = pair[1]
     for call in leaves(term):
+        if unbound_calls and type(call) is Var:
+            continue
         if not is_callable(call):
             raise LpeError(f"the goal must call a predicate, and {write_term(call)} does not")
         assert isinstance(call, Atom | Struct)

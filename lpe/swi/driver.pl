@@ -13,7 +13,8 @@
 :- use_module(observing).
 :- use_module(state).
 :- use_module(timing).
-:- autoload(toplevel, [ask/4]).
+:- autoload(toplevel, [start_session/1, load_session/5, ask/4]).
+:- autoload(terminal, [attach_input/2, keep_flag/3, converse/4, queries_interfere/3]).
 :- autoload(exploring, [explore/5]).
 
 %!  request(+Name, +Arguments, -Text)

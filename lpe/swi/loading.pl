@@ -1,7 +1,8 @@
 % Loads a program from text, and collects the messages that SWI-Prolog would print.
 
 :- module(lpe_loading,
-          [load/5, preload/2, take_wanted_libraries/1, program_module/1, own_module/1, flush/0]).
+          [ load/5, load_text/5, preload/2, take_wanted_libraries/1, program_module/1,
+            own_module/1, flush/0 ]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
@@ -20,10 +21,13 @@ own_module(Module) :-
 
 %!  load(+Text, +File, +Directory, +OptimiseUnify, -Reply)
 %   File is only a name, for messages and for finding the files that Text includes.
-load(Text, File, Directory, OptimiseUnify, [Complaints, Tabled]) :-
+load(Text, File, Directory, OptimiseUnify, Reply) :-
+    set_random(seed(0)),
+    load_text(Text, File, Directory, OptimiseUnify, Reply).
+
+load_text(Text, File, Directory, OptimiseUnify, [Complaints, Tabled]) :-
     working_directory(_, Directory),
     set_prolog_flag(optimise_unify, OptimiseUnify),
-    set_random(seed(0)),
     % Included files inherit the stream's encoding, which is UTF-8 only if Latin-1 will not do.
     string_concat(Text, "\n% \u0100\n", Wide),
     setup_call_cleanup(

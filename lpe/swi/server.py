@@ -90,7 +90,9 @@ class Server:
 
     def request(self, name: str, arguments: list[object]) -> Any:
         goal = f"lpe_driver:request({prolog_text(name)}, {prolog_text(arguments)}, Reply)"
-        (solution,) = self.prolog.query(goal, maxresult=1, catcherrors=True)
+        # Where pyswip catches errors, it also turns the tracer off.
+        traceable = name in ("ask", "converse")
+        (solution,) = self.prolog.query(goal, maxresult=1, catcherrors=not traceable)
         return literal_eval(solution["Reply"].decode(errors="replace"))
 
     def fork(self) -> None:

@@ -21,6 +21,7 @@ class Solution:
     values: dict[str, str]
     constraints: tuple[str, ...]
     portable: str = field(repr=False)
+    printed: tuple[str, ...] = field(repr=False)
 
     @property
     def bindings(self) -> dict[str, str]:
@@ -35,8 +36,8 @@ class Solution:
         return dict(zip(self.values, list_items(read_term(self.portable))[0], strict=True))
 
     def __str__(self) -> str:
-        parts = [f"{name} = {text}" for name, text in self.bindings.items()]
-        return ", ".join([*parts, *self.constraints]) or "true"
+        """As SWI-Prolog's top level prints it, on one line."""
+        return ", ".join(self.printed) or "true"
 
 
 @dataclass(frozen=True)
@@ -66,13 +67,16 @@ class Outcome:
 
 class Session:
     """Queries keep their side effects, on files too. A `halt`, a crash or a killed process costs
-    those effects and nothing else: the next query finds the program as it was loaded.
+    those effects and nothing else: the next query loads the program again.
 
     Ctrl-C during a call ends that call as `interrupted`; so does `interrupt` from another thread.
     """
 
+    _ASK = "ask"
+
     def __init__(self, source: Source | None = None) -> None:
         self._worker = Worker()
+        self._started = False
         self._source: tuple[Source, str] = "", "program"
         self._busy = False
         if source is not None:
@@ -106,12 +110,12 @@ class Session:
             raise LpeError("the limit on answers must be at least 1")
         self._prepare()
         try:
-            *found, (end, detail) = self._call("ask", text, max_answers, depth, seconds=seconds)
+            *found, (end, detail) = self._call(self._ASK, text, max_answers, depth, seconds=seconds)
         except Ended as ended:
             return self._outcome(ended.how, ended.detail, reset=True)
         answers = tuple(
-            Solution(dict(zip(names, texts, strict=True)), tuple(constraints), portable)
-            for names, texts, constraints, portable in found
+            Solution(dict(zip(names, texts, strict=True)), (*constraints,), portable, (*printed,))
+            for names, texts, constraints, portable, printed in found
         )
         return self._outcome(end, detail, answers=answers, more=end == "limit")
 
@@ -133,34 +137,43 @@ class Session:
     def _revive(self) -> None:
         if not self._worker.alive:
             self._worker.close()
-            self._worker = Worker()
+            self._worker, self._started = Worker(), False
+        if not self._started:
+            self._start()
+            self._started = True
+
+    def _start(self) -> None:
+        """Sets up the bottom process, of which every load gets a copy."""
+        self._worker.call("start_session")
 
     def _prepare(self) -> None:
-        """The first process holds the program as it was loaded, and the second runs queries."""
+        """Queries run in the process that loaded the program: a fork would lose its threads."""
         self._revive()
         if self._worker.depth == 0:
             source, name = self._source
             if (outcome := self.load(source, name=name)).reset:
                 raise LpeError(f"loading the program again ends in {outcome.detail}")
-        if self._worker.depth == 1:
-            self._worker.push()
 
     def _load(self, source: Source, name: str, seconds: float | None) -> Outcome:
         try:
-            complaints, _ = self._call("load", *loading(source, name=name), seconds=seconds)
+            complaints, _ = self._call("load_session", *loading(source, name=name), seconds=seconds)
         except Ended as ended:
             return self._outcome(ended.how, ended.detail, reset=True)
         return self._outcome("finished", "", complaints=tuple(Complaint(*c) for c in complaints))
 
     def _call(self, name: str, *arguments: object, seconds: float | None) -> Any:
-        worker = self._worker
         self._busy = True
         try:
-            return worker.call(name, *arguments, seconds=seconds, interruptible=True)
+            return self._worker.call(
+                name, *arguments, seconds=seconds, interruptible=True, meanwhile=self._meanwhile
+            )
         except WorkerLost as lost:
             raise Ended("crashed", str(lost)) from None
         finally:
             self._busy = False
+
+    def _meanwhile(self) -> None:
+        """Called again and again while SWI-Prolog works."""
 
     def _outcome(self, end: str, detail: str, **fields: Any) -> Outcome:
         output, errors = (data.decode(errors="replace") for data in self._worker.take_output())

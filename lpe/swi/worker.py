@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -58,7 +58,7 @@ class Worker:
         with ExitStack() as held:
             self.scratch = tempfile.mkdtemp(prefix="lpe-")
             held.callback(shutil.rmtree, self.scratch, ignore_errors=True)
-            self._outputs = [held.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in "12"]
+            self.outputs = [held.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in "12"]
             their_requests, self._requests = _pipe(held)
             self._replies, their_replies = _pipe(held)
             theirs = their_requests.fileno(), their_replies.fileno()
@@ -66,8 +66,8 @@ class Worker:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", server, *map(str, (*theirs, os.getpid())), self.scratch],
                 stdin=subprocess.DEVNULL,
-                stdout=self._outputs[0],
-                stderr=self._outputs[1],
+                stdout=self.outputs[0],
+                stderr=self.outputs[1],
                 pass_fds=theirs,
                 start_new_session=True,
             )
@@ -91,10 +91,12 @@ class Worker:
         *arguments: object,
         seconds: float | None = PATIENCE,
         interruptible: bool = False,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> Any:
         """Calls `name(Arguments..., Reply)` of driver.pl, for at most `seconds` of CPU time.
 
         Ctrl-C ends the worker, or, if the call is `interruptible`, is passed on to it.
+        `meanwhile` is called ten times a second until the reply comes.
         """
         # The wall clock only catches a program that sleeps, so it allows for a busy machine.
         patience = math.inf if seconds is None else 3 * seconds + 3
@@ -102,7 +104,7 @@ class Worker:
             self._send(name, arguments, seconds)
             while True:
                 try:
-                    return self._receive(patience)
+                    return self._receive(patience, meanwhile)
                 except KeyboardInterrupt:
                     if not interruptible:
                         raise
@@ -123,10 +125,11 @@ class Worker:
         except (BrokenPipeError, ValueError):
             raise self._lost() from None
 
-    def _receive(self, patience: float) -> Any:
+    def _receive(self, patience: float, meanwhile: Callable[[], None] = lambda: None) -> Any:
         deadline = time.monotonic() + patience
         killed = None
         while (reply := self._next_reply()) is None:
+            meanwhile()
             now = time.monotonic()
             if self._process.poll() is not None or (now > deadline and not self._stack):
                 raise self._lost()
@@ -167,9 +170,9 @@ class Worker:
         """What was written to standard output and standard error since the last time."""
         if not self.close.alive:
             return b"", b""
-        output, errors = (os.pread(file.fileno(), _size(file), 0) for file in self._outputs)
+        output, errors = (os.pread(file.fileno(), _size(file), 0) for file in self.outputs)
         if output or errors:
-            for file in self._outputs:
+            for file in self.outputs:
                 file.truncate(0)
                 file.seek(0)  # The worker shares this offset.
         return output, errors

@@ -38,11 +38,19 @@ def tokens(source: str) -> list[tuple[str, str]]:
 
 
 def coloured(text: str, ink: str) -> str:
-    """The style is inline, since notebook viewers drop style sheets."""
+    """The style is inline, since notebook viewers drop style sheets.
+
+    An untrusted notebook drops `light-dark` too, and keeps the light colour in either theme. So the
+    text must stand on a backdrop that does the same: that of `line`, `highlight` or a card.
+    """
     if not ink:
         return escape(text)
     light, dark = palette("light")[ink], palette("dark")[ink]
     return f'<span style="color:{light};color:light-dark({light},{dark})">{escape(text)}</span>'
+
+
+def line(markup: str) -> str:
+    return asset("card.html").format(heading=markup, body="")
 
 
 def highlight(source: str) -> str:

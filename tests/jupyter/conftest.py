@@ -19,6 +19,8 @@ class Result:
     warnings: str = ""
     error: str = ""
     shown: list[dict] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    """Where it showed what can be replaced later: headings, and boxes of output."""
 
     @property
     def text(self):
@@ -31,16 +33,13 @@ class Notebook:
         self.manager, self.client = start_new_kernel(kernel_name=kernel, cwd=str(folder), env=env)
         self.folder = folder
         self._ids = count()
-        self._cells = set()
-        self._deleted = []
+        self.displays = {}
 
-    def send(self, code, cell=None):
+    def send(self, code, cell=None, metadata=None, **options):
         """`cell` is a cell's identity. None is a new cell, and "" a console, which has none."""
         cell = f"cell {next(self._ids)}" if cell is None else cell
-        self._cells.add(cell)
-        metadata = {"cellId": cell, "deletedCells": self._deleted} if cell else {}
-        self._deleted = []
-        content = {"code": code, "silent": False, "stop_on_error": False}
+        metadata = ({"cellId": cell} if cell else {}) | (metadata or {})
+        content = {"code": code, "silent": False, "stop_on_error": False} | options
         message = self.client.session.msg("execute_request", content, metadata=metadata)
         self.client.shell_channel.send(message)
         return message["header"]["msg_id"]
@@ -58,6 +57,9 @@ class Notebook:
                 result.warnings += content["text"]
             elif kind == "error":
                 result.error = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(content["traceback"]))
+            elif place := content.get("transient", {}).get("display_id"):
+                self.displays[place] = content["data"]["text/plain"]
+                result.places += [place] * (kind == "display_data")
             elif kind in ("display_data", "execute_result"):
                 result.shown.append(content["data"])
             elif content.get("execution_state") == "idle":
@@ -73,11 +75,15 @@ class Notebook:
             if message["parent_header"]["msg_id"] == request:
                 return message["content"]
 
-    def attempt(self, code, cell=None):
-        return self.receive(self.send(code, cell))
+    def now(self, result):
+        """What stands in the result's places by now."""
+        return "\n".join(self.displays[place] for place in result.places)
 
-    def run(self, code, cell=None):
-        result = self.attempt(code, cell)
+    def attempt(self, code, cell=None, **options):
+        return self.receive(self.send(code, cell, **options))
+
+    def run(self, code, cell=None, **options):
+        result = self.attempt(code, cell, **options)
         assert not result.error
         return result
 
@@ -90,9 +96,6 @@ class Notebook:
             time.sleep(0.02)
         self.manager.interrupt_kernel()
         return self.receive(request)
-
-    def delete(self, *cells):
-        self._deleted += cells or self._cells
 
     def complete(self, code):
         reply = self.client.complete(code, reply=True, timeout=PATIENCE)["content"]
@@ -123,6 +126,6 @@ def shared_prolog(start):
 
 @pytest.fixture
 def prolog(shared_prolog):
-    """The `lpe` kernel, with the cells of earlier tests deleted."""
-    shared_prolog.delete()
+    """The `lpe` kernel, with the cells of earlier tests forgotten."""
+    shared_prolog.run("%forget all")
     return shared_prolog

@@ -39,8 +39,34 @@ def test_commands_follow_a_changed_program(prolog):
     assert prolog.run("%residual p(X)").out == "X = new.\n"
 
 
+def test_a_result_is_marked_once_its_program_changes(prolog):
+    prolog.run("p(X) :- q(X).\np(X) :- later(X).\nq(1).", "a")
+    result = prolog.run("%specialize p(X).")
+    for cell, key, current in [
+        ("unrelated(1).", "b", True),
+        ("p(X) :- q(X).\np(X) :- later(X).\nq(1). % The same.", "a", True),
+        ("q(2).", "b", False),
+        ("?- true.", "b", True),
+        ("later(1).", "b", False),
+    ]:
+        prolog.run(cell, key)
+        assert prolog.now(result).startswith("% For p(X), in the program.")
+        assert ("Out of date" not in prolog.now(result)) == current
+
+
+def test_a_full_stop_may_end_a_command(prolog):
+    prolog.run(f"{POWER}%specialize power(X, 3, P).\n%explain.\n%answers 10.\n%tree --node 0.")
+
+
+def test_a_misspelt_command_beside_a_query_is_caught(prolog):
+    result = prolog.run("p(1).\n?- p(X).\n%specialise p(X)")
+    assert f"In[{result.count}]:3:1: this is a comment; did you mean %specialize" in result.warnings
+
+
 def test_comments_are_not_commands(prolog):
-    cell = "%check that it is one\np(1).\n/*\n%check\n*/\n% check\n%checks\n?- p(X). %check\n"
+    cell = (
+        "%check that it is one\np(1).\n/*\n%check\n*/\n% check\n%check: it works\n?- p(X). %check\n"
+    )
     result = prolog.run(cell + "?- X = '\n%check', fail.")
     assert (result.out, result.shown) == ("% defined p/1\nX = 1.\nfalse.\n", [])
 

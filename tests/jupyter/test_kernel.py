@@ -28,9 +28,58 @@ def test_answers_are_bounded(prolog):
 
 
 def test_large_answers_and_output_are_cut(prolog):
-    result = prolog.run("?- numlist(1, 300000, L), print(L).")
-    assert len(result.out) < 45_000
-    assert "L = [1, 2, 3" in result.out
+    for cell in None, "":
+        result = prolog.run("?- numlist(1, 300000, L), print(L).", cell)
+        text = result.out + prolog.now(result)
+        assert len(text) < 45_000 and len(result.places) == (cell is None)
+        assert text.startswith("[1,2,3") and ",300000]" in text and "L = [1, 2, 3" in text
+
+
+def test_output_comes_as_it_is_written_and_input_is_asked_for(prolog):
+    request = prolog.send("?- write('Two é: '), read(X), read(Y), read(Z).", allow_stdin=True)
+    while (message := prolog.client.get_iopub_msg(timeout=120))["msg_type"] != "stream":
+        pass
+    assert message["content"]["text"].startswith("Two é: ")
+    for line in "f(", "'é'). b.", "\x04":
+        prolog.client.get_stdin_msg(timeout=120)
+        prolog.client.input(line)
+    assert prolog.receive(request).out.endswith("X = f(é), Y = b, Z = end_of_file.\n")
+    assert prolog.run("?- read(X).").out == "X = end_of_file.\n"
+
+
+def test_an_interrupt_ends_a_wait_for_input(prolog):
+    prolog.run("?- assertz(kept).")
+    request = prolog.send("?- read(X).", allow_stdin=True)
+    prolog.client.get_stdin_msg(timeout=120)
+    prolog.manager.interrupt_kernel()
+    assert "ended by an interrupt" in prolog.receive(request).error
+    assert prolog.run("?- kept.").out == "true.\n"
+
+
+def test_ports_and_output_keep_their_order(prolog):
+    lines = prolog.run("p :- writeln(hello).\n?- trace, p.").out.splitlines()[1:]
+    assert [line.split()[0] for line in lines] == [
+        "Call:",
+        "Call:",
+        "hello",
+        "Exit:",
+        "Exit:",
+        "true.",
+    ]
+
+
+def test_true_is_a_query(prolog):
+    assert prolog.run("?- true.").out == "true.\n"
+
+
+def test_history_is_prolog_and_a_silent_request_leaves_no_trace(prolog):
+    count = prolog.run("?- X = 1.").count
+    quiet = prolog.run("p(1).\n?- p(X).\n%program", silent=True)
+    assert (quiet.count, quiet.out, quiet.shown, quiet.places) == (count, "", [], [])
+    for raw in True, False:
+        asked = prolog.client.history(raw=raw, hist_access_type="tail", n=1)
+        assert prolog.reply(asked)["history"][0][2] == "?- X = 1."
+    assert prolog.run("?- p(X).").out == "X = 1.\n"
 
 
 def test_text_that_ipython_would_take_for_its_own(prolog):
@@ -50,10 +99,53 @@ def test_the_cell_that_ran_last_defines_a_predicate(prolog):
     first = prolog.run("p(1).\nq(1).", "a")
     assert f"replaces p/1 of In[{first.count}]" in prolog.run("p(2).", "b").out
     assert prolog.run("?- p(X), q(Y).").out == "X = 2, Y = 1.\n"
-    prolog.run("p(1).\nq(1).", "a")
+    last = prolog.run("p(1).\nq(1).", "a").count
     assert prolog.run("?- p(X).").out == "X = 1.\n"
-    prolog.delete("a")
+    other = f"In[{first.count + 1}]"
+    listed = prolog.run("%cells").out.split()
+    assert listed == [f"In[{last}]", "p/1,", "q/1", other, "(all", "replaced)"]
+    said = prolog.run(f"%forget In[{last}].").out
+    assert said == f"% this brings back p/1 of {other}\n% no longer defined: q/1\n"
     assert prolog.run("?- p(X).").out == "X = 2.\n"
+    assert "%cells lists" in prolog.attempt(f"%forget {last}").error
+
+
+def test_a_cell_that_is_said_to_be_deleted_may_be_on_screen(prolog):
+    """After a cut and a paste, Run All names the cell as deleted in every request."""
+    prolog.run("p(1).", "a", metadata={"deletedCells": ["a"]})
+    assert prolog.run("?- p(X).", metadata={"deletedCells": ["a"]}).out == "X = 1.\n"
+
+
+def test_colab_names_its_cells_in_another_way(prolog):
+    prolog.run("p(1).", "", metadata={"colab": {"cell_id": "c"}})
+    assert (
+        "no longer defined: p/1"
+        in prolog.run("q(1).", "", metadata={"colab": {"cell_id": "c"}}).out
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "cell", "answer"),
+    [
+        (
+            "maplist([X, X]>>atom(X), [a], _)",
+            "shift(D, A, B) :- maplist([X, Y]>>(Y is X + D), A, B).\n?- shift(10, [1], L).",
+            "L = [11].",
+        ),
+        ("set_prolog_flag(double_quotes, codes), atom(a)", 'p("a").\n?- p(X).', 'X = "a".'),
+        ("assertz(p(1))", "p(2).\n?- p(X), \\+ predicate_property(p(_), dynamic).", "X = 2."),
+    ],
+)
+def test_a_cell_means_the_same_whatever_was_asked_before(prolog, query, cell, answer):
+    prolog.run(f"first.\n?- {query}.")
+    assert prolog.run(cell).out.splitlines()[1:] == [answer]
+
+
+def test_a_query_with_a_lambda_does_not_cost_a_plain_cell_the_state(prolog):
+    prolog.run(":- dynamic n/1.\n?- maplist([X]>>assertz(n(X)), [1]).")
+    plain = ":- table t/0.\nt.\ng --> [a], g, {t}.\ns(1), t => true.\nm(X) :- maplist(n, [X]).\n"
+    assert prolog.run(f"{plain}?- m(X).").out.endswith("X = 1.\n")
+    assert prolog.run("?- D = 1, maplist([X, Y]>>(Y is X + D), [1], L).").out == "D = 1, L = [2].\n"
 
 
 def test_a_console_has_no_cell_identities(start):
@@ -98,7 +190,12 @@ def test_a_cell_can_use_the_operators_of_one_that_was_added_later(prolog):
 def test_a_consulted_file_is_part_of_the_program(prolog):
     (prolog.folder / "kin.pl").write_text(":- op(700, xfx, knows).\nann knows bob.\n")
     assert prolog.run("?- [kin].\n?- ann knows X.").out == "X = bob.\n"
-    assert "bob" in prolog.run("%specialize ann knows X").text
+    result = prolog.run("%specialize ann knows X")
+    assert "bob" in result.text
+    (prolog.folder / "kin.pl").write_text(":- op(700, xfx, knows).\nann knows cy.\n")
+    assert "a change to kin.pl" in prolog.run("?- make.").out
+    assert "Out of date" in prolog.now(result)
+    assert prolog.run("?- ann knows X.\n%residual ann knows X").out == "X = cy.\n" * 2
 
 
 def test_the_end_of_a_pasted_file_ends_only_its_cell(prolog):
@@ -154,13 +251,19 @@ def test_a_warning_has_its_place_and_is_given_once(prolog):
 
 def test_an_exception_comes_after_the_answers_and_output_before_it(prolog):
     result = prolog.attempt("\n?- member(X, [1, 0]), print(X), Y is 1 / X.")
-    assert result.out == "10\nX = 1, Y = 1 ;\n"
+    assert result.out == "10\nX = Y, Y = 1 ;\n"
     assert result.error.startswith(f"error: In[{result.count}]:2: ")
     assert "zero_divisor" in result.error
 
 
 @pytest.mark.parametrize(
-    "cell", ["?- STARTED, loop.", "?- STARTED, stubborn.", "extra(1).\n:- STARTED, loop."]
+    "cell",
+    [
+        "?- STARTED, loop.",
+        "?- catch((STARTED, loop), _, true).",
+        "?- STARTED, stubborn.",
+        "extra(1).\n:- STARTED, loop.",
+    ],
 )
 def test_an_interrupt_keeps_the_program(prolog, cell):
     prolog.run("loop :- loop.\nstubborn :- catch(loop, _, true), stubborn.")
@@ -188,7 +291,13 @@ def test_completion(prolog):
 
 @pytest.mark.parametrize(
     ("code", "text"),
-    [("?- app(", APPEND), ("?- sum_list", "in library(lists)"), ("%specialize", "--strategy")],
+    [
+        ("?- app(", APPEND),
+        ("?- sum_list", "in library(lists)"),
+        ("%specialize", "--strategy"),
+        ("?- app([a, ')'|Xs], f(1), Y", APPEND),
+        ("?- app(X, ", "% From In["),
+    ],
 )
 def test_inspection(prolog, code, text):
     prolog.run(APPEND)

@@ -12,7 +12,7 @@ def shared_python(start):
 
 @pytest.fixture
 def python(shared_python):
-    shared_python.delete()
+    shared_python.run("%forget all")
     return shared_python
 
 
@@ -34,11 +34,28 @@ def test_a_named_program_is_a_variable_and_stands_apart(python):
 
 def test_a_variable_follows_its_cells(python):
     python.run("%%prolog one\np(1).", "a")
-    python.run("%%prolog one\nq(1).", "b")
+    count = python.run("%%prolog one\nq(1).", "b").count
+    python.run("%%prolog one\ns(1).", "d")
     python.run("%%prolog one\nr(1).", "c")
     python.run("%%prolog two\np(1).", "a")
-    python.delete("b")
+    python.run("now_python = True", "d")
+    python.run(f"%forget {count}")
     assert python.run("print(list(one.predicates))").out == "[('r', 1)]\n"
+
+
+def test_results_belong_to_their_program_and_name_it(python):
+    python.run("%%prolog one\np(1).\nonly_one(a).\n%specialize p(X)")
+    python.run("%%prolog two\np(2).\n%specialize p(X)")
+    result = python.run("%%prolog one\n%residual p(X)")
+    assert (python.now(result), result.out) == ("% For p(X), in program one.", "X = 1.\n")
+    assert python.run("%residual -p two p(X)").out == "X = 2.\n"
+    assert "three has not been specialised" in python.attempt("%%prolog three\n%check").error
+    assert python.now(python.run("%specialize only_one(X)")).endswith("in program one.")
+    python.run("%specialize -p two p(X)")
+    assert python.run("%residual only_one(X)").out == "X = a.\n"
+    assert python.complete("%%prolog one\n?- only_o") == ["%%prolog one\n?- only_one"]
+    assert python.complete("%%prolog two\n?- only_o") == []
+    assert python.complete("%specialize -p two only_o") == []
 
 
 def test_python_values_are_not_put_into_prolog(python):

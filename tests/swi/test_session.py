@@ -1,5 +1,7 @@
 import os
+import re
 import signal
+import subprocess
 import threading
 
 import psutil
@@ -109,3 +111,71 @@ def test_a_killed_worker_is_replaced(session):
 def test_queries_do_not_run_in_a_unit_of_tests(session):
     assert session.load(":- begin_tests(a).\n:- end_tests(a).\n").ok
     assert shown(session.query("context_module(M)")) == ["M = user"]
+
+
+def test_a_query_that_catches_the_interrupt_does_not_answer(session):
+    for recovery in "true", "fail":
+        threading.Timer(0.3, session.interrupt).start()
+        outcome = session.query(f"catch(loop, _, {recovery})")
+        assert (outcome.end, outcome.answers) == ("interrupted", ())
+
+
+ANSWERS = [
+    "length(L, 2)",
+    "X = f(X)",
+    "X = Y",
+    "X = Y, Y = Z, Z = [1]",
+    "X = f(A, B, A, _)",
+    "X = f(Y), Y = g(Y)",
+    "copy_term([Z, Z, W], L)",
+    "dif(X, f(_)), freeze(Y, print(X))",
+    'X = "a", Y = (a :- b), Z = -',
+    "true",
+]
+
+
+def test_answers_are_printed_as_swipl_prints_them(session):
+    typed = "".join(f"{query} .\n" for query in ANSWERS)
+    swipl = subprocess.run(
+        ["swipl", "-q", "-f", "none"], input=typed, capture_output=True, text=True
+    )
+    expected = [" ".join(text.replace("% where", "").split()) for text in swipl.stdout.split(".\n")]
+    assert [str(session.query(query).answers[0]) for query in ANSWERS] == expected[: len(ANSWERS)]
+
+
+def test_threads_and_alarms_of_directives_go_on(session):
+    session.load(
+        "echo :- thread_get_message(M), thread_send_message(main, M).\n"
+        ":- thread_create(echo, _, [alias(e)]).\n"
+        ":- alarm(0.05, thread_send_message(e, rung), _, [remove(true)]).\n"
+    )
+    assert shown(session.query("thread_get_message(main, M, [timeout(30)])")) == ["M = rung"]
+
+
+def test_random_numbers_do_not_repeat_after_a_load(session):
+    drawn = set()
+    for _ in range(2):
+        session.load(":- X is random(1 << 60), assertz(early(X)).")
+        drawn |= {*session.query("early(X), Y is random(1 << 60)").answers[0].values.values()}
+    assert len(drawn) == 4
+
+
+def ports(outcome):
+    return re.findall(r"(\w+): \(\d+\) (\S+)", re.sub(r"_\d+", "_", outcome.output))
+
+
+def test_the_tracer_shows_the_ports_of_the_query_alone(session):
+    session.load("n(1). n(2). big(X) :- n(X), X > 1. boom :- throw(x).")
+    both = [("Call", "n(_)"), ("Exit", "n(1)"), ("Redo", "n(_)"), ("Exit", "n(2)")]
+    assert ports(session.query("trace, n(X)")) == both
+    assert session.query("n(X), current_prolog_flag(debug, false)").answers
+    assert ports(session.query("trace")) == []
+    assert ports(session.query("n(X)")) == both
+    assert ports(session.query("n(3)")) == [("Call", "n(3)"), ("Fail", "n(3)")]
+    assert ports(session.query("boom"))[-1] == ("Exception", "boom")
+    session.query("notrace")
+    assert ports(session.query("n(X)")) == []
+    session.query("spy(n/1)")
+    assert ports(session.query("big(X)"))[0] == ("Call", "n(_)")
+    session.query("nospy(n/1)")
+    assert ports(session.query("big(X)")) == []
