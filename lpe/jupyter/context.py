@@ -52,7 +52,7 @@ class Context:
             return name
         if self.within is not None:
             return self.within
-        names = [*(among or self.programs)][::-1]
+        names = list(among or self.programs.keys())[::-1]
         return next((each for each in names if goal and self._can_run(each, goal)), names[0])
 
     def _can_run(self, name: str, goal: str) -> bool:

@@ -17,6 +17,12 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 PATIENCE = 90_000
 """Milliseconds. A busy machine can take long to start a kernel."""
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 @dataclass
@@ -61,10 +67,13 @@ class Lab:
     def output(self, index: int) -> Locator:
         return self.cell(index).locator(".jp-OutputArea").first
 
-    def run(self, index: int, wait: bool = True) -> Locator:
-        """Runs a cell, and gives its output area."""
+    def select(self, index: int) -> None:
         select = "i => { window.jupyterapp.shell.currentWidget.content.activeCellIndex = i }"
         self.page.evaluate(select, index)
+
+    def run(self, index: int, wait: bool = True) -> Locator:
+        """Runs a cell, and gives its output area."""
+        self.select(index)
         if wait:
             self.page.evaluate("window.jupyterapp.commands.execute('notebook:run-cell')")
         else:
@@ -131,7 +140,7 @@ def browser():
     assert chromium, "these tests need Chromium; `make test-browser` installs it"
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 
 
 @pytest.fixture

@@ -22,10 +22,44 @@ def test_edited_and_deleted_cells(lab):
     lab.run(0)
     expect(lab.run(2)).to_contain_text("X = 2. X = 1.")
     expect(lab.output(2)).to_contain_text("Unknown procedure: q/1")
-    lab.cell(1).locator(".jp-InputPrompt").click()
-    lab.command("notebook:delete-cell")
-    expect(lab.page.locator(".jp-CodeCell")).to_have_count(2)
-    expect(lab.run(1)).to_contain_text("Unknown procedure: r/1")
+
+
+def test_a_moved_cell_counts_and_a_deleted_one_can_be_forgotten(lab):
+    lab.open("p(1).", "q(1).", "?- p(X), q(Y).", "%cells\n%forget 2", kernel="lpe")
+    lab.run(0)
+    lab.select(0)
+    for command in "cut-cell", "paste-cell-below":
+        lab.page.evaluate("name => window.jupyterapp.commands.execute(name)", f"notebook:{command}")
+    expect(lab.cell(1)).to_contain_text("p(1).")
+    lab.command("notebook:run-all-cells")
+    expect(lab.output(2)).to_have_text("X = Y, Y = 1.")
+    expect(lab.output(3)).to_contain_text("In[3] p/1 In[2] q/1 % no longer defined: q/1")
+
+
+def test_a_result_says_when_it_is_out_of_date(lab):
+    lab.open("p(old).", "%specialize p(X)\n%check", kernel="lpe")
+    lab.run(0)
+    expect(lab.run(1)).to_contain_text("Same")
+    retype(lab, 0, "p(new).")
+    lab.run(0)
+    expect(lab.output(1).get_by_text("Out of date")).to_have_count(2)
+    expect(lab.run(1)).to_contain_text("p(new)")
+    expect(lab.output(1).get_by_text("Out of date")).to_have_count(0)
+
+
+def test_input_and_an_endless_printer(lab):
+    endless = "?- between(1, inf, N), format('line ~d~n', [N]), sleep(0.001), fail."
+    lab.open("?- write('Number? '), read(X).", endless, kernel="lpe")
+    output = lab.run(0, wait=False)
+    expect(output).to_contain_text("Number?")
+    output.locator("input").fill("21.")
+    output.locator("input").press("Enter")
+    expect(output).to_contain_text("X = 21.")
+    output = lab.run(1, wait=False)
+    expect(output.locator(".lpe-output")).to_contain_text("left out")
+    lab.command("kernelmenu:interrupt")
+    expect(output).to_contain_text("ended by an interrupt")
+    assert output.bounding_box()["height"] < 1100
 
 
 def test_the_stop_button_keeps_the_program(lab):
