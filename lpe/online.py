@@ -122,7 +122,7 @@ def _generate(
         why = context.database.why_kept(unchanged[0]) or "not one to unfold"
         raise Unspecializable("{}/{} is {}".format(*unchanged[0], why))
 
-    residual = Residual(context.database, context.constraints, context.wakeups)
+    residual = Residual(context.database, context.wakeups)
     passes.add_versions(residual, run)
     entries = {at: passes.add_entry(residual, heads[at], goals[at], run.roots[at]) for at in wanted}
     if assumptions:

@@ -109,7 +109,7 @@ class Maker:
         reach.add_outside_callers()
         reach.add(predicates=present.predicates)
         reach.add_unknown_callees()
-        self.hazards = find_hazards(reach, functors)._replace(constraints=True)
+        self.hazards = find_hazards(reach, functors)
         self._reflective = "clause" in self.names
         optimistic = not self.hazards.wakeups and not any(
             name.startswith(_ASYNCHRONOUS) for name, _ in reach.builtins
@@ -137,11 +137,11 @@ class Maker:
         return None
 
     def _frozen(self, frozen: Collection[Indicator]) -> Program:
-        """Of the directives only imports matter. New ones show the engine the hazards."""
+        """Of the directives only imports matter. A new one shows the engine the hazard."""
         program = freeze(self.program, self.dynamic, {key: self.snapshots[key] for key in frozen})
         items = [item for item in program.items if isinstance(item, Clause) or _imports(item)]
-        hazards = ["dif", "freeze"] if self.hazards.wakeups else ["dif"]
-        items += [Directive(directive(name, Var(), TRUE)) for name in hazards]
+        if self.hazards.wakeups:
+            items.append(Directive(directive("freeze", Var(), TRUE)))
         return replace(program, items=tuple(items), exports=())
 
     def _specialize(self, program: Program, pattern: Callable, name: str) -> Version | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from lpe.engine.costs import work_of
 from lpe.engine.protocols import Budget, Strategy
 from lpe.engine.record import Run
 from lpe.engine.store import Store, Unsolved
@@ -52,7 +53,6 @@ class Context:
         self.budget = budget
         self.run = run
         self.wakeups = hazards.wakeups
-        self.constraints = hazards.constraints
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
         self.trace: list[Hashable] | None = None
@@ -88,6 +88,7 @@ class Context:
         if key == ("predicate_property", 2):
             return database.property_test(goal)
         result = builtin.evaluate(goal.args, store) if builtin and builtin.evaluate else None
+        store.charge(work_of(goal, builtin, result))
         if (
             result is not None
             and key[0] in _BUILDERS

@@ -31,8 +31,8 @@ class Moded:
         self.fresh = frozenset(fresh)
 
     @cached_property
-    def variables(self) -> list[Var]:
-        return variables(self.term)
+    def variables(self) -> tuple[Var, ...]:
+        return tuple(variables(self.term))
 
     def still_fresh(self, image: Substitution) -> set[Var]:
         """Those variables of a more general term that stand for a fresh variable, and alone."""
@@ -76,9 +76,9 @@ class Goal(Moded):
         self.atoms = self.term.args
         self.sites = tuple(sites) or (None,) * len(atoms)
         used = set(outputs)
-        self.outputs = [var for var in self.variables if var in used]
-        self.inputs = [var for var in self.variables if var not in self.fresh]
-        self.excluded = dict(excluded or {})
+        self.outputs = tuple(var for var in self.variables if var in used)
+        self.inputs = tuple(var for var in self.variables if var not in self.fresh)
+        self.excluded: Mapping[Var, frozenset[Hashable]] = dict(excluded or {})
 
     @cached_property
     def skeleton(self) -> Hashable:
@@ -166,11 +166,11 @@ class Success:
             for position, value in reversed(list(enumerate(pattern.term.args[:count])))
             if type(value) is Var
         }
-        self.results = [
+        self.results = tuple(
             var
             for var in variables(*self.values)
             if var not in self.inputs and var not in pattern.fresh
-        ]
+        )
 
     @staticmethod
     def unknown(goal: Goal) -> Success:

@@ -21,7 +21,7 @@ def learn_success(context: Context, store: Store, goal: Callable) -> None:
         store.narrow(arg, kind)
     if key == ("==", 2):
         _identical(store, *goal.args)
-    elif key == ("\\=", 2) and not context.constraints:
+    elif key == ("\\=", 2) and not context.wakeups:
         _apart(store, *goal.args)
 
 
@@ -29,7 +29,7 @@ def learn_failure(context: Context, store: Store, condition: Code) -> None:
     if len(condition) != 1 or type(test := condition[0]) is not Struct:
         return
     key = indicator(test)
-    if key == ("=", 2) and not context.constraints:
+    if key == ("=", 2) and not context.wakeups:
         _apart(store, *test.args)
     elif key == ("\\==", 2) and all(_all_run_time(store, arg) for arg in test.args):
         _identical(store, *test.args)
@@ -50,7 +50,8 @@ def _identical(store: Store, left: Term, right: Term) -> None:
 
 
 def _apart(store: Store, left: Term, right: Term) -> None:
-    """Two terms do not unify. If one is as general as its symbol allows, the other lacks it."""
+    """Two terms do not unify. If one is as general as its symbol allows, the other never will
+    have that symbol. It may still be unbound, under a constraint."""
     var, term = (left, right) if type(left) is Var else (right, left)
     if type(var) is not Var or store.is_fresh(var) or type(term) is Var:
         return

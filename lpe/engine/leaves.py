@@ -47,7 +47,7 @@ class Leaf:
         strategy = self.unfolder.context.strategy
         if strategy.unfold.rightward and self._unfold_rightward():
             return
-        count = max(1, min(int(strategy.split(self)), len(self.literals)))
+        count = max(1, min(int(strategy.split(_LeafView(self))), len(self.literals)))
         goal, decision = self._decide(count)
         step = self.branch.step
         step.decision, step.taken = decision, count
@@ -64,10 +64,7 @@ class Leaf:
 
     @cached_property
     def atoms(self) -> Sequence[Term]:
-        return [self.store.resolve(literal.term) for literal in self.literals]
-
-    def is_fresh(self, var: Var) -> bool:
-        return self.store.is_fresh(var)
+        return tuple(self.store.resolve(literal.term) for literal in self.literals)
 
     def consumer(self, count: int) -> int | None:
         if count >= len(self.literals):
@@ -205,3 +202,16 @@ class Leaf:
             branch.step, branch.recorded, branch.before = ahead.step, ahead.recorded, call
             return True
         return False
+
+
+class _LeafView:
+    """All that a splitter gets of a leaf: `protocols.Leaf`."""
+
+    def __init__(self, leaf: Leaf) -> None:
+        self._leaf = leaf
+        self.node, self.is_fresh = leaf.node, leaf.store.is_fresh
+        self.consumer, self.pays = leaf.consumer, leaf.pays
+
+    @property
+    def atoms(self) -> Sequence[Term]:
+        return self._leaf.atoms

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from lpe.engine.record import Node, Resolvent, Run
-from lpe.engine.store import Store
+from lpe.engine.store import Store, StoreView
 from lpe.program.control import is_control, skeleton
 from lpe.program.rules import Rule, Site
 from lpe.terms import Struct, Term, Var
@@ -51,7 +51,7 @@ class Call:
         """The oldest such ancestor, or else this call."""
         self.steps_before = node.run.counts.steps
         self.emitted_before = node.run.counts.emitted
-        self.store = store
+        self.store = StoreView(store)
 
     @property
     def ends_parent(self) -> bool:

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lpe.engine.code import equation
-from lpe.program.builtins.kinds import ANY, NONVAR, UNBOUND, kind_of
+from lpe.program.builtins.kinds import ANY, UNBOUND, kind_of
 from lpe.program.rules import symbol
 from lpe.terms import Struct, Substitution, Term, Var, resolve, unifiable, variables
 
@@ -82,6 +82,9 @@ class Store:
         steps, self._walked = self._walked // WALK, 0
         return steps
 
+    def charge(self, compounds: int) -> None:
+        self._walked += compounds
+
     def _reaches(self, term: Term, var: Var | None) -> bool:
         """The occurs check, which also measures a walk over the term."""
         stack, seen = [term], set()
@@ -115,7 +118,7 @@ class Store:
 
     def exclude(self, var: Var, key: Hashable) -> None:
         old = self.facts[var]
-        self.learn(var, Facts(old.kind & NONVAR, old.excluded | {key}, old.cases))
+        self.learn(var, old._replace(excluded=old.excluded | {key}))
 
     def expose(self, term: Term) -> Term:
         """The term as residual code will have it. Its variables are fresh no longer."""
@@ -179,6 +182,7 @@ class Store:
                     return False
                 if (id(a), id(b)) not in seen:
                     seen.add((id(a), id(b)))
+                    self._walked += len(seen) > WALK
                     stack += zip(a.args[::-1], b.args[::-1], strict=True)
             elif a != b:
                 return False
@@ -195,6 +199,16 @@ class Store:
         kind = facts.kind & other.kind
         self.learn(value, Facts(kind, facts.excluded | other.excluded, other.cases))
         return bool(kind)
+
+
+class StoreView:
+    """A store as strategies see it: they can ask, and cannot bind."""
+
+    __slots__ = ("deref", "is_fresh", "kind", "resolve")
+
+    def __init__(self, store: Store) -> None:
+        self.deref, self.resolve = store.deref, store.resolve
+        self.is_fresh, self.kind = store.is_fresh, store.kind
 
 
 def instantiate(term: Term, renaming: Substitution) -> Term:

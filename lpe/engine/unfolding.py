@@ -254,7 +254,7 @@ class Unfolder:
             ahead = islice(literals_of(branch.resolvent), 100)
             call.cut_follows = any(has_cut(literal.term) for literal in ahead)
         alarm = self.advice(call)
-        if alarm is None and call.choices > 1 and branch.nested:
+        if alarm is None and len(choices) > 1 and branch.nested:
             alarm = Alarm("it branches inside a condition or a meta-call")
         if alarm is None and "term" in vars(call):
             self.context.measure(call.term)

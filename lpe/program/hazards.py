@@ -29,11 +29,10 @@ _RUN_NOTHING_YET = {
 
 class Hazards(NamedTuple):
     """`fatal` says why nothing may be specialised. `wakeups`: a unification may run suspended
-    goals. `constraints`: it may fail on an unbound variable."""
+    goals."""
 
     fatal: str | None = None
     wakeups: bool = False
-    constraints: bool = False
 
     def join(self, other: Hazards) -> Hazards:
         flags = [a or b for a, b in zip(self[1:], other[1:], strict=True)]
@@ -86,7 +85,7 @@ def find_hazards(reach: Reach, functors: dict[Indicator, None]) -> Hazards:
     elif _runs_entry_early(reach):
         fatal = "a directive calls the entry before all the clauses that it needs are loaded"
     wakeups = "attributes" in found or not _SUSPENDING.isdisjoint(libraries)
-    return Hazards(fatal, wakeups, wakeups or "dif" in called_names)
+    return Hazards(fatal, wakeups)
 
 
 def _libraries(program: Program) -> Iterator[Term]:

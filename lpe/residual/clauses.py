@@ -9,7 +9,7 @@ from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
 from lpe.program import builtins, library
 from lpe.program.clauses import Clause
 from lpe.program.control import leaves
-from lpe.residual.compiler import safe_last_calls
+from lpe.residual.compiler import safe_last_calls, with_plain_expressions
 from lpe.residual.indexing import clause_bodies
 from lpe.residual.inlining import is_most_general
 from lpe.residual.predicates import (
@@ -136,7 +136,13 @@ def _call(name: str, args: tuple[Term, ...]) -> Callable:
 
 
 def _body(code: Code, names: dict[str, str]) -> Term:
-    return conjoin([_goal(each, names) for each in code])
+    goals: list[Term] = []
+    for each in code:
+        if type(each) is Struct and not is_call(each):
+            goals += with_plain_expressions(each)
+        else:
+            goals.append(_goal(each, names))
+    return conjoin(goals)
 
 
 def _goal(each: Instruction, names: dict[str, str]) -> Term:

@@ -13,16 +13,20 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from lpe.program.builtins import lookup
+from lpe.program.builtins.arithmetic import FUNCTIONS
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.control import is_control, leaves, map_leaves
 from lpe.program.decompiling import moves_into_head
 from lpe.program.loading.lambdas import open_lambdas
 from lpe.program.reachability import Reach
+from lpe.residual.facts import COMPARISONS
 from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
     Indicator,
+    Number,
     Rational,
     Struct,
     Term,
@@ -103,6 +107,38 @@ def with_lambdas_uncompiled(clause: Clause, plain: Collection[Indicator]) -> Cla
 
     direct = any(type(goal) is Struct and goal.name == ">>" for goal in leaves(clause.body))
     return replace(clause, body=map_leaves(clause.body, hidden)) if sharing or direct else clause
+
+
+def with_plain_expressions(goal: Struct) -> list[Term]:
+    """Once anyone has loaded library(arithmetic), it rejects a clause that spells out an unknown
+    function. `E = undefined, X is E` raises when it runs, as the original does."""
+    hidden: list[Term] = []
+
+    def expression(term: Term) -> Term:
+        if type(term) is Var or isinstance(term, Number):
+            return term
+        if isinstance(term, Atom | Struct) and indicator(term) in _FUNCTIONS:
+            return struct(term.name, *map(expression, term.args))
+        hidden.append(Struct("=", (var := Var("Expression"), term)))
+        return var
+
+    def within(term: Term) -> Term:
+        if type(term) is not Struct:
+            return term
+        if len(term.args) == 2 and term.name == "is":
+            return Struct("is", (term.args[0], expression(term.args[1])))
+        if len(term.args) == 2 and term.name in COMPARISONS:
+            return Struct(term.name, tuple(map(expression, term.args)))
+        builtin = lookup(indicator(term))
+        if not (is_control(term) or term.name == "^" or (builtin and builtin.meta)):
+            return term
+        return Struct(term.name, tuple(map(within, term.args)))
+
+    plain = within(goal)
+    return [*hidden, plain] if hidden else [goal]
+
+
+_FUNCTIONS = {*FUNCTIONS, ("random", 1), ("random_float", 0), ("inf", 0), ("nan", 0)}
 
 
 def safe_last_calls(body: Term, safe: Iterable[Var], risky: Iterable[Var] = ()) -> Term:

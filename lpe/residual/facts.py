@@ -99,11 +99,12 @@ class Facts:
         if (left, right) in self.apart or (right, left) in self.apart:
             return False
         for var, other in (left, right), (right, left):
-            if type(var) is Var and var in self.modes and not self.modes[var] & UNBOUND:
-                if not self.kind(other) & (self.kind(var) | UNBOUND):
-                    return False
-                if symbol(other) in self.excluded.get(var, ()):
-                    return False
+            if type(var) is not Var or var not in self.modes:
+                continue
+            if symbol(other) in self.excluded.get(var, ()):
+                return False
+            if not (self.modes[var] & UNBOUND or self.kind(other) & (self.kind(var) | UNBOUND)):
+                return False
         return unifiable(self.value(left), self.value(right))
 
     def value(self, term: Term) -> Term:

@@ -29,7 +29,7 @@ LARGE = 5_000
 def add_versions(residual: Residual, run: Run) -> None:
     for node in run.nodes:
         if node.status == "done":
-            params = node.goal.inputs + (node.success.results if node.success else [])
+            params = [*node.goal.inputs, *(node.success.results if node.success else ())]
             residual.predicates[node.name] = Predicate(params, node.code, node)
 
 

@@ -28,11 +28,10 @@ class Predicate:
 
 
 class Residual:
-    """`constraints` and `wakeups` are as in the engine's `Context`."""
+    """`wakeups`: the program suspends goals of its own, which see each unification."""
 
-    def __init__(self, database: Database, constraints: bool, wakeups: bool) -> None:
+    def __init__(self, database: Database, wakeups: bool) -> None:
         self.database = database
-        self.constraints = constraints
         self.wakeups = wakeups
         self.predicates: dict[str, Predicate] = {}
         self._added = 0

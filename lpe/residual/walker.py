@@ -297,9 +297,7 @@ class Walker:
             if not any(map(facts.is_fresh, variables(test))):
                 facts.learn(test, False)
             return
-        facts.separate(*pair)
-        if not self.residual.constraints and type(pair[0]) is Var and pair[0] in facts.modes:
-            facts.narrow(pair[0], NONVAR | OPEN)
+        facts.separate(*pair)  # Either side may still be unbound, under a constraint.
 
     def disjunction(self, choice: Or, facts: Facts, block: Block) -> bool:
         branches, ends = self.branches(choice, facts, block)
@@ -341,6 +339,7 @@ class Walker:
         data = [facts.current(arg) for arg in meta.args if isinstance(arg, Term)]
         if meta.name != "findall":
             facts.touch(*data)
+        facts.differing.clear()  # Even a handler runs after a binding: that of the ball.
         used = occurrences(*data)
         args: list[Term | Code] = []
         for arg in meta.args:
@@ -351,7 +350,6 @@ class Walker:
                 if meta.name in ("bagof", "setof"):  # A variable from outside would group answers.
                     inner.holders, inner.values = {}, {}
                 args.append(self.block(arg, inner, block, used)[0])
-                facts.differing.clear()
         block.out.append(Meta(meta.name, args))
         facts.touch(*variables_in(block.out[-1:]))
         return True

@@ -1,8 +1,11 @@
 """Global control: folding, generalisation, conjunctions and success patterns."""
 
+from dataclasses import replace
+
 import pytest
 
 import lpe
+from lpe.engine.protocols import UnfoldingRule
 from lpe.strategies.presets import DEFAULT, vary
 from lpe.terms import Struct, is_variant
 from tests.specializing import called, code, defined, residual
@@ -121,3 +124,34 @@ def test_an_interpreter_that_uses_clause_is_compiled_away():
     result = residual(text, "solve(count(L, N))", "solve(count([a, b], N))")
     assert result.outcome.kept is None
     assert not {"clause", "call", "predicate_property"} & set(called(result))
+
+
+class Meddling(UnfoldingRule):
+    def stop(self, call):
+        assert call.store.resolve(call.literal.term) == call.atoms[0]
+        assert not {"bindings", "unify", "unify_head", "undo", "learn"} & set(dir(call.store))
+        call.choices = 1
+        call.rules.clear()
+
+
+def meddling_split(leaf):
+    assert not {"store", "branch", "unfolder", "literals"} & set(dir(leaf))
+    assert isinstance(leaf.atoms, tuple) and isinstance(leaf.node.goal.inputs, tuple)
+    return 1
+
+
+def test_a_strategy_can_only_look():
+    text = "p(X) :- ( q(X), X \\== a -> true ; X = c ).\nq(a). q(b)."
+    strategy = replace(DEFAULT, unfold=Meddling(), split=meddling_split)
+    residual(text, "p(X)", "p(X)", "p(b)", "p(c)", strategy=strategy)
+
+
+@pytest.mark.parametrize(
+    "work", ["memberchk(0, L)", "msort(L, _)", "sum_list(L, _)", "nth1(4000, L, _)", "L = M"]
+)
+def test_work_on_a_long_list_counts_as_many_steps(work):
+    def steps(goal):
+        text = f"p :- numlist(1, 4000, L), numlist(1, 4000, M), \\+ \\+ ( {goal} ; true )."
+        return lpe.specialize(lpe.parse_program(text), "p").figures["steps"]
+
+    assert steps(work) > steps("L \\== a") + 50

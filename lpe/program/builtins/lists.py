@@ -84,6 +84,8 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
 def _memberchk(args: Args, knowledge: Knowledge) -> Term | None:
     element = args[0]
     items, tail = list_items(args[1])
+    if element.ground and args[1].ground and tail is NIL:
+        return TRUE if element in items else FAIL
     candidates: list[Term] = []
     for item in items:
         outcome = unifies(element, item, knowledge)
