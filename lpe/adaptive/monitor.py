@@ -83,7 +83,7 @@ class Monitor(Session):
         self._worker.push()
         try:
             self.ask("stand_aside")
-            self.ask("guard", os.getcwd())
+            self.ask("guard", os.getcwd(), False)
             start = self.ask("clock")[0]
             yield
             self._seconds_aside += self.ask("clock")[0] - start

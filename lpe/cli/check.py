@@ -71,7 +71,8 @@ def command(
     """Compare a residual with its program in SWI-Prolog.
 
     Both run on your queries and on instances of the goal that are generated from the program.
-    Answers, their order and number, output and exceptions must agree.
+    Answers, their order and number, output, exceptions and changes to the database and to files
+    must agree. The residual may leave no new choice point, nor need far more time or stack.
 
     Exit status: 0 same, 1 different, 2 bad input, 3 inconclusive.
     """

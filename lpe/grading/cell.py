@@ -138,7 +138,9 @@ class Cell:
             generated=settings.generated,
             measured=not queries,
             timed=settings.timed,
+            costs=False,  # A slow residual has its own figures.
             limits=CHECKING,
+            effects="read" if self.race_later else "allowed",
         )
         figures: dict[str, Any] = {"verdict": report.verdict}
         if not report.same:

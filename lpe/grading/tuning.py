@@ -14,7 +14,6 @@ from lpe.grading.entrants import find_entrants
 from lpe.grading.pools import run_here
 from lpe.grading.problems import Problem
 from lpe.grading.rows import Row, Settings
-from lpe.grading.sweep import software
 from lpe.grading.tables import as_text, figure
 from lpe.program.clauses import Program
 from lpe.program.goals import read_assumptions, read_goal
@@ -51,6 +50,12 @@ def _table(rows: Sequence[Row]) -> str:
     )
 
 
+def _repeatable(program: Program, queries: Sequence[Term]) -> list[Term]:
+    """Those that end and change nothing outside SWI-Prolog. Others are stopped before they do."""
+    with swi.loaded(program, reference=True) as original:
+        return [query for query in queries if original.run(query, swi.GIVEN, "read").complete]
+
+
 def tune(
     program: Program,
     goals: Sequence[str | Term],
@@ -69,7 +74,9 @@ def tune(
         if not fallback and not any(is_instance(query, goal) for goal in terms):
             shown = write_term(query, program.syntax)
             raise LpeError(f"the query {shown} is not an instance of the goal")
-    software()
+    asked = _repeatable(program, asked)
+    if not asked:
+        raise LpeError("no query could be timed: it must end, and must write no file")
 
     problem = Problem.of("tuning", program, terms, timed_queries=asked)
     names = [name for name in PRESETS if name != "none"]
@@ -91,6 +98,6 @@ def tune(
         rows[name] = replace(rows[name], inferences=found.inferences, time_speedup=found.speedup)
         speedups[name] = found.speedup or 0.0
     if not (fastest := max(speedups.values())):
-        raise LpeError("no query could be timed: it must end, and must write no file")
+        raise LpeError("no residual could be timed")
     winner = next(name for name, speedup in speedups.items() if speedup * NOISE >= fastest)
     return Tuning(winner, tuple(rows.values()))

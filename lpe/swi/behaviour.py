@@ -16,22 +16,38 @@ _CONTEXT = re.compile(r"(?<=[,\s])context\((?:[^()]|\([^()]*\))*\)(?=\))")
 
 
 @dataclass(frozen=True)
+class Change:
+    """`text` says what became of the `place`: a predicate, a global variable or a file, say."""
+
+    place: str
+    text: str
+    serialised: str = field(default="", repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.place} {self.text}"
+
+
+@dataclass(frozen=True)
 class Answer:
     """`values` has a text for each variable of the query, and `printed` the output since the last
-    answer. Cyclic or huge values are abbreviated, and then `serialised` holds them in full."""
+    answer. Cyclic or huge values are abbreviated, and then `serialised` holds them in full.
+    The first few answers have the `changes` that the query has made until then."""
 
     values: tuple[str, ...]
     constraints: tuple[str, ...] = ()
     printed: str = ""
     serialised: str = field(default="", repr=False)
+    changes: tuple[Change, ...] = ()
+    leaves_choice: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
 class Behaviour:
-    """`end` is finished, raised, limit, blocked, halted or crashed.
+    """`end` is finished, raised, loaded, limit, blocked, halted or crashed.
 
     `detail` has the exception, or what stopped the query. `printed` is the output after the last
-    answer, and `errors` all that went to standard error.
+    answer, and `errors` all that went to standard error. `changes` are those that it leaves behind.
+    `tabled` says that it reached a table, so that the order of what it did is unspecified.
     """
 
     names: tuple[str, ...]
@@ -42,10 +58,12 @@ class Behaviour:
     errors: str = ""
     work: int = field(default=0, compare=False, repr=False)
     serialised: str = field(default="", repr=False)
+    changes: tuple[Change, ...] = ()
+    tabled: bool = False
 
     @property
     def complete(self) -> bool:
-        return self.end in ("finished", "raised")
+        return self.end in ("finished", "raised", "loaded")
 
     @property
     def output(self) -> str:
@@ -61,6 +79,7 @@ class Behaviour:
         return {
             "finished": "has no more answers" if self.answers else "fails",
             "raised": f"raises {self.detail}",
+            "loaded": "is loaded",
             "limit": f"reaches {self.detail}",
             "blocked": f"is kept from calling {self.detail}",
             "halted": f"calls {self.detail}",
@@ -74,8 +93,30 @@ class Behaviour:
         return replace(self, answers=tuple(answers), printed=printed, errors=errors)
 
     def in_any_order(self) -> Behaviour:
-        answers = sorted((replace(a, printed="") for a in self.answers), key=lambda a: a.values)
-        return replace(self, answers=tuple(answers), printed="".join(sorted(_plain(self.output))))
+        def jumbled(text: str) -> str:
+            return "".join(sorted(plain(text)))
+
+        answers = (replace(answer, printed="", changes=()) for answer in self.answers)
+        return replace(
+            self,
+            answers=tuple(sorted(answers, key=lambda answer: answer.values)),
+            printed=jumbled(self.output),
+            changes=tuple(Change(c.place, jumbled(c.text)) for c in self.changes),
+        )
+
+    @property
+    def all_changes(self) -> list[tuple[Change, ...]]:
+        return [*(answer.changes for answer in self.answers), self.changes]
+
+    def ignoring(self, how: set[str], whether: set[str]) -> Behaviour:
+        """Forgets `how` it changed some places, and `whether` it changed others."""
+
+        def rest(changes: tuple[Change, ...]) -> tuple[Change, ...]:
+            kept = (change for change in changes if change.place not in whether)
+            return tuple(Change(c.place, "") if c.place in how else c for c in kept)
+
+        answers = tuple(replace(a, changes=rest(a.changes)) for a in self.answers)
+        return replace(self, answers=answers, changes=rest(self.changes))
 
 
 @dataclass(frozen=True)
@@ -97,6 +138,20 @@ def without_addresses(text: str) -> str:
     return _ADDRESS.sub(r"\1", text) if "0x" in text else text
 
 
+def changed_differently(
+    old: tuple[Change, ...], new: tuple[Change, ...], variants: Variants = str.__eq__
+) -> list[str]:
+    """The places in which the two lists of changes part."""
+    left, right = ({change.place: change for change in changes} for changes in (old, new))
+
+    def same(a: Change | None, b: Change | None) -> bool:
+        return a == b or bool(
+            a and b and a.serialised and b.serialised and variants(a.serialised, b.serialised)
+        )
+
+    return [place for place in left | right if not same(left.get(place), right.get(place))]
+
+
 def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> Comparison:
     """Compares the original's behaviour with the residual's, as far as both are known."""
 
@@ -109,8 +164,11 @@ def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> 
     for index, (a, b) in enumerate(zip(old.answers, new.answers, strict=False)):
         if not same(a.values, b.values, a.serialised, b.serialised):
             return Comparison("different", f"answer {index + 1} differs", index)
-        if _plain(a.printed) != _plain(b.printed):
+        if plain(a.printed) != plain(b.printed):
             return Comparison("different", f"the output before answer {index + 1} differs", index)
+        if places := changed_differently(a.changes, b.changes, variants):
+            reason = f"by answer {index + 1} they have changed {places[0]} differently"
+            return Comparison("different", reason, index)
         if a.constraints != b.constraints and not doubt:
             # Constraints that are written differently may still mean the same.
             kind: Kind = "undecided" if a.constraints and b.constraints else "different"
@@ -123,10 +181,13 @@ def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> 
     if old.complete and new.complete:
         if old.end != new.end or not same(old.detail, new.detail, old.serialised, new.serialised):
             return Comparison("different", "the exceptions differ", shared)
-        if _plain(old.printed) != _plain(new.printed):
+        if plain(old.printed) != plain(new.printed):
             return Comparison("different", "the output differs", shared)
-        if _plain(old.errors) != _plain(new.errors):
-            return Comparison("different", "the output to standard error differs", shared)
+        if plain(old.errors) != plain(new.errors):
+            reason = "the output to standard error, or to a stream that a directive opened, differs"
+            return Comparison("different", reason, shared)
+        if places := changed_differently(old.changes, new.changes, variants):
+            return Comparison("different", f"they change {places[0]} differently", shared)
         return doubt or Comparison("same", index=shared)
     if old.complete or len(old.answers) > shared:
         return Comparison("undecided", f"the residual {new.ending()}", shared)
@@ -134,7 +195,7 @@ def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> 
     return doubt or Comparison(kind, f"the original {old.ending()}", shared)
 
 
-def _plain(output: str) -> str:
+def plain(output: str) -> str:
     """Without what the promise leaves open: names of variables, and contexts of errors."""
     if not output:
         return output

@@ -13,11 +13,12 @@ from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
 from lpe.swi.behaviour import Behaviour
 from lpe.swi.comparing import UNSTEADY, Pair, Trial, paired
+from lpe.swi.costs import excess_of_given, excess_of_grown
 from lpe.swi.generating import Generator, Vocabulary
 from lpe.swi.instances import Instance, shrink
 from lpe.swi.measuring import ROUNDS, measure
 from lpe.swi.report import Counterexample, Report, Verdict
-from lpe.swi.running import GENERATED, GIVEN, Limits
+from lpe.swi.running import GENERATED, GIVEN, Effects, Limits
 from lpe.swi.sources import Entries, Query, Source, as_program, as_query
 from lpe.swi.worker import Ended, WorkerLost
 from lpe.syntax import write_term
@@ -46,13 +47,17 @@ def check(
     seed: int = 0,
     timed: bool = True,
     measured: bool = True,
+    costs: bool | None = None,
     limits: Limits = GIVEN,
+    effects: Effects = "allowed",
 ) -> Report:
-    """Runs both programs in SWI-Prolog and compares answers, their order, output and exceptions.
+    """Runs both programs in SWI-Prolog and compares answers, their order, effects and exceptions.
 
-    A program is a `Program`, a `Path` or text. `queries` run under `limits`, with their effects on
-    files. Up to `generated` more are made from `goals` and `seed`, and may have no such effects.
+    A program is a `Program`, a `Path` or text. `queries` run under `limits`, with their `effects`
+    on files. Up to `generated` more are made from `goals` and `seed`, and may have no such effects.
     Without `timed` the report has no CPU time, and without `measured` no inferences either.
+    With `costs`, which follows `measured`, a residual also differs if it is a worse program: if
+    it leaves a new choice point, or needs far more time or stack.
     """
     program = as_program(original)
     goals = [goals] if isinstance(goals, Term | str) else goals
@@ -67,13 +72,15 @@ def check(
             if problem := _loading_problem(pair):
                 return problem
             run = _Check(pair, program, terms, Random(seed))
-            run.ask_given(given, limits)
+            run.ask_given(given, limits, effects)
             run.ask_generated(generated)
             run.settle_stalled()
             report = run.report()
+            if report.verdict != "different" and (measured if costs is None else costs):
+                report = run.with_costs(report, given, limits)
         if report.verdict == "different" or not measured:
             return report
-        workload = given or run.workload
+        workload = given or [trial.query for trial in run.agreed]
         old, new = measure(
             [program, residual],
             workload,
@@ -105,6 +112,9 @@ def _loading_problem(pair: Pair) -> Report | None:
     for complaint in errors:
         if complaint.kind == "syntax" or not excused:
             return Report("different", f"the residual does not load: {complaint}")
+    if (comparison := pair.compare_loading()).kind == "different":
+        example = Counterexample("(loading)", pair.original.loading, pair.residual.loading, 0)
+        return Report("different", f"while loading, {comparison.reason}", counterexample=example)
     return None
 
 
@@ -125,6 +135,10 @@ def _work(behaviour: Behaviour) -> int:
     return (behaviour.work or WORK_PER_KILL) + huge * WORK_PER_HUGE_ANSWER
 
 
+def _size(trial: Trial) -> int:
+    return trial.query.term.size
+
+
 class _Check:
     def __init__(self, pair: Pair, program: Program, goals: list[Term], random: Random) -> None:
         self.pair = pair
@@ -133,16 +147,17 @@ class _Check:
         self.generators = [Generator(goal, vocabulary, random) for goal in goals]
         self.kinds: Counter[str] = Counter()
         self.given = self.answered = 0
-        self.workload: list[Query] = []
+        self.agreed: list[Trial] = []
+        self.choice: Trial | None = None
         self.difference: Trial | None = None
         self.doubt: Trial | None = None
         self.stalled: list[Trial] = []
 
-    def ask_given(self, queries: list[Query], limits: Limits) -> None:
+    def ask_given(self, queries: list[Query], limits: Limits, effects: Effects) -> None:
         for query in queries:
             if self.difference:
                 return
-            trial = self.pair.trial(query, limits, "allowed")
+            trial = self.pair.trial(query, limits, effects)
             self.given += 1
             self._record(trial)
             if trial.comparison.kind not in ("same", "different"):
@@ -203,7 +218,7 @@ class _Check:
                 self.answered -= bool(earlier.original.answers)
                 self._record(trial)
                 return
-        if not self.workload or len(self.generators) > 1:
+        if not self.agreed or len(self.generators) > 1:
             self.doubt = self.doubt or unfinished[0]
 
     def settle_stalled(self) -> None:
@@ -223,8 +238,10 @@ class _Check:
             if trial.residual.end == "limit":
                 self.stalled.append(trial)
         evidence = kind == "same" and bool(trial.original.answers)
-        if evidence and len(self.workload) < MAX_MEASURED:
-            self.workload.append(trial.query)
+        if evidence and len(self.agreed) < MAX_MEASURED:
+            self.agreed.append(trial)
+        if trial.new_choice and (not self.choice or _size(trial) < _size(self.choice)):
+            self.choice = trial
         return evidence
 
     def _shrink(self, generator: Generator, instance: Instance) -> None:
@@ -241,6 +258,24 @@ class _Check:
 
         shrink(instance, differs)
 
+    def with_costs(self, report: Report, given: list[Query], limits: Limits) -> Report:
+        busiest = sorted(self.agreed, key=lambda trial: -trial.original.work)
+        goals = [generator.goal for generator in self.generators]
+        samples = list(dict.fromkeys([*given, *(trial.query for trial in busiest)]))
+        if reason := (
+            excess_of_given(self.pair, given, limits) or excess_of_grown(self.pair, goals, samples)
+        ):
+            return replace(report, verdict="different", reason=reason, counterexample=None)
+        if trial := self.choice:
+            reason = "the residual leaves a choice point where the original leaves none"
+            example = self._example(trial, len(trial.original.answers) - 1)
+            return replace(report, verdict="different", reason=reason, counterexample=example)
+        return report
+
+    def _example(self, trial: Trial, index: int) -> Counterexample:
+        query = write_term(trial.query.term, self.program.syntax)
+        return Counterexample(query, trial.original, trial.residual, index)
+
     def report(self) -> Report:
         verdict: Verdict = "same"
         reason = "answers, their order, output and exceptions agree"
@@ -248,8 +283,7 @@ class _Check:
         if trial := self.difference or self.doubt:
             verdict = "different" if self.difference else "inconclusive"
             reason = trial.comparison.reason
-            query = write_term(trial.query.term, self.program.syntax)
-            example = Counterexample(query, trial.original, trial.residual, trial.comparison.index)
+            example = self._example(trial, trial.comparison.index)
         elif self.kinds["unspecified"] > self.kinds["same"]:
             verdict, reason = "inconclusive", UNSTEADY
         elif not self.kinds["same"]:

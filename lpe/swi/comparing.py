@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from lpe.swi.behaviour import Behaviour, Comparison, compare
+from lpe.swi.behaviour import Behaviour, Comparison, changed_differently, compare
 from lpe.swi.running import GENERATED, Effects, Limits, Loaded, loaded
 from lpe.swi.sources import Entries, Query, Source, as_query
 from lpe.terms import Term
@@ -32,6 +32,14 @@ class Trial:
     original: Behaviour
     residual: Behaviour
     comparison: Comparison
+
+    @property
+    def new_choice(self) -> bool:
+        """They agree, but only the residual leaves a choice point after the last answer."""
+        old, new = self.original, self.residual
+        if self.comparison.kind != "same" or not old.answers or old.tabled:
+            return False
+        return new.answers[-1].leaves_choice and not old.answers[-1].leaves_choice
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,15 @@ class Pair:
             comparison = self._confirm(comparison, old, again, new)
         return Trial(query, old, new, comparison)
 
+    def compare_loading(self) -> Comparison:
+        """Of what the directives printed and wrote. A difference has the original loaded again."""
+        old, new = self.original.loading, self.residual.loading
+        comparison = self._compare(old, new)
+        if comparison.kind != "different":
+            return comparison
+        with loaded(self.original.source, reference=True, name="original") as again:
+            return self._confirm(comparison, old, again.loading, new)
+
     def outlast(self, stalled: Trial) -> Trial | None:
         """Gives a residual that reached a limit a far larger one, for the step at which it stalled.
 
@@ -86,7 +103,7 @@ class Pair:
 
     def _compare(self, old: Behaviour, new: Behaviour) -> Comparison:
         comparison = compare(old, new, self.original.variants)
-        if comparison.kind != "different" or not self.original.tabled:
+        if comparison.kind != "different" or not old.tabled:
             return comparison
         if old.complete:
             unordered = compare(old.in_any_order(), new.in_any_order(), self.original.variants)
@@ -99,6 +116,14 @@ class Pair:
         self, difference: Comparison, old: Behaviour, again: Behaviour, new: Behaviour
     ) -> Comparison:
         """A difference counts only where the original repeats itself."""
+        how: set[str] = set()
+        whether: set[str] = set()
+        for first, second in zip(old.all_changes, again.all_changes, strict=False):
+            how.update(changed_differently(first, second, self.original.variants))
+            whether |= {change.place for change in first} ^ {change.place for change in second}
+        if how:
+            old, again, new = (run.ignoring(how, whether) for run in (old, again, new))
+            difference = self._compare(old, new)
         if self._compare(old, again).kind != "different":
             return difference
         old, again, new = (run.without_variable_names() for run in (old, again, new))
@@ -115,4 +140,5 @@ def paired(original: Source, residual: Source, entries: Entries | None = None) -
         loaded(original, reference=True, name="original") as old,
         loaded(residual, beside=original, name="residual") as new,
     ):
+        new.scratch = old.scratch  # A query can see the name of its directory.
         yield Pair(old, new, entries)

@@ -13,6 +13,8 @@
 :- use_module(observing).
 :- use_module(state).
 :- use_module(timing).
+:- use_module(writing).
+:- use_module(costing).
 :- autoload(toplevel, [start_session/1, load_session/5, ask/4]).
 :- autoload(terminal, [attach_input/2, keep_flag/3, converse/4, queries_interfere/3]).
 :- autoload(exploring, [explore/5]).
@@ -23,8 +25,14 @@ request(Name, Arguments, Text) :-
     lists:append(Arguments, [Reply], All),
     Goal =.. [Name|All],
     once(Goal),
-    format(string(Text), "~W",
-           [Reply, [quoted(true), character_escapes_unicode(true), module(lpe_driver)]]).
+    format(string(Written), "~W",
+           [Reply, [quoted(true), character_escapes_unicode(true), module(lpe_driver)]]),
+    (   sub_string(Written, _, _, _, "\0\")     % SWI-Prolog 10 does not escape it.
+    ->  atomic_list_concat(Parts, '\0\', Written),
+        atomic_list_concat(Parts, '\\u0000', Escaped),
+        atom_string(Escaped, Text)
+    ;   Text = Written
+    ).
 
 start(Version) :-
     set_prolog_gc_thread(false),        % A fork copies one thread only.

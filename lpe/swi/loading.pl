@@ -1,8 +1,8 @@
-% Loads a program from text, and collects the messages that SWI-Prolog would print.
+% Loads a program, and collects the messages that SWI-Prolog would print.
 
 :- module(lpe_loading,
           [ load/5, load_text/5, preload/2, take_wanted_libraries/1, program_module/1,
-            own_module/1, flush/0 ]).
+            own_module/1, own_table/1, library_file/1, flush/0 ]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
@@ -19,8 +19,20 @@ program_module(Module) :-
 own_module(Module) :-
     module_property(Module, class(user)).
 
+own_table(Module:Head) :-
+    own_module(Module),
+    current_predicate(_, Module:Head),
+    \+ predicate_property(Module:Head, imported_from(_)),
+    predicate_property(Module:Head, tabled).
+
+library_file(File) :-
+    current_prolog_flag(home, Home),
+    atom_concat(Home, /, Folder),
+    sub_atom(File, 0, _, _, Folder).
+
 %!  load(+Text, +File, +Directory, +OptimiseUnify, -Reply)
-%   File is only a name, for messages and for finding the files that Text includes.
+%   If Text is [], File is read. Otherwise File is only a name, for messages and for finding the
+%   files that Text includes.
 load(Text, File, Directory, OptimiseUnify, Reply) :-
     set_random(seed(0)),
     load_text(Text, File, Directory, OptimiseUnify, Reply).
@@ -28,11 +40,8 @@ load(Text, File, Directory, OptimiseUnify, Reply) :-
 load_text(Text, File, Directory, OptimiseUnify, [Complaints, Tabled]) :-
     working_directory(_, Directory),
     set_prolog_flag(optimise_unify, OptimiseUnify),
-    % Included files inherit the stream's encoding, which is UTF-8 only if Latin-1 will not do.
-    string_concat(Text, "\n% \u0100\n", Wide),
     setup_call_cleanup(
-        (   open_string(Wide, In),
-            set_stream(In, file_name(File)),
+        (   open_source(Text, File, In),
             asserta((user:thread_message_hook(Term, Kind, _) :- lpe_loading:note(Term, Kind)), Hook)
         ),
         catch(load_files(user:File, [stream(In)]), Error, ignore(note(Error, error))),
@@ -43,13 +52,17 @@ load_text(Text, File, Directory, OptimiseUnify, [Complaints, Tabled]) :-
     forall(( source_file_property(File, module(Module)), own_module(Module) ),
            assertz(loaded_module(Module))),
     findall(Complaint, retract(complaint(Complaint)), Complaints),
-    (   own_module(Own),
-        current_predicate(_, Own:Head),
-        predicate_property(Own:Head, tabled)
-    ->  Tabled = 1
-    ;   Tabled = 0
-    ),
+    ( own_table(_) -> Tabled = 1 ; Tabled = 0 ),
     flush.
+
+open_source([], File, In) :-
+    !,
+    open(File, read, In).
+open_source(Text, File, In) :-
+    % Included files inherit the stream's encoding, which is UTF-8 only if Latin-1 will not do.
+    string_concat(Text, "\n% \u0100\n", Wide),
+    open_string(Wide, In),
+    set_stream(In, file_name(File)).
 
 note(Term, Kind) :-
     ( Kind == error ; Kind == warning ),
@@ -84,8 +97,7 @@ preload(Libraries, []) :-
 user:prolog_load_file(_:Spec, _) :-
     \+ prolog_load_context(source, _),
     absolute_file_name(Spec, File, [file_type(prolog), access(read), file_errors(fail)]),
-    current_prolog_flag(home, Home),
-    sub_atom(File, 0, _, _, Home),
+    library_file(File),
     \+ source_file(File),
     assertz(wanted(File)),
     fail.

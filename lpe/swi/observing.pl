@@ -6,9 +6,11 @@
 
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
+:- use_module(contents).
 :- use_module(guard).
 :- use_module(loading).
 :- use_module(state).
+:- use_module(writing).
 
 %!  read_query(+Text, -Term): reads with the standard operators, whatever the program declares.
 read_query(Text, Term) :-
@@ -16,7 +18,8 @@ read_query(Text, Term) :-
 
 %!  observe(+Text, +MaxAnswers, +MaxInferences, +Stack, +Mirror, -Reply)
 %   Text is Variables-Goal. With Mirror, its variables get other names and the reverse order.
-observe(Text, MaxAnswers, MaxInferences, Stack, Mirror, [Events, Inferences, Changed, Libraries]) :-
+observe(Text, MaxAnswers, MaxInferences, Stack, Mirror, [Seen, Changed, Libraries]) :-
+    Seen = [Events, Inferences, Changes, Files, Tabled],
     read_query(Text, Read),
     ( Mirror == true -> length(Padding, 1000), mirror(Read, Query) ; Query = Read ),
     Query = Variables-Goal,
@@ -27,11 +30,17 @@ observe(Text, MaxAnswers, MaxInferences, Stack, Mirror, [Events, Inferences, Cha
     statistics(inferences, Start),
     Last is Start + MaxInferences,
     Room is Stack // 16,
-    Tally = tally(MaxAnswers, Room, Last, Printed),
-    findall(Event, event(Module:Goal, Variables, MaxInferences, Tally, Event), Events),
+    Tally = tally(MaxAnswers, Room, Last, Printed, 5),
+    catch(findall(Event, event(Module:Goal, Variables, MaxInferences, Tally, Event), Events),
+          error(resource_error(_), _),
+          Events = [["limit", "the limit on memory"]]),
     statistics(inferences, End),
     Inferences is End - Start,
+    ( reached_table -> Tabled = 1 ; Tabled = 0 ),
+    set_prolog_flag(stack_limit, 0x40000000),
     tidy(Changed),
+    ( Changed == 1 -> changes(all, Changes) ; Changes = [] ),
+    take_written_files(Files),
     ignore(Padding = []),               % Keeps the padding from the garbage collector.
     take_wanted_libraries(Libraries).
 
@@ -41,9 +50,10 @@ mirror(Term, Mirrored) :-
     reverse(Variables, Reversed),
     copy_term(Reversed-Term, _-Mirrored).
 
-% The tally holds the answers and characters still allowed, the last inference allowed, and the
-% bytes printed before the query. A program can catch the exception that enforces a limit or a
-% guard, so both are tested again at each answer and at the end.
+% The tally holds the answers and characters still allowed, the last inference allowed, the bytes
+% printed before the query, and the answers at which the database is still to be looked at. A program
+% can catch the exception that enforces a limit or a guard, so both are tested again at each answer
+% and at the end.
 event(Goal, Variables, Limit, Tally, Event) :-
     (   catch(call_with_inference_limit(Goal, Limit, Result), Ball, Result = raised)
     ;   Result = exhausted
@@ -51,7 +61,7 @@ event(Goal, Variables, Limit, Tally, Event) :-
     statistics(inferences, Now),
     (   stopped(Result, Ball, Now, Tally, Event)
     ->  !
-    ;   answer(Variables, Now, Tally, Answer, Full),
+    ;   answer(Variables, Result, Now, Tally, Answer, Full),
         (   Full == true
         ->  !,
             ( Event = Answer ; Event = ["limit", "the limit on answers"] )
@@ -62,7 +72,7 @@ event(Goal, Variables, Limit, Tally, Event) :-
 stopped(_, _, _, _, ["blocked", Text]) :-
     blocked(Predicate),
     term_string(Predicate, Text).
-stopped(Result, _, Now, tally(_, _, Last, _), ["limit", "the limit on inferences"]) :-
+stopped(Result, _, Now, tally(_, _, Last, _, _), ["limit", "the limit on inferences"]) :-
     ( Result == inference_limit_exceeded ; Now > Last ).
 stopped(exhausted, _, _, _, ["finished", ""]).
 stopped(raised, Ball, _, _, Event) :-
@@ -75,8 +85,12 @@ stopped(raised, Ball, _, _, Event) :-
         Event = ["raised", Text, Serialised]
     ).
 
-answer(Variables, Now, Tally, [Values, Constraints, Serialised, Printed], Full) :-
-    Tally = tally(Answers0, Room0, Last0, Printed0),
+answer(Variables, Result, Now, Tally, Answer, Full) :-
+    Answer = [Values, Constraints, Serialised, Printed, Changes, Choice],
+    Tally = tally(Answers0, Room0, Last0, Printed0, Looks0),
+    ( Result == ! -> Choice = 0 ; Choice = 1 ),
+    ( Looks0 > 0 -> changes(data, Changes) ; Changes = [] ),
+    Looks is Looks0 - 1,
     byte_count(user_output, Bytes),
     Printed is Bytes - Printed0,
     describe(Variables, Values, Constraints, Serialised),
@@ -87,7 +101,16 @@ answer(Variables, Now, Tally, [Values, Constraints, Serialised, Printed], Full) 
     Last is Last0 + Later - Now,        % Describing is not the program's work.
     nb_setarg(1, Tally, Answers),
     nb_setarg(2, Tally, Room),
-    nb_setarg(3, Tally, Last).
+    nb_setarg(3, Tally, Last),
+    nb_setarg(5, Tally, Looks).
+
+changes(Scope, Changes) :-
+    findall([Place, Text, Serialised],
+            (   change(Scope, Place, Format, Terms),
+                describe(Terms, Texts, _, Serialised),
+                format(string(Text), Format, Texts)
+            ),
+            Changes).
 
 less_length(Text, Room0, Room) :-
     string_length(Text, Length),

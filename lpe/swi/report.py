@@ -26,7 +26,7 @@ class Counterexample:
         lines = [f"  query:    {_clip(self.query, 0, 5 * WIDTH)}"]
         if self.index:
             lines.append(f"  both give the same first {_count(self.index, 'answer')}, and then")
-        steps = [_next_step(run, self.index) for run in runs]
+        steps = [_next_step(run, other, self.index) for run, other in (runs, runs[::-1])]
         parting = next((i for i, (a, b) in enumerate(zip(*steps, strict=False)) if a != b), 0)
         start = max(0, parting - WIDTH // 2)
         for label, step in zip(("original", "residual"), steps, strict=True):
@@ -110,14 +110,21 @@ def _clip(text: str, start: int, width: int) -> str:
     return "..." * (start > 0) + text[start : start + width] + "..." * (len(text) > start + width)
 
 
-def _next_step(run: Behaviour, index: int) -> str:
+def _next_step(run: Behaviour, other: Behaviour, index: int) -> str:
+    """Of changes and choice points, it tells only what the `other` run does not share."""
+    changes, theirs = (each.all_changes[index : index + 1] or [()] for each in (run, other))
+    steps = [f"changes {change}" for change in changes[0] if change not in theirs[0]]
     if index < len(run.answers):
-        printed, step = run.answers[index].printed, f"answers {run.show(run.answers[index])}"
+        printed, answer = run.answers[index].printed, run.answers[index]
+        steps.append(f"answers {run.show(answer)}")
+        if answer.leaves_choice and answer in other.answers[index : index + 1]:
+            steps.append("leaves a choice point")
     else:
-        printed, step = run.printed, run.ending()
+        printed = run.printed
         if run.errors:
-            step = f"prints {run.errors!r} to standard error and {step}"
-    return f"prints {printed!r} and {step}" if printed else step
+            steps.append(f"prints {run.errors!r} to standard error")
+        steps.append(run.ending())
+    return " and ".join([f"prints {printed!r}", *steps] if printed else steps)
 
 
 def _behaviour_json(run: Behaviour) -> dict[str, Any]:
@@ -125,6 +132,7 @@ def _behaviour_json(run: Behaviour) -> dict[str, Any]:
         "answers": [run.show(answer) for answer in run.answers],
         "output": run.output,
         "errors": run.errors,
+        "changes": [str(change) for change in run.changes],
         "end": run.end,
         "detail": run.detail,
     }

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from lpe.program.clauses import Program
-from lpe.swi.behaviour import Answer, Behaviour, without_addresses
+from lpe.swi.behaviour import Answer, Behaviour, Change, without_addresses
+from lpe.swi.files import empty, file_changes
 from lpe.swi.sources import Complaint, Query, Source, as_query, loading
 from lpe.swi.worker import MAX_OUTPUT, Ended, Worker, WorkerLost, borrowed_worker
-from lpe.terms import Term
+from lpe.syntax import write_term
+from lpe.terms import Term, make_list, struct
 
 LOADING_SECONDS = 60.0
 LOADED, GUARDED = 1, 2
 """The depths of the processes that hold a state. Queries run in a third."""
 
 Effects = Literal["allowed", "read", "none"]
-"""What a query may do to files. With `none` it also runs in an empty directory."""
+"""What a query may do to files. With `none` it runs in an empty directory, which is its own."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,21 @@ GIVEN = Limits()
 GENERATED = Limits(answers=20, inferences=100_000, seconds=0.5, stack=64 << 20)
 
 
+@dataclass(frozen=True)
+class Cost:
+    """`end` is finished, overflowed, out of time or stopped. `frames` and `terms` are the bytes
+    that the local and the global stack grew to."""
+
+    end: str
+    inferences: int = 0
+    seconds: float = 0.0
+    frames: int = 0
+    terms: int = 0
+
+
 class Loaded:
-    """`failure` says how loading ended the process, if it did. Every query then ends that way."""
+    """`loading` is what the directives did. `failure` says how loading ended the process, if it
+    did. Every query then ends that way."""
 
     def __init__(
         self, worker: Worker, source: Source, beside: Source | None, name: str, reference: bool
@@ -45,20 +60,33 @@ class Loaded:
         self._worker = worker
         self._effects: Effects = "none"
         self._preloaded: set[str] = set()
+        self.source = source
+        self.scratch = os.path.realpath(worker.scratch)
         self.syntax = next((s.syntax for s in (source, beside) if isinstance(s, Program)), None)
         self.complaints: list[Complaint] = []
         self.tabled = False
         self.stateful = False
         self.forks = 0
         self.failure: Ended | None = None
+        self.loading = Behaviour((), (), "loaded")
         arguments = loading(source, name, beside, optimise_unify=not reference)
         worker.push()
+        worker.call("watch_files")
+        worker.take_output()
         try:
             complaints, tabled = worker.call("load", *arguments, seconds=LOADING_SECONDS)
-            self.complaints = [Complaint(*fields) for fields in complaints]
-            self.tabled = bool(tabled)
         except Ended as ended:
             self.failure = ended
+            return
+        self.complaints = [Complaint(*fields) for fields in complaints]
+        self.tabled = bool(tabled)
+        own_name = os.fsencode(arguments[1])
+        output, errors = (data.replace(own_name, b"<file>") for data in worker.take_output())
+        changes = file_changes(worker.call("take_written_files"), os.getcwd())
+        behaviour = _behaviour((), [["loaded", ""]], output, errors)
+        self.loading = replace(behaviour, changes=changes, tabled=self.tabled)
+        if reference and tabled:
+            worker.call("watch_tables")
 
     def run(
         self,
@@ -69,23 +97,45 @@ class Loaded:
     ) -> Behaviour:
         """With `mirrored`, the query's variables have other names and the reverse order."""
         query = as_query(query, self.syntax)
+        bounds = limits.answers, limits.inferences, limits.stack
         try:
-            events, work, changed, libraries = self.call(
-                effects,
-                "observe",
-                *(query.text, limits.answers, limits.inferences, limits.stack, mirrored),
-                seconds=limits.seconds,
+            (events, work, changes, files, tabled), output, errors = self._ask(
+                effects, "observe", query.text, *bounds, mirrored, seconds=limits.seconds
             )
         except Ended as ended:
             return Behaviour(query.names, (), ended.how, ended.detail)
-        behaviour = _behaviour(query.names, events, work, *self._worker.take_output())
+        changes = _changes(changes) + file_changes(files, self._directory(effects))
+        behaviour = _behaviour(query.names, events, output, errors)
+        return replace(behaviour, work=work, changes=changes, tabled=bool(tabled))
+
+    def cost(
+        self, query: Query, growths: Sequence[Term], size: int, limits: Limits, effects: Effects
+    ) -> Cost:
+        """`growths` tell costing.pl how to bind variables of the query to data of that `size`."""
+        text = write_term(struct("-", make_list(growths), query.call))
+        bounds = limits.answers, limits.inferences, limits.stack
+        try:
+            return Cost(*self._ask(effects, "cost", text, size, *bounds, seconds=limits.seconds)[0])
+        except Ended as ended:
+            late = ended.detail == "the time limit"
+            return Cost("out of time", seconds=limits.seconds) if late else Cost("stopped")
+
+    def _ask(
+        self, effects: Effects, name: str, *arguments: object, seconds: float
+    ) -> tuple[Any, bytes, bytes]:
+        """A request that runs a query, with its output. What it changes is undone."""
+        reply, changed, libraries = self.call(effects, name, *arguments, seconds=seconds)
+        output, errors = self._worker.take_output()
         if changed and not libraries:
             self.stateful = True
         if changed:
             self.restore()
         if self._preload(libraries) and effects != "allowed":
-            return self.run(query, limits, effects, mirrored)
-        return behaviour
+            return self._ask(effects, name, *arguments, seconds=seconds)
+        return reply, output, errors
+
+    def _directory(self, effects: Effects) -> str:
+        return self.scratch if effects == "none" else os.getcwd()
 
     def call(self, effects: Effects, name: str, *arguments: object, seconds: float) -> Any:
         """Makes a request in a process that can be spared."""
@@ -100,12 +150,13 @@ class Loaded:
             self._effects = effects
             worker.push()
             if effects != "allowed":
-                worker.call("guard", worker.scratch if effects == "none" else os.getcwd())
+                worker.call("guard", self._directory(effects), effects == "none")
             worker.call("remember_state")
         if worker.depth == GUARDED:
             self.forks += 1
             worker.push()
         worker.take_output()
+        empty(self.scratch)
         return worker.call(name, *arguments, seconds=seconds)
 
     def restore(self) -> None:
@@ -137,15 +188,21 @@ def loaded(
         yield Loaded(worker, source, beside, name, reference)
 
 
+def _changes(found: list[list[str]]) -> tuple[Change, ...]:
+    return tuple(Change(place, without_addresses(text), whole) for place, text, whole in found)
+
+
 def _behaviour(
-    names: tuple[str, ...], events: list[Any], work: int, output: bytes, errors: bytes
+    names: tuple[str, ...], events: list[Any], output: bytes, errors: bytes
 ) -> Behaviour:
     *found, (end, detail, *serialised) = events
     answers, start = [], 0
-    for values, constraints, whole, stop in found:
+    for values, constraints, whole, stop, changes, choice in found:
         printed = output[start:stop].decode(errors="replace")
         texts = tuple(map(without_addresses, values))
-        answers.append(Answer(texts, tuple(constraints), printed, whole))
+        answers.append(
+            Answer(texts, tuple(constraints), printed, whole, _changes(changes), bool(choice))
+        )
         start = stop
     if max(len(output), len(errors)) >= MAX_OUTPUT:
         end, detail = "limit", "the limit on output"
@@ -156,6 +213,5 @@ def _behaviour(
         without_addresses(detail),
         output[start:].decode(errors="replace"),
         errors.decode(errors="replace"),
-        work,
-        "".join(serialised),
+        serialised="".join(serialised),
     )

@@ -105,10 +105,9 @@ class Server:
             self.reply(value=os.getpid())
 
     def disconnect(self, descriptors: list[int]) -> None:
-        """Sends what is written to files that are already open nowhere."""
-        with open(os.devnull, "wb") as nowhere:
-            for descriptor in descriptors:
-                os.dup2(nowhere.fileno(), descriptor)
+        """What is written to files that are already open goes to standard error, to be compared."""
+        for descriptor in descriptors:
+            os.dup2(2, descriptor)
 
     def reply(self, **fields: object) -> None:
         # The first line end closes what a killed child began.

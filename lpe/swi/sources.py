@@ -54,17 +54,19 @@ def path_of(source: Source | None) -> Path | None:
 
 def loading(
     source: Source, name: str, beside: Source | None = None, optimise_unify: bool = True
-) -> tuple[str, str, str, bool]:
+) -> tuple[str | tuple[()], str, str, bool]:
     """The arguments of the request `load`.
 
-    Text without a file goes by `name`, and finds other files as if it stood `beside` a program.
+    SWI-Prolog reads a file by itself, so that a fault in lpe's decoding cannot hide. Text without a
+    file goes by `name`, and finds other files as if it stood `beside` a program.
     """
     text = read_text(source) if isinstance(source, Path) else source
     text = text.text if isinstance(text, Program) else text
-    neighbour = path_of(beside)
-    path = path_of(source) or (neighbour.parent if neighbour else Path()) / f"<{name}>"
-    decoded = _ENCODING.sub("", text)
-    return decoded, os.path.abspath(path), os.getcwd(), optimise_unify
+    path, neighbour = path_of(source), path_of(beside)
+    as_on_disk = path and path.is_file() and read_text(path) == text  # A program may be edited.
+    path = path or (neighbour.parent if neighbour else Path()) / f"<{name}>"
+    content = () if as_on_disk else _ENCODING.sub("", text)
+    return content, os.path.abspath(path), os.getcwd(), optimise_unify
 
 
 @dataclass(frozen=True)

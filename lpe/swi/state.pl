@@ -1,12 +1,25 @@
 % Every query starts from the state in which loading left the program. A fork would ensure that,
 % but costs as much as 20 small queries, so a process serves until a query changes something.
 
-:- module(lpe_state, [remember_state/1, prepare/0, tidy/1]).
+:- module(lpe_state, [remember_state/1, watch_tables/1, reached_table/0, prepare/0, tidy/1]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module(contents).
 :- use_module(guard).
 :- use_module(loading).
+:- use_module(writing).
+
+%!  reached_table: the query has called a tabled predicate, which watch_tables/1 has wrapped.
+:- dynamic reached_table/0.
+
+watch_tables([]) :-
+    forall(own_table(Head),
+           wrap_predicate(Head, lpe_state, Original, (lpe_state:reach_table, Original))).
+
+reach_table :-
+    ( reached_table -> true ; assertz(reached_table) ).
 
 %!  remember_state(-Reply)
 %   From here on a message prints only its kind, since its text names predicates and variables.
@@ -16,10 +29,14 @@ remember_state([]) :-
     set_random(seed(0)),
     random_property(state(Random)),
     take_wanted_libraries(_),
+    abolish_all_tables,
+    remember_contents,
     state(State),
     nb_setval('$lpe_state', Random-State).
 
 prepare :-
+    retractall(reached_table),
+    take_written_files(_),
     nb_getval('$lpe_state', Random-_),
     set_random(state(Random)),
     set_stream(user_output, line_position(0)),
@@ -47,6 +64,8 @@ state_part(Key-Value) :-
     current_flag(Key),
     get_flag(Key, Value).
 state_part(Key-Value) :-
+    current_key(Key),
+    Key \== '$lpe_contents',
     recorded(Key, Value).
 state_part(Flag-Value) :-
     current_prolog_flag(Flag, Value),

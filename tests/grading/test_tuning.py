@@ -48,3 +48,16 @@ def test_a_faster_residual_that_differs_cannot_win(monkeypatch):
 def test_queries_that_cannot_be_timed_are_refused(queries, message):
     with pytest.raises(LpeError, match=message):
         tuning.tune(PROGRAM, ["scaled(X, Y)"], queries)
+
+
+def test_tuning_has_no_effect_on_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    program = parse_program("""
+        :- open(trace, append, _, [alias(trace)]).
+        p(log) :- open(log, append, S), nl(S), close(S).
+        p(trace) :- nl(trace).
+    """)
+    with pytest.raises(LpeError, match="must write no file"):
+        tuning.tune(program, ["p(X)"], ["p(log)"])
+    assert tuning.tune(program, ["p(X)"], ["p(log)", "p(trace)"]).name
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("trace", "")]

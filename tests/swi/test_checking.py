@@ -86,7 +86,7 @@ def test_what_the_promise_leaves_open_is_no_difference(original, residual):
         (":- initialization(halt). p(1).", None, [], "loading the original ends in halt"),
         ("p(T) :- get_time(T).", None, ["p(T)"], "world outside"),
         ("p(X) :- dif(X, a).", "p(X) :- when(nonvar(X), X \\== a).", [], "other constraints"),
-        ("p(F) :- open(F, write, _).", None, [], "kept from calling open/3"),
+        ("p(_) :- open('../above', write, _).", None, [], "kept from calling open/3"),
     ],
 )
 def test_limits_and_halts_are_inconclusive(original, residual, queries, reason, monkeypatch):

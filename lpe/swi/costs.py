@@ -1,0 +1,209 @@
+"""Finds a query on which a residual needs far more time or stack than its original.
+
+A cost that grows faster shows only on large data. So one part of a query, a number or a recursive
+term, grows fourfold at each step, until the original has done a fixed amount of work.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+
+from lpe.swi.comparing import Pair
+from lpe.swi.instances import Instance, Place, replace_at
+from lpe.swi.running import Cost, Effects, Limits
+from lpe.swi.sources import Query, as_query
+from lpe.syntax import write_term
+from lpe.terms import (
+    Int,
+    Struct,
+    Term,
+    Var,
+    list_items,
+    make_list,
+    match,
+    struct,
+    substitute,
+    variables,
+)
+
+SIZES = [4**power for power in range(1, 10)]
+GROWN = Limits(answers=20, inferences=2_000_000, seconds=1.0, stack=256 << 20)
+WORK = 12_000_000
+"""Inferences for all grown queries together."""
+WORK_PER_RUN = 5000
+QUERIES_PER_PART = 3
+DEPTH = 3
+"""How far inside an argument parts are looked for."""
+
+SLOWER = 25
+DEEPER, DEEPER_IF_GROWING = 64, 8
+"""Factors over the original's cost that no constant overhead explains."""
+LEAST = Cost("finished", 0, seconds=0.002, frames=32 << 10, terms=256 << 10)
+"""What is less than this is lost in the noise, or in the sizes that stacks start with."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """A number, or with a `layer` a term of which that outer layer can be repeated."""
+
+    place: Place
+    term: Term
+    hole: Var | None = None
+    layer: Term | None = None
+
+    def growth(self, grown: Var) -> Term:
+        """The instruction for costing.pl."""
+        if self.hole is None or self.layer is None:
+            return struct("number", grown)
+        items, tail = list_items(self.term)
+        template, core = struct("-", self.hole, self.layer), tail if items else self.term
+        return struct("layers", grown, template, Int(len(items) or 1), core)
+
+
+def excess_of_given(pair: Pair, queries: Sequence[Query], limits: Limits) -> str | None:
+    """Says in words which of the queries costs the residual far more, if one does."""
+    for query in queries:
+        costs = _costs(pair, query, (), 0, limits, "read")
+        if costs and (excess := _excess(*costs)):
+            return f"{excess}, on {_shown(pair, query.term)}"
+    return None
+
+
+def excess_of_grown(pair: Pair, goals: Sequence[Term], queries: Sequence[Query]) -> str | None:
+    """The same for larger versions of the queries, of which the first are preferred."""
+    work = WORK
+    for goal, instance, parts in _candidates(goals, queries):
+        holes = [Var() for _ in parts]
+        opened = instance
+        for part, hole in zip(parts, holes, strict=True):
+            opened = replace_at(opened, part.place, hole)
+        query = as_query(_filled(goal, opened))
+        growths = [part.growth(hole) for part, hole in zip(parts, holes, strict=True)]
+        earlier: tuple[Cost, Cost] | None = None
+        for size in SIZES:
+            costs = _costs(pair, query, growths, size, GROWN, "none")
+            work -= WORK_PER_RUN + size + (costs[0] if costs else GROWN).inferences
+            if costs and (excess := _excess(*costs, earlier)):
+                return f"{excess}, on {_described(pair, goal, instance, parts, size)}"
+            if not costs or (earlier and not _worth_growing(earlier, costs, size)):
+                break
+            earlier = costs
+        if work < 0:
+            break
+    return None
+
+
+def _worth_growing(earlier: tuple[Cost, Cost], now: tuple[Cost, Cost], size: int) -> bool:
+    """The size matters to either program, and the original can be expected to finish the next."""
+    matters = any(
+        b.inferences - a.inferences > size // 4 for a, b in zip(earlier, now, strict=True)
+    )
+    expected = now[0].inferences ** 2 // max(1, earlier[0].inferences)
+    return matters and expected < GROWN.inferences
+
+
+def _costs(
+    pair: Pair, query: Query, growths: Sequence[Term], size: int, limits: Limits, effects: Effects
+) -> tuple[Cost, Cost] | None:
+    """None if the original does not finish."""
+    old = pair.original.cost(query, growths, size, limits, effects)
+    if old.end != "finished":
+        return None
+    enough = SLOWER * max(old.seconds, LEAST.seconds)
+    seconds = min(1 + enough, 4 * limits.seconds)
+    wider = replace(limits, inferences=1 << 60, seconds=seconds)
+    arguments = pair.for_residual(query), growths, size, wider, effects
+    new = pair.residual.cost(*arguments)
+    if new.end == "finished" and new.seconds >= enough:
+        new = pair.residual.cost(*arguments)  # The first call builds indexes.
+    return old, new
+
+
+def _excess(old: Cost, new: Cost, earlier: tuple[Cost, Cost] | None = None) -> str | None:
+    if new.end == "overflowed":
+        used = _bytes(old.frames + old.terms)
+        small = DEEPER_IF_GROWING * (old.frames + old.terms) < GROWN.stack
+        return f"the residual runs out of stack where the original needs {used}" if small else None
+    for stack in "frames", "terms":
+        before, after = max(getattr(old, stack), getattr(LEAST, stack)), getattr(new, stack)
+        # The original's stack has stayed as it was, and the residual's has not.
+        growing = earlier and (
+            getattr(old, stack) <= max(getattr(earlier[0], stack), getattr(LEAST, stack))
+            and after > getattr(earlier[1], stack)
+        )
+        if after >= before * (DEEPER_IF_GROWING if growing else DEEPER):
+            used = _bytes(getattr(old, stack))
+            return f"the residual needs {_bytes(after)} of stack and the original {used}"
+    if new.seconds >= SLOWER * max(old.seconds, LEAST.seconds):
+        taken = f"{'over ' if new.end == 'out of time' else ''}{new.seconds * 1000:,.0f} ms"
+        return (
+            f"the residual needs {taken} of CPU time and the original {old.seconds * 1000:.1f} ms"
+        )
+    return None
+
+
+def _candidates(
+    goals: Sequence[Term], queries: Sequence[Query]
+) -> Iterator[tuple[Term, Instance, list[Part]]]:
+    """Every place gets its turn before any gets a second. Arguments also grow all together, as
+    two lists that must be equally long have to."""
+    by_places: dict[object, list[tuple[Term, Instance, list[Part]]]] = {}
+    for query in queries:
+        for number, goal in enumerate(goals):
+            if (bindings := match(goal, query.term)) is None:
+                continue
+            instance = tuple(bindings[var] for var in variables(goal))
+            parts = _parts(instance)
+            outermost = [part for part in parts if len(part.place) == 1]
+            for chosen in *([part] for part in parts), *[outermost] * (len(outermost) > 1):
+                key = number, *(part.place for part in chosen)
+                by_places.setdefault(key, []).append((goal, instance, chosen))
+    turns = sorted(by_places.values(), key=lambda found: len(found[0][2][0].place))
+    for turn in zip_longest(*(found[:QUERIES_PER_PART] for found in turns)):
+        yield from filter(None, turn)
+
+
+def _parts(instance: Instance) -> list[Part]:
+    parts = []
+    found: list[tuple[Place, Term]] = [((index,), term) for index, term in enumerate(instance)]
+    for place, term in found:
+        if type(term) is Int:
+            parts.append(Part(place, term))
+        if type(term) is not Struct:
+            continue
+        hole, shape = Var(), (term.name, len(term.args))
+        alike = [type(a) is Struct and (a.name, len(a.args)) == shape for a in term.args]
+        if items := list_items(term)[0]:
+            parts.append(Part(place, term, hole, make_list(items, hole)))
+            alike = [False, True]
+        elif any(alike):
+            parts.append(
+                Part(place, term, hole, *replace_at((term,), (0, alike.index(True)), hole))
+            )
+        if len(place) < DEPTH:
+            found += [((*place, at), a) for at, a in enumerate(term.args) if not alike[at]]
+    return parts
+
+
+def _filled(goal: Term, instance: Instance) -> Term:
+    return substitute(goal, dict(zip(variables(goal), instance, strict=True)))
+
+
+def _described(pair: Pair, goal: Term, instance: Instance, parts: list[Part], size: int) -> str:
+    for part in parts:
+        if part.layer is None:
+            instance = replace_at(instance, part.place, Int(size))
+    terms = " and ".join(_shown(pair, part.term) for part in parts if part.layer is not None)
+    repeated = f" with {terms} repeated to a size of {size:,}" if terms else ""
+    return _shown(pair, _filled(goal, instance)) + repeated
+
+
+def _shown(pair: Pair, term: Term) -> str:
+    text = write_term(term, pair.original.syntax)
+    return text if len(text) <= 200 else f"{text[:200]}..."
+
+
+def _bytes(count: int) -> str:
+    return f"{count / 2**20:,.1f} MB" if count >= 2**20 else f"{count >> 10} kB"

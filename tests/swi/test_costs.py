@@ -1,0 +1,81 @@
+"""A residual that gives the right answers and is a worse program."""
+
+import pytest
+
+from lpe.swi import check
+
+COUNT = "p(N) :- ( N > 0 -> M is N - 1, p(M) ; true )."
+WALK = "p([]). p([_|T]) :- p(T)."
+DEEP = "p([]). p([_|T]) :- p(T), q. q."
+
+
+def compared(original, residual, *queries, goal="p(X)"):
+    return check(original, residual, goal, queries, generated=40, measured=False, costs=True)
+
+
+@pytest.mark.parametrize(
+    ("original", "residual", "goal"),
+    [
+        (COUNT, "p(N) :- ( N > 0 -> M is N - 1, p(M), q ; true ). q.", "p(N)"),
+        (COUNT, "p(N) :- ( N > 0, M is N - 1, p(M) ; \\+ N > 0 ).", "p(N)"),
+        (
+            COUNT,
+            "p(N) :- q(N, []). q(N, L) :- ( N > 0 -> M is N - 1, q(M, [N|L]) ; L \\== a ).",
+            "p(N)",
+        ),
+        (WALK, DEEP, "p(L)"),
+        ("p(0). p(s(X)) :- p(X).", "p(0). p(s(X)) :- p(X), q. q.", "p(X)"),
+        (f"r(a, job(L)) :- p(L). {WALK}", f"r(a, job(L)) :- p(L). {DEEP}", "r(a, Job)"),
+        (f"r(L) :- p(L). {WALK}", f"r_p(L) :- p(L), p(L). {DEEP}", "r(L), p(L)"),
+    ],
+)
+def test_stack_that_grows_faster_is_a_difference(original, residual, goal):
+    report = compared(original, residual, goal=goal)
+    assert (report.verdict, report.exit_status) == ("different", 1), report
+    assert "of stack and the original" in report.reason
+
+
+@pytest.mark.parametrize(
+    ("original", "residual", "query"),
+    [
+        (WALK, "p([]). p([_|T]) :- ( ground(T) -> p(T) ; p(T) ).", "p([a])"),
+        (COUNT, "p(N) :- ( N > 0 -> M is N - 1, p(M), p(M) ; true ).", "p(1)"),
+    ],
+)
+def test_time_that_grows_faster_is_a_difference(original, residual, query):
+    report = check(original, residual, "p(X)", [query], generated=0, timed=False)
+    assert report.verdict == "different", report
+    assert "of CPU time and the original" in report.reason
+
+
+def test_a_given_query_needs_no_part_that_can_grow():
+    residual = "p(N) :- ( N > 0 -> M is N - 1, p(M), q ; true ). q."
+    report = compared(COUNT, residual, "p(100000)", goal="p(100000)")
+    assert report.reason.endswith("on p(100000)")
+
+
+def test_a_new_choice_point_is_a_difference_and_a_lost_one_is_not():
+    indexed, tried = "p(a). p(b).", "p(X) :- ( X = a ; X = b )."
+    report = compared(indexed, tried)
+    assert report.verdict == "different"
+    assert str(report.counterexample).splitlines() == [
+        "  query:    p(a)",
+        "  original: answers true",
+        "  residual: answers true and leaves a choice point",
+    ]
+    assert compared(tried, indexed).verdict == "same"
+    assert check(indexed, tried, "p(X)", generated=20, costs=False).verdict == "same"
+
+
+@pytest.mark.parametrize(
+    ("original", "residual"),
+    [
+        (DEEP, WALK),
+        (WALK, "p([]). p([_|T]) :- q, q, p(T). q."),
+        (DEEP, f"p([]). p([_|T]) :- q({'_, ' * 200}_), p(T), q. q. q({'_, ' * 200}_)."),
+    ],
+)
+def test_a_constant_factor_is_no_difference(original, residual, monkeypatch):
+    monkeypatch.setattr("lpe.swi.costs.SLOWER", 10_000)  # No clock decides this test.
+    report = compared(original, residual)
+    assert report.verdict == "same", report
