@@ -5,6 +5,7 @@
 
 import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -32,12 +33,14 @@ def execute(path: Path) -> nbformat.NotebookNode:
     client.execute(env={name: value for name, value in os.environ.items() if name != "MPLBACKEND"})
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
-        for output in list(cell.get("outputs", ())):
-            # A stored widget has no kernel behind it, and would show as "model not found".
-            if output.get("data", {}).pop(WIDGET, None):
-                if "image/png" not in output.data:
-                    cell.outputs.remove(output)
-                cell.outputs.append(new_output("display_data", IN_PLACE_OF_A_WIDGET))
+        # A stored widget has no kernel behind it. Of the still that follows it the picture
+        # will do, since a notebook from elsewhere is not trusted to run scripts.
+        for widget, still in list(pairwise(cell.get("outputs", ()))):
+            if WIDGET in widget.get("data", {}):
+                cell.outputs.remove(widget)
+                if "image/png" in still.data:
+                    still.data = {"image/png": still.data["image/png"], "text/plain": "<Picture>"}
+                    cell.outputs.append(new_output("display_data", IN_PLACE_OF_A_WIDGET))
     return notebook
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import ipywidgets
 
@@ -17,11 +16,12 @@ from lpe.program.loading import parse_program
 from lpe.strategies.presets import PRESETS
 from lpe.swi import Report
 from lpe.terms import Term
-from lpe.views.display import report_html, summary
-from lpe.views.highlighting import coloured
+from lpe.views.display import card, report_html, summary
+from lpe.views.highlighting import coloured, highlight, line
 from lpe.views.steering import Steering
 from lpe.views.theme import asset
 from lpe.views.widgets.comparison import Runs, Side
+from lpe.views.widgets.lasting import Lasting, Still
 from lpe.views.widgets.manual import ManualExplorer
 from lpe.views.widgets.menus import StrategyMenus, menu, name_of
 from lpe.views.widgets.notes import note, reporting
@@ -29,6 +29,7 @@ from lpe.views.widgets.notes import note, reporting
 BUDGET = Budget(steps=50_000, nodes=300, comparisons=500_000)
 """Small, so that a strategy which never stops costs a moment and not a minute."""
 GENERATED = 200
+EDITED = line(coloured("The program has been edited. Press Specialise.", "amber"))
 
 
 class Comparison(Runs):
@@ -47,7 +48,7 @@ class Manual(ManualExplorer):
         return Specialization(self.steering.outcome, self.steering.seconds)
 
 
-class Workbench(ipywidgets.VBox):  # type: ignore[misc]
+class Workbench(Lasting, ipywidgets.VBox):  # type: ignore[misc]
     """`result` is the specialisation on show, and `reports` has the check of each side."""
 
     def __init__(self, program: Program, goal: str, strategy: object, budget: Budget) -> None:
@@ -58,9 +59,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         self.source = ipywidgets.Textarea(program.text, rows=12, layout=wide, placeholder="Program")
         self.goal = ipywidgets.Text(goal, description="goal", layout=wide, continuous_update=False)
         self.menus = StrategyMenus(strategy, self.run)
-        self.rival = menu(
-            "compare with", [("(nothing)", None), *zip(PRESETS, PRESETS, strict=True)]
-        )
+        self.rival = menu("compare with", [("(nothing)", ""), *zip(PRESETS, PRESETS, strict=True)])
         self.checked = ipywidgets.Checkbox(True, description="check in SWI-Prolog", indent=False)
         self.checked.layout = ipywidgets.Layout(width="auto", margin="2px 12px")
         self.goal.style.description_width = self.rival.style.description_width = "96px"
@@ -68,6 +67,7 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         button.on_click(lambda button: self.run())
         for control in self.goal, self.rival, self.checked:
             control.observe(lambda change: self.run(), "value")
+        self.source.observe(lambda change: self._outdate(), "value")
         for editor in self.source, self.goal:
             editor.add_class("lpe-editor")
         self.status, self.runs = note(), Runs()
@@ -82,10 +82,18 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
         )
         self.run()
 
+    def _outdate(self) -> None:
+        """A program is half typed most of the time, so it is specialised only on request."""
+        if self.status.value != EDITED:
+            self.result, self.reports, self.status.value = None, [], EDITED
+            self.runs.layout.display = "none"
+            self.changed()
+
     def run(self) -> None:
         """Specialises what the controls now say. After bad input, nothing stale stays on show."""
         self.result, self.reports = None, []
         self.status.value = coloured("Specialising…", "muted")
+        self.runs.add_class("lpe-outdated")
         with reporting(self.status):
             if not self.goal.value.strip():
                 raise LpeError("type a goal, such as app([a, b], Y, Z), and press Enter")
@@ -100,15 +108,20 @@ class Workbench(ipywidgets.VBox):  # type: ignore[misc]
             self.runs.show(_sides([name for name, _ in named], results))
             self.result, self.status.value = results[0], ""
         self.runs.layout.display = None if self.result else "none"
+        self.runs.remove_class("lpe-outdated")
         if self.result and self.checked.value:
             for result, place in zip(results, self.runs.checks, strict=False):
                 place.value = coloured("Checking…", "muted")
                 with reporting(place):
                     self.reports.append(result.check(generated=GENERATED, timed=False))
                     place.value = report_html(self.reports[-1])
+        self.changed()
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**super()._repr_mimebundle_(**options), **self.runs.pictures()}
+    def still(self) -> Still:
+        below = self.runs.still() if self.result else Still(self.status.value)
+        return below._replace(
+            html=card("<b>Workbench</b>", highlight(self.source.value)) + below.html
+        )
 
     def __repr__(self) -> str:
         return f"<Workbench: {self.goal.value}>"

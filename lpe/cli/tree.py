@@ -34,7 +34,9 @@ if TYPE_CHECKING:
 @click.option("--node", type=int, metavar="N", help="Draw the local SLD tree of this global node.")
 @click.option("--strategy", "-s", metavar="NAME", help="A preset, or FILE.py:NAME.")
 @click.option(
-    "--theme", type=click.Choice(["light", "dark"]), default="light", help="A picture's colours."
+    "--theme",
+    type=click.Choice(["light", "dark"]),
+    help="By default light, and in a .html file the reader's.",
 )
 def command(
     path: Path,
@@ -44,7 +46,7 @@ def command(
     depth: int | None,
     node: int | None,
     strategy: str | None,
-    theme: str,
+    theme: str | None,
 ) -> None:
     """Draw the trees of a specialisation, or of a plain query.
 

@@ -103,10 +103,27 @@ def progress_bar(total: int, done: int, wanted: bool) -> Iterator[Callable[[], N
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
-    shown = wanted and done < total and (console.is_terminal or console.is_jupyter)
+    wanted = wanted and done < total
     columns = "Grading", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not shown, refresh_per_second=2
-    ) as bar:
-        task = bar.add_task("", total=total, completed=done)
-        yield lambda: bar.advance(task)
+    in_terminal = wanted and console.is_terminal and not console.is_jupyter
+    bar = Progress(
+        *columns, console=console, transient=True, disable=not in_terminal, refresh_per_second=2
+    )
+    task = bar.add_task("", total=total, completed=done)
+    if not (wanted and console.is_jupyter):
+        with bar:
+            yield lambda: bar.advance(task)
+        return
+    # In a notebook rich would use a widget, of which a saved notebook keeps only an error.
+    from IPython.display import display
+
+    place = display(bar.get_renderable(), display_id=True)  # type: ignore[no-untyped-call]
+
+    def advance() -> None:
+        bar.advance(task)
+        place.update(bar.get_renderable())
+
+    try:
+        yield advance
+    finally:
+        place.update({"text/plain": ""}, raw=True)

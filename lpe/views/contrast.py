@@ -48,9 +48,12 @@ def decision_facts(printer: Printer, decision: Decision) -> list[Fact]:
         # The new goal has its own names, the same as in its box of the global tree.
         own = Printer(printer.syntax)
         general = own.part(decision.general.term)
-        mark_differences(own, general, own.part(decision.goal.term))
+        # A rollback is decided on a descendant, and generalises the ancestor.
+        rolled_back = decision.node if decision.kind == "rollback" else None
+        replaced = (rolled_back or decision).goal.term
+        mark_differences(own, general, own.part(replaced))
         facts.append(Fact("Generalised to", own.conjunction(own.arguments(general), WIDTH)))
-        image = match(decision.general.term, decision.goal.term) or {}
+        image = match(decision.general.term, replaced) or {}
         lost = [(var, term) for var, term in image.items() if type(term) is not Var]
         for at, (var, term) in enumerate(lost[:MOST_LOST]):
             line = [Span(own.name(var), "variable"), Span(" was ", "muted")]

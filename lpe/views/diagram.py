@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from unicodedata import combining, east_asian_width
@@ -34,10 +34,11 @@ class Fact(NamedTuple):
 
 @dataclass
 class Vertex:
-    """A box. `label`, `edge` and `clause` belong to the edge from `parent`, an earlier vertex.
+    """A box. `label`, `edge` and `clauses` belong to the edge from `parent`, an earlier vertex.
 
     `kind` is one of `theme.LOOKS`. `link` is the vertex that this one folds into, and `node` the
-    number of the global node whose local tree it leads to.
+    number of the global node whose local tree it leads to. `calls` has the name and arity of each
+    selected literal.
     """
 
     parent: int | None
@@ -48,7 +49,8 @@ class Vertex:
     edge: str = "step"
     link: int | None = None
     node: int | None = None
-    clause: Clause | None = None
+    clauses: Sequence[Clause] = ()
+    calls: Sequence[str] = ()
     facts: list[Fact] = field(default_factory=list)
 
     @property
@@ -134,13 +136,15 @@ def top(vertices: list[Vertex], most: int, widest: int) -> list[Vertex]:
         taken = children[at][: max(0, min(most - len(kept), widest - leaves + 1))]
         leaves += max(0, len(taken) - 1)
         kept += taken
-    if len(kept) == len(vertices):
-        return vertices
     sizes = [1] * len(vertices)
     for at in reversed(range(len(vertices))):
         sizes[at] += sum(sizes[child] for child in children[at])
-    result, shown = restricted(vertices, kept), set(kept)
+    shown = set(kept)
+    left_out = {at: [child for child in children[at] if child not in shown] for at in kept}
+    hidden = {at: sum(sizes[child] for child in below) for at, below in left_out.items()}
+    kept += [left_out[at][0] for at in hidden if hidden[at] == 1]  # A count would take its room.
+    result = restricted(vertices, kept)
     for new, at in enumerate(sorted(kept)):
-        if hidden := sum(sizes[child] for child in children[at] if child not in shown):
-            result.append(Vertex(new, "more", caption=f"{hidden:,} more", edge="pruned"))
+        if hidden.get(at, 0) > 1:
+            result.append(Vertex(new, "more", caption=f"{hidden[at]:,} more", edge="pruned"))
     return result

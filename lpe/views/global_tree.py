@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from textwrap import shorten
 
 from lpe.engine.record import Decision, Node, Step
 from lpe.online import Outcome
 from lpe.program.clauses import Program
 from lpe.program.control import leaves
+from lpe.program.library import plain_name
 from lpe.syntax.writer import quote_atom
 from lpe.terms import Atom, Struct, Term, indicator
 from lpe.views.contrast import WIDTH, decision_facts, mark_differences
@@ -49,6 +50,16 @@ def calls_program(goal: Term, program: Program) -> bool:
     """Whether the goal calls a predicate whose clauses could have been unfolded."""
     keys = (indicator(leaf) for leaf in leaves(goal) if isinstance(leaf, Atom | Struct))
     return any(key in program.predicates and key not in program.opaque for key in keys)
+
+
+def called(atoms: Iterable[Term]) -> list[str]:
+    keys = (
+        indicator(leaf)
+        for atom in atoms
+        for leaf in leaves(atom)
+        if isinstance(leaf, Atom | Struct)
+    )
+    return [f"{plain_name(name)}/{arity}" for name, arity in dict.fromkeys(keys)]
 
 
 def brief(text: str) -> str:
@@ -110,6 +121,7 @@ class GlobalTree:
         printer = Printer(self.outcome.program.syntax)
         node, source, atoms = decision.node, decision.source, decision.goal.atoms
         vertex = Vertex(self.home.get(decision.parent), lines=self._lines(printer, decision))
+        vertex.calls = called(atoms)
         if source is not None:
             rolled_back = source.kind == "rollback"
             vertex.parent = self.home[source.node] if rolled_back else self.index[id(source)]

@@ -13,7 +13,7 @@ from lpe.syntax.writer import quote_atom
 from lpe.terms import TRUE, Atom, Struct, Term, Var, indicator
 from lpe.views.contrast import THIS_GOAL, WIDTH, decision_facts, stop_facts
 from lpe.views.diagram import Fact, Line, Span, Vertex
-from lpe.views.global_tree import brief, calls_program, chain, decision_at
+from lpe.views.global_tree import brief, called, calls_program, chain, decision_at
 from lpe.views.terms import Part, Printer
 
 WHY_STOPPED = "Why it stopped"
@@ -28,7 +28,8 @@ def edge_label(printer: Printer, title: str, unifier: Iterable[tuple[Var, Term]]
 
 
 def show_rule(printer: Printer, vertex: Vertex, rule: Rule) -> None:
-    clause = vertex.clause = rule.clause
+    clause = rule.clause
+    vertex.clauses = [clause]
     head, place = clause.head, clause.position
     term = head if clause.body is TRUE else Struct(":-", (head, clause.body))
     heading = f"Reached by clause {rule.number}" + (f", line {place.line}" if place else "")
@@ -42,6 +43,7 @@ def show_goal(printer: Printer, vertex: Vertex, literals: Sequence[Term], select
     def parts() -> list[Part]:
         return [printer.part(term, "selected" * (at in selected)) for at, term in enumerate(shown)]
 
+    vertex.calls = called(shown[selected.start : selected.stop])
     vertex.lines = printer.goal(parts(), selected, len(literals) > len(shown))
     if any("…" in span.text for line in vertex.lines for span in line):
         whole = printer.conjunction(parts(), 2 * WIDTH)

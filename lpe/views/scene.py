@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gzip
 import json
 import os
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from functools import cached_property
 from html import escape
@@ -25,17 +27,32 @@ from lpe.views.provenance import Origin, Provenance
 
 Json = dict[str, Any]
 
-SCRIPTS = ("dom.js", "layout.js", "shapes.js", "canvas.js", "panels.js", "explorer.js")
-IN_WIDGET, IN_PAGE = 400, 40_000
+SCRIPTS = (
+    "dom",
+    "layout",
+    "shapes",
+    "canvas",
+    "panels",
+    "finder",
+    "choices",
+    "explorer",
+    "embedding",
+)
+IN_WIDGET, IN_NOTEBOOK, IN_PAGE = 400, 5_000, 40_000
 """Steps of local trees that are sent at once. A widget asks its kernel for the rest."""
 
 
 def script() -> str:
-    return "\n".join(map(theme.asset, SCRIPTS))
+    return "\n".join(theme.asset(f"{name}.js") for name in SCRIPTS)
 
 
 def style() -> str:
     return theme.asset("theme.css") + theme.asset("explorer.css")
+
+
+def packed(data: Json) -> str:
+    """Boxes repeat each other so much that this takes a small part of the room."""
+    return b64encode(gzip.compress(json.dumps(data).encode(), 6, mtime=0)).decode()
 
 
 class Scene:
@@ -63,6 +80,7 @@ class Scene:
             "marks": theme.MARKS,
             "tree": self._tree(self.vertices),
             "source": _coloured(self._source),
+            "clauses": sorted(set(self._blocks.values())),
             "parts": {},
         }
 
@@ -70,10 +88,18 @@ class Scene:
         """What `to_json` had no room for."""
         raise KeyError(name)
 
-    def page(self) -> str:
-        data = json.dumps(self.to_json(IN_PAGE), separators=(",", ":")).replace("<", "\\u003c")
-        fields = {"TITLE": escape(self.title), "STYLE": style(), "SCRIPT": script(), "DATA": data}
-        return re.sub(r"@([A-Z]+)@", lambda found: fields[found[1]], theme.asset("page.html"))
+    def embedded(self, room: int, height: int = 0, picture: str = "") -> str:
+        """The explorer as HTML that needs no kernel. `picture` shows where no script may run."""
+        data = packed(self.to_json(room))
+        fields = {"HEIGHT": height, "PICTURE": picture, "STYLE": style(), "SCRIPT": script()}
+        return theme.template("embedded.html", DATA=data, **fields)
+
+    def page(self, scheme: str | None = None) -> str:
+        """`scheme` is light or dark. By default the page follows the reader's choice."""
+        if scheme is not None:
+            theme.palette(scheme)
+        title, body = escape(self.title), self.embedded(IN_PAGE)
+        return theme.template("page.html", TITLE=title, SCHEME=scheme or "light dark", BODY=body)
 
     def _tree(self, vertices: list[Vertex]) -> list[Json]:
         return [self._vertex(vertex) for vertex in vertices]
@@ -84,7 +110,7 @@ class Scene:
             "caption": vertex.legend,
             "label": [merged(line) for line in vertex.label],
             "facts": [(h, c if isinstance(c, str) else merged(c)) for h, c in vertex.facts],
-            "clause": self._blocks.get(vertex.clause),
+            "clauses": [self._blocks[each] for each in vertex.clauses if each in self._blocks],
             "size": (box.width, box.height, box.reach, box.label),
         }
         return {name: value for name, value in fields.items() if value is not None}
@@ -188,12 +214,12 @@ def _coloured(blocks: list[str]) -> list[list[tuple[str, str]]]:
     return coloured
 
 
-def _source_blocks(program: Program) -> tuple[list[str], dict[Clause | None, int]]:
+def _source_blocks(program: Program) -> tuple[list[str], dict[Clause, int]]:
     """The text in blocks, and the block of each clause. Those of other files come at the end."""
     clauses = [item for item in program.items if isinstance(item, Clause) and item.position]
     text, done = program.text, 0
     blocks: list[str] = []
-    homes: dict[Clause | None, int] = {}
+    homes: dict[Clause, int] = {}
     starts: dict[int, int] = {}
     foreign = []
     for clause in clauses:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable as Function
 from collections.abc import Hashable, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from lpe import online
@@ -21,8 +22,19 @@ from lpe.residual.comments import shown
 from lpe.strategies.default import Variant
 from lpe.strategies.splitters import Atoms
 from lpe.syntax import read_term, write_term
-from lpe.terms import Struct, Term, conjoin, conjuncts, is_instance, is_variant, msg, variant_key
+from lpe.terms import (
+    Struct,
+    Term,
+    conjoin,
+    conjuncts,
+    is_instance,
+    is_variant,
+    msg,
+    variables,
+    variant_key,
+)
 from lpe.views.diagram import Fact
+from lpe.views.global_tree import steps_of
 from lpe.views.local_tree import LocalTree, why_kept
 from lpe.views.scene import IN_WIDGET, Json, RunScene
 
@@ -45,6 +57,22 @@ class Move(NamedTuple):
     call: Hashable
     goal: Hashable | None = None
     general: Term | None = None
+
+
+class Options(NamedTuple):
+    """What can be done at a step, a more general goal to offer, and why an action is missing."""
+
+    actions: list[str]
+    general: str
+    why: str
+
+
+def is_open(step: Step) -> bool:
+    return step.decision is not None and step.decision.node is None
+
+
+def _is_most_general(atom: Term) -> bool:
+    return type(atom) is not Struct or list(atom.args) == variables(atom)
 
 
 def _place(node: Node, literal: BodyLiteral, resolve: Function[[Term], Term]) -> Hashable:
@@ -96,13 +124,13 @@ class Steering:
         self.seconds = time.perf_counter() - start
 
     def _make(self, move: Move) -> None:
-        self.moves.append(move)
+        self.moves = [*self.moves, move]
         self._replay()
 
     def undo(self) -> None:
         if not self.moves:
             raise Refusal("There is nothing to undo.")
-        self.moves.pop()
+        self.moves = self.moves[:-1]
         self._replay()
 
     def unfold(self, node: int, position: int) -> None:
@@ -144,6 +172,25 @@ class Steering:
             )
         self._make(Move(place, variant_key(goal), general))
 
+    def options(self, node: int, position: int) -> Options:
+        """Each action is tried on a copy, since the engine has the last word."""
+        try:
+            step, _, goal = self._call(node, position)
+        except Refusal:
+            return Options([], "", "")
+        actions, why = [], ""
+        for action in Steering.unfold, Steering.stop:
+            try:
+                action(copy(self), node, position)
+                actions.append(action.__name__)
+            except Refusal as refusal:
+                why = why or str(refusal) * is_open(step)
+        if not all(map(_is_most_general, goal.args)):
+            actions.append("generalize")
+        general = conjoin(suggestion(self.outcome.run.nodes[node], goal).args)
+        short = general.size <= LONGEST_SUGGESTION
+        return Options(actions, write_term(general, self.program.syntax) if short else "", why)
+
     def _call(self, number: int, position: int) -> tuple[Step, Hashable, Struct]:
         nodes = self.outcome.run.nodes
         steps = LocalTree(nodes[number], self.program).steps if 0 <= number < len(nodes) else []
@@ -184,13 +231,14 @@ class ManualScene(RunScene):
         steering: Steering,
         start: int | None = 0,
         select: int | None = None,
-        refusal: str = "",
     ) -> None:
         nodes = steering.outcome.run.nodes
         start = None if start is None or not nodes else min(start, len(nodes) - 1)
         super().__init__(steering.outcome, start, select)
         self.start = start
-        self.manual = {"moves": len(steering.moves), "refusal": refusal}
+        used = (node for node, at in self.tree.home.items() if node and at in self.tree.used)
+        undecided = sum(is_open(step) for node in used for step in steps_of(node))
+        self.manual = {"moves": len(steering.moves), "open": undecided}
         for vertex, decision in zip(self.tree.history, self.tree.decisions, strict=True):
             if decision.kind == "close":
                 vertex.kind, vertex.caption = "open", "open: calls the original"
@@ -198,27 +246,10 @@ class ManualScene(RunScene):
     def to_json(self, room: int = IN_WIDGET) -> Json:
         return super().to_json(room) | {"manual": self.manual, "replay": []}
 
-    def part(self, name: str) -> list[Json] | Json:
-        content: list[Json] | Json = super().part(name)
-        kind, _, number = name.partition(":")
-        if kind == "node" and isinstance(content, list):
-            tree = self.local(int(number))
-            rows = dict(zip(tree.steps, content, strict=True))
-            for step, _, resolve in tree.steps[0].walk():
-                if step in rows and step.resolvent and step.action in ("unfold", "stop"):
-                    goal = Struct("goal", (resolve(step.resolvent[0].term),))
-                    goal = tree.node.term if step is tree.steps[0] else goal
-                    general = conjoin(suggestion(tree.node, goal).args)
-                    short = general.size <= LONGEST_SUGGESTION
-                    rows[step]["general"] = (
-                        write_term(general, self.program.syntax) if short else " "
-                    )
-        return content
-
     def local(self, number: int) -> LocalTree:
         tree = super().local(number)
         for vertex, step in zip(tree.vertices, tree.steps, strict=True):
-            if vertex.kind == "stopped" and step.decision and step.decision.node is None:
+            if vertex.kind == "stopped" and is_open(step):
                 vertex.kind, vertex.caption = "open", "open: click to decide"
                 vertex.facts = [f for f in vertex.facts if not f.heading.startswith("Why")]
                 vertex.facts.append(Fact("", "Until you decide, it calls the original program."))

@@ -10,10 +10,13 @@ from lpe.views.theme import Look, asset, palette
 
 MONOSPACE = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 SANS = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif"
+CELL = 900
+"""About the width of a notebook's cell."""
 
 
 def to_svg(drawing: Drawing, title: str, theme: str) -> str:
-    """With the theme `auto` the picture is light, unless the page that shows it is dark."""
+    """With the theme `auto` the picture is light, unless the page that shows it is dark, and
+    no wider than that page."""
     colours = palette("light" if theme == "auto" else theme)
     bounds = drawing.left, drawing.top, drawing.width, drawing.height
     root = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
@@ -24,6 +27,8 @@ def to_svg(drawing: Drawing, title: str, theme: str) -> str:
         "font-family": MONOSPACE,
         "xml:space": "preserve",
     }
+    if theme == "auto" and drawing.width > CELL:  # With no size of its own, it takes the cell's.
+        del root.attrib["width"], root.attrib["height"]
     SubElement(root, "title").text = title
     if theme == "auto":
         rules = (

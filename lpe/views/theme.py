@@ -16,6 +16,11 @@ def asset(name: str) -> str:
     return (STATIC / name).read_text("utf-8")
 
 
+def template(name: str, **fields: object) -> str:
+    """The file, with each `@FIELD@` filled in. For those with braces of their own."""
+    return re.sub(r"@([A-Z]+)@", lambda found: str(fields[found[1]]), asset(name))
+
+
 @cache
 def palette(theme: str) -> dict[str, str]:
     if theme not in ("light", "dark"):

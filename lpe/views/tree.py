@@ -5,6 +5,7 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Callable as Function
 from collections.abc import Sequence
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from lpe.views import exports
 from lpe.views.diagram import Vertex, top
 from lpe.views.drawing import Drawing, overview
 from lpe.views.svg import to_svg
+from lpe.views.theme import asset
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,9 +78,9 @@ class Tree:
     def latex(self, theme: str = "light") -> str:
         return exports.to_latex(Drawing(self.vertices), theme)
 
-    def html(self) -> str:
-        """The explorer, as one page that needs nothing else."""
-        return self._scene().page()
+    def html(self, theme: str | None = None) -> str:
+        """The explorer, as one page that needs nothing else. With no theme, it has the reader's."""
+        return self._scene().page(theme)
 
     def plot(self, ax: Axes | None = None, theme: str = "light") -> Axes:
         """Draws the tree with matplotlib: on `ax`, or else on a new figure of the right size."""
@@ -92,18 +94,18 @@ class Tree:
         plotting.draw(drawing, ax, theme)
         return ax
 
-    def save(self, path: AnyPath, theme: str = "light") -> None:
+    def save(self, path: AnyPath, theme: str | None = None) -> None:
         """The file's ending picks the format: .svg, .png, .pdf, .dot, .tex, .txt or .html."""
         form = format_of(path)
         content: str | bytes
         if form in ("png", "pdf"):
             from lpe.views.plotting import render
 
-            content = render(Drawing(self.vertices), form, theme)
+            content = render(Drawing(self.vertices), form, theme or "light")
         elif form in ("txt", "html"):
-            content = str(self) if form == "txt" else self.html()
+            content = str(self) if form == "txt" else self.html(theme)
         else:
-            content = {"svg": self.svg, "dot": self.dot, "tex": self.latex}[form](theme)
+            content = {"svg": self.svg, "dot": self.dot, "tex": self.latex}[form](theme or "light")
         write_atomically(path, content, self._inputs)
 
     def explore(self, height: int = 460) -> Explorer:
@@ -113,15 +115,19 @@ class Tree:
         return Explorer(self._scene(), height=height)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {"text/plain": repr(self), **pictures(self.vertices, self.title)}
+        """SVG, and a PNG for the places that will not show it, such as an untrusted notebook."""
+        drawing = overview(self.vertices)
+        svg = to_svg(drawing, self.title, "auto")
+        return {"text/plain": repr(self), "image/svg+xml": svg, "image/png": _png(drawing)}
 
 
-def pictures(vertices: list[Vertex], title: str) -> dict[str, Any]:
-    """SVG, and a PNG for the places that will not show it, such as an untrusted notebook."""
+def picture(vertices: list[Vertex], title: str) -> tuple[str, str]:
+    """An `<img>` element that even an untrusted notebook shows, and its PNG in base 64."""
+    png = _png(overview(vertices))
+    return asset("picture.html").format(title=escape(title), png=png), png
+
+
+def _png(drawing: Drawing) -> str:
     from lpe.views.plotting import render
 
-    drawing = overview(vertices)
-    return {
-        "image/svg+xml": to_svg(drawing, title, "auto"),
-        "image/png": b64encode(render(drawing, "png", "light", scale=1)).decode(),
-    }
+    return b64encode(render(drawing, "png", "light", scale=1)).decode()

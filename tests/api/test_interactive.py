@@ -35,6 +35,16 @@ def test_choices_close_a_loop_and_undo_takes_them_back():
     assert hand.result.residual == start
 
 
+def test_only_the_actions_that_apply_are_offered():
+    def offered(text, goal, step):
+        return manual(text, goal).steering.options(0, step).actions
+
+    assert offered(REVERSE, "rev(L, [], R)", 0) == ["generalize"]
+    assert offered(REVERSE, "rev(L, [], R)", 1) == []
+    assert offered(REVERSE, "rev(L, [], R)", 2) == ["unfold", "stop", "generalize"]
+    assert offered("p(X) :- \\+ q(X).\nq(a).\nq(b).", "p(X)", 2) == ["stop"]
+
+
 def test_a_choice_acts_on_its_own_branch_alone():
     hand = manual("p(X) :- q(X).\np(X) :- q(X).\nq(a).\nq(b).", "p(X)")
     hand.unfold(0, 2)

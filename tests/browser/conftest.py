@@ -47,6 +47,25 @@ class Lab:
         nbformat.write(notebook, self.server.folder / f"{name}.ipynb")
         address = f"{self.server.url}/lab/workspaces/{name}/tree/{name}.ipynb"
         self.page.goto(f"{address}?token={self.server.token}")
+        self._wait_for_kernel()
+
+    def reopen(self, trusted: bool = True) -> None:
+        """Saves the notebook, restarts its kernel, and loads the page again."""
+        panel = "window.jupyterapp.shell.currentWidget"
+        self.page.evaluate(f"{panel}.context.save()")
+        if not trusted:  # A changed file no longer bears the server's signature.
+            path = self.server.folder / self.page.evaluate(f"{panel}.context.path")
+            notebook = nbformat.read(path, as_version=4)
+            notebook.metadata["changed"] = True
+            nbformat.write(notebook, path)
+        self.restart()
+        self.page.reload()
+        self._wait_for_kernel()
+
+    def restart(self) -> None:
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+
+    def _wait_for_kernel(self) -> None:
         self.page.wait_for_function(
             """() => {
                 const panel = window.jupyterapp?.shell.currentWidget;
@@ -99,6 +118,7 @@ def server(tmp_path_factory):
     token = secrets.token_hex(16)
     environment = os.environ | {name: str(home / name) for name in places}
     environment["JUPYTER_TOKEN"] = token
+    environment["PYTHONHASHSEED"] = "3"  # With this one, a menu with None as a value is blank.
     del environment["MPLBACKEND"]
     settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab"
     for plugin, text in {

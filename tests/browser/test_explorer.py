@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 import lpe
 from lpe.views.layout import Layout
+from tests.browser.looking import is_across
 from tests.views.samples import HOSTILE, MATCH, PERMUTATIONS, REVERSE, specialized
 
 
@@ -14,9 +15,10 @@ def show(page, tmp_path):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
 
-    def opened(tree):
-        tree.save(tmp_path / "tree.html")
+    def opened(tree, theme=None):
+        tree.save(tmp_path / "tree.html", theme)
         page.goto((tmp_path / "tree.html").as_uri())
+        page.wait_for_selector(".lpe-vertex")
         return page.locator(".lpe-vertex")
 
     yield opened
@@ -84,6 +86,41 @@ def test_a_large_tree_puts_only_what_is_in_view_into_the_page(page, show):
     assert vertices.count() == 0 and 0 < elements.count() < 10
     page.locator(".lpe-surface").click(position={"x": 400, "y": 500})
     assert 0 < vertices.count() < 200
+    canvas, chart = (page.locator(name).bounding_box() for name in (".lpe-canvas", ".lpe-map"))
+    assert chart["x"] >= canvas["x"] + canvas["width"]
+    assert len(tree.html()) < 100 * len(tree)
+
+
+def test_a_small_tree_shows_its_whole_width_in_the_theme_asked_for(page, show):
+    tree = lpe.sld_tree(lpe.parse_program(PERMUTATIONS), "perm([a, b], P), perm([c], Q)")
+    show(tree, "dark")
+    assert is_across(page.locator(".lpe-canvas"), page.locator(".lpe-box"))
+    expect(page.locator(".lpe-explorer")).to_have_css("background-color", "rgb(20, 23, 28)")
+
+
+def test_search_opens_collapsed_parts(page, show):
+    show(lpe.sld_tree(lpe.parse_program(PERMUTATIONS), "perm([1, 2, 3, 4], P)"))
+    page.get_by_label("Find").fill("P = [4,3,")
+    expect(page.locator(".lpe-count")).to_have_text("1 of 2 matches")
+    expect(page.locator(".lpe-selected")).to_contain_text("[4, 3, 1, 2]")
+    page.get_by_label("Find").press("Enter")
+    expect(page.locator(".lpe-selected")).to_contain_text("[4, 3, 2, 1]")
+    expect(page.locator(".lpe-selected")).to_be_in_viewport()
+    page.get_by_title("Previous match").click()
+    expect(page.locator(".lpe-selected")).to_contain_text("[4, 3, 1, 2]")
+    page.get_by_label("Find").fill("perm/3")
+    expect(page.locator(".lpe-count")).to_have_text("no matches")
+
+
+def test_search_and_a_source_clause_lead_into_local_trees(page, show):
+    show(specialized(MATCH, "match([a, a, b], T)").global_tree)
+    page.get_by_label("Find").fill("\\==/2")
+    expect(page.locator(".lpe-crumbs")).to_contain_text("Local tree of node 1")
+    expect(page.locator(".lpe-selected")).to_contain_text("a \\== B")
+    page.locator(".lpe-source .lpe-clause").nth(1).click()
+    expect(page.locator(".lpe-count")).to_have_text("1 of 1 use")
+    expect(page.locator(".lpe-crumbs")).to_contain_text("Local tree of node 3")
+    expect(page.locator(".lpe-selected")).to_have_attribute("data-kind", "success")
 
 
 def test_text_from_a_program_stays_text(page, show):

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.looking import is_across
 from tests.views.samples import REVERSE
 
 SETUP = f"import lpe\nprogram = lpe.parse_program({REVERSE!r})\ngoal = 'rev(L, [], R)'\n"
@@ -22,7 +23,9 @@ def test_the_explorer(lab):
     expect(details.locator(".lpe-differs-text").nth(1)).to_have_text("H")
     expect(details).to_contain_text("Generalised to")
 
-    out.locator(".lpe-clause").nth(1).click()
+    out.get_by_label("Find").fill("R=[]")
+    expect(out.locator(".lpe-count")).to_have_text("1 of 1 match")
+    out.locator(".lpe-residual .lpe-clause").nth(1).click()
     expect(out.locator(".lpe-crumbs")).to_contain_text("Local tree of node 0")
     expect(out.locator(".lpe-vertex.lpe-lit").last).to_have_attribute("data-kind", "success")
     expect(out.locator(".lpe-vertex.lpe-faded")).to_have_attribute("data-kind", "stopped")
@@ -44,14 +47,34 @@ def test_the_workbench(lab):
     expect(out).to_contain_text("They part at rev(T, [H], R)")
     expect(out.locator(".lpe-selected")).to_have_count(2)
 
+    for canvas in out.locator(".lpe-canvas").all():
+        assert is_across(canvas, canvas.locator(".lpe-box"))
+    assert "" not in out.locator("select").evaluate_all("all => all.map(menu => menu.value)")
+
     out.locator("textarea").fill("rev(a, [], b")
+    expect(out.get_by_text("has been edited").first).to_be_visible()
+    expect(out.get_by_text("✓ Same").first).to_be_hidden()
     out.get_by_role("button", name="Specialise").click()
     expect(out).to_contain_text("program:1:")
     expect(out.locator(".lpe-explorer").first).to_be_hidden()
     out.locator("textarea").fill("rev(edited, [], yes).")
+    expect(out).not_to_contain_text("program:1:")
     out.get_by_role("button", name="Specialise").click()
     expect(out.locator(".lpe-residual").first).to_contain_text("edited")
     expect(out.locator(".lpe-vertex").first).to_be_in_viewport()
+
+
+def test_the_workbench_outlives_a_whistle_that_raises_or_is_interrupted(lab):
+    whistle = "def mine(goal):\n    while goal.atoms[0].name == 'p':\n        pass\n    1 / 0\n"
+    text = f"{REVERSE}p(X) :- p(f(X))."
+    lab.open(SETUP + whistle + f"lpe.workbench(lpe.parse_program({text!r}), goal, mine)")
+    out = lab.run(0)
+    expect(out).to_contain_text("ZeroDivisionError")
+    out.get_by_label("goal").fill("p(X)")
+    out.get_by_label("goal").press("Enter")
+    expect(out).to_contain_text("Specialising…")
+    lab.command("kernelmenu:interrupt")
+    expect(out).to_contain_text("✗ interrupted")
 
 
 def test_manual_mode_and_the_grade_table(lab):
@@ -73,6 +96,11 @@ def test_manual_mode_and_the_grade_table(lab):
     out.get_by_label("A more general goal").fill("rev(T, [], R)")
     out.get_by_role("button", name="Generalise").click()
     expect(out.get_by_role("alert")).to_contain_text("not an instance")
+    expect(out.get_by_label("A more general goal")).to_have_value("rev(T, [], R)")
+    out.locator("[data-kind=success]").click()
+    expect(out.locator(".lpe-choices > *:visible")).to_have_count(0)
+    out.locator("[data-kind=open]").click()
+    expect(out.locator(".lpe-progress")).to_have_text("? 1 open step")
     out.get_by_label("A more general goal").fill("rev(T, Acc, R)")
     out.get_by_role("button", name="Generalise").click()
     expect(out.locator(".lpe-residual")).to_contain_text("Stands for rev(T, Acc, R)")
@@ -80,6 +108,7 @@ def test_manual_mode_and_the_grade_table(lab):
     out.locator("[data-kind=open]").click()
     out.get_by_role("button", name="Generalise").click()
     expect(out.locator(".lpe-residual")).not_to_contain_text("rev_original")
+    expect(out.locator(".lpe-progress")).to_contain_text("closed")
     expect(lab.run(1)).to_contain_text("2 same")
 
     table = lab.run(2)

@@ -30,7 +30,8 @@ def test_it_prints_each_kind_of_tree(tree):
 def test_it_writes_the_format_that_the_name_asks_for(tree, tmp_path, ending):
     result = tree(*GOAL, "-o", f"out.{ending}")
     assert (result.exit_code, result.stdout) == (0, "")
-    assert "rev(" in (tmp_path / f"out.{ending}").read_text()
+    sign = "<title>Global tree" if ending == "html" else "rev("  # A page is compressed.
+    assert sign in (tmp_path / f"out.{ending}").read_text()
 
 
 @pytest.mark.parametrize(

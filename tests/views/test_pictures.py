@@ -83,6 +83,7 @@ def test_a_rollback_shows_on_the_node_that_it_replaced():
     strategy = vary(PRESETS["classic"], generalize="rollback")
     first, second, *_ = specialized(REVERSE, "rev(L, [], R)", strategy).global_tree.vertices
     assert (first.caption, second.parent, second.edge) == ("node 0, rolled back", 0, "general")
+    assert plain(dict(first.facts)["Forgotten"]).endswith(" was []")
 
 
 def test_a_spent_budget_shows_where_it_ran_out():
@@ -97,7 +98,9 @@ def test_the_top_of_a_tree_counts_all_the_rest():
     tree = lpe.sld_tree(lpe.parse_program(PERMUTATIONS), "perm([a, b, c, d], P)")
     top = tree.top(25, 4).vertices
     hidden = [int(v.caption.split()[0].replace(",", "")) for v in top if v.kind == "more"]
-    assert len(top) - len(hidden) <= 25 and len(top) - len(hidden) + sum(hidden) == len(tree)
+    assert len(top) < 50 and len(top) - len(hidden) + sum(hidden) == len(tree)
+    for nodes in range(1, len(tree)):
+        assert "1 more" not in [vertex.caption for vertex in tree.top(nodes, 30).vertices]
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +134,7 @@ def test_text_stays_text_in_latex(hostile):
 
 def test_text_stays_text_in_the_page(hostile):
     page = hostile.html()
-    assert page.count("<script") == 2 and "<img" not in page and page.count('"metrics"') == 1
+    assert page.count("<script") == 1 and "<img" not in page and "alert(" not in page
 
 
 def test_a_tree_plots_on_given_axes_and_leaves_the_others_alone(hostile, tmp_path):

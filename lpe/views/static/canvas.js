@@ -2,7 +2,9 @@
 
 const MOST_DRAWN = 600;
 const FAR = 0.25;
+const LEGIBLE = 0.3;
 const READABLE = 0.7;
+const WIDE_TREE = 40;
 const MARGIN = 22;
 const MAP = { width: 140, height: 84 };
 
@@ -69,7 +71,7 @@ class Canvas {
     this.element = html("div", {
       class: "lpe-canvas", tabindex: 0, "aria-label": "Tree. Arrow keys move, Enter opens, Space collapses.",
       "data-lm-suppress-shortcuts": "true", keydown: (event) => this.key(event),
-    }, this.surface, this.map);
+    }, this.surface);
     this.surface.addEventListener("pointerdown", (event) => this.press(event));
     this.surface.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.observer = new ResizeObserver(() => this.view && (this.view.moved ? this.move() : this.home()));
@@ -126,8 +128,10 @@ class Canvas {
     this.move(true);
   }
 
+  // A small tree shows its whole width, even in small print.
   home() {
-    this.fit(READABLE);
+    const across = (this.size[0] - MARGIN) / (this.layout.right - this.layout.left);
+    this.fit(this.view.members.length > WIDE_TREE ? READABLE : Math.min(READABLE, Math.max(across, LEGIBLE)));
     const focus = this.view.selected;
     if (focus != null && this.size[0]) this.reveal(focus);
   }

@@ -1,9 +1,7 @@
 // The explorer: the global tree, the local trees, the replay, and the origins of residual clauses.
 
-const WIDE_TREE = 40;
-
 class Explorer {
-  // `host` has `height`, `fetch(name)` for the parts that a scene leaves out, and in manual mode `act`.
+  // `host` has `height`, and if there is a kernel, `ask(question)`, which gives a promise.
   constructor(parent, host) {
     this.host = host;
     this.canvas = new Canvas({
@@ -15,7 +13,8 @@ class Explorer {
     this.details = html("aside", { class: "lpe-details", "aria-live": "polite" });
     this.replay = html("div", { class: "lpe-replay" });
     this.listings = html("div", { class: "lpe-listings" });
-    this.undo = button("↶ Undo", "Take back the last choice", () => host.act({ action: "undo", node: this.node }));
+    this.undo = button("↶ Undo", "Take back the last choice", () => host.ask({ action: "undo", node: this.node }));
+    this.finder = new Finder(this);
     const tools = html("div", { class: "lpe-tools" }, this.undo,
       button("Expand all", "Expand every subtree", () => this.expand(true)),
       button("Collapse", "Show only the top of the tree", () => this.expand(false)),
@@ -23,8 +22,9 @@ class Explorer {
       button("+", "Zoom in", () => this.canvas.zoom(1.25)),
       button("Fit", "Fit the whole tree", () => { this.view.moved = true; this.canvas.fit(); }));
     this.element = html("div", { class: "lpe lpe-explorer tex2jax_ignore mathjax_ignore", style: `--height:${host.height}px` },
-      html("header", {}, this.crumbs, tools),
-      html("div", { class: "lpe-stage" }, this.canvas.element, this.details), this.replay, this.listings);
+      html("header", {}, this.crumbs, this.finder.element, tools),
+      html("div", { class: "lpe-stage" }, this.canvas.element, html("div", { class: "lpe-side" }, this.details, this.canvas.map)),
+      this.replay, this.listings);
     parent.append(this.element);
   }
 
@@ -44,10 +44,11 @@ class Explorer {
   async show(scene) {
     this.scene = scene;
     this.views = new Map();
-    this.origin = this.problem = null;
-    this.undo.hidden = !scene.manual;
+    this.origin = this.problem = this.rest = null;
+    this.finder.clear();
+    this.undo.hidden = !(scene.manual && this.host.ask);
     this.undo.disabled = !scene.manual?.moves;
-    this.source = new Listing("Source", "", scene.source);
+    this.source = new Listing("Source", "click a clause to see where it is used", scene.source, scene.clauses, (at) => this.showUses(at));
     const hint = scene.traced?.length ? "click a clause to see where it comes from" : "";
     this.residual = scene.residual &&
       new Listing("Residual", hint, scene.residual, scene.traced, (at) => this.trace(at));
@@ -62,12 +63,35 @@ class Explorer {
   async part(name) {
     const { parts } = this.scene;
     try {
-      return (parts[name] ??= await this.host.fetch(name));
+      if (!parts[name] && !this.host.ask) throw new Error("The run is too large for this part to have been saved.");
+      return (parts[name] ??= await this.host.ask({ part: name }));
     } catch (error) {
       this.problem = error.message;
       this.describe();
       return null;
     }
+  }
+
+  // The first tree, and the local trees that the result rests on. Some may lack their vertices.
+  async trees() {
+    const { tree, final, parts } = this.scene;
+    const nodes = (final ?? []).filter((id) => tree[id].link == null && tree[id].node != null).map((id) => tree[id].node);
+    if (this.host.ask && nodes.some((node) => !parts[`node:${node}`])) {
+      this.rest ??= this.host.ask({ part: "all" }).then(unpack).catch(() => { this.rest = null; });
+      Object.assign(parts, await this.rest);
+    }
+    return [{ place: "global", vertices: tree, members: final }, ...nodes.map((place) => ({ place, vertices: parts[`node:${place}`] }))];
+  }
+
+  async go(place, id) {
+    if (this.origin) this.light(null);
+    if (place !== this.place) await this.visit(place);
+    if (place === this.place) this.select(id, true);
+  }
+
+  async showUses(block) {
+    await this.finder.uses(block);
+    this.source.light([block]);
   }
 
   // `place` is a node's number, "global", or "replay" for the global tree with all its history.
@@ -90,7 +114,8 @@ class Explorer {
     refill(this.crumbs,
       local ? [button(scene.title, "Back to the global tree", () => this.visit("global")), " › "] : [],
       html("b", {}, local ? `Local tree of node ${place}` : scene.title),
-      html("span", { class: "lpe-hint" }, counted(view.members.length, local ? "step" : scene.replay ? "goal" : "node")));
+      html("span", { class: "lpe-hint" }, counted(view.members.length, local ? "step" : scene.replay ? "goal" : "node")),
+      scene.manual && progress(scene.manual));
     this.describe();
   }
 
@@ -112,7 +137,7 @@ class Explorer {
     if (id == null && this.origin) this.light(null);
     if (reveal) this.canvas.reveal(id);
     else this.canvas.draw();
-    if (!this.origin) this.source.light(this.vertex(id)?.clause == null ? [] : [this.vertex(id).clause]);
+    if (!this.origin) this.source.light(this.vertex(id)?.clauses ?? []);
     this.describe();
   }
 
@@ -120,14 +145,14 @@ class Explorer {
     const { scene, view, origin } = this;
     if (!view) return;
     const vertex = this.vertex(view.selected);
-    const message = this.problem ?? scene.manual?.refusal;
     const open = (node, text) => button(text, `Show the local tree of node ${node}`, () => this.visit(node), { class: "lpe-go" });
     let content;
     if (vertex) {
       const title = vertex.kind === "whistle" && vertex.node == null ? "⚑ generalised" : vertex.caption || "A step";
       content = [
         html("h4", { style: `color:${colour(vertex.caption ? scene.looks[vertex.kind].stroke : "ink")}` }, title),
-        scene.manual && this.choices(vertex), facts(scene, vertex.facts),
+        scene.manual && this.host.ask && choices(this.host.ask, { node: this.node, vertex: view.selected }),
+        facts(scene, vertex.facts),
         vertex.node != null && open(vertex.node, `Open node ${vertex.node} →`),
       ];
     } else if (origin) {
@@ -146,27 +171,13 @@ class Explorer {
         html("p", { class: "lpe-hint" }, `${first} Drag to pan, and hold Ctrl while scrolling to zoom.`),
       ];
     }
-    refill(this.details, message && html("p", { class: "lpe-refusal", role: "alert" }, message), content);
+    refill(this.details, this.problem && html("p", { class: "lpe-refusal", role: "alert" }, this.problem), content);
     this.details.scrollTop = 0;
-  }
-
-  choices(vertex) {
-    const act = (action, goal) => this.host.act({
-      action, goal, vertex: this.view.selected, node: this.node,
-    });
-    const field = html("input", {
-      type: "text", value: vertex.general ?? "", spellcheck: "false", "aria-label": "A more general goal",
-      keydown: (event) => event.key === "Enter" && act("generalize", field.value),
-    });
-    return html("div", { class: "lpe-choices" },
-      button("Unfold", "Resolve the selected literal with its clauses", () => act("unfold")),
-      button("Stop", "Make the selected literal a node of the global tree", () => act("stop")),
-      button("Generalise", "Stop, and specialise the goal below instead", () => act("generalize", field.value)),
-      (vertex.general || this.node == null) && field);
   }
 
   async trace(block) {
     const origin = this.origin?.block === block ? null : await this.part(`clause:${block}`);
+    this.finder.clear();
     for (const view of this.views.values()) view.selected = null;
     this.light(origin && { ...origin, block });
     const [node, steps] = origin?.branches[0] ?? [];

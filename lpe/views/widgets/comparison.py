@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import ipywidgets
 
 from lpe.online import Outcome
+from lpe.residual.comments import shown
 from lpe.views.comparing import Choice, Parting, first_parting
 from lpe.views.diagram import Vertex, side_by_side
-from lpe.views.display import counted
+from lpe.views.display import card, counted
 from lpe.views.global_tree import GlobalTree
-from lpe.views.highlighting import coloured
+from lpe.views.highlighting import coloured, highlight
 from lpe.views.scene import RunScene
 from lpe.views.theme import asset
-from lpe.views.tree import pictures
+from lpe.views.tree import picture
 from lpe.views.widgets.explorer import Explorer
+from lpe.views.widgets.lasting import Lasting, Still
 from lpe.views.widgets.notes import note
 
 
@@ -28,7 +30,7 @@ class Side(NamedTuple):
     summary: str
 
 
-class Runs(ipywidgets.VBox):  # type: ignore[misc]
+class Runs(Lasting, ipywidgets.VBox):  # type: ignore[misc]
     """One run, or two that open at their `parting`. Each has a note below, for its check."""
 
     def __init__(self, height: int = 460) -> None:
@@ -55,8 +57,9 @@ class Runs(ipywidgets.VBox):  # type: ignore[misc]
                 self.explorers[at].show(scene)
             else:
                 self.explorers.append(Explorer(scene, self._height))
-            summary = coloured(side.summary, "muted")
-            self._headings[at].value = f"<b>{escape(side.name)}</b> · {summary}"
+            goal = shown(side.outcome.goals[0], side.outcome.program)
+            about = f"<b>{escape(side.name)}</b> for <code>{escape(goal)}</code>"
+            self._headings[at].value = f"{about} · {coloured(side.summary, 'muted')}"
             self.checks[at].value = ""
             self._columns[at].children = self._headings[at], self.explorers[at], self.checks[at]
         self._verdict.value = self._describe(sides) if paired else ""
@@ -80,18 +83,18 @@ class Runs(ipywidgets.VBox):  # type: ignore[misc]
         )
         return asset("card.html").format(heading=heading, body="".join(rows))
 
-    def pictures(self) -> dict[str, Any]:
-        """For viewers that run no widgets: the global trees, each below its strategy's name."""
+    def still(self) -> Still:
+        """The global trees, each below its strategy's name, and then each residual and check."""
         trees = []
-        for side in self._sides:
+        cards: list[str] = []
+        for side, heading, check in zip(self._sides, self._headings, self.checks, strict=False):
             roots = side_by_side(
                 [[Vertex(None, "more", caption=side.name)], GlobalTree(side.outcome).vertices]
             )
             trees.append([roots[0], *(replace(v, parent=v.parent or 0) for v in roots[1:])])
-        return pictures(side_by_side(trees), "Global trees") if trees else {}
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**super()._repr_mimebundle_(**options), **self.pictures()}
+            cards += card(heading.value, highlight(side.outcome.text)), check.value
+        image, png = picture(side_by_side(trees), "Global trees")
+        return Still("".join([self._verdict.value, image, *cards]), png)
 
     def __repr__(self) -> str:
         return str(self.parting or "<Runs>")

@@ -8,13 +8,15 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from lpe.errors import LpeError
 from lpe.views import scene as scenes
 from lpe.views.scene import Scene
 from lpe.views.theme import asset
-from lpe.views.tree import pictures
+from lpe.views.tree import picture
+from lpe.views.widgets.lasting import Lasting, Still
 
 
-class Explorer(anywidget.AnyWidget):
+class Explorer(Lasting, anywidget.AnyWidget):
     """Pan, zoom, collapse and question the trees of a scene. `show` puts another in its place."""
 
     _esm = scenes.script() + asset("widget.js")
@@ -27,22 +29,30 @@ class Explorer(anywidget.AnyWidget):
             data=scene.to_json(), height=height, layout=ipywidgets.Layout(width="100%")
         )
         self.scene = scene
-        self.on_msg(lambda widget, message, buffers: self._receive(message))
+        self.on_msg(lambda widget, question, buffers: self._receive(question))
 
     def show(self, scene: Scene) -> None:
         # The serial number makes even an equal scene a change, so that the view starts afresh.
         serial = self.data.get("serial", 0) + 1
         self.scene, self.data = scene, scene.to_json() | {"serial": serial}
+        self.changed()
 
-    def _receive(self, message: dict[str, Any]) -> None:
-        self.send({"part": message["part"], "content": self.scene.part(message["part"])})
+    def still(self) -> Still:
+        """It works as the widget does, for the parts that there is room for."""
+        image, png = picture(self.scene.picture, self.scene.title)
+        return Still(self.scene.embedded(scenes.IN_NOTEBOOK, self.height, image), png)
+
+    def _receive(self, question: dict[str, Any]) -> None:
+        try:
+            reply = {"content": self._answer(question)}
+        except LpeError as error:
+            reply = {"error": str(error)}
+        self.send({"id": question["id"], **reply})
+
+    def _answer(self, question: dict[str, Any]) -> Any:
+        if question["part"] == "all":
+            return scenes.packed(self.scene.to_json(scenes.IN_PAGE)["parts"])
+        return self.scene.part(question["part"])
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.scene.title}>"
-
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]] | None:
-        """With a picture, for viewers that run no widgets."""
-        bundle = super()._repr_mimebundle_(**options)
-        if bundle is not None:
-            bundle[0].update(pictures(self.scene.picture, self.scene.title))
-        return bundle

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
-from lpe.errors import LpeError
 from lpe.views.global_tree import chain
 from lpe.views.scene import RunScene
 from lpe.views.steering import ManualScene, Steering
@@ -44,25 +42,19 @@ class ManualExplorer(Explorer):
         self.steering.undo()
         self.show(ManualScene(self.steering, node))
 
-    def _receive(self, message: dict[str, Any]) -> None:
-        if "move" not in message:
-            return super()._receive(message)
-        move = message["move"]
-        node, vertex = move["node"], move.get("vertex")
-        try:
-            if move["action"] == "undo":
-                return self.undo(node)
-            place = (node, vertex) if node is not None else self._origin(vertex)
-            actions: dict[str, Callable[[int, int], None]] = {
-                "unfold": self.unfold,
-                "stop": self.stop,
-                "generalize": lambda node, step: self.generalize(
-                    node, step, move["goal"].strip() or None
-                ),
-            }
-            actions[move["action"]](*place)
-        except LpeError as refusal:
-            self.show(ManualScene(self.steering, node, vertex, str(refusal)))
+    def _answer(self, question: dict[str, Any]) -> Any:
+        if "action" not in question:
+            return super()._answer(question)
+        action, node = question["action"], question["node"]
+        if action == "undo":
+            return self.undo(node)
+        vertex = question["vertex"]
+        place: tuple[int, int] = (node, vertex) if node is not None else self._origin(vertex)
+        if action == "options":
+            return self.steering.options(*place)._asdict()
+        if action == "generalize":
+            return self.generalize(*place, goal=question["goal"].strip() or None)
+        return self.unfold(*place) if action == "unfold" else self.stop(*place)
 
     def _origin(self, vertex: int) -> tuple[int, int]:
         """The step at which a goal of the global tree came up."""

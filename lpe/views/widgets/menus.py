@@ -13,6 +13,7 @@ TITLES = {"local": "local whistle", "whistle": "global whistle", "generalize": "
 
 
 def menu(title: str, options: list[tuple[str, object]]) -> ipywidgets.Dropdown:
+    """No option's value may be None, which a menu takes for no choice at all, and shows blank."""
     layout = ipywidgets.Layout(width="auto")
     return ipywidgets.Dropdown(options=options, description=title, layout=layout)
 
@@ -35,7 +36,7 @@ class StrategyMenus(ipywidgets.VBox):  # type: ignore[misc]
         self.axes = {
             axis: menu(
                 TITLES.get(axis, axis),
-                [("(as in the strategy)", None), *zip(parts, parts, strict=True)],
+                [("(as in the strategy)", ""), *zip(parts, parts, strict=True)],
             )
             for axis, parts in AXES.items()
         }
@@ -48,7 +49,7 @@ class StrategyMenus(ipywidgets.VBox):  # type: ignore[misc]
             box.layout.margin = "0 10px 0 0"
         for control in (self.preset, *self.axes.values(), *self.passes.values()):
             control.observe(lambda change: changed(), "value")
-        grid = ipywidgets.Layout(grid_template_columns="1fr 1fr")
+        grid = ipywidgets.Layout(grid_template_columns="repeat(2, minmax(0, 1fr))")
         super().__init__([ipywidgets.GridBox([self.preset, *self.axes.values()], layout=grid)])
         row = ipywidgets.Layout(flex_flow="row wrap", margin="4px 2px 0")
         label = ipywidgets.Label("passes", layout=ipywidgets.Layout(margin="0 12px 0 0"))
@@ -63,7 +64,7 @@ class StrategyMenus(ipywidgets.VBox):  # type: ignore[misc]
 
     @property
     def strategy(self) -> Strategy:
-        parts = {axis: control.value for axis, control in self.axes.items()}
+        parts = {axis: control.value or None for axis, control in self.axes.items()}
         return vary(self.strategies[self.preset.value], self._without, **parts)
 
     @property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,8 +21,15 @@ def note(value: str = "") -> ipywidgets.HTML:
 
 @contextmanager
 def reporting(place: ipywidgets.HTML) -> Iterator[None]:
-    """Shows bad input in the widget. From a callback, it would go only to Jupyter's log."""
+    """Shows what went wrong in the widget. From a callback, it would go only to Jupyter's log."""
     try:
         yield
-    except LpeError as error:
-        place.value = asset("source.html").format(code=coloured(f"✗ {error}", "red"))
+    except (Exception, KeyboardInterrupt) as error:
+        place.value = asset("source.html").format(code=coloured(f"✗ {_cause(error)}", "red"))
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, LpeError | KeyboardInterrupt):
+        return str(error) or "interrupted"
+    # Most likely it is in the user's own strategy, so the last frame is theirs.
+    return "".join(traceback.format_exception(error, limit=-1, chain=False)[1:]).strip()
