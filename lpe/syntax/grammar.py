@@ -33,11 +33,17 @@ class GrammarError(LpeError):
 
 
 def translate_rule(term: Term) -> Term:
-    """The clause `Head :- Body` for `Head --> Body` or `Head, Pushback --> Body`."""
-    rule = arguments(term, "-->", 2)
+    """The clause `Head :- Body` for `Head --> Body` or `Head, Pushback --> Body`.
+
+    For `==>` it is a `=>` rule, and what follows the head is a guard unless it is a list.
+    """
+    rule = arguments(term, "-->", 2) or arguments(term, "==>", 2)
     if rule is None:
         raise GrammarError(f"{write_term(term)} is not a grammar rule")
     head, body = rule
+    neck, guard = "=>" if arguments(term, "==>", 2) else ":-", None
+    if neck == "=>" and (pair := arguments(head, ",", 2)) and list_items(pair[1])[1] is not NIL:
+        head, guard = pair
     s0, s = Var("S0"), Var("S")
     translation = _Translation()
     if pushback := arguments(head, ",", 2):
@@ -45,7 +51,8 @@ def translate_rule(term: Term) -> Term:
         body = _and(translation.body(body, s0, middle), translation.body(pushback[1], s, middle))
     else:
         body = translation.body(body, s0, s)
-    return resolve(Struct(":-", (_extend(head, s0, s), body)), translation.same)
+    head = _extend(head, s0, s) if guard is None else _and(_extend(head, s0, s), guard)
+    return resolve(Struct(neck, (head, body)), translation.same)
 
 
 def translate_body(body: Term, s0: Term, s: Term) -> Term:

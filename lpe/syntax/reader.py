@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from lpe.syntax import tokens
+from lpe.syntax.grammar import GrammarError, translate_rule
 from lpe.syntax.operators import DEFAULT, Operator, Syntax
 from lpe.syntax.positions import Position, PrologSyntaxError, error_at
 from lpe.syntax.reserved import DICT, NIL_FUNCTOR
@@ -31,6 +32,9 @@ MAX_NESTING = 12_000
 _CLAUSE, _ARGUMENTS, _ITEMS, _TAIL, _GROUP, _BRACES, _PAIRS = range(7)
 _STOPS = ("", ",)", ",|]", ",|]", ")", "}", ",}")
 _ABOVE_ALL = 1201
+_GRAMMAR_NECK = Operator(1200, 1199, 1199)
+"""`==>` where nothing declares it. Only version 10 reads that, and as a single-sided grammar rule.
+It is not in the table of operators, so that what lpe writes suits version 9 too."""
 _NOT_A_PAIR = "expected `Key: Value`, since a name directly before `{` starts a dict"
 
 _Pending = list[tuple[str, Operator, Term | None]]
@@ -46,13 +50,16 @@ class Reader:
         self._next = len(text.partition("\n")[0]) if text.startswith("#!") else 0
         self._token = 0  # Where the latest token starts.
         self._counted, self._line, self._line_start = 0, 1, 0
+        self._is_grammar_rule = False
 
     def __iter__(self) -> Iterator[tuple[Term, Position]]:
         while (found := self.read()) is not None:
             yield found
 
     def read(self, stop_optional: bool = False) -> tuple[Term, Position] | None:
-        """The next clause, or None at the end of the text."""
+        """The next clause, or None at the end of the text. A `==>` grammar rule comes translated,
+        since as a term it could not be told from a fact about a program's own operator `==>`."""
+        self._is_grammar_rule = False
         try:
             start = self._skip_layout(self._next)
             if start == len(self.text):
@@ -60,6 +67,10 @@ class Reader:
             term = self._parse(start, stop_optional)
         except TokenError as error:
             raise self.error(f"syntax error: {error}", self._token) from None
+        try:
+            term = translate_rule(term) if self._is_grammar_rule else term
+        except GrammarError as error:
+            raise self.error(str(error), start) from None
         line, column = self._locate(start)
         end_line = line + self.text.count("\n", start, self._next)
         return term, Position(self.file, line, column, end_line, start, self._next)
@@ -175,6 +186,9 @@ class Reader:
                 if kind == VARIABLE or (term is None and (name in syntax.prefix or token == "|")):
                     infix = postfix = None
                 op = infix or postfix
+                if token == "==>" and term is not None and not op:
+                    op = infix = _GRAMMAR_NECK
+                    self._is_grammar_rule |= inside == _CLAUSE
                 if op and term is None and pending:
                     term, priority = self._without_operand(pending, op.left)
                 if op and term is not None:

@@ -18,6 +18,11 @@ def test_answers_output_and_exception_are_recorded_in_order():
     assert first.detail == "error(type_error(evaluable, foo/0), _G1)"
 
 
+def test_a_nul_survives():
+    with loaded("") as p:
+        assert len(p.run(r"X = f(X, 'a\0\b', _)").answers) == 1
+
+
 def test_values_that_pyswip_would_mangle_survive():
     terms = ["1r3", "18446744073709551616", "[a|b]", "'f(a)'", '"s"', "'[]'", "[]", "'$VAR'(1)"]
     with loaded("".join(f"p({term})." + "\n" for term in terms)) as p:
@@ -54,9 +59,11 @@ def test_a_query_leaves_no_trace_for_the_next(change, look):
 
 def test_queries_that_change_nothing_share_a_process():
     with loaded("p(X) :- sum_list([1, 2], X).") as p:
+        p.run("p(X)")  # It may load a library.
+        forks = p.forks
         for _ in range(20):
             assert values(p.run("p(X)")) == [("3",)]
-        assert p.forks == 1
+        assert p.forks == forks
 
 
 @pytest.mark.parametrize(

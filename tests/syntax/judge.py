@@ -3,6 +3,7 @@
 import math
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from lpe.syntax import PrologSyntaxError, read_term
@@ -16,6 +17,13 @@ def swipl(*arguments, **options):
     command = ["swipl", "-f", "none", *map(str, arguments)]
     return subprocess.run(
         command, capture_output=True, encoding="utf-8", input="", timeout=300, **options
+    )
+
+
+@cache
+def swi_major():
+    return (
+        int(swipl("-g", "current_prolog_flag(version, V), print(V)", "-t", "halt").stdout) // 10000
     )
 
 

@@ -23,8 +23,8 @@ _TO_FLOAT = names(
 _TOTAL_ON_INTEGERS = _ROUNDING | names(r"+ - * /\ \/ xor \ abs sign max min gcd")
 _RIGHT_IDENTITY = {"+": 0, "-": 0, "*": 1, "/": 1, "//": 1, "div": 1, "<<": 0, ">>": 0, "\\/": 0}
 _RIGHT_IDENTITY |= {"xor": 0, "/\\": -1, "^": 1, "**": 1}
-_CHECKED = frozenset({("+", 2), ("-", 2), ("*", 2), ("/", 2), ("float", 1), ("sqrt", 1)})
-"""These raise where their result would be infinite or NaN."""
+_CHECKED = frozenset({("+", 2), ("-", 2), ("*", 2), ("/", 2), ("sqrt", 1)})
+"""These raise where their result would be infinite or NaN. In version 10, `float/1` does not."""
 _COMMUTATIVE = frozenset(("+", "*", "\\/", "xor", "/\\"))
 
 

@@ -325,7 +325,9 @@ def _format(args: Args, knowledge: Knowledge) -> Term | None:
         text = {"~": "~", "n": "\n"}.get(directive)
         if text is None and rest:
             item = rest.pop()
-            if directive in ("w", "a") or (directive == "d" and type(item) is Int):
+            # Version 10 refuses a number for ~a.
+            fitting = {"w": True, "d": type(item) is Int, "a": not isinstance(item, Number)}
+            if fitting.get(directive):
                 text = name_of(item)
             elif directive == "s":
                 text = spelling_of(item)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from lpe.program.builtins import Knowledge
 from lpe.program.builtins.goals import Args, is_unbound, proper_list
-from lpe.terms import Atom, Indicator, Int, Struct, Var, arguments, list_items
+from lpe.terms import Atom, Indicator, Int, Struct, Var, arguments, list_items, variables
 
 Condition = Callable[[Args, Knowledge], bool]
 
@@ -91,6 +91,12 @@ def _named_option(args: Args, knowledge: Knowledge) -> bool:
     return type(option) is Struct and len(option.args) == 1 and proper_list(args[1]) is not None
 
 
+def _into_new_list(args: Args, knowledge: Knowledge) -> bool:
+    closure, *inputs, results = args
+    new = type(results) is Var and knowledge.is_fresh(results)
+    return new and type(closure) is not Var and results not in variables(closure, *inputs)
+
+
 def _small_term(position: int) -> Condition:
     """Each subterm becomes an alternative or a test, so the term has to be known and small."""
     return lambda args, _: type(args[position]) is not Var and args[position].size <= _LARGEST_TERM
@@ -147,7 +153,7 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         ("convlist", 3): _CLOSURE,
         ("partition", 4): _CLOSURE,
         ("partition", 5): _CLOSURE,
-        ("scanl", 4): _CLOSURE,
+        ("scanl", 4): _into_new_list,
     },
     "pairs": {
         ("pairs_keys_values", 3): _known(0, 1, 2),

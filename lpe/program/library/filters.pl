@@ -26,7 +26,9 @@ partition(P, [X|Xs], Less, Equal, Greater) :-
     ),
     partition(P, Xs, Ls, Es, Gs).
 
-scanl(_, [], Acc, [Acc]).
-scanl(P, [X|Xs], Acc0, [Acc0, Acc|Accs]) :-
-    call(P, X, Acc0, Acc),
-    scanl(P, Xs, Acc, [Acc|Accs]).
+% Version 9 matches the next result before it calls P, and 10 after. So this is right for both only
+% if Results is a new variable.
+scanl(P, Xs, Acc, [Acc|Results]) :- scan(Xs, P, Acc, Results).
+
+scan([], _, _, []).
+scan([X|Xs], P, Acc0, [Acc|Results]) :- call(P, X, Acc0, Acc), scan(Xs, P, Acc, Results).

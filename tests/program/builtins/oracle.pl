@@ -15,7 +15,8 @@ run(File) :-
 % Autoloading would spend the inference limit of the first case that needs it.
 autoload_all_used :-
     forall(member(Library, [aggregate, apply, assoc, debug, dif, error, gensym, lists, ordsets,
-                            occurs, option, pairs, random, solution_sequences, sort, yall, backcomp]),
+                            occurs, option, pairs, prolog_code, random, solution_sequences, sort,
+                            yall, backcomp]),
            use_module(library(Library))).
 
 run_cases(In, Count0, Count) :-
@@ -63,6 +64,8 @@ thrown(Ball, _) :- Ball == inference_limit_exceeded, !, throw(Ball).
 thrown(error(Formal, _), raised(existence_error(procedure, Name))) :-
     subsumes_term(existence_error(procedure, captive:_), Formal), !,
     arg(2, Formal, captive:Name).
+thrown(error(Formal, _), raised(cyclic_expression)) :-       % Versions quote different parts of it.
+    subsumes_term(type_error(expression, _), Formal), !.
 thrown(Ball, raised(Formal)) :- ( Ball = error(Formal, _) -> true ; Formal = Ball ).
 
 meets(silent, _, _, "").

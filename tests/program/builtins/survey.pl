@@ -31,6 +31,7 @@ system_row(row(Name/Arity, Home, Meta)) :-
 library_row(row(Name/Arity, Home, Meta)) :-
     surveyed(Libraries),
     member(Library, Libraries),
+    exists_source(library(Library)),    % A build may lack packages.
     use_module(library(Library), []),
     absolute_file_name(library(Library), File, [file_type(prolog), access(read)]),
     module_property(Module, file(File)),

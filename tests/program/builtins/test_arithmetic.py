@@ -109,6 +109,7 @@ def test_partly_known_expressions_keep_their_values_kinds_and_errors(tmp_path):
         ("(I + 1) - 3", "I - 2"),
         ("1.0*(R + U)", "R + U"),
         ("1.0*R", "1.0*R"),
+        ("1.0*float(R)", "1.0*float(R)"),
         ("U + 0", "U + 0"),
         ("R*0", "R*0"),
         ("(I // J)*0", "(I // J)*0"),

@@ -113,6 +113,7 @@ def test_how_calls_are_rewritten(call, expected):
         "atom_length(F, G)",
         "atom_codes(abc, U)",
         "copy_term(U, F)",
+        "format(atom(F), '~a', [12])",
         "length(F, 100000000)",
         "numlist(1, 100000000, F)",
         "bagof(F, pair(F, U), G)",

@@ -71,7 +71,8 @@ def test_survey_agrees_with_the_installed_swi_prolog():
 def test_protected_means_that_a_file_cannot_define_it(tmp_path):
     syntax = {",", ";", "->", "*->", "[|]", ".", "/", "//"}
     system = [key for key in keys("predicates.txt") if home(key) == "system"]
-    tried = [key for key in system if key[0] not in syntax]
+    # Version 10 lets a file define halt/1, and 9 does not.
+    tried = [key for key in system if key[0] not in syntax and key != ("halt", 1)]
     heads = [write_term(struct(name, *[Var() for _ in range(arity)])) for name, arity in tried]
     (tmp_path / "mine.pl").write_text(
         ":- module(mine, []).\nuser:message_hook(_, _, _).\n"

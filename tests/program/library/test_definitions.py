@@ -17,6 +17,8 @@ PUBLIC = [key for file in FILES.values() for key in file]
 
 def definition_cases(key, count):
     for call in calls(key[0], SIGNATURES[key], count):
+        if key == ("scanl", 4) and not definition(key).worthwhile(call.goal.args, KNOWLEDGE):
+            continue  # On other calls, versions of SWI-Prolog differ.
         own = call.show(Struct(RESERVED + key[0], call.goal.args))
         yield f"same({call.setups},{call.show(call.goal)},captive:{own})"
 
@@ -78,6 +80,9 @@ def test_a_reserved_built_in_calls_the_system():
         ("append(U, W, F)", True),
         ("maplist(succ, U, F)", True),
         ("maplist(U, [1], F)", False),
+        ("scanl(plus, U, 0, F)", True),
+        ("scanl(plus, [1], 0, U)", False),
+        ("scanl(noisy(F), [1], 0, F)", False),
         ("nth0(U, [a, b], F)", True),
         ("nth0(U, W, F)", False),
         ("sum_list([U, W], F)", True),
