@@ -23,7 +23,7 @@ lint: .venv/.dev
 # In a container the only user is often root, whom Jupyter otherwise refuses.
 lab: .venv/.lab swipl
 	.venv/bin/jupyter lab $$([ $$(id -u) = 0 ] && echo --allow-root) \
-	    --ServerApp.root_dir=. notebooks/01_tour.ipynb
+	    --ServerApp.root_dir=. --LabApp.default_url=/lab/tree/notebooks/01_tour.ipynb
 
 notebooks: .venv/.dev swipl
 	.venv/bin/python scripts/store_notebooks.py

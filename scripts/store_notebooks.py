@@ -19,15 +19,14 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 IN_PLACE_OF_A_WIDGET = {"text/plain": "▶ Run this cell in JupyterLab for the live widget."}
 
 
-def execute(path: Path) -> nbformat.NotebookNode:
+def execute(notebook: nbformat.NotebookNode, folder: Path) -> nbformat.NotebookNode:
     """The notebook with new output, from a new kernel. An error in any cell is raised."""
-    notebook = nbformat.read(path, as_version=4)
     client = NotebookClient(
         notebook,
         timeout=600,
         record_timing=False,
         coalesce_streams=True,
-        resources={"metadata": {"path": path.parent}},
+        resources={"metadata": {"path": folder}},
     )
     # Plots belong in the notebook, whatever backend the caller's shell has chosen.
     client.execute(env={name: value for name, value in os.environ.items() if name != "MPLBACKEND"})
@@ -46,5 +45,6 @@ def execute(path: Path) -> nbformat.NotebookNode:
 
 if __name__ == "__main__":
     for path in [Path(name) for name in sys.argv[1:]] or COURSE:
-        write_atomically(path, nbformat.writes(execute(path)) + "\n")
+        notebook = execute(nbformat.read(path, as_version=4), path.parent)
+        write_atomically(path, nbformat.writes(notebook) + "\n")
         print(f"stored {path.name}")

@@ -28,13 +28,21 @@ CLAIMS = {
         ("grades.feedback", r"static_accumulator \(precision\)", r"termination"),
     ],
     "06_prolog_kernel": [("%specialize verdict", r"Port =< 8999", r"passes\(|both\(")],
+    "07_four_ways": [
+        ("annotated = ", r"(?s)(\nkeep .*){3}\n +turbulence\(0", r"(?s)(\nkeep .*){4}"),
+        ("resized = ", r"keep +Left is", r"evaluate.* corner"),
+    ],
+    "08_specialising_by_watching": [
+        ("ORDER = ", r"Before = 6920, After = 8165", r"inherits.*changed"),
+        ("plain.query", r"^(Total = \d+\n)\1$", r"false"),
+    ],
 }
 """What the prose says of the first cell with some source: its output has one pattern, and lacks
 another. Prolog's comments are left out."""
 
 
-def printed(notebook, source):
-    cell = next(c for c in notebook.cells if c.cell_type == "code" and source in c.source)
+def printed(cells, source):
+    cell = next(c for c in cells if c.cell_type == "code" and source in c.source)
     texts = [output.get("text") or output.data["text/plain"] for output in cell.outputs]
     return re.sub(r"(?m)^%.*", "", "\n".join(texts))
 
@@ -48,13 +56,17 @@ def test_the_course_is_there():
 
 
 @each_notebook
-def test_it_runs_cleanly_and_bears_out_its_prose(path, tmp_path, monkeypatch):
+def test_it_bears_out_its_prose_and_again_backwards(path, tmp_path, monkeypatch):
     for name in "XDG_CACHE_HOME", "IPYTHONDIR":
         monkeypatch.setenv(name, str(tmp_path))
-    notebook = execute(path)
-    for source, present, absent in CLAIMS.get(path.stem, ()):
-        assert re.search(present, printed(notebook, source))
-        assert not re.search(absent, printed(notebook, source))
+    notebook = nbformat.read(path, as_version=4)
+    forwards = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    notebook.cells = forwards + [nbformat.v4.new_code_cell(cell.source) for cell in forwards[::-1]]
+    cells = execute(notebook, path.parent).cells
+    for run in cells[: len(forwards)], cells[len(forwards) :][::-1]:
+        for source, present, absent in CLAIMS.get(path.stem, ()):
+            assert re.search(present, printed(run, source))
+            assert not re.search(absent, printed(run, source))
     shown = outputs(notebook)
     assert [output.text for output in shown if output.get("name") == "stderr"] == []
     texts = [output.get("data", {}).get("text/plain", "") for output in shown]

@@ -4,12 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from IPython.core.completer import (
-    CompletionContext,
-    SimpleCompletion,
-    SimpleMatcherResult,
-    context_matcher,
-)
+from IPython.core import completer
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import no_var_expand
 
@@ -38,8 +33,13 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
     for name in COMMANDS:
         shell.register_magic_function(no_var_expand(line_magic(name)), "line", name)
 
-    @context_matcher(identifier="lpe", priority=100)  # type: ignore[untyped-decorator]
-    def matcher(context: CompletionContext) -> SimpleMatcherResult:
+    if hasattr(completer, "context_matcher"):  # Colab's IPython 7 has none.
+        _complete_prolog(shell, notebook)
+
+
+def _complete_prolog(shell: InteractiveShell, notebook: Notebook) -> None:
+    @completer.context_matcher(identifier="lpe", priority=100)  # type: ignore[untyped-decorator]
+    def matcher(context: completer.CompletionContext) -> completer.SimpleMatcherResult:
         lines = context.full_text.split("\n")
         in_cell = lines[0].startswith("%%prolog") and context.cursor_line > 0
         name, blank, _ = context.text_until_cursor.partition(" ")
@@ -50,7 +50,7 @@ def load_ipython_extension(shell: InteractiveShell) -> None:
         )
         start, matches = complete(context.full_text, cursor, notebook.context)
         return {
-            "completions": [SimpleCompletion(match.text, type=match.type) for match in matches],
+            "completions": [completer.SimpleCompletion(m.text, type=m.type) for m in matches],
             "matched_fragment": context.full_text[start:cursor],
             "suppress": True,
         }
