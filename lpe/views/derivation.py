@@ -162,9 +162,8 @@ class Derivation:
             enter = partial(self._resolve, goal, level, rest)
             return branch([_Choice(f"clause {r.number}", partial(enter, r), r) for r in rules])
         if isinstance(meaning, Solutions):
-            title = "output not run" if meaning.silenced else ""
-            choices = [_Choice(title, partial(self._unify, *p, rest)) for p in meaning.equations]
-            signal = branch(choices)
+            ways = (partial(self._unify, *pair, rest) for pair in meaning.equations)
+            signal = branch([_Choice(meaning.label, way) for way in ways])
             if meaning.more and signal == _Signal():
                 self.vertices.append(Vertex(at, edge="pruned"))
                 unknown = Unknown("further solutions", harmless=True)

@@ -1,7 +1,8 @@
 """What a goal does in a plain derivation, found without running any side effect.
 
 The program's predicates give their clauses. A built-in is evaluated by lpe's table, or else, if
-it is free of effects, by an SWI-Prolog process that holds none of the program.
+it is free of effects, by an SWI-Prolog process. That also answers a tabled call, for which
+it is given the clauses that the call can reach.
 """
 
 from __future__ import annotations
@@ -37,10 +38,12 @@ from lpe.terms import (
     subterms,
     variables,
 )
+from lpe.views.tabling import excerpt, table_directive
 
 MOST_SOLUTIONS = 20
 LARGEST_GOAL = 1_000_000
 SECONDS = 2.0
+_SILENCED = "output not run"
 _OUTPUT = {("nl", 0), *((name, 1) for name in ("write", "writeln", "writeq", "write_canonical"))}
 _CAPTURED = {("format", 1), ("format", 2), ("tab", 1), ("put_char", 1), ("print", 1)}
 _INERT = {"module", "use_module", "op", "style_check", "encoding", "set_prolog_flag"}
@@ -64,7 +67,7 @@ class Solutions(NamedTuple):
 
     equations: list[tuple[Term, Term]]
     more: bool = False
-    silenced: bool = False
+    label: str = ""
 
 
 class Oracle:
@@ -108,7 +111,8 @@ class Oracle:
         """A body that does the same, or the clauses to try, or the solutions."""
         key = indicator(goal)
         if key in self.program.predicates:
-            return self._procedure(key)
+            tabled = key in self.program.opaque and table_directive(key, self.database)
+            return self._tabled(goal) if tabled else self._procedure(key)
         if goal.name == "call" and goal.args:
             return self.body(*goal.args)
         if key == (":", 2):
@@ -116,7 +120,7 @@ class Oracle:
         if key == ("=", 2):
             return Solutions([(goal.args[0], goal.args[1])])
         if goal is FAIL or key in _OUTPUT:
-            return Solutions([] if goal is FAIL else [(TRUE, TRUE)], silenced=True)
+            return Solutions([] if goal is FAIL else [(TRUE, TRUE)], label=_SILENCED)
         goal = struct(goal.name, *map(self.store.resolve, goal.args))
         if key == ("throw", 1):
             unbound = type(goal.args[0]) is Var
@@ -131,6 +135,16 @@ class Oracle:
         if procedure is None:
             raise Unknown(f"{_name(key)} is {why}" if why else f"{_name(key)} has no plain clauses")
         return procedure
+
+    def _tabled(self, goal: Callable) -> Solutions:
+        key = indicator(goal)
+        text = None if self._flag else excerpt(key, self.database, self._procedure)
+        if text is None:
+            raise Unknown(f"{_name(key)} is tabled, and may have effects")
+        self._session = self._session or Session()
+        self._session.load(text)
+        goal = struct(goal.name, *map(self.store.resolve, goal.args))
+        return self._ask(goal)._replace(label="from the table")
 
     def _builtin(self, goal: Callable) -> Term | Procedure | Solutions:
         key, database = indicator(goal), self.database
@@ -147,7 +161,7 @@ class Oracle:
                 return as_body(result)
         if key in _CAPTURED and _is_plain_output(goal):
             captured = Struct("with_output_to", (Struct("string", (Var(),)), goal))
-            return self._ask(captured)._replace(silenced=True)
+            return self._ask(captured)._replace(label=_SILENCED)
         if builtin and not (builtin.effects or builtin.meta or builtin.hazard):
             return self._ask(goal)
         if procedure := database.procedure(key) or database.unfoldable(goal, self.store):

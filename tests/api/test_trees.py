@@ -99,6 +99,8 @@ def formal(ball):
         'n(X), write(X), nl, format("~w", [X])',
         'format("~d", [a])',
         "G = missing(1), call(G)",
+        "G = n(X), G",
+        "G, G = n(X)",
     ],
 )
 def test_a_complete_tree_has_the_answers_of_swi_prolog(session, query):
@@ -136,6 +138,34 @@ def test_random_programs_with_cuts_and_exceptions(session):
         program = lpe.parse_program(text)
         complete += sum(agrees(session, program, query) for query in ("p(A, B)", "q(2, B)"))
     assert complete > 35
+
+
+TABLED = r"""
+:- table to/2, cost(_, _, min), noisy/1.
+to(A, B) :- to(A, C), hop(C, B).
+to(A, B) :- hop(A, B).
+cost(A, B, 1) :- hop(A, B).
+cost(A, B, N) :- cost(A, C, M), hop(C, B), \+ A == B, N is M + 1.
+hop(a, b). hop(b, c). hop(c, a). hop(a, c).
+noisy(F) :- hop(a, _), once(tell(F)).
+"""
+
+
+@pytest.mark.parametrize("query", ["to(a, X), hop(X, c)", "cost(b, X, N)", "\\+ to(a, d)"])
+def test_a_tree_goes_on_past_a_tabled_call(session, query):
+    tree = lpe.sld_tree(lpe.parse_program(TABLED), query)
+    session.load(TABLED)
+    expected = {
+        answer.terms["Whole"] for answer in session.query(f"Whole = ({query}), Whole").answers
+    }
+    assert (
+        tree.complete and set(tree.answers) == expected and len(tree.answers) == len(expected) > 0
+    )
+
+
+def test_a_tabled_call_with_an_effect_is_not_run(tmp_path):
+    tree = lpe.sld_tree(lpe.parse_program(TABLED), f"noisy('{tmp_path}/made')")
+    assert not tree.complete and not (tmp_path / "made").exists()
 
 
 def captions(tree):
