@@ -61,11 +61,6 @@ class Monitor(Session):
             path = write_term(Atom(str(Path(__file__).with_name(file))))
             self.query(f"lpe_driver:use_module({path})")
 
-    @property
-    def lost(self) -> bool:
-        """The process is gone, and with it the guards."""
-        return not self._worker.alive or self._worker.depth < 1
-
     def ask(self, name: str, *arguments: object, seconds: float = PATIENCE) -> Any:
         """A request of watching.pl or racing.pl."""
         try:

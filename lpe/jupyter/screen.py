@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from html import escape
+from typing import Self, TextIO
 from uuid import uuid4
 
 from IPython.core.error import StdinNotImplementedError
@@ -25,19 +26,29 @@ class CellScreen:
     def __init__(self) -> None:
         self._begin()
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._end()
+
     def _begin(self) -> None:
         self._printed = self._rest = self._in_box = ""
         self._box = uuid4().hex
-        self._stream = sys.stdout
+        self._unended: dict[TextIO, bool] = {}
 
     def write(self, text: str, error: bool) -> None:
         lines = PLAIN_LINES - self._printed.count("\n")
         if not self._rest and (fitting := re.match(rf"(.*\n?){{0,{lines}}}", text)):
             plain = fitting[0][: PLAIN_CHARACTERS - len(self._printed)]
-            self._stream = sys.stderr if error else sys.stdout
-            print(plain, end="", file=self._stream, flush=True)
+            self._print(plain, sys.stderr if error else sys.stdout)
             self._printed, text = self._printed + plain, text[len(plain) :]
         self._rest = clipped(self._rest + text)
+
+    def _print(self, text: str, stream: TextIO) -> None:
+        if text:
+            print(text, end="", file=stream, flush=True)
+            self._unended[stream] = not text.endswith("\n")
 
     def flush(self) -> None:
         # A console cannot replace what it has shown, so it gets the rest at the end.
@@ -51,19 +62,18 @@ class CellScreen:
             self._in_box = self._rest
 
     def read(self) -> str:
-        self.end()
+        self._end()
         try:
             return input("|: ") + "\n"
         except (EOFError, StdinNotImplementedError):
             return ""
 
-    def end(self) -> None:
+    def _end(self) -> None:
         """What comes next starts on a new line, and has room of its own."""
         self.flush()
-        rest = "" if self._in_box else self._rest
-        ending = "\n" * ((self._printed + rest)[-1:] not in ("", "\n"))
-        if rest or ending:
-            print(rest, end=ending, file=self._stream, flush=True)
+        self._print("" if self._in_box else self._rest, sys.stdout)
+        for stream, unended in self._unended.items():
+            self._print("\n" * unended, stream)
         self._begin()
 
 

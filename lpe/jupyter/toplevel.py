@@ -21,8 +21,7 @@ ANSWERS = 10
 
 class Toplevel:
     def __init__(self) -> None:
-        self.current = False
-        """Whether the process holds the program."""
+        self._current = False
         self._listings: dict[str, Listing] = {}
         self._screen = CellScreen()
 
@@ -30,20 +29,28 @@ class Toplevel:
     def _session(self) -> Terminal:
         return Terminal(self._screen)
 
+    @property
+    def current(self) -> bool:
+        """Whether the process holds the program."""
+        return self._current and not self._session.lost
+
+    def outdate(self) -> None:
+        self._current = False
+
     def can_add(self, listing: Listing, keys: Iterable[Indicator]) -> bool:
         """Whether the text, with these predicates, means in this process what it would afresh."""
         return self.current and not self._session.queries_interfere(listing.text, keys)
 
     def load(self, listing: Listing, syntax: Syntax, label: str, *, afresh: bool) -> None:
         """Loads a whole program, or adds to one. Errors in the cell `label` are raised."""
-        self.current = False
+        self.outdate()
         if afresh:
             self._listings.clear()
         name = f"cells {len(self._listings)}"
         self._listings[os.path.abspath(f"<{name}>")] = listing
         load = self._session.load if afresh else self._session.consult
-        outcome = load(listing.text, name=name)
-        self._screen.end()
+        with self._screen:
+            outcome = load(listing.text, name=name)
         if outcome.end != "finished":
             raise LpeError(f"{label or 'the program'}: loading was ended by {outcome.detail}")
         errors = []
@@ -56,13 +63,11 @@ class Toplevel:
         if errors:
             raise LpeError("\n".join(errors))
         self._set_flags(syntax)
-        self.current = True
+        self._current = True
 
     def ask(self, query: str, limit: int, place: str) -> None:
-        current, self.current = self.current, False
-        outcome = self._session.query(query, limit)
-        self.current = current and not outcome.reset
-        self._screen.end()
+        with self._screen:
+            outcome = self._session.query(query, limit)
         _show_answers(outcome, place)
 
     def _set_flags(self, syntax: Syntax) -> None:
@@ -81,10 +86,8 @@ class Toplevel:
 
 
 def ask_once(program: str, query: str, limit: int, place: str) -> None:
-    screen = CellScreen()
-    with Terminal(screen, program) as session:
+    with CellScreen() as screen, Terminal(screen, program) as session:
         outcome = session.query(query, limit)
-    screen.end()
     _show_answers(outcome, place)
 
 

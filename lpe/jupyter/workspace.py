@@ -63,7 +63,7 @@ class Workspace:
         if not self._cells.keys().isdisjoint(keys):
             cells = {key: cell for key, cell in self._cells.items() if key not in keys}
             runs = [key for key in self._runs if key in cells]
-            self._toplevel.current = False
+            self._toplevel.outdate()
             self._become(cells, runs, _listing(cells, runs))
 
     def program(self) -> Program:
@@ -169,7 +169,7 @@ class Workspace:
         if changed := [path.name for path in now if now[path] != self._files[path]]:
             print(f"% reading the program again, after a change to {', '.join(changed)}")
             self.listing = _listing(self._cells, self._runs)
-            self._toplevel.current = False
+            self._toplevel.outdate()
             self._note_files()
 
 

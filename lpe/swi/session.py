@@ -119,6 +119,11 @@ class Session:
         )
         return self._outcome(end, detail, answers=answers, more=end == "limit")
 
+    @property
+    def lost(self) -> bool:
+        """The process is gone, and with it all that was consulted or changed since the load."""
+        return not self._worker.alive or self._worker.depth == 0
+
     def interrupt(self) -> None:
         if self._busy:
             self._worker.interrupt()

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from lpe.swi.session import Session
 from lpe.swi.sources import Source
+from lpe.swi.worker import Ended
 from lpe.terms import Indicator
 
 _MOST_AT_ONCE = 100_000
@@ -39,8 +40,10 @@ class Terminal(Session):
 
     def queries_interfere(self, text: str, defined: Iterable[Indicator]) -> bool:
         """Whether the queries so far might change what the text means, were it consulted now."""
-        self._prepare()
-        return bool(self._call("queries_interfere", text, [*defined], seconds=None))
+        try:
+            return bool(self._call("queries_interfere", text, [*defined], seconds=None))
+        except Ended:
+            return True
 
     @property
     def _keyboard(self) -> str:

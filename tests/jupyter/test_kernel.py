@@ -1,5 +1,7 @@
 """Clauses, queries and errors in the `lpe` kernel."""
 
+import time
+
 import psutil
 import pytest
 
@@ -66,6 +68,11 @@ def test_ports_and_output_keep_their_order(prolog):
         "Exit:",
         "true.",
     ]
+
+
+def test_an_answer_starts_on_its_own_line(prolog):
+    result = prolog.run("?- write(out), write(user_error, err).")
+    assert (result.out, result.warnings) == ("out\ntrue.\n", "err\n")
 
 
 def test_true_is_a_query(prolog):
@@ -276,6 +283,16 @@ def test_halt_keeps_the_program(prolog):
     prolog.run("p(1).")
     prolog.run("q(2).")
     assert "halt(0)" in prolog.attempt("?- halt.").error
+    assert prolog.run("?- p(X), q(Y).").out == "X = 1, Y = 2.\n"
+
+
+def test_a_process_that_is_killed_between_cells_loses_no_cell(prolog):
+    prolog.run("p(1).")
+    prolog.run("q(2).")
+    (worker,) = psutil.Process(prolog.manager.provisioner.pid).children()
+    worker.kill()
+    while worker.status() != psutil.STATUS_ZOMBIE:
+        time.sleep(0.01)
     assert prolog.run("?- p(X), q(Y).").out == "X = 1, Y = 2.\n"
 
 
