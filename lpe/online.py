@@ -129,7 +129,7 @@ def _generate(
         passes.assume(residual, [(entry, assumptions[at]) for at, entry in entries.items()])
     # What a runaway strategy leaves is large, and mostly calls the original: not worth polishing.
     polish = not run.exhausted or len(residual.predicates) < 100
-    passes.optimize(residual, outcome.strategy.passes if polish else ())
+    passes.optimize(residual, outcome.strategy.passes if polish else ("index",))
 
     taken |= {head.name for head in heads}
     names = name_versions(residual, taken)

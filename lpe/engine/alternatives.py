@@ -168,6 +168,18 @@ def never_succeeds(context: Context, alternative: Alternative) -> bool:
     return last is FAIL or (builtin is not None and not builtin.succeeds)
 
 
+def is_indexed(store: Store, goal: Term, choices: list[Alternative]) -> bool:
+    """Whether the original may have an index that rules out the last choice, for some calls."""
+    rule = choices[-1].rule
+    if rule is None or any(choice.guard is not None for choice in choices):
+        return True
+    mark = store.mark()
+    equations = store.unify_head(rule.head, goal, {}) or ()
+    store.undo(mark)
+    opens_with_equation = any(arguments(first, "=", 2) for first in rule.goals[:1])
+    return opens_with_equation or any(type(each.args[1]) is not Var for each in equations)
+
+
 def _is_source_of(site: Site, goal: Term) -> bool:
     """Whether the construct was written in the clause, and not handed to a meta-call there."""
     written = list(leaves(site.clause.body))[site.index :]

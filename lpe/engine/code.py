@@ -23,7 +23,10 @@ class If(NamedTuple):
 
 
 class Or(NamedTuple):
+    """`indexed` is false if the original is known to leave a choice point here in every call."""
+
     branches: list[Code]
+    indexed: bool = True
 
 
 class Meta(NamedTuple):

@@ -347,6 +347,7 @@ class Unfolder:
         branch.before = call
         start = self.store.mark()
         code, disjunction = branch.code, None
+        indexed = alternatives.is_indexed(self.store, branch.literal.term, choices)
         for choice in choices:
             mark = self.store.mark()
             child = branch.fork()
@@ -358,7 +359,7 @@ class Unfolder:
             self.context.note("next")
             if choice.guard is None:
                 if disjunction is None:
-                    code.append(disjunction := Or([]))
+                    code.append(disjunction := Or([], indexed))
                 disjunction.branches.append(child.code)
                 continue
             if disjunction is not None:

@@ -20,6 +20,7 @@ from lpe.terms import (
     conjoin,
     conjuncts,
     struct,
+    variables,
 )
 
 
@@ -51,12 +52,15 @@ class Parts(NamedTuple):
 class Rule:
     """A clause whose head unifies and whose body is only control constructs and callable goals."""
 
-    def __init__(self, clause: Clause, number: int, head: Callable, body: Term) -> None:
+    def __init__(
+        self, clause: Clause, number: int, head: Callable, body: Term, key: Callable | None = None
+    ) -> None:
+        """`key` is what a call must match, if the body tests that and not the head."""
         self.clause = clause
         self.number = number
         self.head = head
         self.body = as_body(body)
-        self.symbols = [symbol(arg) for arg in head.args]
+        self.symbols = [symbol(arg) for arg in (key or head).args]
 
     @cached_property
     def goals(self) -> list[Term]:
@@ -112,12 +116,14 @@ def prepare(key: Indicator, clauses: list[Clause], module: str | None) -> Proced
         return Procedure([Rule(c, n, c.head, c.body) for n, c in enumerate(clauses, 1)])
     rules = []
     for number, clause in enumerate(clauses, 1):
-        # SWI-Prolog may treat a guard's `=` as matching, depending on flags and position.
-        if clause.guard is None or any(arguments(g, "=", 2) for g in conjuncts(clause.guard)):
+        compiled = None if clause.guard is None else _as_compiled(clause.head, clause.guard)
+        if compiled is None:
             return None
-        head, tests = _matching(clause.head)
-        body = conjoin([*tests, confine_cuts(as_body(clause.guard)), CUT, clause.body])
-        rules.append(Rule(clause, number, head, body))
+        patterns, guard = compiled
+        head, tests = _matching(clause.head, patterns)
+        body = conjoin([*tests, confine_cuts(as_body(guard)), CUT, clause.body])
+        key_head = struct(head.name, *[patterns.get(arg, arg) for arg in clause.head.args])
+        rules.append(Rule(clause, number, head, body, key_head))
     last = no_matching_rule(key, module)
     return Procedure([*rules, Rule(last, len(rules) + 1, last.head, last.body)])
 
@@ -130,7 +136,28 @@ def no_matching_rule(key: Indicator, module: str | None) -> Clause:
     return Clause(call, Struct("throw", (Struct("error", (formal, Var())),)))
 
 
-def _matching(head: Callable) -> tuple[Callable, list[Term]]:
+def _as_compiled(head: Callable, guard: Term) -> tuple[dict[Term, Term], Term] | None:
+    """At the start of a guard, an equation between an argument and a term only matches: the rule
+    `p(X), X = f(_) => ...` does not bind `X`. Gives those patterns, and the rest of the guard.
+    None where a moved variable stands elsewhere too, as releases then differ."""
+    patterns: dict[Term, Term] = {}
+    goals, rest = conjuncts(guard), []
+    while goals and (pair := arguments(goals[0], "=", 2)):
+        var, term = pair if type(pair[0]) is Var else pair[::-1]
+        goal = goals.pop(0)
+        if type(var) is Var and type(term) is not Var and var in head.args and var not in patterns:
+            patterns[var] = term
+        else:
+            rest.append(goal)
+    others = [arg for arg in head.args if type(arg) is not Var]
+    if any(var in patterns for var in variables(*others, *patterns.values())):
+        return None
+    if any(head.args.count(var) > 1 for var in patterns):
+        return None
+    return patterns, conjoin(rest + goals)
+
+
+def _matching(head: Callable, patterns: dict[Term, Term]) -> tuple[Callable, list[Term]]:
     """The head of a `=>` rule as variables, and the tests that match it without binding."""
     tests: list[Term] = []
     seen: set[Var] = set()
@@ -144,6 +171,7 @@ def _matching(head: Callable) -> tuple[Callable, list[Term]]:
         return pending[-1][0]
 
     flat = struct(head.name, *map(place, head.args))
+    pending += [(var, term) for var, term in patterns.items() if type(var) is Var]
     for var, pattern in pending:
         if type(pattern) is Struct and not pattern.ground:
             shell = Struct(pattern.name, tuple(map(place, pattern.args)))

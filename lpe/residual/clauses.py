@@ -9,9 +9,9 @@ from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
 from lpe.program import builtins, library
 from lpe.program.clauses import Clause
 from lpe.program.control import leaves
+from lpe.residual.choices import bodies_of
 from lpe.residual.compiler import safe_last_calls, with_plain_expressions
-from lpe.residual.indexing import clause_bodies
-from lpe.residual.inlining import is_most_general
+from lpe.residual.matching import rules_of
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -82,7 +82,7 @@ def _plain(name: str) -> str:
 
 def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clause]:
     predicate = residual.predicates[key]
-    if predicate.head is not None and not is_most_general(predicate):
+    if predicate.head is not None and predicate.guarded:
         # Known arguments come first, by custom, and are cheaper to take apart than to match later.
         count = len(leading_equations(predicate.body))
         place: dict[Term, int] = {var: at for at, var in enumerate(predicate.params)}
@@ -90,6 +90,11 @@ def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clau
             predicate.body[:count], key=lambda e: place.get((sides(e) or (TRUE,))[0], len(place))
         )
         return [_clause(predicate.head, first + predicate.body[count:], names, guard=TRUE)]
+    if (rules := rules_of(predicate, residual)) is not None:
+        return [
+            _clause(_call(names[key], args), code, names, _body(guard, names))
+            for args, guard, code in rules
+        ]
     return [
         _clause(_call(names[key], args), code, names) for args, code in solved(residual, predicate)
     ]
@@ -101,7 +106,7 @@ def _clause(head: Callable, code: Code, names: dict[str, str], guard: Term | Non
 
 def solved(residual: Residual, predicate: Predicate) -> Iterator[tuple[tuple[Term, ...], Code]]:
     """The arguments of each clause's head, and its body."""
-    for code in clause_bodies(predicate.body):
+    for code in bodies_of(residual, predicate):
         bindings: Substitution = {}
         if not residual.wakeups:
             code = _into_head(code, bindings)

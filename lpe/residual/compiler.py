@@ -50,6 +50,8 @@ def safe_to_compile(clause: Clause, program: Program, wakeups: bool = False) -> 
     goals = conjuncts(clause.body)
     bound: set[Term] = set()
     inside: set[Term] = set()
+    # One unification may move, and be indexed on, if it has none to wake goals together with.
+    alone = list(clause.head.args) == variables(clause.head)
     for at, goal in enumerate(goals):
         if (pair := arguments(goal, "=", 2)) is None:
             break
@@ -57,7 +59,8 @@ def safe_to_compile(clause: Clause, program: Program, wakeups: bool = False) -> 
             if type(var) is Var and type(term) is not Var and var in clause.head.args:
                 bound.add(var)
                 inside.update(variables(term))
-        if (bound and (wakeups or Rational in map(type, pair))) or not inside.isdisjoint(bound):
+        late = wakeups and not (alone and at == 0)
+        if (bound and (late or Rational in map(type, pair))) or not inside.isdisjoint(bound):
             goals.insert(at, Struct("\\+", (FAIL,)))
             return replace(clause, body=conjoin(goals))
     return clause

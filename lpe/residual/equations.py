@@ -34,6 +34,22 @@ class Hoisting(Walker):
         out.insert(at, equation(var, term))
 
 
+def keep_last_calls(residual: Residual) -> None:
+    """What `Hoisting` must do at the least, for a residual that is not simplified: a version binds
+    its results at its exits, and that goes before a last call."""
+
+    def moved(code: Code, results: set[Var]) -> Code:
+        at = len(code)
+        while at and (pair := sides(code[at - 1])) and pair[0] in results:
+            at -= 1
+        if at and is_call(code[at - 1]):
+            return [*code[: at - 1], *code[at:], code[at - 1]]
+        return [map_blocks(each, lambda block: moved(block, results)) for each in code]
+
+    for predicate in residual.predicates.values():
+        predicate.body = moved(predicate.body, set(predicate.params) - predicate.inputs)
+
+
 def fuse_equations(residual: Residual) -> None:
     """`S = [a|T], T = [b|U]` becomes `S = [a, b|U]`, when `T` has no other use."""
     for predicate in residual.predicates.values():

@@ -1,156 +1,152 @@
-"""Arranges disjunctions so that SWI-Prolog's first-argument index picks the branch."""
+"""Gives choices predicates of their own, so that SWI-Prolog's indexes pick the branch."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Hashable, Sequence
+from collections.abc import Sequence, Set
 
-from lpe.engine.code import Code, If, Instruction, Meta, Or, blocks
-from lpe.program.rules import symbol
+from lpe.engine.code import Code, If, Instruction, Meta, Or, blocks, equation
+from lpe.program.builtins.kinds import UNBOUND
+from lpe.residual import matching
 from lpe.residual.arguments import rearrange
+from lpe.residual.choices import bodies_of, clause_bodies, keys_of, selector, switch_of
+from lpe.residual.facts import FREE, UNKNOWN
 from lpe.residual.predicates import (
     Predicate,
     Residual,
     Uses,
     cuts,
-    leading_equations,
     map_blocks,
-    only_equations,
     variables_in,
 )
-from lpe.residual.tables import is_table
-from lpe.terms import CUT, FAIL, Struct, Term, Var
-
-CHAIN = 4
-"""The cases from which clauses with cuts beat a chain of if-then-else."""
+from lpe.terms import FAIL, Int, Struct, Term, Var
 
 
-def keys_of(branch: Code) -> dict[Var, Hashable]:
-    """The outermost symbols that the branch starts by giving to variables."""
-    keys: dict[Var, Hashable] = {}
-    for var, term in leading_equations(branch):
-        if type(var) is Var and type(term) is not Var:
-            keys.setdefault(var, symbol(term))
-    return keys
-
-
-def switch_of(branches: Sequence[Code], among: Container[Var] | None = None) -> Var | None:
-    """The variable that most of the branches give a symbol, not all of them the same. Of equals it
-    takes the one bound first, since programmers put the known arguments first."""
-    symbols: dict[Var, list[Hashable]] = {}
-    for branch in branches:
-        for var, key in keys_of(branch).items():
-            if among is None or var in among:
-                symbols.setdefault(var, []).append(key)
-    scores = {
-        var: (len(keys), 4 * len(set(keys)) >= len(keys))
-        for var, keys in symbols.items()
-        if len(set(keys)) > 1
-    }
-    return max(scores, key=scores.__getitem__, default=None)
-
-
-def is_indexable(instruction: Instruction) -> bool:
-    return switch_of(_cases(instruction)) is not None
-
-
-def _cases(instruction: Instruction) -> list[Code]:
-    """The branches as clause bodies. A long chain of if-then-else gives bodies with cuts."""
-    if type(instruction) is Or:
-        return instruction.branches
-    cases: list[Code] = []
-    rest: Code = [instruction]
-    while len(rest) == 1 and type(test := rest[0]) is If and not test.soft:
-        if not keys_of(test.condition):
-            break
-        cases.append([*test.condition, CUT, *test.then])
-        rest = test.otherwise
-    cases += [] if rest == [FAIL] else [rest]
-    return cases if len(cases) >= CHAIN else []
-
-
-def clause_bodies(body: Code) -> list[Code]:
-    """The body as clauses. Only equations are copied into the branches of a disjunction."""
-    at = len(leading_equations(body))
-    if at == len(body) or not only_equations(body[at + 1 :]):
-        return [body]
-    before, after = body[:at], body[at + 1 :]
-    cases = _cases(body[at])
-    if not cases or (type(body[at]) is If and (before or switch_of(cases) is None)):
-        return [body]
-    if (before or after) and not all(map(is_table, cases)):
-        return [body]
-    # A cut in a later case of a chain is as good there; in a branch it would prune the siblings.
-    return [
-        clause
-        for case in cases
-        for clause in (
-            clause_bodies(before + case + after)
-            if not any(type(each) is If for each in case[: len(leading_equations(case)) + 1])
-            else [before + case + after]
-        )
-    ]
-
-
-def index_first(residual: Residual, outputs: dict[str, set[int]]) -> None:
-    """Gives each indexable disjunction inside a body, and each meta-called body, a predicate of
-    its own. Moves the argument that tells clauses apart to the front; `outputs` cannot be that."""
+def index_first(residual: Residual) -> None:
+    """Gives each indexable choice inside a body, and each meta-called body, a predicate of its
+    own. Moves the argument that tells clauses apart to the front."""
     for predicate in list(residual.predicates.values()):
-        _extract(residual, predicate)
+        _Extraction(residual, predicate).run()
     orders = {}
     for name, predicate in residual.predicates.items():
         order = orders[name] = list(range(len(predicate.params)))
-        inputs = [v for at, v in enumerate(predicate.params) if at not in outputs.get(name, ())]
-        switch = switch_of(clause_bodies(predicate.body), inputs)
+        switch = _first_argument(predicate, bodies_of(residual, predicate))
         if switch is not None and predicate.head is None:
             order.insert(0, order.pop(predicate.params.index(switch)))
     rearrange(residual, orders)
+
+
+def _first_argument(predicate: Predicate, clauses: list[Code]) -> Var | None:
+    """One that is certain to pick a single clause; or else the one that the original has first."""
+    keys = [keys_of(clause) for clause in clauses]
+    for var in keys[0] if len(clauses) > 1 else ():
+        symbols = {each.get(var) for each in keys} - {None}
+        if len(symbols) == len(clauses) and not predicate.modes.get(var, UNKNOWN) & UNBOUND:
+            return var
+    return selector(clauses, predicate.inputs) or switch_of(clauses, predicate.inputs)
+
+
+class _Extraction:
+    """Rewrites one predicate. `bound` always has the variables that may be bound at that point."""
+
+    def __init__(self, residual: Residual, predicate: Predicate) -> None:
+        self.residual = residual
+        self.predicate = predicate
+        self.uses = Uses()
+        self.total = self.uses.within(predicate.body) + Counter(predicate.params)
+
+    def run(self) -> None:
+        predicate, bound = self.predicate, self.predicate.inputs
+        clauses = bodies_of(self.residual, predicate)
+        if predicate.head is None and matching.is_chain(predicate.body):
+            predicate.body = self._rules(predicate.body, bound)
+        elif predicate.head is None or self._entry_can_have(clauses):
+            bodies = [self._within(clause, bound) for clause in clauses]
+            predicate.body = bodies[0] if len(bodies) == 1 else [Or(bodies)]
+        elif len(clauses) > 1 and not predicate.guarded:
+            predicate.body = [self._part(predicate.body, bound)]
+        else:
+            predicate.body = self._within(predicate.body, bound)
+
+    def _entry_can_have(self, clauses: list[Code]) -> bool:
+        """An entry's arguments stay in their order."""
+        entry = self.predicate
+        if entry.guarded or matching.is_chain(entry.body):
+            return False
+        chosen = selector(clauses, entry.inputs) and _first_argument(entry, clauses)
+        return chosen is None or chosen is entry.params[0]
+
+    def _within(self, code: Code, bound: Set[Var], unbound: Sequence[Term] = ()) -> Code:
+        out: Code = []
+        bound = set(bound)
+        for each in code:
+            if blocks(each):
+                out += self._construct(each, bound, unbound)
+            else:
+                out.append(each)
+            bound.update(self.uses.of(each))
+        return out
+
+    def _construct(self, each: Instruction, bound: Set[Var], unbound: Sequence[Term]) -> Code:
+        if type(each) is Meta:
+            return [map_blocks(each, lambda goal: self._called(goal, bound))]
+        keys = bound - set(unbound)
+        cases = clause_bodies([each], bound, not self.residual.wakeups)
+        switch = selector(cases, keys)
+        chain = type(each) is If and len(cases) > 1 and not keys.isdisjoint(keys_of(cases[0]))
+        if switch or chain or switch_of(cases, keys) or matching.is_chain([each]):
+            if not cuts([each]):
+                return [self._part([each], bound)]
+            if switch and type(each) is Or and selector(each.branches, {switch}):
+                return self._numbered(each, switch, bound)
+        if type(each) is not If:
+            return [map_blocks(each, lambda block: self._within(block, bound, unbound))]
+        condition = self._within(each.condition, bound)
+        then = self._within(each.then, bound | self.uses.within(each.condition).keys())
+        return [If(condition, then, self._within(each.otherwise, bound, _tested(each)), each.soft)]
+
+    def _part(self, code: Code, bound: Set[Var]) -> Struct:
+        inside = self.uses.within(code)
+        outer = [var for var in variables_in(code) if self.total[var] > inside[var]]
+        part = Predicate(outer, code, self.predicate.node)
+        part.part, part.modes = True, {var: FREE for var in outer if var not in bound}
+        name = self.residual.add(part)
+        _Extraction(self.residual, part).run()
+        return Struct(name, tuple(outer))
+
+    def _called(self, goal: Code, bound: Set[Var]) -> Code:
+        """SWI-Prolog compiles a compound goal of `findall/3` at each call, but a predicate once."""
+        return [self._part(goal, bound)] if len(goal) > 1 or any(map(blocks, goal)) else goal
+
+    def _numbered(self, choice: Or, switch: Var, bound: Set[Var]) -> Code:
+        """Branches that cut their clause must stay in it. Facts then give the number of each
+        branch that may apply: `choice(X, N), ( N == 0 -> ... ; N == 1 -> ... )`."""
+        number, rows = Var("Branch"), []
+        chain: Code = [FAIL]
+        for at, branch in reversed(list(enumerate(choice.branches))):
+            key = keys_of(branch).get(switch)
+            if type(key) is tuple:
+                key = Struct(key[0], tuple(Var() for _ in range(key[1])))
+            matches: Code = [equation(switch, key)] if isinstance(key, Term) else []
+            rows.append([*matches, equation(number, Int(at))])
+            chain = [If([Struct("==", (number, Int(at)))], self._within(branch, bound), chain)]
+        table = Predicate([switch, number], [Or(rows[::-1])], self.predicate.node)
+        table.part = True
+        return [Struct(self.residual.add(table), (switch, number)), *chain]
+
+    def _rules(self, chain: Code, bound: Set[Var]) -> Code:
+        tests, otherwise = matching.links(chain)
+        code = self._within(otherwise, bound)
+        for test in reversed(tests):
+            count = len(list(matching.plain_start(test.condition, self.residual)))
+            guard, others = test.condition[:count], test.condition[count:]
+            if others:
+                guard.append(self._part(others, bound | set(variables_in(guard))))
+            code = [If(guard, self._within(test.then, bound | set(variables_in(guard))), code)]
+        return code
 
 
 def _tested(test: If) -> Sequence[Term]:
     """The variable that is unbound in the else-branch, where an index would be of no use."""
     only = test.condition[0] if len(test.condition) == 1 else None
     return only.args if type(only) is Struct and only.name == "nonvar" else ()
-
-
-def _extract(residual: Residual, predicate: Predicate) -> None:
-    guarded = predicate.head is not None and list(predicate.head.args) != predicate.params
-    clauses = [predicate.body] if guarded else clause_bodies(predicate.body)
-    uses = Uses()
-    total = uses.within(predicate.body)
-    total.update(predicate.params)
-    seen = set(predicate.params)
-
-    def part(code: Code, inside: Counter[Var], *first: Var) -> Struct:
-        outer = [v for v in variables_in(code) if total[v] > inside[v] and v not in first]
-        new = Predicate([*first, *outer], code, predicate.node)
-        new.part = True
-        name = residual.add(new)
-        _extract(residual, new)
-        return Struct(name, (*first, *outer))
-
-    def goal(code: Code) -> Code:
-        """SWI-Prolog compiles a compound goal of `findall/3` at each call, but a predicate once."""
-        compound = len(code) > 1 or any(map(blocks, code))
-        return [part(code, uses.within(code))] if compound else code
-
-    def within(code: Code, unbound: Sequence[Term] = ()) -> Code:
-        out: Code = []
-        for each in code:
-            inside = uses.of(each)
-            switch = switch_of(_cases(each), seen)
-            if switch is not None and switch not in unbound and not cuts([each]):
-                each = part([each], inside, switch)
-            elif type(each) is Meta:
-                each = map_blocks(each, goal)
-            elif type(each) is If:
-                tested = within(each.condition), within(each.then)
-                each = If(*tested, within(each.otherwise, _tested(each)), each.soft)
-            else:
-                each = map_blocks(each, lambda block: within(block, unbound))
-            seen.update(inside)
-            out.append(each)
-        return out
-
-    bodies = [within(clause) for clause in clauses]
-    predicate.body = bodies[0] if len(bodies) == 1 else [Or(bodies)]

@@ -7,8 +7,8 @@ from functools import partial
 
 from lpe.engine.code import Code, If, Or, blocks
 from lpe.residual.blocks import Block
+from lpe.residual.choices import is_indexable, is_table
 from lpe.residual.facts import Facts
-from lpe.residual.indexing import is_indexable
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -21,7 +21,6 @@ from lpe.residual.predicates import (
     size_of,
     swells,
 )
-from lpe.residual.tables import is_table
 from lpe.residual.walker import Walker
 from lpe.terms import Struct, Term, Var
 
@@ -60,8 +59,7 @@ class _Inliner:
     def visit(self, predicate: Predicate) -> None:
         if predicate not in self.bodies:
             self._open, self._copies = {predicate}, LONGEST + 3 * size_of(predicate.body)
-            general = predicate.head is None or is_most_general(predicate)
-            self.bodies[predicate] = self._expand(predicate.body, 0, general, False)
+            self.bodies[predicate] = self._expand(predicate.body, 0, not predicate.guarded, False)
 
     def _expand(self, code: Code, depth: int, clausal: bool, copied: bool) -> Code:
         """`clausal`: a disjunction here would become clauses. `copied`: this code has twins."""
@@ -117,10 +115,6 @@ class _Inliner:
             # Clauses are indexed, and the branches of a body are not.
             return plain and (not flanked or is_table(body))
         return depth < DEEPEST or not any(type(each) in (If, Or) for each in body)
-
-
-def is_most_general(entry: Predicate) -> bool:
-    return entry.head is not None and list(entry.head.args) == entry.params
 
 
 class Threading(Walker):

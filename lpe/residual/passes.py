@@ -10,10 +10,11 @@ from lpe.engine.record import Decision, Run
 from lpe.residual.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.arithmetic import Arithmetic
 from lpe.residual.cuts import remove_cuts
-from lpe.residual.equations import Hoisting, fuse_equations
+from lpe.residual.equations import Hoisting, fuse_equations, keep_last_calls
 from lpe.residual.facts import FREE
 from lpe.residual.indexing import index_first
-from lpe.residual.inlining import Threading, inline, is_most_general
+from lpe.residual.inlining import Threading, inline
+from lpe.residual.matching import is_chain
 from lpe.residual.merging import merge_equal
 from lpe.residual.predicates import Predicate, Residual, is_call, map_goals, size_of
 from lpe.residual.simplification import ModeAnalysis, simplify
@@ -29,8 +30,10 @@ LARGE = 5_000
 def add_versions(residual: Residual, run: Run) -> None:
     for node in run.nodes:
         if node.status == "done":
-            params = [*node.goal.inputs, *(node.success.results if node.success else ())]
-            residual.predicates[node.name] = Predicate(params, node.code, node)
+            results = node.success.results if node.success else ()
+            version = Predicate([*node.goal.inputs, *results], node.code, node)
+            version.modes = dict.fromkeys(results, FREE)
+            residual.predicates[node.name] = version
 
 
 def add_entry(residual: Residual, head: Callable, goal: Goal, root: Decision) -> Predicate:
@@ -65,9 +68,11 @@ def assume(residual: Residual, assumptions: Sequence[tuple[Predicate, Term]]) ->
 def optimize(residual: Residual, passes: Collection[str]) -> None:
     residual.prune()
     if residual.wakeups:  # Every other pass rearranges unifications.
-        passes = {"inline", "raf", "far", "merge"}.intersection(passes)
+        passes = {"inline", "raf", "far", "merge", "index"}.intersection(passes)
     if "simplify" in passes:
         fuse_equations(residual)
+    else:
+        keep_last_calls(residual)
     large = sum(size_of(predicate.body) for predicate in residual.predicates.values()) > LARGE
     threading = [Threading] if "inline" in passes and not large else []
 
@@ -81,9 +86,9 @@ def optimize(residual: Residual, passes: Collection[str]) -> None:
     if "merge" in passes:
         merge_equal(residual)
     if "index" in passes:
-        called = {} if large else ModeAnalysis(residual).called
-        fresh = {name: {at for at, m in enumerate(ms) if m == FREE} for name, ms in called.items()}
-        index_first(residual, fresh)
+        if "simplify" in passes and not large:
+            ModeAnalysis(residual)
+        index_first(residual)
     if "simplify" in passes:
         arithmetic = [Arithmetic] if "arithmetic" in passes and not large else []
         simplify(residual, *threading, Hoisting, *arithmetic)
@@ -92,6 +97,8 @@ def optimize(residual: Residual, passes: Collection[str]) -> None:
         filter_from_heads(residual)
     if "merge" in passes:
         merge_equal(residual)
+    if "simplify" in passes and any(is_chain(p.body) for p in residual.predicates.values()):
+        ModeAnalysis(residual)  # Its rules rest on the modes, which merging has changed.
     _absorb_entries(residual)
 
 
@@ -113,9 +120,10 @@ def _absorb_entries(residual: Residual) -> None:
     """An entry that takes every call, and only passes it on, is the version itself."""
     for name, entry in [(n, p) for n, p in residual.predicates.items() if p.head is not None]:
         call = entry.body[0] if len(entry.body) == 1 else None
-        if is_most_general(entry) and type(call) is Struct and is_call(call):
+        if not entry.guarded and type(call) is Struct and is_call(call):
             version = residual.predicates[call.name]
-            if list(call.args) == entry.params and version.head is None:
+            plain = version.head is None and not is_chain(version.body)
+            if plain and list(call.args) == entry.params:
                 assert entry.head is not None
                 version.head = (
                     Struct(entry.head.name, tuple(version.params)) if version.params else entry.head

@@ -10,12 +10,14 @@ from lpe.engine.code import VERSION, Code, If, Instruction, Meta, Or, blocks, go
 from lpe.engine.record import Node
 from lpe.program.builtins import Builtin
 from lpe.program.database import Database
+from lpe.residual.facts import FREE
 from lpe.terms import CUT, Atom, Callable, Struct, Term, Var, indicator, substitute, variables
 
 
 class Predicate:
     """`node` is the version that it comes from. An entry has the user's goal as its `head`.
-    `part` marks a predicate that was cut out of the version's body."""
+    `part` marks a predicate that was cut out of the version's body. `modes` has what was last
+    known of the parameters at every call."""
 
     def __init__(
         self, params: list[Var], body: Code, node: Node | None, head: Callable | None = None
@@ -25,6 +27,17 @@ class Predicate:
         self.node = node
         self.head = head
         self.part = False
+        self.modes: dict[Var, int] = {}
+
+    @property
+    def inputs(self) -> set[Var]:
+        """The parameters that a call may have bound."""
+        return {var for var in self.params if self.modes.get(var) != FREE}
+
+    @property
+    def guarded(self) -> bool:
+        """Whether it is an entry that takes only some calls."""
+        return self.head is not None and list(self.head.args) != self.params
 
 
 class Residual:
@@ -105,7 +118,7 @@ def map_blocks(instruction: Instruction, change: Function[[Code], Code]) -> Inst
         condition, then, otherwise, soft = instruction
         return If(change(condition), change(then), change(otherwise), soft)
     if type(instruction) is Or:
-        return Or([change(branch) for branch in instruction.branches])
+        return Or([change(branch) for branch in instruction.branches], instruction.indexed)
     if type(instruction) is Meta:
         args = [change(a) if isinstance(a, list) else a for a in instruction.args]
         return Meta(instruction.name, args)

@@ -15,7 +15,8 @@ from lpe.residual.walker import Walker
 
 
 class ModeAnalysis:
-    """The least fixpoint. `bodies` has each predicate's body, simplified under it."""
+    """The least fixpoint, which it notes in each predicate's `modes`. `bodies` has each
+    predicate's body, simplified under it."""
 
     def __init__(self, residual: Residual) -> None:
         self.residual = residual
@@ -31,6 +32,9 @@ class ModeAnalysis:
                 self.after(name, [UNKNOWN] * len(predicate.params))
         while self._pending:
             self._visit(self._pending.popitem()[0])
+        for name, modes in self.called.items():
+            predicate = residual.predicates[name]
+            predicate.modes = dict(zip(predicate.params, modes, strict=True))
 
     def after(self, name: str, modes: list[int]) -> list[int] | None:
         known = self.called.get(name)

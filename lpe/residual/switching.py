@@ -12,14 +12,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from itertools import groupby
 
-from lpe.engine.code import Code, If, Or, equation
+from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.program.builtins.kinds import NONVAR, NUMBER, TYPE_TESTS
 from lpe.program.rules import symbol
 from lpe.residual.blocks import Block
+from lpe.residual.choices import arms, is_indexable, is_table, keys_of, selector, switch_of
 from lpe.residual.facts import COMPARISONS, Facts
-from lpe.residual.indexing import is_indexable, keys_of, switch_of
 from lpe.residual.predicates import Residual, leading_equations, sides, size_of
-from lpe.residual.tables import is_table
 from lpe.residual.walker import Modes, Walker
 from lpe.terms import FAIL, Constant, Struct, Term, Var, variables
 
@@ -36,6 +35,8 @@ class Switching(Walker):
         """The rewritten disjunctions that will be clauses."""
         self._settled: dict[int, Or] = {}
         """The disjunctions kept for the calls that no quick path takes."""
+        self._tails: dict[int, Instruction] = {}
+        """The last clauses of an indexed choice, whose keys a quick path would hide."""
 
     def disjunction(self, choice: Or, facts: Facts, block: Block) -> bool:
         plain = Walker(self.residual, self.modes)
@@ -43,14 +44,17 @@ class Switching(Walker):
             return plain.disjunction(choice, facts, block)
         branches, _ = plain.branches(choice, facts, block)
         clausal = (block.outer is None and not block.out) or id(choice) in self._clausal
-        better = (
-            _common(branches, facts)
-            or self._factored(branches, facts)
-            or _unify_or_not(branches, facts)
-            or self._split(branches, facts, block, plain, clausal)
-        )
+        better = _common(branches, facts) or self._factored(branches, facts)
+        if id(choice) in self._tails:
+            self._tails |= {id(each): each for each in better or ()}
+        elif better is None:
+            better = _unify_or_not(branches, facts) or self._split(
+                branches, facts, block, plain, clausal
+            )
         if better is None:
-            return super().disjunction(Or(branches), facts, block)
+            if selector(branches, facts.modes):
+                self._tails |= {id(each): each for each in arms(branches[-1])[-1][:1]}
+            return super().disjunction(Or(branches, choice.indexed), facts, block)
         if clausal and type(better[0]) is Or:
             self._clausal[id(better[0])] = better[0]
         code, succeeds = self.block(better, facts, block)
@@ -87,6 +91,11 @@ class Switching(Walker):
             (key, list(group)) for key, group in groupby(branches, lambda b: keys_of(b).get(switch))
         ]
         if all(key is None or len(group) == 1 for key, group in groups):
+            return None
+        # A call that leaves the switch unbound needs the other keys in the head, for their index.
+        others = {var for each in keys for var in each if var in facts.modes} - {switch}
+        finest = max((len({each.get(var) for each in keys} - {None}) for var in others), default=0)
+        if finest > len(groups) > 1 and not facts.within(switch, NONVAR):
             return None
         factored: list[Code] = []
         for key, group in groups:

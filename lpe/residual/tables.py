@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, Or
-from lpe.residual.predicates import Residual, called_with, is_call, sides, size_of, swells
-from lpe.terms import Struct
+from lpe.engine.code import Code, Instruction, Or
+from lpe.residual.choices import flattens, reached, selector
+from lpe.residual.predicates import (
+    Residual,
+    called_with,
+    is_call,
+    sides,
+    size_of,
+    swells,
+)
+from lpe.terms import Struct, Var
 
 MOST_ROWS = 48
 LARGEST = 500
@@ -14,43 +22,48 @@ LARGEST = 500
 def tabulate(residual: Residual) -> None:
     tables: dict[str, bool] = {}
 
-    def rows_of(code: Code) -> list[Code] | None:
+    def flat(code: Code, bound: set[Var], outer: Var | None = None) -> Or | None:
         """None unless the code is a table. One choice after another would multiply the rows."""
-        rows: list[Code] = [[]]
+        table = Or([[]], indexed=False)
         for each in code:
-            parts: list[list[Code] | None] = [[[each]] if sides(each) else None]
-            if type(each) is Or:
-                parts = [rows_of(branch) for branch in each.branches]
-            elif type(each) is Struct and is_call(each) and is_tabulated(each.name):
-                callee = residual.predicates[each.name]
-                if swells(callee, each) or size_of(callee.body) > LARGEST:
-                    return None
-                parts = [rows_of(called_with(callee, each.args))]
-            more = [row for part in parts for row in part or ()]
-            if None in parts or len(more) > MOST_ROWS or min(len(rows), len(more)) > 1:
-                return None
-            if len(more) == 1:
+            rows = table.branches
+            if sides(each):
                 for row in rows:
-                    row += more[0]
-            else:
-                rows = [before + after for before in rows for after in more]
-        return rows
+                    row.append(each)
+                continue
+            inner = rows_of(each, reached(rows[0], bound), outer)
+            if inner is None or min(len(rows), len(inner.branches)) > 1:
+                return None
+            if not flattens(outer, rows[0], inner, bound):
+                return None
+            rows = [before + after for before in rows for after in inner.branches]
+            table = Or(rows, table.indexed or inner.indexed)
+        return table
+
+    def rows_of(each: Instruction, bound: set[Var], outer: Var | None) -> Or | None:
+        if type(each) is Struct and is_call(each) and is_tabulated(each.name):
+            callee = residual.predicates[each.name]
+            if swells(callee, each) or size_of(callee.body) > LARGEST:
+                return None
+            return flat(called_with(callee, each.args), bound, outer)
+        if type(each) is not Or:
+            return None
+        outer = outer or selector(each.branches, bound)
+        parts = [part for branch in each.branches if (part := flat(branch, bound, outer))]
+        rows = [row for part in parts for row in part.branches]
+        if len(parts) < len(each.branches) or not 0 < len(rows) <= MOST_ROWS:
+            return None
+        return Or(rows, each.indexed or any(part.indexed for part in parts))
 
     def is_tabulated(name: str) -> bool:
         if name not in tables:
             tables[name] = False
             predicate = residual.predicates[name]
-            if rows := rows_of(predicate.body):
-                tables[name], predicate.body = True, rows[0] if len(rows) == 1 else [Or(rows)]
+            if table := flat(predicate.body, predicate.inputs):
+                tables[name] = True
+                predicate.body = [table] if len(table.branches) > 1 else table.branches[0]
         return tables[name]
 
     for name in residual.predicates:
         is_tabulated(name)
     residual.prune()
-
-
-def is_table(code: Code) -> bool:
-    """Whether the code only unifies, as facts do."""
-    return all(
-        all(map(is_table, each.branches)) if type(each) is Or else sides(each) for each in code
-    )

@@ -11,6 +11,7 @@ from lpe.program.builtins import expression_kind, partial_evaluate
 from lpe.program.builtins.kinds import INTEGER, NONVAR, NUMBER
 from lpe.program.rules import symbol
 from lpe.residual.blocks import Block
+from lpe.residual.choices import flattens, selector
 from lpe.residual.facts import COMPARISONS, FREE, OPEN, UNKNOWN, Facts
 from lpe.residual.predicates import (
     Predicate,
@@ -303,15 +304,18 @@ class Walker:
         branches, ends = self.branches(choice, facts, block)
         if not branches:
             return self.fail(block)
-        return self.join(branches[0] if len(branches) == 1 else [Or(branches)], ends, facts, block)
+        code: Code = branches[0] if len(branches) == 1 else [Or(branches, _is_indexed(choice))]
+        return self.join(code, ends, facts, block)
 
     def branches(self, choice: Or, facts: Facts, block: Block) -> tuple[list[Code], list[Facts]]:
         branches, ends = [], []
+        bound = facts.modes.keys()
+        outer = selector(choice.branches, bound)
         for branch in choice.branches:
             here = facts.copy()
             code, succeeds = self.block(branch, here, block)
             ends += [here] if succeeds else []
-            if len(code) == 1 and type(code[0]) is Or:
+            if len(code) == 1 and type(code[0]) is Or and flattens(outer, [], code[0], bound):
                 branches += code[0].branches
             elif code != [FAIL]:
                 branches.append(code)
@@ -361,6 +365,12 @@ _FUNCTIONS = {
     "atom_length", "atom_codes", "atom_chars", "char_code", "length", "msort", "sort",
     "number_codes", "arg", "atom_concat", "succ", "sum_list", "string_length",
 }  # fmt: skip
+
+
+def _is_indexed(choice: Or) -> bool:
+    """With the choices inside it, which may have joined it."""
+    inner = (each for branch in choice.branches for each in branch if type(each) is Or)
+    return choice.indexed or any(map(_is_indexed, inner))
 
 
 def _simplest(test: If) -> Instruction:

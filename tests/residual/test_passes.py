@@ -100,7 +100,12 @@ def test_the_switching_argument_comes_first_and_the_last_call_stays_last():
 
 
 def test_nested_choices_become_one_table():
-    text = "p(X, Y) :- a(X), b(X, Y).\na(1). a(2).\nb(1, u). b(2, v). b(2, w). b(3, z)."
+    text = """
+        p(X, Y) :- a(X, K), b(K, Y).
+        a(1, one). a(2, two).
+        b(one, u). b(two, Y) :- c(Y). b(two, Y) :- d(Y).
+        c(v). d(w).
+    """
     assert code(residual(text, "p(X, Y)")) == "p(1, u). p(2, v). p(2, w)."
 
 

@@ -3,5 +3,8 @@
 append([], Ys, Ys).
 append([X|Xs], Ys, [X|Zs]) :- append(Xs, Ys, Zs).
 
-member(X, [X|_]).
-member(X, [_|Xs]) :- member(X, Xs).
+% Looking one cell ahead leaves no choice point on the last element.
+member(X, [First|Later]) :- one_of(Later, First, X).
+
+one_of(_, X, X).
+one_of([Next|Later], _, X) :- one_of(Later, Next, X).

@@ -5,7 +5,7 @@ nth1(Index, List, Element) :- nth(Index, 1, List, Element).
 
 nth(Index, First, List, Element) :-
     (   integer(Index) -> pick(List, First, Index, Element, First)
-    ;   var(Index) -> position(List, First, Index, Element)
+    ;   var(Index) -> List = [X|Xs], position(Xs, X, First, Index, Element)
     ;   throw(error(type_error(integer, Index), _))
     ).
 
@@ -21,10 +21,10 @@ pick(List, Here, Index, Element, First) :-
         Skip is Index - Here, length(Front, Skip), append(Front, [Element|_], List)
     ).
 
-position([X|Xs], Here, Index, Element) :-
-    (   Element = X, Index = Here
-    ;   Next is Here + 1, position(Xs, Next, Index, Element)
-    ).
+position(_, Element, Index, Index, Element).
+position([X|Xs], _, Here, Index, Element) :-
+    Next is Here + 1,
+    position(Xs, X, Next, Index, Element).
 
 nth0(Index, List, Element, Rest) :- take_out(Index, 0, nonneg, List, Element, Rest).
 nth1(Index, List, Element, Rest) :- take_out(Index, 1, positive_integer, List, Element, Rest).

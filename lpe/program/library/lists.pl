@@ -7,8 +7,11 @@ join([List|Lists], Joined) :- append(List, Rest, Joined), join(Lists, Rest).
 
 prefix(Front, List) :- append(Front, _, List).
 
-select(X, [X|Xs], Xs).
-select(X, [Y|Ys], [Y|Rest]) :- select(X, Ys, Rest).
+% Looking one cell ahead leaves no choice point on the last element.
+select(X, [First|Later], Rest) :- taken(Later, First, X, Rest).
+
+taken(Later, X, X, Later).
+taken([Next|Later], First, X, [First|Rest]) :- taken(Later, Next, X, Rest).
 
 selectchk(X, List, Rest) :- ( select(X, List, Others) -> Rest = Others ).
 
@@ -24,7 +27,10 @@ delete([X|Xs], Pattern, Kept) :-
     ( X \= Pattern -> Kept = [X|Rest] ; Kept = Rest ),
     delete(Xs, Pattern, Rest).
 
-last([X|Xs], Last) :- ( Xs = [], Last = X ; last(Xs, Last) ).
+last([X|Xs], Last) :- final(Xs, X, Last).
+
+final([], Last, Last).
+final([X|Xs], _, Last) :- final(Xs, X, Last).
 
 same_length([], []).
 same_length([_|Xs], [_|Ys]) :- same_length(Xs, Ys).

@@ -56,8 +56,10 @@ ord_intersection(Xs, Ys, Set) :-
 
 % merge(Xs, Ys, Keep, Set): the elements that are in `either` list, the `left` only, or `both`.
 merge([], Ys, Keep, Set) :- ( Keep == either -> Set = Ys ; Set = [] ).
-merge([X|Xs], [], Keep, Set) :- ( Keep == both -> Set = [] ; Set = [X|Xs] ).
-merge([X|Xs], [Y|Ys], Keep, Set) :-
+merge([X|Xs], Ys, Keep, Set) :- merge_into(Ys, X, Xs, Keep, Set).
+
+merge_into([], X, Xs, Keep, Set) :- ( Keep == both -> Set = [] ; Set = [X|Xs] ).
+merge_into([Y|Ys], X, Xs, Keep, Set) :-
     (   X @< Y -> keep(Keep, left, X, Set, Rest), merge(Xs, [Y|Ys], Keep, Rest)
     ;   X == Y -> keep(Keep, both, X, Set, Rest), merge(Xs, Ys, Keep, Rest)
     ;   keep(Keep, right, Y, Set, Rest), merge([X|Xs], Ys, Keep, Rest)

@@ -1,6 +1,7 @@
 % Runs generated cases and prints one line for each that goes wrong.
 %
 %   same(Setups, Original, Other): after each setup, the goals behave alike.
+%   as_determinate(Setups, Original, Other): if the first ends with no choice left, so does the second.
 %   claims(Setups, Goal, Claims): after each setup, the goal does what the table claims.
 %   holds(Setups, Goal): after each setup, the goal succeeds.
 
@@ -36,6 +37,9 @@ fault(same(_, Original, Other), differs(Original, Other, Expected, Found)) :-
     observe(Original, ( Other ; write(not_cut), fail ), Seen),
     without_marker(Seen, Found),
     Expected \=@= Found.
+fault(as_determinate(_, Original, Other), leaves_choice(Other)) :-
+    ends_at(Original, Count),
+    \+ ends_at(Other, Count).
 fault(claims(_, Goal, Claims), broken(Claim, Goal, Events)) :-
     observe(Goal, Goal, Events-Output),
     member(Claim, Claims),
@@ -67,6 +71,12 @@ thrown(error(Formal, _), raised(existence_error(procedure, Name))) :-
 thrown(error(Formal, _), raised(cyclic_expression)) :-       % Versions quote different parts of it.
     subsumes_term(type_error(expression, _), Formal), !.
 thrown(Ball, raised(Formal)) :- ( Ball = error(Formal, _) -> true ; Formal = Ball ).
+
+% The goal's answer with this number leaves no choice point.
+ends_at(Goal, Count) :-
+    observe(Done, call_cleanup(Goal, Done = yes), Events-_),
+    nth1(Count, Events, Event),
+    Event == answer(yes).
 
 meets(silent, _, _, "").
 meets(never_raises, _, Events, _) :- \+ memberchk(raised(_), Events).

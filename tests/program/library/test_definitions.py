@@ -13,6 +13,8 @@ from tests.program.builtins.oracle import KNOWLEDGE, calls, faults
 from tests.program.builtins.samples import SIGNATURES
 
 PUBLIC = [key for file in FILES.values() for key in file]
+CLOSURE_FIRST = {*FILES["maplist"], *FILES["filters"], ("map_list_to_pairs", 3)}
+"""These are indexed on their list once the closure is gone."""
 
 
 def definition_cases(key, count):
@@ -21,6 +23,8 @@ def definition_cases(key, count):
             continue  # On other calls, versions of SWI-Prolog differ.
         own = call.show(Struct(RESERVED + key[0], call.goal.args))
         yield f"same({call.setups},{call.show(call.goal)},captive:{own})"
+        if key not in CLOSURE_FIRST:
+            yield f"as_determinate({call.setups},{call.show(call.goal)},captive:{own})"
 
 
 def test_definitions_agree_with_swi_prolog_even_where_the_program_has_their_names(tmp_path):

@@ -1,0 +1,177 @@
+"""A residual is never a worse program: it keeps last calls and indexes, and adds no choice."""
+
+import pytest
+
+from lpe import Budget
+from lpe.strategies.presets import DEFAULT, vary
+from lpe.terms import Var
+from tests.residual.observing import no_worse
+from tests.specializing import called
+
+TOTAL = "total(N, A, S) :- ( N =:= 0 -> S = A ; B is A + N, M is N - 1, total(M, B, S) ).\n"
+
+
+def clauses(result):
+    return [clause for each in result.outcome.generated for clause in each.clauses]
+
+
+def test_a_last_call_stays_last_beside_suspended_goals():
+    text = TOTAL + "p(N, R) :- total(N, 0, S), freeze(S, R = S)."
+    no_worse(text, "p(N, R)", "p(100000, R)")
+
+
+def test_a_last_call_stays_last_without_simplification():
+    text = TOTAL + "p(N, R) :- total(N, 0, S), R is S + 1."
+    no_worse(text, "p(N, R)", "p(100000, R)", strategy=vary(DEFAULT, without=["simplify"]))
+
+
+def test_a_spent_budget_loses_no_last_call_and_no_index():
+    steps = "".join(f"s{i}(X) :- X > {i}.\ns{i}(X) :- X =< {i}, s{i + 1}(X).\n" for i in range(120))
+    text = f"""
+        p(N, K, R) :- total(N, 0, S), key(N, K), \\+ \\+ s0(S), R = S.
+        key(N, K) :- kind(K, N).
+        kind(a, N) :- N > 0.
+        kind(b, N) :- N > 1.
+        {TOTAL}{steps}s120(_).
+    """
+    result = no_worse(text, "p(N, K, R)", "p(100000, a, R)", budget=Budget(nodes=115))
+    assert result.run.exhausted
+
+
+def test_a_leading_equation_is_indexed_beside_suspended_goals():
+    text = """
+        p(L, R) :- freeze(S, R = S), size(L, 0, S).
+        size(L, A, N) :- L = [_|T], B is A + 1, size(T, B, N).
+        size(L, A, N) :- L = [], N = A.
+    """
+    no_worse(text, "p(L, R)", "p([a, b, c], R)")
+
+
+@pytest.mark.parametrize(
+    ("text", "queries"),
+    [
+        # One index after another.
+        (
+            """p(S, K, R) :- next(S, K, T), R = T.
+            next(red, K, S) :- pick(K, green, red, S).
+            next(green, K, S) :- pick(K, amber, red, S).
+            next(amber, K, S) :- pick(K, red, green, S).
+            pick(0, A, _, A). pick(1, _, B, B).""",
+            ["p(red, 0, R)", "p(green, 0, R)"],
+        ),
+        # The second is on a part of the first key.
+        (
+            """p(f(X), _, R) :- q(X, R). p(g(X), _, R) :- q(X, R). p(h, _, 0).
+            q(a, 1). q(b, 2). q(c, 3). q(d, 4).""",
+            ["p(f(a), 0, R)", "p(g(b), 0, R)"],
+        ),
+        # The key is not the entry's first argument.
+        ("p(_, K, R) :- q(K, R). q(a, 1). q(b, 2). q(c, 3).", ["p(0, a, R)"]),
+        # Only the later clause has a key.
+        ("p(X, K, R) :- X > 0, q(K, R). q(K, K). q(a, 1).", ["p(1, b, R)"]),
+        # A later argument has more keys than the first.
+        ("p(X, K, R) :- X > 0, q(K, R). q(_, 1). q(a, 2). q(b, 3).", ["p(1, c, R)"]),
+        # Only some clauses cut.
+        (
+            """p(X, K, R) :- X > 0, q(K, X, R).
+            q(a, X, X). q(b, X, 1) :- X > 1, !. q(c, X, 2) :- X > 2. q(d, X, 3) :- X > 3.""",
+            ["p(5, a, R)", "p(5, c, R)"],
+        ),
+        # The branches cut the caller's clause.
+        (
+            """p(X, K, R) :- X > 0, q(K, Y), ( X > Y -> !, R = cut ; R = Y ).
+            q(a, 5). q(b, 6). q(c, 7). q(d, 8).""",
+            ["p(1, a, R)", "p(9, b, R)", "p(1, _, R)", "p(6, _, R)"],
+        ),
+        # An index inside an early clause, and another that rules out the later one.
+        ("p(_, K, R) :- q(K, R). p(a, _, 0). q(u, 1). q(v, 2). q(w, 3). q(x, 4).", ["p(b, u, R)"]),
+        # Neighbours share their first key, which the call leaves unbound.
+        (
+            """p(g, a, R) :- R is 1. p(g, b, R) :- atom_length(R, 1).
+            p(h, c, R) :- atom(R). p(h, d, R) :- integer(R).""",
+            ["p(_, a, R)"],
+        ),
+    ],
+)
+def test_a_choice_that_an_index_makes_leaves_no_choice_point(text, queries):
+    no_worse(text, "p(X, K, R)", *queries)
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "member(R, L)",
+        "member(R, [a, b|L])",
+        "select(R, [a|L], _)",
+        "last([a|L], R)",
+        "nth1(R, [X, Y], _), L = [X|Y]",
+        "maplist(atom_length, L, R)",
+        "foldl([X, A, B]>>(B = X-A), L, 0, R)",
+        "exclude(==(x), L, R)",
+    ],
+)
+def test_an_unfolded_library_predicate_leaves_no_choice_point(goal):
+    no_worse(f"p(L, R) :- {goal}.", "p(L, R)", "p([], R)", "p([x], R)", "p([x, y], R)")
+
+
+def test_a_second_argument_stays_in_the_head():
+    text = "".join(f"t(g{i // 2}, v{i}, N) :- N > -{i}.\n" for i in range(40))
+    heads = [clause.head for clause in clauses(no_worse(text, "t(G, K, N)", "t(R, v4, 1)"))]
+    assert [head.args[1].name for head in heads] == [f"v{i}" for i in range(40)]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "code(k{i}, _, C) => C = {i}.",
+        "code(k{i}(X), _, C) => C is X + {i}.",
+        "code(k(k{i}(X)), _, C), X > 0 => C is X + {i}.",
+        "code(_, k{i}, C) => C = {i}.",
+        "code(K, _, C), K = k{i}(_) => C = K.",
+        "code(k{i}(X), Y, C), Y = X => C = {i}.",
+        "code(k{i}(X), Y, C), memberchk(X, Y) => C = {i}.",
+        "code(k{i}, Y, C), true, Y = 1 => C = {i}.",
+        "code(K, _, C) :- K == k{i}, !, C = {i}.",
+        "code(k(k{i}), _, C) :- !, C = {i}.",
+    ],
+)
+def test_many_rules_keep_their_keys_where_an_index_finds_them(rule):
+    rules = "\n".join(rule.format(i=i) for i in range(12))
+    text = f"p(K, Y, R) :- code(K, Y, C), R = C.\n{rules}"
+    keys = ["k9", "k9(1)", "k(k9(1))", "k(k9)", "k(_)", "_", "none"]
+    queries = [f"p({key}, {other}, R)" for key in keys for other in ("k9", "1", "[1]", "_")]
+    result = no_worse(text, "p(K, Y, R)", *queries)
+    assert "code(" not in result.residual.replace("rule, code(", "")
+    starts = [f"{clause.head} {clause.guard}" for clause in clauses(result)]
+    assert all(any(f"k{i}" in start for start in starts) for i in range(11))
+    assert "==" not in called(result)
+
+
+def test_a_position_in_a_static_list_is_found_by_an_index():
+    text = f"p(I, R) :- integer(I), nth0(I, [{', '.join(f'e{i}' for i in range(20))}], R)."
+    result = no_worse(text, "p(I, R)", "p(0, R)", "p(19, R)", "p(20, R)", "p(-1, R)")
+    assert sum(type(clause.head.args[0]) is not Var for clause in clauses(result)) == 20
+
+
+@pytest.mark.parametrize(
+    ("rule", "unfolded"),
+    [
+        ("q(X, _), X = f(_)", True),
+        ("q(X, _), f(_) = X", True),
+        ("q(X, Y), X = Y", True),
+        ("q(g(X), _), X = f(_)", True),
+        ("q(X, Y), nonvar(Y), X = f(_)", True),
+        ("q(X, Y), Y = Z, X = f(Z)", True),
+        ("q(X, Y), X = f(Y)", True),
+        ("q(X, _), X = f(Z), Z = a", True),
+        ("q(X, _), X = f(_), X = f(a)", True),
+        ("q(X, X), X = a", False),
+        ("q(f(X), X), X = a", False),
+    ],
+)
+def test_an_equation_in_a_guard_binds_only_where_swi_prolog_has_it_bind(rule, unfolded):
+    text = f"p(X, Y, R) :- q(X, Y), R = X-Y.\n{rule} => true.\nq(_, _) => fail."
+    values = ["_", "a", "f(_)", "f(a)", "g(_)"]
+    queries = [f"p({x}, {y}, R)" for x in values for y in values]
+    result = no_worse(text, "p(X, Y, R)", *queries, "p(X, X, R)", "p(f(X), X, R)")
+    assert ("q" not in called(result)) is unfolded
