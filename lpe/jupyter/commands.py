@@ -226,7 +226,8 @@ def compare(context: Context, /, goal: str, strategies: list[str], program: str 
 @click.pass_obj
 def workbench(context: Context, /, goal: str, strategy: str, program: str | None) -> object:
     """Open a copy of the program, with a menu for each axis of the strategy."""
-    return lpe.workbench(context.open(program, goal), goal, context.strategy(strategy))
+    source = context.open(context.choose(program, goal), None)  # It names its own goal.
+    return lpe.workbench(source, goal, context.strategy(strategy))
 
 
 @commands.command()

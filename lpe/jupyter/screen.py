@@ -14,7 +14,7 @@ from IPython.display import publish_display_data
 from lpe.jupyter.request import cell_id
 from lpe.views.theme import asset
 
-PLAIN_LINES, PLAIN_CHARACTERS = 40, 4_000
+PLAIN_LINES, PLAIN_CHARACTERS = 20, 2_000
 SHOWN = 20_000
 """Characters of one answer, or in one box of output."""
 

@@ -59,7 +59,7 @@ def test_input_and_an_endless_printer(lab):
     expect(output.locator(".lpe-output")).to_contain_text("left out")
     lab.command("kernelmenu:interrupt")
     expect(output).to_contain_text("ended by an interrupt")
-    assert output.bounding_box()["height"] < 1100
+    assert output.bounding_box()["height"] < 750
 
 
 def test_the_stop_button_keeps_the_program(lab):
