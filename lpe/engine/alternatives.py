@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lpe.engine.branches import Placed
 from lpe.engine.code import equation
 from lpe.engine.context import Context
-from lpe.engine.record import BodyLiteral
+from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.search import Search
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.control import confine_cuts, if_then_else, leaves
@@ -48,6 +48,7 @@ class Alternative(NamedTuple):
     soft: bool = False
     answered: int = 0
     answer: Term = TRUE
+    proof: Proof = None
 
 
 def search(context: Context, store: Store) -> Search:
@@ -133,9 +134,8 @@ def _by_answers(
     fuel = context.strategy.unfold.search
     for count in range(1, min(len(guard), 3) + 1 if fuel else 0):
         prefix = conjoin(guard[:count])
-        answers = Search(context, store, fuel, 2 * MOST_ROWS).answers(
-            prefix, prefix, MOST_ROWS, True
-        )
+        searcher = Search(context, store, fuel, 2 * MOST_ROWS)
+        answers = searcher.answers(prefix, prefix, MOST_ROWS, True)
         if answers is None:
             break
         if len(answers) > 1:
@@ -151,13 +151,19 @@ def _by_answers(
                 len(values) > 1 and not all(isinstance(v, dull) for v in values)
                 for values in columns
             ):
-                return [choice._replace(answered=count, answer=answer) for answer in answers]
+                return [
+                    choice._replace(answered=count, answer=answer, proof=proof)
+                    for answer, proof in zip(answers, searcher.proofs, strict=True)
+                ]
             break
     return [choice]
 
 
-def of_answers(goal: Callable, answers: list[Term]) -> list[Alternative]:
-    return [Alternative(None, [(equation(goal, a), None)], label="answer") for a in answers]
+def of_answers(goal: Callable, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:
+    return [
+        Alternative(None, [(equation(goal, answer), None)], label="answer", proof=proof)
+        for answer, proof in zip(answers, proofs, strict=True)
+    ]
 
 
 def never_succeeds(context: Context, alternative: Alternative) -> bool:

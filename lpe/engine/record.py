@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable as Function
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -40,18 +40,23 @@ Action = Literal["unfold", "evaluate", "keep", "stop", "success", "failure", "do
 to run time as it is. stop: handed to global control. done: the end of an inner tree."""
 
 
+Proof = tuple["Rule | Sequence[Proof]", "Proof"] | None
+"""The rules behind an answer of a static search, last first. A `findall/3` in it has a sequence."""
+
+
 class Step:
     """A node of a local SLD tree.
 
-    `rule` or `label`, and `unifier`, describe the edge that leads here. `action` is what became of
-    the literal at `selected`. After a stop, `decision` says what global control did with the first
+    `rule` or `label`, and `unifier`, describe the edge that leads here, and `proofs` what a static
+    search did on it. `action` is what became of the literal at `selected`.
+    After a stop, `decision` says what global control did with the first
     `taken` literals, and the one child goes on with the others. `inner` holds the trees of goals
     inside negation, `findall/3` and the like. Terms are kept unresolved: read them with `walk`.
     """
 
     __slots__ = (
-        "action", "alarm", "children", "decision", "inner", "label", "resolvent", "rule",
-        "selected", "taken", "unifier",
+        "action", "alarm", "children", "decision", "inner", "label", "proofs", "resolvent",
+        "rule", "selected", "taken", "unifier",
     )  # fmt: skip
 
     def __init__(
@@ -65,6 +70,7 @@ class Step:
         self.unifier = unifier
         self.rule = rule
         self.label = label
+        self.proofs: Sequence[Proof] = ()
         self.action: Action = "failure"
         self.selected = 0
         self.taken = 0
@@ -72,6 +78,20 @@ class Step:
         self.decision: Decision | None = None
         self.children: list[Step] = []
         self.inner: tuple[Step, ...] = ()
+
+    @property
+    def searched(self) -> list[Rule]:
+        """The rules in its proofs, each once."""
+        rules, seen, pending = {}, set(), list(self.proofs)
+        while pending:
+            if (proof := pending.pop()) is not None and id(proof) not in seen:
+                seen.add(id(proof))
+                pending.append(proof[1])
+                if isinstance(proof[0], Rule):
+                    rules[id(proof[0])] = proof[0]
+                else:
+                    pending += proof[0]
+        return [*rules.values()][::-1]
 
     def walk(self) -> Iterator[tuple[Step, Step | None, Function[[Term], Term]]]:
         """Each step in preorder, with its parent and a function that gives a term as it is at that

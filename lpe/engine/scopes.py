@@ -13,6 +13,7 @@ from lpe.engine.alternatives import search
 from lpe.engine.branches import Branch, prepend
 from lpe.engine.code import Code, If, Meta
 from lpe.engine.learning import learn_failure
+from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.control import as_body, confine_cuts
@@ -40,8 +41,11 @@ def negation(tree: Unfolder, branch: Branch, goal: Struct) -> None:
 
 def findall(tree: Unfolder, branch: Branch, goal: Struct) -> None:
     template, generator, result = goal.args
-    if (known := search(tree.context, tree.store).findall(goal)) is not None:
-        return tree.replace(branch, known)
+    searcher = search(tree.context, tree.store)
+    if (known := searcher.findall(goal)) is not None:
+        tree.replace(branch, known)
+        branch.step.proofs = searcher.proofs
+        return None
     if (body := _body(tree, generator)) is None:
         return tree.keep(branch)
     code, collected = _inside(tree, branch, body, template)
@@ -63,8 +67,10 @@ def aggregate_all(tree: Unfolder, branch: Branch, goal: Struct) -> None:
         else aggregate_solutions(tuple(map(store.resolve, goal.args)), found, store)
     )
     if known is not None:
-        return tree.replace(branch, as_body(known))
-    _in_place(tree, branch, goal, 1)
+        tree.replace(branch, as_body(known))
+        branch.step.proofs = searcher.proofs
+    else:
+        _in_place(tree, branch, goal, 1)
 
 
 def bagof(tree: Unfolder, branch: Branch, goal: Struct) -> None:
@@ -120,6 +126,7 @@ def _inside(tree: Unfolder, branch: Branch, body: Term, live: Term = TRUE) -> tu
     goals = [(goal, literal.site) for goal in conjuncts(body)]
     inner.resolvent = prepend(goals, literal.parent, inner.until)
     inner.step = Step(inner.resolvent)
+    inner.code = Traced([], [inner.step])
     branch.step.inner += (inner.step,)
     if tree.solve(inner):
         inner.step.action, inner.step.resolvent = "done", None

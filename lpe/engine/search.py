@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lpe.engine.context import Context, candidates
+from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program.control import if_then_else
 from lpe.program.rules import Procedure, Rule
@@ -48,6 +49,7 @@ class _Choice(NamedTuple):
     mark: Mark
     supposed: int
     goals: _Goals
+    proof: Proof = None
     call: Callable | None = None
     rules: Sequence[Rule] = ()
     next: int = 0
@@ -62,12 +64,15 @@ class Search:
         self.fuel = max(fuel, lookahead)
         self.lookahead = lookahead
         self.calls = 0
+        self.proofs: list[Proof] = []
+        """One for each answer that it last gave."""
 
     def succeeds(self, goals: Sequence[Term], supposed: bool = False) -> bool | None:
         """True leaves the first answer in the store; None is undecided."""
         mark = self.store.mark()
         try:
-            for _ in self._solve(goals, int(supposed)):
+            for proof in self._solve(goals, int(supposed)):
+                self.proofs = [proof]
                 return True
             outcome = False
         except (Undecided, Unsolved):
@@ -81,9 +86,10 @@ class Search:
         """The template under each answer. None if undecided, or if there are more than `most`.
         A `conditional` answer may bind run-time variables, and so holds only if they unify."""
         mark = self.store.mark()
-        found = []
+        found, proofs = [], []
         try:
-            for _ in self._solve([goal], 0, conditional):
+            for proof in self._solve([goal], 0, conditional):
+                proofs.append(proof)
                 found.append(self.store.resolve(template))
                 if len(found) > most:
                     return None
@@ -91,6 +97,7 @@ class Search:
             return None
         finally:
             self.store.undo(mark)
+        self.proofs = proofs
         return found
 
     def findall(self, goal: Struct) -> Term | None:
@@ -103,22 +110,23 @@ class Search:
 
     def _solve(
         self, body: Sequence[Term], supposed: int, conditional: bool = False
-    ) -> Iterator[None]:
+    ) -> Iterator[Proof]:
         store, counts = self.store, self.context.run.counts
         choices = [_Choice(store.mark(), supposed, _push(body, _Barrier(0, supposed), None))]
         while choices:
-            mark, supposed, goals, call, rules, index = choices.pop()
+            mark, supposed, goals, proof, call, rules, index = choices.pop()
             store.undo(mark)
             if call is not None:
                 barrier = _Barrier(len(choices), supposed)
                 if index + 1 < len(rules):
-                    choices.append(_Choice(mark, supposed, goals, call, rules, index + 1))
+                    choices.append(_Choice(mark, supposed, goals, proof, call, rules, index + 1))
                 renaming: Substitution = {}
                 equations = store.unify_head(rules[index].head, call, renaming)
                 if equations is None:
                     continue
                 supposed += len(equations)
                 self.context.note(rules[index].number)
+                proof = rules[index], proof
                 goals = _push(
                     [instantiate(g, renaming) for g in rules[index].goals], barrier, goals
                 )
@@ -148,7 +156,7 @@ class Search:
                 elif key in _BRANCHING:
                     parts = (goal.args[0], FAIL, TRUE, False) if key[1] == 1 else if_then_else(goal)
                     other = parts[2] if parts else goal.args[1]
-                    choices.append(_Choice(store.mark(), supposed, (other, barrier, goals)))
+                    choices.append(_Choice(store.mark(), supposed, (other, barrier, goals), proof))
                     if parts is None:
                         goals = goal.args[0], barrier, goals
                     elif parts[3]:
@@ -160,14 +168,15 @@ class Search:
                     meaning = self._meaning(goal, supposed)
                     if isinstance(meaning, Term):
                         goals = meaning, here, goals
+                        proof = (self.proofs, proof) if key == ("findall", 3) else proof
                         continue
                     if rules := candidates(meaning, goal, store):
-                        choices.append(_Choice(store.mark(), supposed, goals, goal, rules))
+                        choices.append(_Choice(store.mark(), supposed, goals, proof, goal, rules))
                     break
             else:
                 if supposed and not conditional:
                     raise Undecided
-                yield
+                yield proof
 
     def _meaning(self, goal: Callable, supposed: int) -> Term | Procedure:
         context, meaning = self.context, None

@@ -17,6 +17,7 @@ from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
 from lpe.engine.goals import Moded
 from lpe.engine.learning import learn_failure, learn_success
+from lpe.engine.origins import Traced
 from lpe.engine.protocols import Alarm, Call
 from lpe.engine.record import Action, Node, Resolvent, Step, literals_of
 from lpe.engine.scopes import SCOPES
@@ -80,6 +81,7 @@ class Unfolder:
         resolvent = prepend(list(zip(goal.atoms, goal.sites, strict=True)), None, None)
         self.root = Step(resolvent)
         branch = Branch(resolvent, self.root, None, 0)
+        branch.code = Traced([], [self.root])
         self.solve(branch)
         return branch.code
 
@@ -229,9 +231,10 @@ class Unfolder:
         cuts = any(choice.rule and choice.rule.parts.branch_cut for choice in choices)
         if (cuts or len(choices) > 1) and context.strategy.unfold.search:
             most = context.budget.choices if at_root else 1
-            answers = search(context, self.store).answers(goal, goal, most)
+            searcher = search(context, self.store)
+            answers = searcher.answers(goal, goal, most)
             if answers is not None:
-                choices, cuts = alternatives.of_answers(goal, answers), False
+                choices, cuts = alternatives.of_answers(goal, answers, searcher.proofs), False
         if not choices:
             return self.fail(branch)
         if cuts and not at_root:
@@ -324,14 +327,17 @@ class Unfolder:
             asked = conjoin(goal for goal, _ in guard[: choice.answered])
             guard = [(equation(asked, choice.answer), guard[0][1]), *guard[choice.answered :]]
         goals = [goal for goal, _ in guard]
-        if choice.soft or (goals and not search(self.context, store).succeeds(goals)):
+        searcher = search(self.context, store)
+        if choice.soft or (goals and not searcher.succeeds(goals)):
             self.advance(branch, "unfold", prepend(guard, parent, rest), choice.rule, choice.label)
+            branch.step.proofs = (choice.proof,)
             inner = branch.fork()
             inner.code, inner.nested, inner.until = code, True, rest
             succeeds = self.solve(inner)
             branch.resolvent, branch.step, branch.recorded = rest, inner.step, inner.recorded
             return code, succeeds, True
         self.advance(branch, "unfold", rest, choice.rule, choice.label)
+        branch.step.proofs = (choice.proof, *searcher.proofs)
         return code, True, False
 
     def _follow(
@@ -351,9 +357,10 @@ class Unfolder:
         for choice in choices:
             mark = self.store.mark()
             child = branch.fork()
+            earlier = len(branch.step.children)
             condition, child.open, _ = self.enter(child, choice, parent)
-            if choice.guard is None:
-                child.code = condition
+            entered = branch.step.children[earlier:]
+            child.code = Traced(condition if choice.guard is None else [], entered)
             self.solve(child)
             self.store.undo(mark)
             self.context.note("next")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from lpe.engine.code import Code
+from lpe.engine.origins import inheriting
 from lpe.residual.facts import Facts
 from lpe.residual.predicates import Uses
 from lpe.terms import Var
@@ -23,7 +24,7 @@ class Block:
         self.uses = uses.within(code)
         self.remaining = self.uses.copy()
         self.inherited = set(facts.modes)
-        self.out: Code = []
+        self.out = inheriting([], code)
 
     def escapes(self, var: Var) -> bool:
         block = self

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Container, Hashable, Sequence, Set
 
 from lpe.engine.code import Code, If, Instruction, Or
+from lpe.engine.origins import inheriting
 from lpe.program.rules import symbol
 from lpe.residual.predicates import (
     Predicate,
@@ -131,7 +132,9 @@ def _disjuncts(code: Code, bound: Set[Var], copying: bool, outer: Var | None = N
     return [
         clause
         for branch in choice.branches
-        for clause in _disjuncts(before + branch + after, bound, copying, outer)
+        for clause in _disjuncts(
+            inheriting(before + branch + after, code, branch), bound, copying, outer
+        )
     ]
 
 
@@ -147,8 +150,8 @@ def _with_cuts(code: Code, bound: Set[Var], copying: bool = True) -> list[Code]:
         if type(test) is not If or test.soft or not keys_of(test.condition):
             cases.append(rest)
             break
-        cases.append([*test.condition, CUT, *test.then])
-        tests, rest = tests + 1, test.otherwise
+        cases.append(inheriting([*test.condition, CUT, *test.then], rest, test.then))
+        tests, rest = tests + 1, inheriting(test.otherwise, rest)
     if tests >= CHAIN - 1 and len(cases) >= CHAIN:
         return cases
     # A choice in an else-branch can have a predicate of its own instead, unless it cuts.

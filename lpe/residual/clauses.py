@@ -83,6 +83,7 @@ def _plain(name: str) -> str:
 def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clause]:
     predicate = residual.predicates[key]
     if predicate.head is not None and predicate.guarded:
+        predicate.written = [predicate.body]
         # Known arguments come first, by custom, and are cheaper to take apart than to match later.
         count = len(leading_equations(predicate.body))
         place: dict[Term, int] = {var: at for at, var in enumerate(predicate.params)}
@@ -91,10 +92,12 @@ def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clau
         )
         return [_clause(predicate.head, first + predicate.body[count:], names, guard=TRUE)]
     if (rules := rules_of(predicate, residual)) is not None:
+        predicate.written = [rule.body for rule in rules]
         return [
             _clause(_call(names[key], args), code, names, _body(guard, names))
             for args, guard, code in rules
         ]
+    predicate.written = bodies_of(residual, predicate)
     return [
         _clause(_call(names[key], args), code, names) for args, code in solved(residual, predicate)
     ]

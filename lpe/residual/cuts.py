@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lpe.engine.code import Code, If, Or
+from lpe.engine.origins import inheriting
 from lpe.residual.predicates import Residual, cuts
 from lpe.terms import CUT, FAIL
 
@@ -17,14 +18,13 @@ def _without_cuts(code: Code) -> Code:
     if not cuts(code):
         return code
     if (parts := _split(code)) is not None:
-        return [If(parts[0], _without_cuts(parts[1]), [FAIL])]
+        return inheriting([If(parts[0], _without_cuts(parts[1]), [FAIL])], code)
     if len(code) != 1:
         return code
     (only,) = code
     if type(only) is If and not only.soft:
-        return [
-            only._replace(then=_without_cuts(only.then), otherwise=_without_cuts(only.otherwise))
-        ]
+        test = If(only.condition, _without_cuts(only.then), _without_cuts(only.otherwise))
+        return inheriting([test], code)
     if type(only) is not Or:
         return code
     # From the last branch back, for as long as each cut stands at the top of its branch.
@@ -39,9 +39,9 @@ def _without_cuts(code: Code) -> Code:
             later = [[If(parts[0], _without_cuts(parts[1]), otherwise)]]
         else:
             return code
-    return later[0] if len(later) == 1 else [Or(later)]
+    return inheriting(later[0] if len(later) == 1 else [Or(later)], code)
 
 
 def _split(code: Code) -> tuple[Code, Code] | None:
     at = next((i for i, each in enumerate(code) if each is CUT), None)
-    return None if at is None or cuts(code[:at]) else (code[:at], code[at + 1 :])
+    return None if at is None or cuts(code[:at]) else (code[:at], inheriting(code[at + 1 :], code))

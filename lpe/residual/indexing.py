@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, blocks, equation
+from lpe.engine.origins import inheriting
 from lpe.program.builtins.kinds import UNBOUND
 from lpe.residual import matching
 from lpe.residual.arguments import rearrange
@@ -77,7 +78,7 @@ class _Extraction:
         return chosen is None or chosen is entry.params[0]
 
     def _within(self, code: Code, bound: Set[Var], unbound: Sequence[Term] = ()) -> Code:
-        out: Code = []
+        out = inheriting([], code)
         bound = set(bound)
         for each in code:
             if blocks(each):

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import partial
 
 from lpe.engine.code import Code, If, Or, blocks
+from lpe.engine.origins import inheriting
 from lpe.residual.blocks import Block
 from lpe.residual.choices import is_indexable, is_table
 from lpe.residual.facts import Facts
@@ -63,7 +64,7 @@ class _Inliner:
 
     def _expand(self, code: Code, depth: int, clausal: bool, copied: bool) -> Code:
         """`clausal`: a disjunction here would become clauses. `copied`: this code has twins."""
-        out: Code = []
+        out = inheriting([], code)
         for at, each in enumerate(code):
             plain = (
                 clausal

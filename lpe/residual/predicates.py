@@ -7,6 +7,7 @@ from collections.abc import Callable as Function
 from collections.abc import Iterator, Mapping
 
 from lpe.engine.code import VERSION, Code, If, Instruction, Meta, Or, blocks, goals_in
+from lpe.engine.origins import inheriting
 from lpe.engine.record import Node
 from lpe.program.builtins import Builtin
 from lpe.program.database import Database
@@ -23,11 +24,21 @@ class Predicate:
         self, params: list[Var], body: Code, node: Node | None, head: Callable | None = None
     ) -> None:
         self.params = params
-        self.body = body
+        self._body = body
         self.node = node
         self.head = head
         self.part = False
         self.modes: dict[Var, int] = {}
+        self.written: list[Code] = []
+        """The code of each of its clauses, once it has them."""
+
+    @property
+    def body(self) -> Code:
+        return self._body
+
+    @body.setter
+    def body(self, code: Code) -> None:
+        self._body = inheriting(code, self._body)
 
     @property
     def inputs(self) -> set[Var]:
@@ -114,13 +125,16 @@ def cuts(code: Code) -> bool:
 
 
 def map_blocks(instruction: Instruction, change: Function[[Code], Code]) -> Instruction:
+    def changed(block: Code) -> Code:
+        return inheriting(change(block), block)
+
     if type(instruction) is If:
         condition, then, otherwise, soft = instruction
-        return If(change(condition), change(then), change(otherwise), soft)
+        return If(changed(condition), changed(then), changed(otherwise), soft)
     if type(instruction) is Or:
-        return Or([change(branch) for branch in instruction.branches], instruction.indexed)
+        return Or([changed(branch) for branch in instruction.branches], instruction.indexed)
     if type(instruction) is Meta:
-        args = [change(a) if isinstance(a, list) else a for a in instruction.args]
+        args = [changed(a) if isinstance(a, list) else a for a in instruction.args]
         return Meta(instruction.name, args)
     return instruction
 
@@ -133,7 +147,7 @@ def map_goals(code: Code, change: Function[[Struct], Struct]) -> Code:
 
 
 def substituted(code: Code, substitution: Mapping[Var, Term]) -> Code:
-    result: Code = []
+    result = inheriting([], code)
     for each in code:
         if type(each) is Struct:
             each = Struct(each.name, tuple([substitute(a, substitution) for a in each.args]))

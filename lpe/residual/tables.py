@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from lpe.engine.code import Code, Instruction, Or
+from lpe.engine.origins import inheriting
 from lpe.residual.choices import flattens, reached, selector
 from lpe.residual.predicates import (
     Residual,
@@ -24,7 +25,7 @@ def tabulate(residual: Residual) -> None:
 
     def flat(code: Code, bound: set[Var], outer: Var | None = None) -> Or | None:
         """None unless the code is a table. One choice after another would multiply the rows."""
-        table = Or([[]], indexed=False)
+        table = Or([inheriting([], code)], indexed=False)
         for each in code:
             rows = table.branches
             if sides(each):
@@ -36,7 +37,7 @@ def tabulate(residual: Residual) -> None:
                 return None
             if not flattens(outer, rows[0], inner, bound):
                 return None
-            rows = [before + after for before in rows for after in inner.branches]
+            rows = [inheriting(a + b, a, b) for a in rows for b in inner.branches]
             table = Or(rows, table.indexed or inner.indexed)
         return table
 

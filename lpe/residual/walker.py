@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Protocol
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
+from lpe.engine.origins import inheriting
 from lpe.program.builtins import expression_kind, partial_evaluate
 from lpe.program.builtins.kinds import INTEGER, NONVAR, NUMBER
 from lpe.program.rules import symbol
@@ -275,9 +276,9 @@ class Walker:
             return second
         once = not test.soft or self.is_semidet(condition)
         if then == otherwise and once and self._is_idle(condition):
-            code = then
+            code = inheriting(then, otherwise)
         elif otherwise == [FAIL] and (test.soft or self.is_semidet(condition)):
-            code = condition + then
+            code = inheriting(condition + then, condition, then)
         else:
             code = [_simplest(If(condition, then, otherwise, test.soft))]
         return self.join(
@@ -316,7 +317,7 @@ class Walker:
             code, succeeds = self.block(branch, here, block)
             ends += [here] if succeeds else []
             if len(code) == 1 and type(code[0]) is Or and flattens(outer, [], code[0], bound):
-                branches += code[0].branches
+                branches += [inheriting(inner, code) for inner in code[0].branches]
             elif code != [FAIL]:
                 branches.append(code)
             if code[:1] == [CUT]:

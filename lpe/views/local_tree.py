@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from lpe.engine.record import Node, Step, literals_of
-from lpe.program.clauses import Program
+from lpe.program.clauses import Clause, Program
 from lpe.program.library import plain_name
 from lpe.program.rules import Rule
 from lpe.syntax.writer import quote_atom
 from lpe.terms import TRUE, Atom, Struct, Term, Var, indicator
 from lpe.views.contrast import THIS_GOAL, WIDTH, decision_facts, stop_facts
 from lpe.views.diagram import Fact, Line, Span, Vertex
+from lpe.views.display import counted
 from lpe.views.global_tree import brief, called, calls_program, chain, decision_at
 from lpe.views.terms import Part, Printer
 
 WHY_STOPPED = "Why it stopped"
 MOST_STEPS = 20_000
 MOST_LITERALS = 12
+MOST_SEARCHED = 3
 
 
 def edge_label(printer: Printer, title: str, unifier: Iterable[tuple[Var, Term]]) -> list[Line]:
@@ -30,10 +32,13 @@ def edge_label(printer: Printer, title: str, unifier: Iterable[tuple[Var, Term]]
 def show_rule(printer: Printer, vertex: Vertex, rule: Rule) -> None:
     clause = rule.clause
     vertex.clauses = [clause]
-    head, place = clause.head, clause.position
-    term = head if clause.body is TRUE else Struct(":-", (head, clause.body))
-    heading = f"Reached by clause {rule.number}" + (f", line {place.line}" if place else "")
-    vertex.facts.append(Fact(heading, Printer(printer.syntax).spans(term, WIDTH, 1200)))
+    place = f", line {clause.position.line}" if clause.position else ""
+    vertex.facts.append(Fact(f"Reached by clause {rule.number}{place}", _written(printer, clause)))
+
+
+def _written(printer: Printer, clause: Clause) -> Line:
+    term = clause.head if clause.body is TRUE else Struct(":-", (clause.head, clause.body))
+    return Printer(printer.syntax).spans(term, WIDTH, 1200)
 
 
 def show_goal(printer: Printer, vertex: Vertex, literals: Sequence[Term], selected: range) -> None:
@@ -61,6 +66,21 @@ def show_answer(printer: Printer, vertex: Vertex, variables: Sequence[Var]) -> N
         vertex.facts.append(Fact("Answer" if name == bound[0][0] else "", line))
 
 
+def drawn_steps(node: Node) -> Iterator[tuple[Step, int | None, bool]]:
+    """Each step that has a vertex, its parent's number, and whether it is in an inner tree."""
+    stack: list[tuple[Step, int | None, bool]] = [(node.tree, None, False)] if node.tree else []
+    here = 0
+    while stack:
+        step, _, nested = drawn = stack.pop()
+        yield drawn
+        if here < MOST_STEPS:
+            # When nothing is left after a stop, that step is the leaf, as in the textbooks.
+            if step.action != "stop" or any(child.resolvent for child in step.children):
+                stack += [(child, here, nested) for child in reversed(step.children)]
+            stack += [(inner, here, True) for inner in reversed(step.inner)]
+        here += 1
+
+
 class LocalTree:
     """`steps` has the step behind each of the `vertices`."""
 
@@ -72,31 +92,24 @@ class LocalTree:
         self.steps: list[Step] = []
         for var in node.goal.variables[:1000]:
             self.printer.name(var)
-        if node.tree is not None:
-            self._walk(node.tree)
+        self._walk()
 
-    def _walk(self, root: Step) -> None:
+    def _walk(self) -> None:
         printer, bindings = self.printer, self.printer.bindings
-        stack: list[tuple[Step, int | None, bool, int, int]] = [
-            (root, None, False, 0, printer.mark())
-        ]
-        while stack:
-            step, parent, nested, bound, named = stack.pop()
-            while len(bindings) > bound:
-                bindings.popitem()
-            printer.undo(named)
+        marks: list[tuple[int, int]] = []
+        for step, parent, nested in drawn_steps(self.node):
+            if parent is not None:
+                bound, named = marks[parent]
+                while len(bindings) > bound:
+                    bindings.popitem()
+                printer.undo(named)
             bindings.update(step.unifier)
-            vertex, here = self._vertex(step, parent, nested), len(self.vertices)
+            vertex = self._vertex(step, parent, nested)
+            if len(self.vertices) >= MOST_STEPS and step.children:
+                vertex.kind, vertex.caption = "more", f"not drawn past {MOST_STEPS:,} steps"
             self.vertices.append(vertex)
             self.steps.append(step)
-            if here >= MOST_STEPS and step.children:
-                vertex.kind, vertex.caption = "more", f"not drawn past {MOST_STEPS:,} steps"
-                continue
-            below = [(inner, True) for inner in step.inner]
-            # When nothing is left after a stop, that step is the leaf, as in the textbooks.
-            if step.action != "stop" or any(child.resolvent for child in step.children):
-                below += [(child, nested) for child in step.children]
-            stack += [(s, here, n, len(bindings), printer.mark()) for s, n in reversed(below)]
+            marks.append((len(bindings), printer.mark()))
 
     def _vertex(self, step: Step, parent: int | None, nested: bool) -> Vertex:
         printer, vertex = self.printer, Vertex(parent)
@@ -119,6 +132,11 @@ class LocalTree:
             self._judge(vertex, step, literals[step.selected : step.selected + 1])
         if step.rule is not None:
             show_rule(printer, vertex, step.rule)
+        if searched := step.searched:
+            vertex.clauses = [*vertex.clauses, *(rule.clause for rule in searched)]
+            for at, rule in enumerate(searched[:MOST_SEARCHED]):
+                heading = f"Solved by a search, with {counted(len(searched), 'clause')}"
+                vertex.facts.append(Fact(heading * (at == 0), _written(printer, rule.clause)))
         return vertex
 
     def _judge(self, vertex: Vertex, step: Step, selected: list[Term]) -> None:

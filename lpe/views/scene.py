@@ -12,7 +12,7 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
-from lpe.engine.record import Decision
+from lpe.engine.record import Decision, Node, Step
 from lpe.online import Outcome
 from lpe.program.clauses import Clause, Program
 from lpe.residual.assembly import Generated
@@ -22,8 +22,8 @@ from lpe.views import drawing, layout, theme
 from lpe.views.diagram import Vertex, merged
 from lpe.views.global_tree import GlobalTree
 from lpe.views.highlighting import LONGEST, tokens
-from lpe.views.local_tree import LocalTree
-from lpe.views.provenance import Origin, Provenance
+from lpe.views.local_tree import LocalTree, drawn_steps
+from lpe.views.provenance import Provenance
 
 Json = dict[str, Any]
 
@@ -128,7 +128,7 @@ class RunScene(Scene):
         if start is None and len(self.tree.history) == 1:  # One box would say little.
             self.start = self.tree.history[0].node
         self._locals: dict[int, LocalTree] = {}
-        self._origins: dict[int, list[Origin]] = {}
+        self._places: dict[Node, dict[Step, int]] = {}
         self._residual, self._clauses = _residual_blocks(outcome)
         super().__init__("Global tree", self.tree.history, outcome.program)
 
@@ -144,15 +144,13 @@ class RunScene(Scene):
     def to_json(self, room: int = IN_WIDGET) -> Json:
         nodes = [self.tree.history[at].node for at in self.tree.final]
         nodes += range(len(self.outcome.run.nodes))
-        parts = {}
+        parts, traced = {}, room > IN_WIDGET  # A widget asks for the origins of each clause.
         for number in dict.fromkeys(n for n in (self.start, *nodes) if n is not None):
             if room > 0:
                 parts[f"node:{number}"] = self.part(f"node:{number}")
                 room -= len(parts[f"node:{number}"])
-        for block, (generated, _) in self._clauses.items():
-            if room > 0:
-                parts[f"clause:{block}"] = self.part(f"clause:{block}")
-                room -= 1 + len(generated.clauses) // 50
+        if traced:
+            parts |= {f"clause:{block}": self.part(f"clause:{block}") for block in self._clauses}
         return super().to_json() | {
             "final": self.tree.final,
             "replay": [_narration(decision) for decision in self.tree.decisions],
@@ -174,24 +172,26 @@ class RunScene(Scene):
         if kind == "node":
             return self._tree(self.local(int(number)).vertices)
         generated, position = self._clauses[int(number)]
-        if id(generated) not in self._origins:
-            self._origins[id(generated)] = self._provenance.origins(generated)
-        origin = self._origins[id(generated)][position]
-        used = (step.rule.clause for steps in origin.values() for step in steps if step.rule)
+        predicate = generated.predicate
+        origin = self._provenance.trace(predicate.written[position], predicate.node)
+        steps = [step for each in origin.values() for step in each]
+        used = {rule.clause for step in steps for rule in (step.rule, *step.searched) if rule}
         return {
             "branches": [
-                (
-                    node.number,
-                    [i for i, s in enumerate(self.local(node.number).steps) if s in steps],
-                )
-                for node, steps in origin.items()
+                (node.number, self._vertices(node, each)) for node, each in origin.items()
             ],
             "source": sorted({self._blocks[clause] for clause in used if clause in self._blocks}),
         }
 
+    def _vertices(self, node: Node, steps: set[Step]) -> list[int]:
+        if node not in self._places:
+            self._places[node] = {step: at for at, (step, _, _) in enumerate(drawn_steps(node))}
+        places = self._places[node]
+        return sorted(places[step] for step in steps if step in places)
+
     @cached_property
     def _provenance(self) -> Provenance:
-        return Provenance(self.outcome)
+        return Provenance(self.outcome.run)
 
 
 def _narration(decision: Decision) -> str:

@@ -1,16 +1,18 @@
 """Where residual clauses come from, and where two runs part."""
 
+from pathlib import Path
+
 import pytest
 
 from lpe.strategies.presets import PRESETS, vary
 from lpe.views.comparing import first_parting
-from lpe.views.scene import RunScene
+from lpe.views.scene import IN_PAGE, RunScene
 from tests.views.samples import MATCH, REVERSE, specialized
 
 
 def origins(text, goal, strategy="classic"):
     """For each residual clause, its text and the source clauses that light up."""
-    data = RunScene(specialized(text, goal, strategy).outcome).to_json()
+    data = RunScene(specialized(text, goal, strategy).outcome).to_json(IN_PAGE)
 
     def block(listing, at):
         return " ".join("".join(text for text, _ in data[listing][at]).split())
@@ -42,6 +44,23 @@ def test_a_clause_is_followed_into_the_nodes_inlined_in_it():
     found = dict(origins(text, "p(X, Y)", "minimal"))
     assert found["p(a, 1)."] == ["p(X, Y) :- q(X, Y).", "q(a, Y) :- r(Y).", "r(1)."]
     assert found["p(b, 0)."] == ["p(X, Y) :- q(X, Y).", "q(b, 0)."]
+
+
+def test_a_clause_has_the_facts_that_a_search_found_for_it_and_no_others():
+    path = Path(__file__).parents[2] / "kernels/programs/interpreters/state_machine.pl"
+    found = origins(path.read_text(), "simulate(vending, Events, Out)", "default")
+    (source,) = (source for clause, source in found if "(open," in clause)
+    assert [text for text in source if text.startswith("transition")] == [
+        "transition(vending, idle, open, true, [report(stock)], service)."
+    ]
+    text = "p(L) :- findall(X, q(X), L).\nq(1).\nq(2).\nr(3).\n"
+    assert origins(text, "p(L)", "default") == [("p([1, 2]).", text.splitlines()[:3])]
+
+
+def test_a_branch_that_a_pass_removes_is_not_lit():
+    text = "p(X) :- integer(X), q(X).\nq(X) :- atom(X), write(a).\nq(X) :- write(X).\n"
+    ((clause, source),) = origins(text, "p(X)", "minimal")
+    assert "atom" not in clause and source == text.splitlines()[::2]
 
 
 def test_a_node_that_is_still_called_is_not_followed():

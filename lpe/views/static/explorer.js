@@ -159,7 +159,7 @@ class Explorer {
       const nodes = origin.branches.map(([node]) => node);
       content = [
         html("h4", {}, "Where the clause comes from"),
-        html("p", {}, nodes.length ? "The lit branches agree with its head, and use the lit source clauses." : "No branch of the record leads to it."),
+        html("p", {}, nodes.length ? "It is made of the lit branches, which use the lit source clauses." : "No branch of the record leads to it."),
         nodes.length > 1 && html("p", {}, `It covers ${nodes.length} nodes, since some were inlined:`),
         nodes.length > 1 && nodes.map((node) => open(node, `node ${node}`)),
         html("p", { class: "lpe-hint" }, "Click the background to clear."),
