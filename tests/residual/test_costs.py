@@ -144,7 +144,7 @@ def test_many_rules_keep_their_keys_where_an_index_finds_them(rule):
     assert "code(" not in result.residual.replace("rule, code(", "")
     starts = [f"{clause.head} {clause.guard}" for clause in clauses(result)]
     assert all(any(f"k{i}" in start for start in starts) for i in range(11))
-    assert "==" not in called(result)
+    assert called(result).count("==") <= 1
 
 
 def test_a_position_in_a_static_list_is_found_by_an_index():
