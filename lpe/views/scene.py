@@ -13,7 +13,7 @@ from html import escape
 from typing import Any
 
 from lpe.engine.record import Decision, Node, Step
-from lpe.online import Outcome
+from lpe.online import Outcome, deep_recursion
 from lpe.program.clauses import Clause, Program
 from lpe.residual.assembly import Generated
 from lpe.syntax import write_clause
@@ -38,7 +38,7 @@ SCRIPTS = (
     "explorer",
     "embedding",
 )
-IN_WIDGET, IN_NOTEBOOK, IN_PAGE = 400, 5_000, 40_000
+IN_WIDGET, IN_NOTEBOOK, IN_PAGE = 400, 2_000, 40_000
 """Steps of local trees that are sent at once. A widget asks its kernel for the rest."""
 
 
@@ -124,7 +124,8 @@ class RunScene(Scene):
     ) -> None:
         self.outcome = outcome
         self.start, self.select = start, select
-        self.tree = GlobalTree(outcome)
+        with deep_recursion():  # It also keeps the garbage collector off the large record.
+            self.tree = GlobalTree(outcome)
         if start is None and len(self.tree.history) == 1:  # One box would say little.
             self.start = self.tree.history[0].node
         self._locals: dict[int, LocalTree] = {}
@@ -141,6 +142,7 @@ class RunScene(Scene):
             self._locals[number] = LocalTree(self.outcome.run.nodes[number], self.program)
         return self._locals[number]
 
+    @deep_recursion()
     def to_json(self, room: int = IN_WIDGET) -> Json:
         nodes = [self.tree.history[at].node for at in self.tree.final]
         nodes += range(len(self.outcome.run.nodes))
