@@ -60,7 +60,7 @@ def _defined(text: str, line: str, context: Context) -> list[Indicator]:
     names = [named[1]] if named else context.programs
     spaces = [context.programs[name] for name in names if name in context.programs]
     variable = context.namespace.get(named[1]) if named else None
-    keys = [key for workspace in spaces for key in workspace.definitions()]
+    keys = [key for workspace in spaces for _, own in workspace.cells().values() for key in own]
     return [
         *dict.fromkeys([*keys, *(variable.predicates if isinstance(variable, Program) else ())])
     ]

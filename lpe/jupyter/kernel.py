@@ -22,6 +22,16 @@ class PrologShell(ZMQInteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         return f"get_ipython().kernel.run_prolog({raw_cell!r})" if raw_cell.strip() else ""
 
+    @property
+    def silent(self) -> bool:
+        return bool(self.parent_header["content"].get("silent"))
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
+        if self.silent:
+            self._last_traceback = stb  # For the reply alone.
+        else:
+            super()._showtraceback(etype, evalue, stb)  # type: ignore[no-untyped-call]
+
 
 class PrologKernel(IPythonKernel):
     shell_class = Type(PrologShell)
@@ -43,8 +53,8 @@ class PrologKernel(IPythonKernel):
         self.notebook = Notebook(self.shell)
 
     def run_prolog(self, text: str) -> None:
-        silent = self.get_parent("shell")["content"].get("silent")  # type: ignore[no-untyped-call]
-        with capture_output() if silent else nullcontext():
+        assert isinstance(self.shell, PrologShell)
+        with capture_output() if self.shell.silent else nullcontext():
             self.notebook.run_cell(text)
 
     def do_history(  # type: ignore[override]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 
 from lpe.errors import LpeError
-from lpe.jupyter.cells import Cell, Part, read_cell
+from lpe.jupyter.cells import Cell, read_cell
+from lpe.jupyter.changes import only_grew, stamps
 from lpe.jupyter.listing import Listing, list_cells
 from lpe.jupyter.toplevel import Toplevel
 from lpe.program.clauses import Program
@@ -19,8 +19,6 @@ from lpe.program.loading.directives import syntax_after
 from lpe.swi import SwiError
 from lpe.syntax import PrologSyntaxError, Syntax, write_term
 from lpe.terms import Atom, Indicator, arguments
-
-_WORD = re.compile(r"\w+")
 
 
 class Workspace:
@@ -85,33 +83,9 @@ class Workspace:
         }
 
     def watch(self, goal: str) -> Callable[[], bool]:
-        """A test of whether what is now true of the goal still holds. It does while the program
-        only gains predicates that neither the goal nor today's clauses mention."""
-        listing, files = self.listing, self._files
-        texts = [part.text for part in listing.parts]
-
-        @lru_cache(1)
-        def holds(now: Listing) -> bool:
-            old, whole = set(texts), f"{goal}\n{listing.text}"
-            mentioned = set(_WORD.findall(whole))
-            defined = {part.name for part in listing.parts if part.defines}
-
-            def matters(part: Part) -> bool:
-                if part.kind == "directive":
-                    return not defined.isdisjoint(_WORD.findall(part.text))
-                return part.name in (mentioned if _WORD.fullmatch(part.name) else whole)
-
-            return texts == [part.text for part in now.parts if part.text in old or matters(part)]
-
-        return lambda: _stamps(self._files) == files and holds(self.listing)
-
-    def definitions(self) -> dict[Indicator, list[str]]:
-        """The text of each clause of each predicate."""
-        found: dict[Indicator, list[str]] = {}
-        for part in self.listing.parts:
-            if key := part.defines:
-                found.setdefault(key, []).append(part.text)
-        return found
+        """A test, for later, of whether what is now true of the goal still holds."""
+        holds, files = lru_cache(1)(partial(only_grew, self.listing, goal)), self._files
+        return lambda: stamps(self._files) == files and holds(self.listing)
 
     def _define(self, key: str, cell: Cell, cells: dict[str, Cell]) -> None:
         is_module = any(arguments(goal, "module", 2) for goal in cell.directives)
@@ -161,20 +135,16 @@ class Workspace:
             paths = self._files
             with suppress(LpeError):  # The next command on the program reports it.
                 paths = self.listing.program.files
-        self._files = _stamps(paths)
+        self._files = stamps(paths)
 
     def _follow_files(self) -> None:
         """Queries and the specialiser both go by the files as they now are."""
-        now = _stamps(self._files)
+        now = stamps(self._files)
         if changed := [path.name for path in now if now[path] != self._files[path]]:
             print(f"% reading the program again, after a change to {', '.join(changed)}")
             self.listing = _listing(self._cells, self._runs)
             self._toplevel.outdate()
             self._note_files()
-
-
-def _stamps(paths: Iterable[Path]) -> dict[Path, int | None]:
-    return {path: path.stat().st_mtime_ns if path.exists() else None for path in paths}
 
 
 def _syntax(cells: Iterable[Cell]) -> Syntax:

@@ -44,7 +44,7 @@ class Notebook:
         self.client.shell_channel.send(message)
         return message["header"]["msg_id"]
 
-    def receive(self, request):
+    def receive(self, request, silently_fails=False):
         result = Result()
         while True:
             message = self.client.get_iopub_msg(timeout=PATIENCE)
@@ -65,7 +65,7 @@ class Notebook:
             elif content.get("execution_state") == "idle":
                 break
         reply = self.reply(request)
-        assert reply["status"] == ("error" if result.error else "ok")
+        assert reply["status"] == ("error" if result.error or silently_fails else "ok")
         result.count = reply["execution_count"]
         return result
 

@@ -83,6 +83,7 @@ def test_history_is_prolog_and_a_silent_request_leaves_no_trace(prolog):
     count = prolog.run("?- X = 1.").count
     quiet = prolog.run("p(1).\n?- p(X).\n%program", silent=True)
     assert (quiet.count, quiet.out, quiet.shown, quiet.places) == (count, "", [], [])
+    assert not prolog.receive(prolog.send("?- nothing.", silent=True), silently_fails=True).error
     for raw in True, False:
         asked = prolog.client.history(raw=raw, hist_access_type="tail", n=1)
         assert prolog.reply(asked)["history"][0][2] == "?- X = 1."
