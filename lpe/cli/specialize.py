@@ -2,36 +2,17 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from lpe.api.specialization import Specialization, source_files, specialize
-from lpe.engine.protocols import PASSES, Budget
+from lpe.cli.control import control_options, controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
-from lpe.program.clauses import Program
 from lpe.program.loading import load_program
-
-AXES = {
-    "unfold": "The unfolding rule.",
-    "local": "The whistle of the unfolding rule.",
-    "whistle": "The global whistle.",
-    "against": "The earlier goals that whistles see.",
-    "generalize": "What replaces a goal when the whistle blows.",
-    "fold": "Which earlier version a goal may reuse.",
-    "split": "How conjunctions are split.",
-}
-
-
-def _axis_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name, text in reversed(AXES.items()):
-        command = click.option(f"--{name}", metavar="PART", help=text)(command)
-    return command
 
 
 @click.command("specialize")
@@ -63,26 +44,7 @@ def _axis_options(command: Callable[..., None]) -> Callable[..., None]:
     help="A query of your own, to check and to time. Implies --check. May be repeated.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the residual and its figures as JSON.")
-@click.option(
-    "--strategy",
-    "-s",
-    metavar="NAME",
-    help="A preset, or FILE.py:NAME. `lpe strategies` lists the presets and the parts.",
-)
-@click.option(
-    "--without",
-    multiple=True,
-    metavar="PASS",
-    help=f"Switch off a pass: {', '.join(PASSES)}, or all. May be repeated.",
-)
-@_axis_options
-@click.option(
-    "--budget",
-    multiple=True,
-    metavar="KIND=N",
-    help="Bound the work. May be repeated.  "
-    f"[default: {', '.join(f'{kind}={n}' for kind, n in vars(Budget()).items())}]",
-)
+@control_options
 @click.option("--tune", is_flag=True, help="Try the presets on your queries, and keep the fastest.")
 @click.option("--offline", is_flag=True, help="Follow annotations, instead of a strategy.")
 @click.option("--pattern", metavar="PATTERN", help="With --offline: which arguments are static.")
@@ -112,7 +74,7 @@ def command(
     The residual goes to standard output, or to the file given with -o, and a summary to standard
     error. Exit status: 0 done, 2 bad input; with --check, 1 different and 3 inconclusive.
     """
-    control = {name: value for name, value in options.items() if value not in (None, ())}
+    control = given_options(options)
     offline = offline or pattern is not None or annotations is not None
     if offline:
         _refuse("--offline", {**control, "tune": tune or None, "assume": assume})
@@ -120,8 +82,7 @@ def command(
         _refuse("--tune", control)
     program = load_program(path)
     if out is not None:
-        scripts = [spec.partition(".py:")[0] + ".py" for spec in map(str, control.values())]
-        refuse_to_overwrite(out, [*source_files(program), annotations, *scripts])
+        refuse_to_overwrite(out, [*source_files(program), annotations, *scripts(control)])
 
     result: Specialization
     if offline:
@@ -135,7 +96,7 @@ def command(
         click.echo(str(tuned), err=True)
         result = specialize(program, goals, tuned.best, fallback=fallback, assume=assume)
     elif control:
-        result = _controlled(program, goals, control, fallback, assume)
+        result = controlled(program, goals, control, fallback, assume)
     else:
         result = specialize(program, goals, fallback=fallback, assume=assume)
 
@@ -171,25 +132,6 @@ def _refuse(mode: str, given: dict[str, Any]) -> None:
     for name, value in given.items():
         if value is not None:
             raise LpeError(f"--{name} cannot be combined with {mode}")
-
-
-def _controlled(
-    program: Program,
-    goals: tuple[str, ...],
-    control: dict[str, Any],
-    fallback: bool,
-    assume: str | None,
-) -> Specialization:
-    from lpe.strategies import axes, own, presets
-
-    budget = axes.vary_budget(Budget(), control.get("budget", ()))
-    parts = {axis: control[axis] for axis in AXES if axis in control}
-    name = control.get("strategy", "default")
-    without = [each for listed in control.get("without", ()) for each in listed.split(",")]
-    # What a strategy prints must not end up in the residual.
-    with redirect_stdout(sys.stderr), own.blaming(name, *parts.values()):
-        strategy = axes.vary(presets.as_strategy(name), without, **parts)
-        return specialize(program, goals, strategy, budget, fallback=fallback, assume=assume)
 
 
 def _summary(result: Specialization) -> str:

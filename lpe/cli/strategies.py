@@ -23,9 +23,9 @@ def command(names: tuple[str, ...]) -> None:
     with page.section("Presets, for --strategy (lpe grade runs those with a * by default)"):
         page.write_dl([(n + " *" * (n in MAIN), text) for n, text in DESCRIPTIONS.items()])
     for axis, parts in AXES.items():
-        if axis == "local":  # Its parts are listed with the global whistles.
+        if axis in ("order", "local"):  # Their parts are listed with the global whistles.
             continue
-        with page.section("--whistle and --local" if axis == "whistle" else f"--{axis}"):
+        with page.section("--whistle, --local and --order" if axis == "whistle" else f"--{axis}"):
             page.write_dl([(name, _described(axis, name, part)) for name, part in parts.items()])
     with page.section("Passes, for --without"):
         page.write_dl([(name, f"{text[0].upper()}{text[1:]}.") for name, text in PASSES.items()])

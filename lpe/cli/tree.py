@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from lpe.api.specialization import source_files, specialize
+from lpe.api.specialization import source_files
+from lpe.cli.control import control_options, controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
 from lpe.program.clauses import Program
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 @click.option("--sld", is_flag=True, help="Draw the goal as a plain query: its SLD tree.")
 @click.option("--depth", type=int, metavar="N", help="Implies --sld, to N steps.  [default: 20]")
 @click.option("--node", type=int, metavar="N", help="Draw the local SLD tree of this global node.")
-@click.option("--strategy", "-s", metavar="NAME", help="A preset, or FILE.py:NAME.")
+@control_options
 @click.option(
     "--theme",
     type=click.Choice(["light", "dark"]),
@@ -45,8 +44,8 @@ def command(
     sld: bool,
     depth: int | None,
     node: int | None,
-    strategy: str | None,
     theme: str | None,
+    **options: Any,
 ) -> None:
     """Draw the trees of a specialisation, or of a plain query.
 
@@ -57,27 +56,26 @@ def command(
     from lpe.views.tree import format_of
 
     sld = sld or depth is not None
-    if sld and (node is not None or strategy is not None):
-        raise LpeError("--sld and --depth draw a plain query, which has no --node or --strategy")
+    control = given_options(options)
+    if sld and (node is not None or control):
+        other = next(iter(control), "strategy")
+        raise LpeError(f"--sld and --depth draw a plain query, which has no --node or --{other}")
     program = load_program(path)
     if out is not None:
         format_of(out)
-        refuse_to_overwrite(out, source_files(program))
+        refuse_to_overwrite(out, [*source_files(program), *scripts(control)])
     if sld:
         tree: Tree = sld_tree(program, goal, DEPTH if depth is None else depth)
     else:
-        tree = _of_run(program, goal, strategy or "default", node)
+        tree = _of_run(program, goal, control, node)
     if out is None:
         click.echo(str(tree).encode(), nl=False)
     else:
         tree.save(out, theme)
 
 
-def _of_run(program: Program, goal: str, strategy: str, node: int | None) -> Tree:
-    from lpe.strategies.own import blaming
-
-    with redirect_stdout(sys.stderr), blaming(strategy):
-        result = specialize(program, goal, strategy)
+def _of_run(program: Program, goal: str, control: dict[str, Any], node: int | None) -> Tree:
+    result = controlled(program, [goal], control)
     if result.outcome.kept:
         click.echo(f"The original program is kept: {result.outcome.kept}.", err=True)
     return result.global_tree if node is None else result.local_tree(node)

@@ -121,6 +121,8 @@ class Driver:
                 general = goal.generalized(proposal.term, alarm.ancestor.goal)
             general = general or goal.generalized(proposal.term)
         if general is None:
+            if proposal is not None:
+                alarm = alarm._replace(reason="the generaliser's proposal does not cover it")
             return Decision("close", goal, parent, alarm=alarm)
         if general.key == goal.key:
             return Decision("unfold", goal, parent, node, alarm)

@@ -17,20 +17,29 @@ MANY_VERSIONS = 20
 
 
 def account(outcome: Outcome) -> str:
-    """Where the budget went; or else where the global whistle, or the local one, blew most."""
+    """Where the budget went; or else where a goal was given up, or a whistle blew, most."""
     run = outcome.run
     if run.exhausted:
         return f"the budget of {run.exhausted} ran out{_culprit(run)}"
     if outcome.kept:
         return f"kept the original: {outcome.kept}"
-    alarms = Counter(
-        f"generalised {_goal(decision.goal, decision.parent)}: {decision.alarm.reason}"
-        for decision in run.decisions
-        if decision.alarm and decision.kind != "unfold"
-    ) or Counter(
-        f"stopped unfolding at {_selected(step)}: {step.alarm.reason}"
-        for step in _steps(run)
-        if step.alarm and step.resolvent
+    # A goal that is closed costs most, and there the generaliser had the last word.
+    alarms = (
+        Counter(
+            f"left {_goal(decision.goal, decision.parent)} to the original: {decision.alarm.reason}"
+            for decision in run.decisions
+            if decision.alarm and decision.kind == "close"
+        )
+        or Counter(
+            f"generalised {_goal(decision.goal, decision.parent)}: {decision.alarm.reason}"
+            for decision in run.decisions
+            if decision.alarm and decision.kind != "unfold"
+        )
+        or Counter(
+            f"stopped unfolding at {_selected(step)}: {step.alarm.reason}"
+            for step in _steps(run)
+            if step.alarm and step.resolvent
+        )
     )
     return alarms.most_common(1)[0][0] if alarms else ""
 
@@ -38,7 +47,9 @@ def account(outcome: Outcome) -> str:
 def _culprit(run: Run) -> str:
     for goal, count in Counter(_goal(n.goal, n.parent) for n in run.nodes).most_common(1):
         if count >= MANY_VERSIONS:
-            return f", with {count:,} versions of {goal}"
+            ignored = sum(d.kind == "unfold" and d.alarm is not None for d in run.decisions)
+            blame = "; the whistle blew, but the generaliser gave the goals back"
+            return f", with {count:,} versions of {goal}{blame * (2 * ignored > count)}"
     unfolded = Counter(
         _selected(step) for step in _steps(run) if step.action == "unfold" and step.resolvent
     )

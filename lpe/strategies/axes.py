@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -40,6 +41,11 @@ def _part(make: Callable[..., Any], description: str = "", **fixed: Any) -> Part
     return Part(partial(make, **fixed), description or summary)
 
 
+def _searching(steps: int = default.StaticControl.search) -> int:
+    """A call that needs no run-time data is solved outright, by search, in at most `steps`."""
+    return steps
+
+
 _ORDERS = {
     "never": _part(measures.Never),
     "always": _part(measures.Always),
@@ -53,7 +59,7 @@ _ORDERS = {
     "embedding": _part(embeddings.Embedding),
     "strict-embedding": _part(
         embeddings.Embedding,
-        "Embedding, unless the earlier goal is a strict instance.",
+        "Embedding in which no part embeds in one of which it is a strict instance.",
         strict=True,
     ),
     "magnitude-embedding": _part(embeddings.MagnitudeEmbedding),
@@ -77,6 +83,11 @@ AXES: dict[str, dict[str, Part]] = {
             rightward=True,
         ),
     },
+    "search": {
+        "on": _part(_searching),
+        "off": Part(lambda: 0, "A call with several matching clauses is never solved outright."),
+    },
+    "order": _ORDERS,
     "local": _ORDERS,
     "whistle": {
         "patient": _part(default.Patient),
@@ -104,8 +115,10 @@ AXES: dict[str, dict[str, Part]] = {
         "connected": _part(splitters.Connected),
     },
 }
-"""`local` is the whistle of the unfolding rule, and `whistle` the global one. `against` says which
-earlier goals both are shown."""
+"""`local` is the whistle of the unfolding rule, `whistle` the global one, and `order` sets both.
+`against` says which earlier goals they are shown."""
+
+WHISTLES = ("order", "local", "whistle")
 
 
 def part(axis: str, spec: Any) -> Any:
@@ -113,8 +126,10 @@ def part(axis: str, spec: Any) -> Any:
     Anything but a string is taken to be a part already."""
     if axis not in AXES:
         raise LpeError(f"there is no axis {axis}; there are {', '.join(AXES)}")
-    whistles = axis in ("local", "whistle")
-    if isinstance(spec, str) and (axis == "against" or not own.names_file(spec)):
+    whistles = axis in WHISTLES
+    if axis == "search" and not isinstance(spec, str):
+        spec = "on" if spec is True else f"on:{spec or 0}"
+    if isinstance(spec, str) and (axis in ("against", "search") or not own.names_file(spec)):
         found = [_named(axis, name) for name in (spec.split("+") if whistles else [spec])]
         if len(found) > 1 and not all(isinstance(each, Criterion) for each in found):
             raise LpeError(f"{spec}: the patient whistle cannot be combined with another")
@@ -146,21 +161,40 @@ def _named(axis: str, spec: str) -> Any:
 def vary(strategy: Strategy, without: Iterable[str] = (), **axes: Any) -> Strategy:
     """The strategy with some axes replaced, and the passes in `without` switched off.
 
-    A new unfolding rule keeps the old one's whistle. A `local` whistle for a rule that has none
-    makes the rule determinate. An axis given as None stays as it is.
+    `local` and `whistle` go before `order`. An axis given as None stays as it is.
     """
     parts = {axis: part(axis, spec) for axis, spec in axes.items() if spec is not None}
-    local, scope = parts.pop("local", None), parts.pop("against", None)
+    if (order := parts.pop("order", None)) is not None:
+        parts = {"local": order, "whistle": order} | parts
+    local, scope, search = (parts.pop(axis, None) for axis in ("local", "against", "search"))
     rule = parts.get("unfold", strategy.unfold)
     named = isinstance(axes.get("unfold"), str) and not own.names_file(axes["unfold"])
     if named and isinstance(rule, rules.Watched) and isinstance(strategy.unfold, rules.Watched):
         rule = replace(rule, whistle=strategy.unfold.whistle)
-    if local is not None and isinstance(rule, rules.Watched):
-        rule = replace(rule, whistle=local)
-    elif local is not None and "unfold" not in parts:
-        rule = rules.Determinate(local, rule.lookahead, rule.rightward, rule.search)
+    if local is not None:
+        rule = _with_whistle(rule, local, chosen="unfold" in parts)
+    if search is not None:
+        rule = altered(rule, search=search)
     varied = replace(strategy, **parts | {"unfold": rule}, passes=_passes(strategy, without))
     return varied if scope is None else _against(varied, scope)
+
+
+def _with_whistle(rule: UnfoldingRule, whistle: Criterion, chosen: bool) -> UnfoldingRule:
+    if isinstance(rule, rules.Watched):
+        return altered(rule, whistle=whistle)
+    switches = rule.lookahead, rule.rightward, rule.search
+    # In a preset these two do the whistle's job, and would leave it nothing to do.
+    if not chosen and type(rule) in (default.StaticControl, rules.OneStep):
+        return rules.Determinate(whistle, *switches)
+    return rules.Whistled(whistle, *switches, rule)
+
+
+def altered(rule: UnfoldingRule, **attributes: object) -> UnfoldingRule:
+    """As `dataclasses.replace`, for a user's rule may be no dataclass."""
+    other = copy.copy(rule)
+    for name, value in attributes.items():
+        object.__setattr__(other, name, value)
+    return other
 
 
 def _passes(strategy: Strategy, without: Iterable[str]) -> tuple[str, ...]:

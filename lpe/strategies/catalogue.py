@@ -34,7 +34,14 @@ from lpe.strategies.orders import IsInstance, IsVariant, NotMoreGeneral, TagBags
 from lpe.strategies.own import as_whistle
 from lpe.strategies.presets import DEFAULT, MAIN, as_strategy
 from lpe.strategies.splitters import Atoms, Connected
-from lpe.strategies.unfolding import BranchFirst, BranchLast, Determinate, Leftmost, OneStep
+from lpe.strategies.unfolding import (
+    BranchFirst,
+    BranchLast,
+    Determinate,
+    Leftmost,
+    OneStep,
+    Whistled,
+)
 from lpe.strategies.whistles import Against, Both, Condition, Criterion, Order, Relation, charge
 
 __all__ = [
@@ -89,6 +96,7 @@ __all__ = [
     "UnfoldingRule",
     "Variant",
     "WellFounded",
+    "Whistled",
     "around",
     "as_strategy",
     "charge",
@@ -111,6 +119,10 @@ _TABLE = {
     "classic": (
         around(Embedding()),
         "The textbook: determinate steps, embedding and msg, on atoms.",
+    ),
+    "open-embedding": (
+        around(OpenEmbedding()),
+        "As classic, with ECCE's embedding, which also stops counters and new symbols.",
     ),
     "conjunctive": (
         Strategy(

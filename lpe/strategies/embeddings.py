@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from lpe.engine.record import Node
-from lpe.program.clauses import Clause
-from lpe.program.control import leaves
+from lpe.program.control import map_leaves
 from lpe.program.rules import symbol
 from lpe.strategies.orders import strictly_more_general
+from lpe.strategies.signature import placed_arguments, signature_of
 from lpe.strategies.whistles import VISIT, Order, Selected, charge
-from lpe.terms import TRUE, Int, Number, Struct, Term, embedding, subterms
+from lpe.terms import Int, Number, Struct, Term, embedding
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,8 @@ class Embedding(Order):
     """Homeomorphic embedding: striking out parts of the goal gives an earlier one.
 
     A well-quasi-order on a finite signature (Kruskal), so a counter escapes it. With `strict`, as
-    in ECCE and CiaoPP, it spares a goal of which the earlier one is a strict instance.
+    in ECCE and CiaoPP, no part embeds in one of which it is a strict instance: `p(X, X)` does not
+    embed in `p(X, Y)`, at any depth.
     """
 
     strict: bool = False
@@ -33,33 +31,39 @@ class Embedding(Order):
         return embedding.same_symbol
 
     def precedes(self, earlier: Selected, later: Selected) -> bool:
-        return self.embeds(earlier.atoms, later.atoms, later) and not (
-            self.strict and strictly_more_general(later.term, earlier.term)
-        )
+        return self.embeds(earlier.atoms, later.atoms, later)
 
     def embeds(self, small: Sequence[Term], large: Sequence[Term], payer: Selected) -> bool:
         """Whether two conjunctions of one length embed, literal by literal."""
-        return _fit(small, large) and _embed(small, large, self.coupling(payer), payer)
+        return self._embed(small, large, self.coupling(payer), payer)
 
     def cost(self, earlier: Selected, later: Selected) -> int:
         return 1
 
+    def _embed(
+        self,
+        small: Sequence[Term],
+        large: Sequence[Term],
+        couples: embedding.Couples,
+        payer: Selected,
+    ) -> bool:
+        if any(a.size > b.size for a, b in zip(small, large, strict=True)):
+            return False
+        counts = payer.run.counts
 
-def _fit(small: Sequence[Term], large: Sequence[Term]) -> bool:
-    return all(a.size <= b.size for a, b in zip(small, large, strict=True))
+        def counted(a: Term, b: Term) -> bool:
+            counts.comparisons += 1 + (len(b.args) if type(b) is Struct else 0)
+            return couples(a, b) and not self._spares(a, b, payer)
 
+        charge(payer, VISIT)
+        return all(map(embedding.Embedding(counted).embeds, small, large))
 
-def _embed(
-    small: Sequence[Term], large: Sequence[Term], couples: embedding.Couples, payer: Selected
-) -> bool:
-    counts = payer.run.counts
-
-    def counted(a: Term, b: Term) -> bool:
-        counts.comparisons += 1 + (len(b.args) if type(b) is Struct else 0)
-        return couples(a, b)
-
-    charge(payer, VISIT)
-    return all(map(embedding.Embedding(counted).embeds, small, large))
+    def _spares(self, small: Term, large: Term, payer: Selected) -> bool:
+        # An instance is no smaller, so it has no room to dive, and only coupling needs the test.
+        if not self.strict or large.ground or small.size < large.size:
+            return False
+        charge(payer, large.size)
+        return strictly_more_general(large, small)
 
 
 @dataclass(frozen=True)
@@ -86,34 +90,42 @@ def _by_magnitude(small: Term, large: Term) -> bool:
 
 @dataclass(frozen=True)
 class OpenEmbedding(Embedding):
-    """Embedding in which the symbols that are not in the program or goal all embed in each other.
+    """Embedding in which all terms embed in each other whose symbols are not in program or goal.
 
-    From ECCE. It covers new numbers and atoms. Compound terms are compared position by position,
-    so ever new arities can escape it.
+    From ECCE. It covers new numbers, atoms, functors and arities.
     """
 
     strict: bool = True
 
     def coupling(self, goal: Selected) -> embedding.Couples:
-        return _apart(_signature(goal).symbols)
+        return _apart(signature_of(goal).symbols)
+
+    def embeds(self, small: Sequence[Term], large: Sequence[Term], payer: Selected) -> bool:
+        # The arguments of a new functor do not count, so they must not count in its size.
+        hide = signature_of(payer).hide_arguments
+        return super().embeds([map_leaves(atom, hide) for atom in small], large, payer)
+
+    def _spares(self, small: Term, large: Term, payer: Selected) -> bool:
+        if large.ground or type(small) is not Struct:
+            return False
+        return super()._spares(signature_of(payer).original(small), large, payer)
 
 
 @dataclass(frozen=True)
-class TypedEmbedding(Embedding):
+class TypedEmbedding(OpenEmbedding):
     """Open embedding in which each argument keeps apart only its own finite set of numbers.
 
     After CiaoPP, which takes that finite part from the argument's type. Here it is the numbers that
     the program or goal writes in that argument: the labels of a program counter, say.
     """
 
-    strict: bool = True
-
     def embeds(self, small: Sequence[Term], large: Sequence[Term], payer: Selected) -> bool:
-        signature = _signature(payer)
-        return _fit(small, large) and all(
-            _embed([a], [b], _apart(signature.names, signature.numbers[place]), payer)
-            for (place, a), (_, b) in zip(_arguments(small), _arguments(large), strict=True)
-        )
+        known = signature_of(payer)
+        pairs = zip(placed_arguments(small), placed_arguments(large), strict=True)
+        return all(
+            self._embed([known.hide(a)], [b], _apart(known.names, known.numbers[place]), payer)
+            for (place, a), (_, b) in pairs
+        ) and not any(self._spares(a, b, payer) for a, b in zip(small, large, strict=True))
 
 
 def _apart(known: Container[Hashable], more: Container[Hashable] = ()) -> embedding.Couples:
@@ -122,44 +134,6 @@ def _apart(known: Container[Hashable], more: Container[Hashable] = ()) -> embedd
         return one == other or not (one in known or other in known or one in more or other in more)
 
     return couples
-
-
-def _arguments(atoms: Iterable[Term]) -> list[tuple[Hashable, Term]]:
-    """Each argument of each call, with its predicate and position."""
-    calls = [call for atom in atoms for call in leaves(atom) if type(call) is Struct]
-    return [((symbol(call), at), arg) for call in calls for at, arg in enumerate(call.args)]
-
-
-class _Signature:
-    """The symbols of the program and of the goal being specialised, and that of variables."""
-
-    def __init__(self, root: Node) -> None:
-        clauses = [item for item in root.run.program.items if isinstance(item, Clause)]
-        self._atoms = (
-            *root.atoms,
-            *[t for c in clauses for t in (c.head, c.body, c.guard or TRUE)],
-        )
-        self.symbols = {None, *map(symbol, subterms(Struct("", self._atoms)))}
-        self.names = {each for each in self.symbols if not isinstance(each, Number)}
-
-    @cached_property
-    def numbers(self) -> dict[Hashable, set[Hashable]]:
-        found: dict[Hashable, set[Hashable]] = defaultdict(set)
-        for place, arg in _arguments(self._atoms):
-            found[place].update(part for part in subterms(arg) if isinstance(part, Number))
-        return found
-
-
-_SIGNATURES: WeakKeyDictionary[Node, _Signature] = WeakKeyDictionary()
-
-
-def _signature(goal: Selected) -> _Signature:
-    root = goal if isinstance(goal, Node) else goal.node
-    while root.parent is not None:
-        root = root.parent
-    if root not in _SIGNATURES:
-        _SIGNATURES[root] = _Signature(root)
-    return _SIGNATURES[root]
 
 
 @dataclass(frozen=True)

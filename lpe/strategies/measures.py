@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from lpe.engine.protocols import Alarm
 from lpe.program.control import leaves
+from lpe.program.rules import symbol
+from lpe.strategies.signature import signature_of
 from lpe.strategies.whistles import VISIT, Criterion, Selected, charge
-from lpe.terms import Int, Number, Struct, Term
+from lpe.terms import Int, Number, Struct, Term, Var
 from lpe.terms.embedding import same_symbol
 
 
@@ -106,8 +108,9 @@ def _argument_sizes(goal: Selected) -> list[int]:
 class Mixtus(Criterion):
     """`maxrec` earlier goals have the same shape down to `max_depth`, and are no larger below.
 
-    The loop prevention of Sahlin's Mixtus. Integers of magnitude under `maxfinite` are distinct,
-    and other numbers are alike. ECCE's imitation has `max_depth=2`.
+    The loop prevention of Sahlin's Mixtus, as ECCE has it with `max_depth=2`. Only sizes count
+    where the goal has a variable, a symbol that is not in the program, or a number other than an
+    integer of magnitude under `maxfinite`.
     """
 
     maxrec: int = 2
@@ -122,13 +125,14 @@ class Mixtus(Criterion):
 
     def _alike(self, earlier: Selected, later: Selected) -> bool:
         charge(later, VISIT)
+        known = signature_of(later).symbols
         stack = [(a, b, 0) for a, b in zip(earlier.atoms, later.atoms, strict=True)]
         while stack:
             a, b, depth = stack.pop()
             charge(later, 2)
             if a.size > b.size:
                 return False
-            if depth >= self.max_depth or (self._is_large(a) and self._is_large(b)):
+            if depth >= self.max_depth or (depth and self._is_open(b, known)):
                 continue
             if not same_symbol(a, b):
                 return False
@@ -136,5 +140,7 @@ class Mixtus(Criterion):
                 stack += [(x, y, depth + 1) for x, y in zip(a.args, b.args, strict=True)]
         return True
 
-    def _is_large(self, term: Term) -> bool:
-        return abs(term.value) >= self.maxfinite if type(term) is Int else isinstance(term, Number)
+    def _is_open(self, term: Term, known: Container[Hashable]) -> bool:
+        if type(term) is Int:
+            return abs(term.value) >= self.maxfinite
+        return isinstance(term, Var | Number) or symbol(term) not in known

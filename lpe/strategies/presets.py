@@ -32,7 +32,7 @@ DEFAULT = Strategy(
     split=OnDemand(),
 )
 
-MAIN = ("default", "classic", "conjunctive", "mixtus", "depth", "none")
+MAIN = ("default", "classic", "open-embedding", "conjunctive", "mixtus", "depth", "none")
 """The presets that are graded when none is named."""
 
 

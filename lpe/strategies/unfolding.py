@@ -17,6 +17,8 @@ from lpe.strategies.whistles import AnyWhistle
 class OneStep(UnfoldingRule):
     """Only the first step: global control does all the work."""
 
+    search: int = 0
+
     def stop(self, call: Call) -> Alarm | None:
         return Alarm("a tree has only one step")
 
@@ -75,3 +77,16 @@ class Leftmost(Watched):
     def objection(self, call: Call) -> str | None:
         crowded = call.choices > 1 and call.branchings >= self.branchings
         return "the tree has branched too often" if crowded else None
+
+
+@dataclass(frozen=True)
+class Whistled(Watched):
+    """A `rule` that has no whistle of its own, with one: unfolding stops where either says so."""
+
+    rule: UnfoldingRule = field(default_factory=OneStep)
+
+    def objection(self, call: Call) -> str | None:
+        return None
+
+    def stop(self, call: Call) -> Alarm | None:
+        return self.rule.stop(call) or super().stop(call)

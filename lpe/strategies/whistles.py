@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from lpe.engine.protocols import Alarm, Call
 from lpe.engine.record import Node
 from lpe.errors import LpeError
+from lpe.terms import Struct
 
 Selected = Call | Node
 """A goal that control must decide on."""
@@ -21,16 +22,32 @@ AnyWhistle = Callable[[Any], Alarm | None]
 
 VISIT = 8
 """The work of turning to one earlier goal, which takes as long as comparing this many symbols."""
+LONGEST_WALK = 64
 
 
 def charge(goal: Selected, work: int) -> None:
-    """Counts a whistle's work, in symbols compared, where budgets and grades see it."""
+    """Counts work, in symbols compared, against the budget of comparisons."""
     goal.run.counts.comparisons += work
 
 
 def walk_cost(earlier: Selected, later: Selected) -> int:
     """The most symbols that one walk over both terms can compare."""
     return min(earlier.term.size, later.term.size)
+
+
+def tariff(goal: Selected, earlier: Iterable[Selected]) -> int:
+    """The price of asking a whistle about a goal, whatever it answers and however it is written."""
+    return sum(VISIT + _walk(other, goal) for other in earlier)
+
+
+def _walk(earlier: Selected, later: Selected) -> int:
+    """An argument that has shrunk settles most orders at a glance."""
+    for old, new in zip(earlier.atoms, later.atoms, strict=True):
+        if type(old) is Struct and type(new) is Struct:
+            for a, b in zip(old.args, new.args, strict=False):
+                if a.size > b.size:
+                    return 0
+    return min(earlier.term.size, LONGEST_WALK)
 
 
 class Criterion:
@@ -41,7 +58,11 @@ class Criterion:
         raise NotImplementedError
 
     def __call__(self, node: Selected) -> Alarm | None:
-        return self.blows(node, node.ancestors)
+        before = node.run.counts.comparisons
+        alarm = self.blows(node, node.ancestors)
+        if node.run.counts.comparisons == before:  # Budgets must also see work that is not told.
+            charge(node, tariff(node, node.ancestors))
+        return alarm or None
 
 
 class Order(Criterion):
@@ -57,7 +78,7 @@ class Order(Criterion):
 
     def cost(self, earlier: Selected, later: Selected) -> int:
         """The work to count for one comparison, besides what `precedes` itself charges."""
-        return walk_cost(earlier, later)
+        return _walk(earlier, later)
 
     def compare(self, earlier: Selected, later: Selected) -> bool:
         charge(later, VISIT + self.cost(earlier, later))
@@ -108,12 +129,15 @@ class Against(Criterion):
         if self.scope not in SCOPES:
             raise LpeError(f"a whistle compares with {', '.join(SCOPES)}; not with {self.scope}")
 
-    def blows(self, goal: Selected, earlier: Iterable[Selected]) -> Alarm | None:
+    def shown(self, goal: Selected, ancestors: Iterable[Selected]) -> Iterable[Selected]:
         if isinstance(goal, Call) and self.scope != "ancestors":
-            earlier = _comparable_on_branch(goal)
-        elif isinstance(goal, Node) and self.scope == "all":
-            earlier = reversed(goal.earlier)
-        return self.criterion.blows(goal, earlier)
+            return _comparable_on_branch(goal)
+        if isinstance(goal, Node) and self.scope == "all":
+            return reversed(goal.earlier)
+        return ancestors
+
+    def blows(self, goal: Selected, earlier: Iterable[Selected]) -> Alarm | None:
+        return self.criterion.blows(goal, self.shown(goal, earlier))
 
 
 def _comparable_on_branch(call: Call) -> Iterator[Call]:
@@ -142,20 +166,12 @@ class Relation(Order):
 
 @dataclass(frozen=True)
 class Condition(Criterion):
-    """A whistle given as a function of the goal, which returns an alarm, a reason or a truth value.
-
-    Its work cannot be seen, so it is charged one walk for each ancestor up to the one it names.
-    """
+    """A whistle given as a function of the goal: it returns an alarm, a reason or a truth value."""
 
     function: Callable[[Selected], object]
 
     def blows(self, goal: Selected, earlier: Iterable[Selected]) -> Alarm | None:
         answer = self.function(goal)
-        named = answer.ancestor if isinstance(answer, Alarm) else None
-        for ancestor in goal.ancestors:
-            charge(goal, VISIT + walk_cost(ancestor, goal))
-            if ancestor is named:
-                break
         if isinstance(answer, Alarm):
             return answer
         reason = answer if isinstance(answer, str) else f"{_name(self.function)} blew"

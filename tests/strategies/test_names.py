@@ -11,8 +11,9 @@ from click.testing import CliRunner
 
 import lpe
 from lpe.cli import main
-from lpe.cli.specialize import AXES as OPTIONS
+from lpe.cli.control import AXES as OPTIONS
 from lpe.engine.protocols import PASSES
+from lpe.grading.accounts import account
 from lpe.strategies import AXES, DESCRIPTIONS, MAIN, PRESETS, as_strategy, catalogue, vary
 
 REVERSE = "rev([], A, A).\nrev([H|T], A, R) :- rev(T, [H|A], R).\n"
@@ -86,6 +87,54 @@ def test_vary_changes_only_what_it_names():
     assert varied.generalize == PRESETS["mixtus"].generalize
     assert set(PASSES) - set(varied.passes) == {"raf"}
     assert vary(PRESETS["default"], local="size").unfold.whistle == catalogue.TermSize()
+
+
+def test_one_axis_sets_both_whistles_and_another_the_search():
+    assert vary(PRESETS["classic"], order="size") == PRESETS["size"]
+    varied = vary(PRESETS["classic"], order="size", whistle="always", search="on:50")
+    assert (varied.unfold.whistle, varied.whistle) == (catalogue.TermSize(), catalogue.Always())
+    assert varied.unfold.search == 50
+    assert vary(PRESETS["default"], search="off").unfold == catalogue.StaticControl(search=0)
+    assert vary(PRESETS["default"], search=True) == PRESETS["default"]
+
+
+class NoWriting(catalogue.UnfoldingRule):
+    def stop(self, call):
+        return catalogue.Alarm("it writes") if call.atoms[0].name == "say" else None
+
+
+@pytest.mark.parametrize(
+    ("base", "unfold", "reasons"),
+    [
+        (vary(PRESETS["size"], unfold=NoWriting()), None, {"it writes", "its size has not fallen"}),
+        (PRESETS["size"], NoWriting(), {"it writes", "its size has not fallen"}),
+        (PRESETS["size"], "static", {"its size has not fallen"}),
+    ],
+)
+def test_a_local_whistle_joins_a_rule_that_has_none(base, unfold, reasons):
+    program = lpe.parse_program("top :- say, up(z).  say :- write(1).  up(X) :- up(s(X)).")
+    result = lpe.specialize(program, "top", vary(base, unfold=unfold, local="size"))
+    assert {
+        step.alarm.reason for step, _, _ in result.nodes[0].tree.walk() if step.alarm
+    } == reasons
+
+
+def test_a_proposal_that_is_rejected_is_blamed_on_the_generaliser(folder):
+    def wrong(node, alarm):
+        return catalogue.Generalization(alarm.ancestor.term)
+
+    result = lpe.specialize("rev.pl", "rev(L, [], R)", vary(PRESETS["classic"], generalize=wrong))
+    assert "because the generaliser's proposal does not cover it" in result.explain()
+    assert account(result.outcome).startswith("left rev/3 to the original: the generaliser's")
+
+
+def test_a_tree_is_drawn_under_the_axes(folder):
+    def tree(*options):
+        return CliRunner().invoke(main, ["tree", "rev.pl", "-g", GOAL, *options])
+
+    assert tree("-s", "classic", "--order", "size").stdout == tree("-s", "size").stdout
+    assert tree("-s", "size").stdout != tree("-s", "classic").stdout
+    assert "no --node or --fold" in tree("--sld", "--fold", "general").stderr
 
 
 @pytest.mark.parametrize("name", ["grown", "Slack", "whole"])

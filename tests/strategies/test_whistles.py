@@ -9,7 +9,7 @@ from lpe.engine.protocols import Alarm, Budget
 from lpe.engine.record import Node
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
-from lpe.strategies import AXES, PRESETS, Embedding, Order, part, vary
+from lpe.strategies import AXES, PRESETS, Criterion, Embedding, Never, Order, part, vary
 from lpe.syntax import read_term
 
 PROGRAM = "p(a, _).  p(b, f(_)).  p([_|T], X) :- p(T, X).  p(g(_), _).  p(5, _).  p(6, _)."
@@ -45,7 +45,18 @@ def branch(goals):
         ("p(f(g(a)), Y); p(g(f(a)), Y)", "tag-bags", "embedding"),
         ("p(f(a), Y); p(f(g(a)), Y)", "embedding", "tag-bags embedding+tag-bags"),
         ("p(f(a), Y); p(f(f(a)), Y)", "embedding+tag-bags embedding+depth:1", "embedding+depth:2"),
-        ("p(7, Y); p(8, Y); p(9, Y)", "mixtus", "mixtus:3 mixtus:maxfinite=8 embedding"),
+        ("p(7, Y); p(8, Y); p(9, Y)", "mixtus", "mixtus:3 mixtus:maxfinite=10 embedding"),
+        ("p(a, Y); p(X, Y)", "mixtus:1", "embedding"),
+        ("p(X, Y); p(a, Y)", "instance", "mixtus:1"),
+        ("p(g(h(X, X)), a); p(g(h(X, Y)), f(a))", "embedding", "strict-embedding"),
+        ("p([X|X], a); p([X|Y], f(a))", "embedding", "open-embedding typed-embedding"),
+        (
+            "p(g(6), 6); p(n(a, b), Y); p(m(5), Y)",
+            "open-embedding typed-embedding",
+            "embedding",
+        ),
+        ("p(g(6), 6); p(n(a), Y); p(n(b, b), Y)", "open-embedding mixtus:1", "magnitude-embedding"),
+        ("p(a, Y); p(n(a), Y)", "open-embedding", "tag-bags"),
         ("p(f(a), Y); p(f(f(a)), Y)", "mixtus:1:2", "mixtus:1:3"),
         ("p(f(f(a)), Y); p(f(a), Y)", "predicate", "mixtus:1:2"),
         ("p(a, Y); p(g(a), Y)", "open-embedding", "trees"),
@@ -121,3 +132,28 @@ def test_all_nodes_include_those_on_other_branches():
     options = {"unfold": "one-step"}
     assert versions(text, "top(X)", against="branch", **options)[1].startswith("f(")
     assert not versions(text, "top(X)", against="all", **options)[1].startswith("f(")
+
+
+def test_a_library_predicate_is_no_new_symbol():
+    program = lpe.parse_program("top(L) :- maplist(q, [a, b, a, b], L).  q(a, 1).  q(b, 2).")
+    for order in "open-embedding", "typed-embedding", "mixtus":
+        result = lpe.specialize(program, "top(L)", vary(PRESETS["classic"], order=order))
+        assert len(result.nodes) == 1, order
+
+
+class Counts(Criterion):
+    def blows(self, goal, earlier):
+        return Alarm("nine repeats", goal.previous) if goal.repeats >= 9 else None
+
+
+@pytest.mark.parametrize(
+    "twins",
+    [
+        (Counts, lambda goal: goal.repeats >= 9),
+        (Never, lambda goal: False, lambda earlier, later: False),
+    ],
+)
+def test_the_same_test_costs_the_same_however_it_is_written(twins):
+    program = lpe.parse_program("up(N, X) :- N > 0, M is N - 1, up(M, s(X)).  up(0, _).")
+    costs = {lpe.specialize(program, "up(30, z)", each).figures["comparisons"] for each in twins}
+    assert len(costs) == 1 and costs != {0}

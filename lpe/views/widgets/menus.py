@@ -9,7 +9,12 @@ import ipywidgets
 from lpe.engine.protocols import PASSES, Strategy
 from lpe.strategies.presets import AXES, PRESETS, as_strategy, vary
 
-TITLES = {"local": "local whistle", "whistle": "global whistle", "generalize": "generalise"}
+TITLES = {
+    "order": "both whistles",
+    "local": "local whistle",
+    "whistle": "global whistle",
+    "generalize": "generalise",
+}
 
 
 def menu(title: str, options: list[tuple[str, object]]) -> ipywidgets.Dropdown:
