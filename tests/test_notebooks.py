@@ -26,6 +26,9 @@ CLAIMS = {
     "05_your_own_whistle": [
         ("grades = ", r"no_lighter .* 5/5", r"grows .* 5/5"),
         ("grades.feedback", r"static_accumulator \(precision\)", r"termination"),
+        ("third = ", r"since_the_last +2 .* 5/5 +terms", r"no_lighter .* terms"),
+        ("found = ", r"p\(Y, X\)", r"None"),
+        ("mended = ", r"nothing_lighter +1 .* 5/5 +none found", r"since_the_last +[12] "),
     ],
     "06_prolog_kernel": [("%specialize verdict", r"Port =< 8999", r"passes\(|both\(")],
     "07_four_ways": [

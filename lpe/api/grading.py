@@ -6,6 +6,7 @@ import pickle
 import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
@@ -15,7 +16,7 @@ from lpe.api.specialization import Specialization
 from lpe.engine.protocols import Budget, Strategy
 from lpe.errors import LpeError
 from lpe.files import AnyPath, write_atomically
-from lpe.grading import cell, report, tables
+from lpe.grading import cell, exports, report, saved, tables
 from lpe.grading.entrants import OFFLINE, Entrant, entrant, find_entrants
 from lpe.grading.feedback import Feedback, feedback
 from lpe.grading.problems import Problem, find_problems
@@ -60,8 +61,15 @@ class Grades:
 
     @property
     def feedback(self) -> dict[str, Feedback]:
-        """For each strategy, the problems that it lost and why."""
-        return feedback(self.results.rows, self.results.scoring)
+        """For each strategy, the problems that it lost and why, and its counterexample."""
+        return feedback(self.results.rows, self.results.scoring, self.results.terminations)
+
+    @property
+    def separation(self) -> pd.Series[float]:
+        """For each problem, the share of the pairs of strategies that it sets over 5% apart."""
+        import pandas as pd
+
+        return pd.Series(self.results.separation, name="separates")
 
     def heat_map(self, measure: str = "score") -> Plot:
         """Also of `inference_speedup`, `time_speedup` or `size_ratio`."""
@@ -82,16 +90,16 @@ class Grades:
 
     def to_csv(self, path: AnyPath | None = None) -> str | None:
         """Like the other exports, it writes the file `path`, or else gives the text."""
-        return self._export(tables.as_csv(self.results), path)
+        return self._export(exports.as_csv(self.results), path)
 
     def to_latex(self, path: AnyPath | None = None, measure: str = "score") -> str | None:
-        return self._export(tables.as_latex(self.results, measure), path)
+        return self._export(exports.as_latex(self.results, measure), path)
 
     def to_html(self, path: AnyPath | None = None) -> str | None:
         return self._export(report.page(self.results), path)
 
     def to_json(self, path: AnyPath | None = None) -> str | None:
-        return self._export(self.results.to_json(), path)
+        return self._export(saved.to_json(self.results), path)
 
     def _export(self, text: str, path: AnyPath | None) -> str | None:
         if path is None:
@@ -107,7 +115,7 @@ class Grades:
     @classmethod
     def load(cls, path: AnyPath) -> Grades:
         name = fspath(path)
-        return cls(Results.from_json(Snapshot.of([name]).contents[name], name))
+        return cls(saved.from_json(Snapshot.of([name]).contents[name], name))
 
     def rerun(self, problem: str, strategy: str) -> Specialization:
         """Repeats a run in this process, to look inside it. The run must have ended by itself."""
@@ -138,7 +146,9 @@ class Grades:
         note = self.results.strategies[name]
         if not (note.spec or name in self._entrants):
             raise LpeError(f"{name} was an object, which saved grades do not hold: grade it again")
-        found = self._entrants.get(name) or entrant(name, note.spec, note.axes)
+        found = self._entrants.get(name) or replace(
+            entrant(name, note.spec, note.axes), levelled=note.levelled
+        )
         if found.digest != note.digest:
             raise LpeError(f"the strategy {name} has changed since it was graded")
         if found.spec == OFFLINE:
@@ -153,15 +163,15 @@ class Grades:
         """The table as a widget, in which a click on a cell opens that run."""
         from lpe.views.widgets.grade_table import GradeTable
 
-        return GradeTable(self.frame, lambda problem, name: self.rerun(problem, name).outcome)
+        return GradeTable(self.results, lambda problem, name: self.rerun(problem, name).outcome)
 
     def __repr__(self) -> str:
         return "\n".join(
-            [tables.as_text(tables.ranking_table(self.results)), *self.results.warnings]
+            [tables.as_text(tables.ranking_table(self.results).lines), *self.results.warnings]
         )
 
     def _repr_html_(self) -> str:
-        return str(report.summary(self.results))
+        return report.summary(self.results)
 
 
 def input_files(problems: Iterable[Problem], entrants: Iterable[Entrant]) -> list[AnyPath]:
@@ -183,6 +193,7 @@ def grade(
     memory: int = Settings.memory,
     generated: int = Settings.generated,
     timed: bool = True,
+    counterexamples: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: AnyPath | bool = True,
@@ -194,15 +205,16 @@ def grade(
     `problems` are `.bm` files, folders, and names or tags in the suite; by default, the suite.
     `strategies` is one, a list, or a dict by name, of presets, `Strategy` values, whistles,
     `mine.py:name` or `offline`; by default, the main presets. `grid` varies each along axes, as in
-    `{"whistle": ["embedding", "size"], "without": ["-", "all"]}`. `external` has the commands of
-    other specialisers by name, with `{program}`, `{goal}` and `{out}`.
+    `{"order": ["embedding", "size"], "without": ["-", "all"]}`. `external` has the commands of
+    other specialisers by name, with `{program}`, `{goal}` and `{out}`. With `counterexamples`, a
+    program on which it never stops is sought for each strategy.
 
     `timeout` is in seconds of CPU time and `memory` in megabytes. Results are kept in `cache` as
     they come, and used again unless `fresh`. `scheduler` is the address of a Dask cluster.
     """
     settings = Settings(timeout, memory, budget, generated, timed)
     given = strategies if isinstance(strategies, list | tuple | Mapping) else [strategies]
-    entrants = find_entrants(given, grid, external)
+    entrants = find_entrants(given, grid, external, levelled=True)
     wanted = [problems] if isinstance(problems, str | PathLike | Problem) else list(problems)
     found, warnings = find_problems(wanted)
     results = sweep(
@@ -210,6 +222,7 @@ def grade(
         entrants,
         settings,
         warnings=warnings,
+        counterexamples=counterexamples,
         jobs=jobs,
         scheduler=scheduler,
         cache=default_folder() if cache is True else cache or None,

@@ -59,12 +59,17 @@ def _file(name: str, help: str) -> Callable[[Any], Any]:
 @click.option("--memory", default=Settings.memory, help="Megabytes for each run.")
 @click.option("--generated", default=Settings.generated, help="Generated queries in each check.")
 @click.option("--time/--no-time", "timed", default=True, help="Measure speedups in CPU time.")
+@click.option(
+    "--counterexamples/--no-counterexamples",
+    default=True,
+    help="Seek a program on which each strategy never stops.",
+)
 @click.option("--jobs", "-j", type=click.IntRange(1), help="Runs at once.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option(
     "--cache",
     type=click.Path(file_okay=False),
-    help="Keep results here as they come.  [default: ~/.cache/lpe/grades]",
+    help="Keep results here as they come.  [default: lpe/grades in your cache folder]",
 )
 @click.option("--fresh", is_flag=True, help="Use no result of an earlier run.")
 def command(
@@ -81,6 +86,7 @@ def command(
     memory: int,
     generated: int,
     timed: bool,
+    counterexamples: bool,
     jobs: int | None,
     scheduler: str | None,
     cache: str | None,
@@ -107,7 +113,7 @@ def command(
         return
     settings = Settings(timeout, memory, vary_budget(Settings.budget, budget), generated, timed)
     axes = {axis: values.split(",") for axis, values in _pairs("--grid", grid).items()}
-    entrants = find_entrants(specs, axes, _pairs("--external", external))
+    entrants = find_entrants(specs, axes, _pairs("--external", external), levelled=True)
     inputs = input_files(problems, entrants)
     files = {kind: path for kind, path in reports.items() if path}
     _check_outputs(files.values(), inputs)
@@ -119,6 +125,7 @@ def command(
         entrants,
         settings,
         warnings=warnings,
+        counterexamples=counterexamples,
         jobs=jobs,
         scheduler=scheduler,
         cache=cache or default_folder(),
@@ -172,8 +179,8 @@ def _write_plots(grades: Grades, folder: Path, inputs: list[AnyPath]) -> None:
 
 def _print(grades: Grades, measure: str, in_full: bool) -> None:
     results = grades.results
-    table = tables.matrix_table(results, measure)
-    table[0][0] = measure
+    table = tables.matrix_table(results, measure).lines
+    table[0] = [measure, *table[0][1:]]
     matrix = tables.as_text(table)
     if _width(matrix) > WIDEST_MATRIX:  # A grid's long names fit better down the side.
         turned = [list(column) for column in zip(*table, strict=True)]
@@ -185,8 +192,10 @@ def _print(grades: Grades, measure: str, in_full: bool) -> None:
         lines = own.lines()
         if not in_full and len(lines) > SHOWN_LOSSES + 1:
             lines[SHOWN_LOSSES:] = ["... (--feedback prints all)"]
-        click.echo("\n  ".join([f"{own.strategy} {own.summary}", *lines]))
-    click.echo(f"\n{tables.as_text(tables.ranking_table(results))}\n\n{results.scoring}")
+        click.echo(own.text(lines))
+    for summary in tables.means_table(results), tables.ranking_table(results):
+        click.echo(f"\n{tables.as_text(summary.lines)}")
+    click.echo(f"\n{results.scoring}")
     if results.reused:
         kept = f"{results.reused} of {len(results.rows)} rows"
         click.echo(f"{kept} were kept from earlier runs; --fresh runs all again.", err=True)

@@ -47,7 +47,9 @@ def account(outcome: Outcome) -> str:
 def _culprit(run: Run) -> str:
     for goal, count in Counter(_goal(n.goal, n.parent) for n in run.nodes).most_common(1):
         if count >= MANY_VERSIONS:
-            ignored = sum(d.kind == "unfold" and d.alarm is not None for d in run.decisions)
+            ignored = sum(
+                d.kind == "unfold" and bool(d.alarm) and not d.source for d in run.decisions
+            )
             blame = "; the whistle blew, but the generaliser gave the goals back"
             return f", with {count:,} versions of {goal}{blame * (2 * ignored > count)}"
     unfolded = Counter(

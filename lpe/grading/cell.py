@@ -7,7 +7,7 @@ import re
 import subprocess
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,9 @@ from lpe.grading.containment import Failure, contain
 from lpe.grading.dependencies import files_read, log_reads
 from lpe.grading.entrants import OFFLINE, Entrant
 from lpe.grading.problems import Problem
-from lpe.grading.rows import Row, Settings
+from lpe.grading.rows import BUDGET, Row, Settings
+from lpe.grading.saved import decoded
+from lpe.grading.termination.verdicts import Termination
 from lpe.program.clauses import Clause, Program
 from lpe.program.goals import read_assumptions
 from lpe.program.loading import parse_program, read_text
@@ -30,6 +32,7 @@ CHECKING = swi.Limits(answers=1000, inferences=20_000_000)
 ROUNDS = 7
 JUDGING_SECONDS, JUDGING_MEGABYTES = 300, 4096
 """The least that judging gets, so that tight limits on a strategy do not spoil its verdict."""
+SEARCHING_SECONDS = 240
 MAX_DETAIL = 400
 
 
@@ -42,6 +45,7 @@ class Result:
     reads: dict[str, str | None] = field(default_factory=dict)
     residual: str | None = None
     lasting: bool = False
+    termination: Termination | None = None
 
 
 @dataclass(frozen=True)
@@ -166,6 +170,34 @@ class Loading(Cell):
         except Failure as failure:
             return Result(self.row(failure.status, f"on loading: {failure.detail}"))
         return Result(self.row("finished"))
+
+
+class Searching(Cell):
+    """Seeks a counterexample to the strategy. That does not depend on any problem."""
+
+    @classmethod
+    def of(cls, entrant: Entrant, settings: Settings) -> Searching:
+        # A budget that is too small would run out before a branch is long.
+        least = {kind: max(n, getattr(settings.budget, kind)) for kind, n in asdict(BUDGET).items()}
+        return cls(
+            Problem("", ()), entrant, Settings(SEARCHING_SECONDS, settings.memory, Budget(**least))
+        )
+
+    def __call__(self, scratch: Path) -> Result:
+        from lpe.grading.termination.search import search
+
+        settings, log = self.settings, scratch / "reads"
+
+        def work() -> object:
+            log_reads(log)
+            return asdict(search(self.entrant.strategy(scratch), settings.budget))
+
+        try:
+            found = decoded(Termination, contain(work, scratch, settings.timeout, settings.memory))
+        except Failure as failure:
+            return Result(self.row(failure.status, failure.detail))
+        found = replace(found, detail=_one_line(found.detail))
+        return Result(self.row("finished"), files_read(log, scratch), None, True, found)
 
 
 def specialize(

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 
 from lpe.engine.protocols import Strategy
 from lpe.errors import LpeError
+from lpe.grading.fairness import on_equal_terms
 from lpe.grading.snapshots import Snapshot, digest, file_digest
 from lpe.strategies.own import names_file
 from lpe.strategies.presets import MAIN, as_strategy, vary
@@ -42,12 +43,13 @@ class Entrant:
     files: Snapshot = field(default_factory=Snapshot, repr=False)
     tools: dict[str, str] = field(default_factory=dict, repr=False)
     """The files that the command names, with their digests."""
+    levelled: bool = False
+    """It runs on equal terms with the others, and not just as `lpe specialize` would run it."""
 
     @property
     def digest(self) -> str:
-        return digest(
-            self.spec, self.axes, self.command, self.pickled, self.files.digest, self.tools
-        )
+        parts = self.spec, self.axes, self.command, self.pickled, self.files.digest, self.tools
+        return digest(*parts, "levelled") if self.levelled else digest(*parts)
 
     def strategy(self, scratch: Path) -> Strategy:
         """Runs the user's file, if there is one."""
@@ -58,7 +60,9 @@ class Entrant:
             path = _file_of(value)
             return self.files.locate(path, scratch) + str(value)[len(path) :] if path else value
 
-        return _varied(as_strategy(located(spec)), {a: located(v) for a, v in axes.items()})
+        varied = _varied(as_strategy(located(spec)), {a: located(v) for a, v in axes.items()})
+        chosen = "search" in axes or "search=" in str(axes.get("unfold"))
+        return on_equal_terms(varied, search=not chosen) if self.levelled else varied
 
 
 def _varied(strategy: Strategy, axes: Mapping[str, Any]) -> Strategy:
@@ -111,6 +115,7 @@ def find_entrants(
     strategies: Iterable[object] | Mapping[str, object] = (),
     grid: Mapping[str, Sequence[object]] | None = None,
     externals: Mapping[str, str] | None = None,
+    levelled: bool = False,
 ) -> list[Entrant]:
     """Each strategy at each point of the grid, and then the other specialisers.
 
@@ -131,7 +136,7 @@ def find_entrants(
         name = " ".join([stem, *(f"{axis}={_name_of(value)}" for axis, value in axes.items())])
         if name in found and not all(isinstance(value, str) for value in (spec, *axes.values())):
             name = f"{name} ({len(found) + 1})"
-        found[name] = entrant(name, spec, axes)
+        found[name] = replace(entrant(name, spec, axes), levelled=levelled)
     for name, command in (externals or {}).items():
         if name in found:
             raise LpeError(f"{name} names both a strategy and an external specialiser")

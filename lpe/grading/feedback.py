@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import indent
 from typing import NamedTuple
 
 from lpe.grading.rows import Row
 from lpe.grading.scoring import Scoring, failure
+from lpe.grading.termination.verdicts import Counterexample, Termination
 
 MARGIN = 0.8
 """A run loses when it scores less than this share of the best on its problem."""
@@ -23,15 +25,22 @@ class Loss(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
-    """`losses` has the failures first, and then the others from the widest margin down."""
+    """`losses` has the failures first, and then the others from the widest margin down.
+    `termination` is what the search for a counterexample found, if there was one."""
 
     strategy: str
     problems: int
     losses: tuple[Loss, ...]
+    termination: Termination | None = None
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        return self.termination.counterexample if self.termination else None
 
     @property
     def summary(self) -> str:
-        return f"lost {len(self.losses) or 'none'} of {self.problems}"
+        defeated = ", and has a counterexample" if self.counterexample else ""
+        return f"lost {len(self.losses) or 'none'} of {self.problems}{defeated}"
 
     def lines(self) -> list[str]:
         """Problems that were lost in the same way, as when a file does not load, share a line."""
@@ -44,11 +53,21 @@ class Feedback:
             for (cause, explanation), names in grouped.items()
         ]
 
+    def text(self, lines: Sequence[str]) -> str:
+        """The summary and the search's result, above these of the `lines`."""
+        searched = [str(self.termination)] if self.termination else []
+        if self.counterexample:
+            searched.append(indent(str(self.counterexample).rstrip(), "    "))
+        below = [indent(part, "  ") for part in (*searched, *lines)]
+        return "\n".join([f"{self.strategy} {self.summary}", *below])
+
     def __repr__(self) -> str:
-        return "\n  ".join([f"{self.strategy} {self.summary}", *self.lines()])
+        return self.text(self.lines())
 
 
-def feedback(rows: Sequence[Row], scoring: Scoring) -> dict[str, Feedback]:
+def feedback(
+    rows: Sequence[Row], scoring: Scoring, terminations: Mapping[str, Termination] | None = None
+) -> dict[str, Feedback]:
     best: dict[str, Row] = {}
     for row in sorted(rows, key=scoring.score, reverse=True):
         best.setdefault(row.problem, row)
@@ -63,7 +82,12 @@ def feedback(rows: Sequence[Row], scoring: Scoring) -> dict[str, Feedback]:
         elif share < MARGIN:
             losses[row.strategy].append((share, _shortfall(row, rival, scoring)))
     return {
-        name: Feedback(name, len(best), tuple(loss for _, loss in sorted(own, key=lambda x: x[0])))
+        name: Feedback(
+            name,
+            len(best),
+            tuple(loss for _, loss in sorted(own, key=lambda x: x[0])),
+            (terminations or {}).get(name),
+        )
         for name, own in losses.items()
     }
 

@@ -17,13 +17,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from lpe.grading.results import Results
-from lpe.grading.scoring import Standing, failure
+from lpe.grading.scoring import RATIOS, Standing, failure
 from lpe.grading.tables import entry, title_of
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
 _MARKERS = "os^DvPX<>h*"
-_RATIOS = ("score", "inference_speedup", "time_speedup", "size_ratio")
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:.3g}")
 MAX_LABEL = 60
 
@@ -45,7 +44,7 @@ class Plot(Figure):
 
 def heat_map(results: Results, measure: str = "score") -> Plot:
     """Problems by strategies. Blue is better than the original program, and red worse."""
-    title = title_of(measure, _RATIOS)
+    title = title_of(measure, ("score", *RATIOS))
     problems, strategies = (
         list(map(_label, results.problems)),
         list(map(_label, results.strategies)),
@@ -95,15 +94,24 @@ def pareto_front(points: Sequence[tuple[float, float]]) -> list[tuple[float, flo
 
 
 def speed_against_size(results: Results, measure: str = "inference_speedup") -> Plot:
-    """A point for each strategy, at its geometric means, and the Pareto front."""
+    """A point for each strategy, at its geometric means, and the Pareto front. The point of a
+    strategy with failed runs is crossed out."""
     title = title_of(measure, ("inference_speedup", "time_speedup"))
     plot, axes = _canvas(results, "residual's size over the original's", title)
-    points, handles = [], []
+    points, failing, handles = [], [], []
     for standing, style in _styled(results):
         if speed := getattr(standing, measure):
             points.append((standing.size_ratio, speed))
+            rows = (results.cells[problem, standing.strategy] for problem in results.problems)
             label = _label(standing.strategy)
+            if failed := sum(bool(failure(row)) for row in rows):
+                label += f" ({failed} failed)"
+                failing.append(points[-1])
             handles += axes.plot(*points[-1], ls="", ms=9, mec="white", label=label, **style)
+    if failing:
+        cross: dict[str, Any] = {"ms": 14, "color": "black", "mew": 0.9}
+        label = "has failed runs, which\ncount as the original"
+        handles += axes.plot(*zip(*failing, strict=True), "x", label=label, **cross)
     original = axes.plot(1, 1, "o", ms=7, color="#777777", mfc="white", label="the original")
     front = pareto_front([*points, (1, 1)])
     line: dict[str, Any] = {"color": "#777777", "ls": "--", "lw": 1, "zorder": 1}
@@ -156,8 +164,8 @@ def _styled(results: Results) -> list[tuple[Standing, dict[str, Any]]]:
 
 
 def _canvas(results: Results, x: str, y: str) -> tuple[Plot, Axes]:
-    longest = max(14, *(len(_label(name)) for name in results.strategies))
-    height = max(4.0, ceil(2.1 * (len(results.strategies) + 3)) / 10)
+    longest = max(22, *(len(_label(name)) + 10 for name in results.strategies))
+    height = max(4.0, ceil(2.1 * (len(results.strategies) + 5)) / 10)
     plot = Plot((6.2 + 0.075 * longest, height), layout="constrained")
     axes = plot.subplots()
     axes.set(xlabel=x, ylabel=y)

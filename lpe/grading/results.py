@@ -1,18 +1,19 @@
-"""All that a sweep found, and its saved form."""
+"""All that a sweep found."""
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any, get_type_hints
+from itertools import combinations
+from typing import Any
 
-from lpe.engine.protocols import Budget
-from lpe.errors import LpeError
 from lpe.grading.rows import Row, Settings
 from lpe.grading.scoring import Scoring, Standing, standings
+from lpe.grading.termination.verdicts import Termination
 
-FORMAT = 1
+APART = 1.05
+_OPTIONAL = {"optional": True}
+"""A saved file may lack such a field."""
 
 COLUMNS = {
     "problem": str,
@@ -54,11 +55,13 @@ class StrategyNote:
     axes: dict[str, str]
     external: bool
     digest: str
+    levelled: bool = field(default=False, metadata=_OPTIONAL)
 
 
 @dataclass(frozen=True)
 class Results:
-    """`rows` has each problem with each strategy, in order. `reused` came from earlier runs."""
+    """`rows` has each problem with each strategy, in order. `reused` came from earlier runs.
+    `terminations` has the strategies against which a counterexample was sought."""
 
     rows: list[Row]
     problems: dict[str, ProblemNote]
@@ -66,7 +69,8 @@ class Results:
     settings: Settings
     versions: dict[str, str]
     warnings: list[str]
-    reused: int = 0
+    reused: int = field(default=0, metadata=_OPTIONAL)
+    terminations: dict[str, Termination] = field(default_factory=dict, metadata=_OPTIONAL)
 
     @cached_property
     def scoring(self) -> Scoring:
@@ -74,7 +78,17 @@ class Results:
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return standings(self.rows, self.scoring)
+        return standings(self.rows, self.scoring, self.terminations)
+
+    @cached_property
+    def separation(self) -> dict[str, float]:
+        """For each problem, the share of the pairs of strategies whose scores are well apart."""
+        found = {}
+        for problem in self.problems:
+            scores = sorted(self.scoring.score(self.cells[problem, s]) for s in self.strategies)
+            apart = [high > APART * low for low, high in combinations(scores, 2)]
+            found[problem] = sum(apart) / max(len(apart), 1)
+        return found
 
     @cached_property
     def cells(self) -> dict[tuple[str, str], Row]:
@@ -90,55 +104,12 @@ class Results:
         """Versions and settings, in words."""
         settings = self.settings
         budget = ", ".join(f"{k} {v:,}" for k, v in asdict(settings.budget).items())
+        levelled = any(note.levelled for note in self.strategies.values())
         return self.versions | {
+            "static search": "on, unless a strategy's name says otherwise"
+            if levelled
+            else "as set",
             "budget": budget,
             "limits": f"{settings.timeout:g} s of CPU time and {settings.memory} MB for each run",
             "check": f"the problem's queries, and up to {settings.generated} generated ones",
         }
-
-    def to_json(self) -> str:
-        saved = {
-            "format": FORMAT,
-            "versions": self.versions,
-            "settings": asdict(self.settings),
-            "problems": {name: asdict(note) for name, note in self.problems.items()},
-            "strategies": {name: asdict(note) for name, note in self.strategies.items()},
-            "warnings": self.warnings,
-            "ranking": [standing._asdict() for standing in self.standings],
-            "rows": self.records(),
-        }
-        return json.dumps(saved, indent=1) + "\n"
-
-    @classmethod
-    def from_json(cls, data: bytes, name: str) -> Results:
-        try:
-            saved = json.loads(data)
-            if saved["format"] != FORMAT:
-                raise LpeError(f"{name} has format {saved['format']}, and this lpe reads {FORMAT}")
-            settings = saved["settings"] | {"budget": Budget(**saved["settings"]["budget"])}
-            types = get_type_hints(Row)
-            results = cls(
-                [_row(record, types) for record in saved["rows"]],
-                {key: ProblemNote(**note) for key, note in saved["problems"].items()},
-                {key: StrategyNote(**note) for key, note in saved["strategies"].items()},
-                Settings(**settings),
-                dict(saved["versions"]),
-                list(saved["warnings"]),
-            )
-            if results.cells.keys() != {
-                (p, s) for p in results.problems for s in results.strategies
-            }:
-                raise ValueError("it lacks a row for some problem and strategy")
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            cause = f"it has no {error}" if isinstance(error, KeyError) else error
-            raise LpeError(f"{name} is not a file of saved grades: {cause}") from None
-        return results
-
-
-def _row(record: dict[str, Any], types: dict[str, Any]) -> Row:
-    for name, kind in types.items():
-        whole = isinstance(0.0, kind) and isinstance(record[name], int)
-        negative = isinstance(record[name], int | float) and record[name] < 0
-        if negative or not (whole or isinstance(record[name], kind)):
-            raise ValueError(f"a row has {record[name]!r} for {name}")
-    return Row(**{field.name: record[field.name] for field in fields(Row)})

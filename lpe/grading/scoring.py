@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import NamedTuple
 
 from lpe.grading.rows import Row
+from lpe.grading.termination.verdicts import Termination
 
 FLOOR = 0.1
 """The score of a failure, and the least for any run. The original program, at no cost, has 1."""
 SIZE_WEIGHT = 1 / 4
 COST_WEIGHT = 1 / 8
 FREE_WORK = 1000
+USEFUL = 0.6
+RATIOS = ("inference_speedup", "time_speedup", "size_ratio")
 
 
 class Factors(NamedTuple):
@@ -58,13 +61,14 @@ class Scoring:
         note = "" if self.with_cost else " Work is left out, as an external specialiser has none."
         return (
             f"A run scores its speedup in inferences / size ratio^(1/{1 / SIZE_WEIGHT:g}){cost}, "
-            f"or {FLOOR} if it fails. A strategy scores the geometric mean.{note}"
+            f"or {FLOOR} if it fails. A strategy scores the geometric mean, which is the product "
+            "of its four marks. A counterexample lowers the mark for termination, and puts it "
+            f"below useful strategies that are sounder.{note}"
         )
 
 
 class Standing(NamedTuple):
-    """A strategy's line in the ranking. In the means, a run without a usable residual counts as
-    the original program, so that all strategies are judged on the same problems."""
+    """A strategy's line in the ranking. Its four marks multiply to its score."""
 
     rank: int
     strategy: str
@@ -75,36 +79,86 @@ class Standing(NamedTuple):
     time_speedup: float | None
     size_ratio: float
     work: float | None
+    termination: float
+    precision: float
+    size: float
+    cost: float
+    counterexample: str
 
 
-def standings(rows: Sequence[Row], scoring: Scoring) -> list[Standing]:
-    """The best first. Equal scores share a rank."""
+def mean(rows: Sequence[Row], measure: str, scoring: Scoring) -> float | None:
+    """The geometric mean, in which the figures of a failed run have no part.
+
+    In a ratio such a run counts as the original program, so that all strategies are judged on the
+    same problems. A count can be zero, so its mean is that of one more, less one.
+    """
+    if measure == "score":
+        return geometric_mean(map(scoring.score, rows))
+    values = [None if failure(row) else getattr(row, measure) for row in rows]
+    if measure in RATIOS:
+        untimed = measure == "time_speedup" and not any(row.time_speedup for row in rows)
+        return None if untimed else geometric_mean(value or 1.0 for value in values)
+    unit = 0.001 if measure == "seconds" else 1
+    shifted = [value + unit for value in values if value is not None]
+    return max(geometric_mean(shifted) - unit, 0.0) if shifted else None
+
+
+def standings(
+    rows: Sequence[Row], scoring: Scoring, terminations: Mapping[str, Termination] | None = None
+) -> list[Standing]:
+    """The best first. Equal places share a rank."""
     by_strategy: dict[str, list[Row]] = {}
     for row in rows:
         by_strategy.setdefault(row.strategy, []).append(row)
-    timed = any(row.time_speedup for row in rows)
-    scores = {name: geometric_mean(map(scoring.score, own)) for name, own in by_strategy.items()}
-    found = [
-        Standing(
-            1 + sum(other > scores[name] for other in scores.values()),
-            name,
-            scores[name],
-            sum(row.status == "finished" for row in own),
-            sum(row.verdict == "different" for row in own),
-            _mean(own, "inference_speedup"),
-            _mean(own, "time_speedup") if timed else None,
-            _mean(own, "size_ratio"),
-            _mean_work(own),
-        )
-        for name, own in by_strategy.items()
+    searched = {name: (terminations or {}).get(name, Termination()) for name in by_strategy}
+    found = [_standing(own, scoring, searched[name]) for name, own in by_strategy.items()]
+    places = _places(found, searched)
+    ranked = [
+        each._replace(rank=1 + sum(other > places[each.strategy] for other in places.values()))
+        for each in found
     ]
-    return sorted(found, key=lambda standing: standing.rank)
+    return sorted(ranked, key=lambda standing: standing.rank)
 
 
-def _mean(rows: Iterable[Row], ratio: str) -> float:
-    return geometric_mean((r.verdict != "different" and getattr(r, ratio)) or 1.0 for r in rows)
+def _standing(rows: Sequence[Row], scoring: Scoring, searched: Termination) -> Standing:
+    factors = [Factors(1, 1, 1) if failure(row) else scoring.factors(row) for row in rows]
+    precision, size, cost = map(geometric_mean, zip(*factors, strict=True))
+    return Standing(
+        rank=0,
+        strategy=rows[0].strategy,
+        score=searched.mark * geometric_mean(map(scoring.score, rows)),
+        finished=sum(row.status == "finished" for row in rows),
+        different=sum(row.verdict == "different" for row in rows),
+        inference_speedup=precision,
+        time_speedup=mean(rows, "time_speedup", scoring),
+        size_ratio=mean(rows, "size_ratio", scoring) or 1.0,
+        work=mean(rows, "work", scoring),
+        termination=searched.mark * geometric_mean(FLOOR if failure(r) else 1 for r in rows),
+        precision=precision,
+        size=size,
+        cost=cost,
+        counterexample=searched.word,
+    )
 
 
-def _mean_work(rows: Iterable[Row]) -> float | None:
-    counted = [max(row.work, 1) for row in rows if row.work is not None]
-    return geometric_mean(counted) if counted else None
+def _places(
+    found: Sequence[Standing], searched: Mapping[str, Termination]
+) -> dict[str, tuple[float, ...]]:
+    """By score, but none with a counterexample stands above a useful one that is sounder."""
+    places: dict[str, tuple[float, ...]] = {}
+    for each in sorted(found, key=lambda standing: -searched[standing.strategy].mark):
+        own = searched[each.strategy]
+        above = [
+            places[other.strategy][0]
+            for other in found
+            if searched[other.strategy].is_sounder_than(own) and _is_useful(other, each)
+        ]
+        places[each.strategy] = min([each.score, *above]), own.mark, each.score
+    return places
+
+
+def _is_useful(sounder: Standing, rival: Standing) -> bool:
+    if rival.counterexample != "functors":
+        return sounder.score > 1
+    # Embedding itself assumes finitely many functors. To stop at once, or to count, is no better.
+    return sounder.termination == 1 and sounder.score > max(1, USEFUL * rival.score)

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
 from dataclasses import asdict, replace
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from lpe.errors import LpeError
 from lpe.files import AnyPath, write_atomically
 from lpe.grading.cell import Cell, Result
-from lpe.grading.rows import Row
+from lpe.grading.saved import Damaged, decoded
 from lpe.grading.snapshots import digest, file_digest, source_digest
-
-FORMAT = 1
 
 
 def default_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lpe" / "grades"
+    return user_cache_path("lpe", appauthor=False) / "grades"
 
 
 class Store:
@@ -31,22 +30,21 @@ class Store:
             cause = f"{error.strerror}; name another folder as the cache"
             raise LpeError(f"cannot keep results in {folder}: {cause}") from None
 
-    def get(self, cell: Cell) -> Row | None:
+    def get(self, cell: Cell) -> Result | None:
         """None also for a damaged entry, which a new run then replaces."""
         try:
-            entry = json.loads(self._path(cell).read_bytes())
-            if any(file_digest(path) != known for path, known in entry["reads"].items()):
-                return None
-            row = Row(**entry["row"])
-        except (OSError, ValueError, LookupError, TypeError):
+            result = decoded(Result, json.loads(self._path(cell).read_bytes()))
+        except (OSError, ValueError, Damaged):
             return None
-        return replace(row, problem=cell.problem.name, strategy=cell.entrant.name)
+        if any(file_digest(path) != known for path, known in result.reads.items()):
+            return None
+        row = replace(result.row, problem=cell.problem.name, strategy=cell.entrant.name)
+        return replace(result, row=row)
 
     def put(self, cell: Cell, result: Result) -> None:
         if result.lasting:
-            entry = {"format": FORMAT, "row": asdict(result.row), "reads": result.reads}
-            write_atomically(self._path(cell), json.dumps(entry))
+            write_atomically(self._path(cell), json.dumps(asdict(result)))
 
     def _path(self, cell: Cell) -> Path:
         inputs = cell.problem.digest, cell.entrant.digest, cell.settings
-        return self.folder / f"{digest(FORMAT, source_digest(), self.versions, inputs)}.json"
+        return self.folder / f"{digest(source_digest(), self.versions, inputs)}.json"

@@ -12,13 +12,14 @@ from importlib.metadata import version
 from lpe import swi
 from lpe.errors import LpeError
 from lpe.files import AnyPath
-from lpe.grading.cell import Cell, Loading, Result
-from lpe.grading.entrants import Entrant
+from lpe.grading.cell import Cell, Loading, Result, Searching
+from lpe.grading.entrants import OFFLINE, Entrant
 from lpe.grading.pools import Finished, run_here, run_on_dask
 from lpe.grading.problems import Problem
 from lpe.grading.results import ProblemNote, Results, StrategyNote
-from lpe.grading.rows import Row, Settings
+from lpe.grading.rows import Settings
 from lpe.grading.store import Store
+from lpe.grading.termination.verdicts import Termination
 
 
 def software() -> dict[str, str]:
@@ -39,6 +40,7 @@ def sweep(
     settings: Settings,
     *,
     warnings: Sequence[str] = (),
+    counterexamples: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: AnyPath | None = None,
@@ -52,33 +54,56 @@ def sweep(
     versions = software()
     store = Store(cache, versions) if cache else None
     cells = [Cell(problem, entrant, settings) for problem in problems for entrant in entrants]
-    rows: dict[tuple[str, str], Row] = {}
-    waiting = []
-    for cell in cells:
-        if store and not fresh and (row := store.get(cell)):
-            rows[row.problem, row.strategy] = row
-        else:
-            waiting.append(cell)
-    reused = len(rows)
+    searches = [
+        Searching.of(entrant, settings)
+        for entrant in entrants
+        if counterexamples and not entrant.command and entrant.spec != OFFLINE
+    ]
+    found: dict[tuple[str, str], Result] = {}
+    for cell in *cells, *searches:
+        if store and not fresh and (kept := store.get(cell)):
+            found[_key(cell)] = kept
+    reused = sum(_key(cell) in found for cell in cells)
     run = partial(run_on_dask, address=scheduler) if scheduler else partial(run_here, jobs=jobs)
+
+    def finished() -> Finished:
+        yield from _loading_first([cell for cell in cells if _key(cell) not in found], run)
+        ended = {
+            name for (_, name), own in found.items() if own.row.status in ("finished", "budget")
+        }
+        waiting = [cell for cell in searches if _key(cell) not in found]
+        for cell in waiting:
+            if cell.entrant.name not in ended:
+                yield cell, Result(cell.row("crashed", "the strategy ended on no problem"))
+        yield from run([cell for cell in waiting if cell.entrant.name in ended])
+
     with (
-        closing(_loading_first(waiting, run)) as pool,
-        progress_bar(len(cells), reused, progress) as advance,
+        closing(finished()) as pool,
+        progress_bar(len(cells) + len(searches), len(found), progress) as advance,
     ):
         for cell, result in pool:
             if store:
                 store.put(cell, result)
-            rows[cell.problem.name, cell.entrant.name] = result.row
+            found[_key(cell)] = result
             advance()
+    searched = [found[_key(cell)] for cell in searches]
     return Results(
-        [rows[cell.problem.name, cell.entrant.name] for cell in cells],
+        [found[_key(cell)].row for cell in cells],
         {p.name: ProblemNote(p.source, p.digest, list(p.tags), p.description) for p in problems},
-        {e.name: StrategyNote(e.spec, e.axes, bool(e.command), e.digest) for e in entrants},
+        {
+            e.name: StrategyNote(e.spec, e.axes, bool(e.command), e.digest, e.levelled)
+            for e in entrants
+        },
         settings,
         versions,
         list(warnings),
         reused,
+        {r.row.strategy: r.termination or Termination(detail=r.row.detail) for r in searched},
     )
+
+
+def _key(cell: Cell) -> tuple[str, str]:
+    return cell.problem.name, cell.entrant.name
 
 
 def _loading_first(cells: Sequence[Cell], run: Callable[[Sequence[Cell]], Finished]) -> Finished:

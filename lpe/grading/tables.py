@@ -1,18 +1,16 @@
-"""Results as tables: plain text, CSV and LaTeX. Names from users stay text in each."""
+"""The tables of a sweep. The terminal, the widget, HTML and LaTeX all draw these."""
 
 from __future__ import annotations
 
-import csv
-import io
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import log2
+from typing import NamedTuple
 
 from lpe.errors import LpeError
-from lpe.grading.results import COLUMNS, Results
+from lpe.grading.results import Results
 from lpe.grading.rows import Row
-from lpe.grading.scoring import Standing, failure
-
-Table = list[list[str]]
-"""The first line is the header."""
+from lpe.grading.scoring import Standing, failure, mean
 
 MEASURES = {
     "score": "score",
@@ -28,19 +26,26 @@ MEASURES = {
     "seconds": "seconds of specialising",
 }
 
-_LATEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After the end of a line, these two would be read as its options.
-    "[": "{[}",
-    "*": "{*}",
-    "\n": " ",
-    "\r": " ",
-}
+
+class Entry(NamedTuple):
+    """`kind` is best, or for a failure wrong or warning. `shade` counts the doublings of a run's
+    score, and `note` is for a tooltip."""
+
+    text: str
+    kind: str = ""
+    shade: int | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    body: list[list[Entry]]
+    footer: list[list[str]] = field(default_factory=list)
+
+    @property
+    def lines(self) -> list[list[str]]:
+        return [self.header, *([each.text for each in line] for line in self.body), *self.footer]
 
 
 def title_of(measure: str, allowed: Sequence[str] = tuple(MEASURES)) -> str:
@@ -61,20 +66,42 @@ def entry(results: Results, row: Row, measure: str) -> str:
 
 
 def ranking_table(results: Results) -> Table:
+    """The score, and the marks that it is the product of."""
     columns: dict[str, Callable[[Standing], str]] = {
-        "strategy": lambda each: each.strategy,
         "rank": lambda each: str(each.rank),
         "score": lambda each: figure(each.score),
+        "termination": lambda each: figure(each.termination),
+        "precision": lambda each: figure(each.precision),
+        "size": lambda each: figure(each.size),
+        "cost": lambda each: figure(each.cost),
         "finished": lambda each: f"{each.finished}/{len(results.problems)}",
-        "different": lambda each: str(each.different),
+        "counterexample": lambda each: each.counterexample,
+    }
+    if not results.terminations:
+        del columns["counterexample"]
+    return _by_strategy(results, columns)
+
+
+def means_table(results: Results) -> Table:
+    """The figures behind the marks."""
+    columns: dict[str, Callable[[Standing], str]] = {
         "inferences": lambda each: _times(each.inference_speedup),
         "CPU time": lambda each: _times(each.time_speedup),
-        "size": lambda each: _times(each.size_ratio),
-        "work": lambda each: figure(each.work and round(each.work)),
+        "size ratio": lambda each: _times(each.size_ratio),
+        "work": lambda each: figure(each.work),
+        "different": lambda each: str(each.different),
     }
     if not any(each.time_speedup for each in results.standings):
         del columns["CPU time"]
-    return [list(columns), *([f(each) for f in columns.values()] for each in results.standings)]
+    return _by_strategy(results, columns)
+
+
+def _by_strategy(results: Results, columns: dict[str, Callable[[Standing], str]]) -> Table:
+    body = [
+        [Entry(each.strategy), *(Entry(show(each)) for show in columns.values())]
+        for each in results.standings
+    ]
+    return Table(["strategy", *columns], body)
 
 
 def _times(ratio: float | None) -> str:
@@ -84,46 +111,48 @@ def _times(ratio: float | None) -> str:
 def matrix_table(results: Results, measure: str = "score") -> Table:
     """A line for each problem, and a column for each strategy."""
     title_of(measure)
-    return [["problem", *results.strategies]] + [
-        [problem, *(entry(results, results.cells[problem, s], measure) for s in results.strategies)]
-        for problem in results.problems
+    names = list(results.strategies)
+    columns = [[results.cells[problem, name] for problem in results.problems] for name in names]
+    body = [
+        [Entry(problem, note=note.description), *_entries(results, rows, measure)]
+        for (problem, note), *rows in zip(results.problems.items(), *columns, strict=True)
     ]
+    header = ["problem", *names]
+    footer = [["geometric mean", *(figure(mean(c, measure, results.scoring)) for c in columns)]]
+    if measure == "score" and any(each.counterexample for each in results.terminations.values()):
+        scores = {each.strategy: each.score for each in results.standings}
+        footer += [["score, with counterexamples", *(figure(scores[name]) for name in names)]]
+    if measure == "score" and len(names) > 2:
+        header.append("separates")
+        for line, share in zip(body, results.separation.values(), strict=True):
+            line.append(Entry(f"{share:.0%}"))
+        footer = [[*line, ""] for line in footer]
+    return Table(header, body, footer)
 
 
-def as_text(table: Table) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+def _entries(results: Results, rows: Sequence[Row], measure: str) -> list[Entry]:
+    better = max if measure == "score" or measure.endswith("speedup") else min
+    values = [None if failure(row) else results.value(row, measure) for row in rows]
+    known = [value for value in values if value is not None]
+    best = figure(better(known)) if len(set(map(figure, known))) > 1 else None
+    found = []
+    for row, value in zip(rows, values, strict=True):
+        figures = (
+            f"speedup {figure(row.inference_speedup)}, size ratio {figure(row.size_ratio)}, "
+            f"work {figure(row.work)}"
+        )
+        if failed := failure(row):
+            kind, shade = "wrong" if failed in ("different", "crashed") else "warning", None
+        else:
+            kind, shade = "best" * (figure(value) == best), round(log2(results.scoring.score(row)))
+        note = f"{figures}\n{row.detail}".strip()
+        found.append(Entry(entry(results, row, measure), kind, shade, note))
+    return found
+
+
+def as_text(lines: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
-        for first, *rest in table
+        for first, *rest in lines
     )
-
-
-def as_csv(results: Results) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\r\n")
-    writer.writerow(COLUMNS)
-    writer.writerows(map(_inert, record.values()) for record in results.records())
-    return out.getvalue()
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
-
-
-def as_latex(results: Results, measure: str = "score") -> str:
-    """The ranking and the matrix, as two tabulars for the package booktabs."""
-    notes = [f"{key}: {value}" for key, value in results.conditions().items()]
-    lines = [f"% {' '.join(note.split())}" for note in [*notes, str(results.scoring)]]
-    for title, table in [
-        ("ranking", ranking_table(results)),
-        (title_of(measure), matrix_table(results, measure)),
-    ]:
-        header, *body = (
-            " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in line) + r" \\"
-            for line in table
-        )
-        lines += ["", f"% {title}", rf"\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}"]
-        lines += [r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"

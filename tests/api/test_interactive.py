@@ -1,10 +1,12 @@
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
-import pandas as pd
 import pytest
 
 import lpe
+from lpe.grading.results import ProblemNote, Results, StrategyNote
+from lpe.grading.rows import Row, Settings
 from lpe.views.widgets.grade_table import GradeTable
 from tests.views.samples import MATCH, REVERSE, specialized
 
@@ -121,25 +123,33 @@ def test_an_edited_program_finds_the_files_beside_it_and_is_not_saved(tmp_path):
 
 
 def test_the_grade_table_marks_the_best_and_does_not_rerun_a_timeout():
-    rows = [("p", "a", "finished", "same", 2.0), ("p", "b", "finished", "same", 1.0)]
-    rows += [("q", "a", "timeout", "inconclusive", None), ("q", "b", "finished", "different", 9.0)]
+    plain = Row("p", "b", "finished", "same", inferences=10, original_inferences=10)
+    rows = [replace(plain, strategy="a", inferences=5), plain]
+    rows += [Row("q", "a", "timeout"), replace(plain, problem="q", verdict="different")]
     opened = []
 
     def open_run(problem, strategy):
         opened.append((problem, strategy))
         return specialized(REVERSE, "rev(L, [], R)").outcome
 
-    columns = ["problem", "strategy", "status", "verdict", "score"]
-    table = GradeTable(pd.DataFrame(rows, columns=columns), open_run)
+    results = Results(
+        rows,
+        dict.fromkeys("pq", ProblemNote("", "", [], "")),
+        dict.fromkeys("ab", StrategyNote("", {}, False, "")),
+        Settings(),
+        {},
+        [],
+    )
+    table = GradeTable(results, open_run)
     shown = table.children[1].table
-    cells = [(cell["text"], cell["kind"]) for row in shown["rows"] for cell in row["cells"]]
+    cells = [(cell["text"], cell["kind"]) for line in shown["body"] for cell in line[1:]]
     assert cells == [
         ("2.00", "best"),
         ("1.00", ""),
         ("■ timeout", "warning"),
         ("✗ different", "wrong"),
     ]
-    assert shown["footer"][1:] == ["2.00", "1.00"]
+    assert shown["footer"] == [["geometric mean", "0.45", "0.32"]]
     table.choose("p", "b")
     assert table.explorer in table.children
     table.choose("q", "a")

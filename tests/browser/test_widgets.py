@@ -81,10 +81,10 @@ def test_manual_mode_and_the_grade_table(lab):
     lab.open(
         SETUP + "hand = lpe.manual(program, goal); hand",
         "print(len(hand.steering.moves), hand.result.check(generated=20).verdict)",
-        "import pandas as pd\nfrom lpe.views.widgets.grade_table import GradeTable\n"
-        "rows = [dict(problem='<b>rev', strategy=s, status='finished', verdict='same', score=1.0)\n"
-        "        for s in ('default', 'classic')]\n"
-        "GradeTable(pd.DataFrame(rows), lambda p, s: lpe.specialize(program, goal, s).outcome)",
+        "from lpe.grading.problems import Problem\nfrom lpe.program.goals import read_goal\n"
+        "problem = Problem.of('<b>rev', program, [read_goal(goal, program)])\n"
+        "quickly = dict(generated=0, timed=False, counterexamples=False, cache=False)\n"
+        "lpe.grade(problem, ['default', 'classic', 'size'], **quickly).explore()",
     )
     out = lab.run(0)
     out.locator("[data-kind=open]").click()

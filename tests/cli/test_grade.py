@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 
 from lpe.cli import main
 
-QUICKLY = ["--generated", "0", "--no-time"]
+QUICKLY = ["--generated", "0", "--no-time", "--no-counterexamples"]
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +42,21 @@ def test_a_grid_gives_the_table_and_every_report():
     assert saved["versions"]["SWI-Prolog"] in Path("html").read_text()
     assert r"count\_up & budget &" in Path("latex").read_text()
     assert len([*Path("plots").glob("*.pdf")]) == len([*Path("plots").glob("*.png")]) == 3
+
+
+def test_a_counterexample_is_printed_and_spends_the_budget_of_lpe_specialize():
+    Path("mine.py").write_text(
+        "def grows(earlier, later): return earlier.term.size < later.term.size"
+    )
+    result = grade("count_down", "-s", "mine.py:grows", "--budget", "nodes=40", *QUICKLY[:3])
+    goal, program = re.search(
+        r"(?s)% Specialise for (.*?)\n(.*?)\n  count_down", result.stdout
+    ).groups()
+    Path("endless.pl").write_text(program)
+    again = CliRunner().invoke(
+        main, ["specialize", "endless.pl", "-g", goal, "-s", "mine.py:grows"]
+    )
+    assert "ran out" in again.stderr
 
 
 def test_a_different_verdict_gives_status_1():

@@ -35,6 +35,7 @@ def grade():
     import lpe
 
     def quickly(*arguments, **options):
-        return lpe.grade(*arguments, **{"generated": 0, "timed": False, "jobs": 2} | options)
+        off = {"generated": 0, "timed": False, "counterexamples": False}
+        return lpe.grade(*arguments, **off | {"jobs": 2} | options)
 
     return quickly

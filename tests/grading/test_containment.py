@@ -79,6 +79,6 @@ def test_nothing_outlives_a_sweep_that_is_killed(power, folder, monkeypatch):
 def test_a_file_that_loops_on_import_is_tried_once(grade):
     Path("stuck.py").write_text(NOTES_ITS_PROCESSES + "while True: pass")
     grades = grade("classics", "stuck.py:w", timeout=0.5)
-    assert len(noted()) == 3 and list(grades.frame.status) == ["timeout"] * 10
+    assert len(noted()) == 3 and list(grades.frame.status) == ["timeout"] * 12
     (line,) = grades.feedback["stuck.py:w"].lines()
     assert line.startswith("every problem (termination): on loading: still")

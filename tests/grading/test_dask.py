@@ -42,7 +42,9 @@ def test_a_sweep_needs_no_shared_disk_and_survives_a_killed_worker(cluster, powe
     given = problems, entrants, Settings(generated=0, timed=False)
 
     with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(sweep, *given, scheduler=cluster.scheduler_address)
+        running = thread.submit(
+            sweep, *given, scheduler=cluster.scheduler_address, counterexamples=False
+        )
         while not (running.done() or (marker.exists() and marker.read_text())):
             time.sleep(0.05)
         stalled = psutil.Process(int(marker.read_text()))
@@ -52,6 +54,6 @@ def test_a_sweep_needs_no_shared_disk_and_survives_a_killed_worker(cluster, powe
         there = running.result()
 
     stalled.wait(60)
-    here = sweep(*given, jobs=2)
+    here = sweep(*given, jobs=2, counterexamples=False)
     assert [(row.status, row.verdict) for row in there.rows] == [("finished", "same")] * 3
     assert there.standings == here.standings

@@ -4,7 +4,8 @@ import pytest
 
 from lpe.grading.feedback import feedback
 from lpe.grading.rows import Row
-from lpe.grading.scoring import FLOOR, Scoring, standings
+from lpe.grading.scoring import FLOOR, Scoring, mean, standings
+from lpe.grading.termination.verdicts import Counterexample, Termination
 
 PLAIN = Row(
     *("p", "s", "finished", "same"),
@@ -63,6 +64,48 @@ def test_the_ranking_takes_geometric_means_and_shares_ties():
     ]
     assert a.score == pytest.approx(4) == a.inference_speedup
     assert (wrong.different, wrong.inference_speedup, wrong.time_speedup) == (1, 1, None)
+
+
+def test_the_marks_multiply_to_the_score():
+    rows = [row(inferences=100, size=300, steps=4000), row(status="budget", size=10**6)]
+    (each,) = standings(rows, Scoring(), {"s": defeated("numbers")})
+    assert each.termination == pytest.approx(0.5 * FLOOR**0.5)
+    assert each.termination * each.precision * each.size * each.cost == pytest.approx(each.score)
+
+
+def test_the_figures_of_a_failed_run_stay_out_of_the_means_and_zeros_do_not():
+    spent = row(status="budget", size=10**6, inferences=1, steps=10**6, generalizations=999)
+    rows = [row(size=800, generalizations=0), row(generalizations=3), spent]
+    means = [
+        mean(rows, m, Scoring()) for m in ("size_ratio", "inference_speedup", "generalizations")
+    ]
+    assert means == pytest.approx([2, 1, 1])
+    assert mean([spent], "steps", Scoring()) is None
+
+
+def defeated(kind):
+    return Termination(9, counterexample=kind and Counterexample(kind, "", "", ""))
+
+
+@pytest.mark.parametrize(
+    "ranking",
+    [
+        [(None, 2), ("terms", 100)],
+        [("functors", 2), ("atoms", 50), ("numbers", 100), ("terms", 1000)],
+        [("terms", 100), ("terms", 50), (None, 0.9)],
+        [(None, 7), ("functors", 10), (None, 5), ("terms", 100)],
+    ],
+)
+def test_no_score_lifts_a_counterexample_above_a_useful_and_sounder_strategy(ranking):
+    rows = [row(strategy=str(at), inferences=1000 / s) for at, (_, s) in enumerate(ranking)]
+    found = {str(at): defeated(kind) for at, (kind, _) in enumerate(ranking)}
+    ranked = standings(rows[::-1], Scoring(), found)
+    assert [(each.strategy, each.rank - 1) for each in ranked] == [(n, int(n)) for n in found]
+
+
+def test_a_strategy_that_was_not_searched_does_not_pass_for_sound():
+    rows = [row(strategy="outside", inferences=500), row(inferences=10)]
+    assert standings(rows, Scoring(), {"s": defeated("terms")})[0].strategy == "s"
 
 
 def test_feedback_names_the_factor_that_lost_most():

@@ -1,6 +1,7 @@
 import os
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ import pytest
 from lpe import Budget, LpeError
 from lpe.api.grading import Grades
 from lpe.grading.entrants import find_entrants
-from lpe.strategies.presets import PRESETS
+from lpe.strategies import PRESETS, Alarm, Criterion
+from lpe.terms import embeds
+from tests.grading.near_misses import sound, subterm
 
 MINE = """\
 import os
@@ -130,3 +133,53 @@ def test_other_specialisers_join_the_table(grade, power):
     assert "power(two" in wrong["detail"]
     assert failing["status"] == silent["status"] == "crashed"
     assert "absent.pl" in failing["detail"] and "wrote no residual" in silent["detail"]
+
+
+class Counts(Criterion):
+    def blows(self, goal, earlier):
+        return Alarm("five repeats", goal.previous) if goal.repeats >= 5 else None
+
+
+def test_whistles_that_decide_alike_get_equal_rows(grade):
+    def own_embedding(earlier, later):
+        return embeds(earlier.term, later.term)
+
+    twins = [
+        *(Counts(), lambda goal: Counts().blows(goal, ())),
+        *("none", lambda earlier, later: False),
+        *("classic", own_embedding),
+    ]
+    rows = grade("swelling_agenda", twins).results.rows
+    rows = [replace(row, strategy="", seconds=0, detail="") for row in rows]
+    assert rows[::2] == rows[1::2] and all(row.comparisons for row in rows)
+
+
+def test_search_is_on_for_all_and_dead_code_is_no_size(grade):
+    grid = {"search": ["-", "off"], "without": ["-", "dead"]}
+    on, undead, off, _ = grade("dispatch", "classic", grid=grid).results.rows
+    assert on.inference_speedup > 5 * off.inference_speedup
+    assert undead.size == on.size
+
+
+def test_a_search_is_kept_and_ranks_its_strategy_last(grade, power):
+    def graded():
+        return grade(power, ["mine.py:w", "minimal", "offline"], counterexamples=True)
+
+    Path("mine.py").write_text(MINE.replace("goal.repeats >= LIMIT", "False"))
+    Path("limit").write_text("0")
+    grades = graded()
+    assert list(grades.results.terminations) == ["mine.py:w", "minimal"]
+    assert grades.feedback["mine.py:w"].counterexample.kind == "terms"
+    assert "no proof" in repr(grades.feedback["minimal"])
+    assert grades.results.standings[-1].strategy == "mine.py:w"
+    loads = Path("loads").read_text()
+    assert graded().results.terminations == grades.results.terminations
+    assert Path("loads").read_text() == loads
+
+
+def test_the_suite_tells_a_sound_whistle_from_a_broken_and_a_timid_one(grade):
+    whistles = {"sound": sound, "subterm": subterm, "always": lambda earlier, later: True}
+    grades = grade(["inner_growth", "continuation_stack"], whistles, budget=Budget(nodes=30))
+    best, *others = grades.results.standings
+    assert best.strategy == "sound" and all(other.score < best.score / 2 for other in others)
+    assert list(grades.separation) == pytest.approx([2 / 3, 2 / 3])

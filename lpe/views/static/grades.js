@@ -4,16 +4,17 @@ export default {
   render({ model, el }) {
     const frame = html("div", { class: "lpe lpe-grades tex2jax_ignore mathjax_ignore" });
     const draw = () => {
-      const { strategies, rows, footer } = model.get("table");
-      const cell = (problem, strategy, content) => html("td", {}, content &&
-        button(content.text, `Open ${problem} under ${strategy}`, () => model.send([problem, strategy]), {
-          class: content.kind && `lpe-${content.kind}`, "data-problem": problem, "data-strategy": strategy,
-        }));
+      const { header, body, footer, runs } = model.get("table");
+      const run = (problem, strategy, { text, kind }) =>
+        button(text, `Open ${problem} under ${strategy}`, () => model.send([problem, strategy]), {
+          class: kind && `lpe-${kind}`, "data-problem": problem, "data-strategy": strategy,
+        });
       refill(frame, html("table", {},
-        html("thead", {}, html("tr", {}, ["problem", ...strategies].map((name) => html("th", { scope: "col" }, name)))),
-        html("tbody", {}, rows.map(({ problem, cells }) => html("tr", {},
-          html("th", { scope: "row" }, problem), cells.map((content, at) => cell(problem, strategies[at], content))))),
-        html("tfoot", {}, html("tr", {}, footer.map((text, at) => html(at ? "td" : "th", {}, text))))));
+        html("thead", {}, html("tr", {}, header.map((name) => html("th", { scope: "col" }, name)))),
+        html("tbody", {}, body.map(([{ text: problem }, ...cells]) => html("tr", {},
+          html("th", { scope: "row" }, problem),
+          cells.map((cell, at) => html("td", {}, at < runs ? run(problem, header[at + 1], cell) : cell.text))))),
+        html("tfoot", {}, footer.map((line) => html("tr", {}, line.map((text, at) => html(at ? "td" : "th", {}, text)))))));
       mark();
     };
     const mark = () => {

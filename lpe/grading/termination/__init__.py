@@ -1,0 +1,1 @@
+"""The search for a small program on which a strategy does not stop."""
