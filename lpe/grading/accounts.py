@@ -24,22 +24,15 @@ def account(outcome: Outcome) -> str:
     if outcome.kept:
         return f"kept the original: {outcome.kept}"
     # A goal that is closed costs most, and there the generaliser had the last word.
-    alarms = (
-        Counter(
-            f"left {_goal(decision.goal, decision.parent)} to the original: {decision.alarm.reason}"
-            for decision in run.decisions
-            if decision.alarm and decision.kind == "close"
-        )
-        or Counter(
-            f"generalised {_goal(decision.goal, decision.parent)}: {decision.alarm.reason}"
-            for decision in run.decisions
-            if decision.alarm and decision.kind != "unfold"
-        )
-        or Counter(
-            f"stopped unfolding at {_selected(step)}: {step.alarm.reason}"
-            for step in _steps(run)
-            if step.alarm and step.resolvent
-        )
+    closed = [decision for decision in run.decisions if decision.kind == "close"]
+    alarms = Counter(
+        f"{'gave up' if closed else 'generalised'} {_goal(d.goal, d.parent)}: {d.alarm.reason}"
+        for d in closed or run.decisions
+        if d.alarm and d.kind != "unfold"
+    ) or Counter(
+        f"stopped unfolding at {_selected(step)}: {step.alarm.reason}"
+        for step in _steps(run)
+        if step.alarm and step.resolvent
     )
     return alarms.most_common(1)[0][0] if alarms else ""
 

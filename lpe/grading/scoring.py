@@ -16,6 +16,7 @@ SIZE_WEIGHT = 1 / 4
 COST_WEIGHT = 1 / 8
 FREE_WORK = 1000
 USEFUL = 0.6
+"""The share of a rival's score below which being a little sounder earns no place above it."""
 RATIOS = ("inference_speedup", "time_speedup", "size_ratio")
 
 

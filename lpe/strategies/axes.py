@@ -127,9 +127,10 @@ def part(axis: str, spec: Any) -> Any:
     if axis not in AXES:
         raise LpeError(f"there is no axis {axis}; there are {', '.join(AXES)}")
     whistles = axis in WHISTLES
-    if axis == "search" and not isinstance(spec, str):
-        spec = "on" if spec is True else f"on:{spec or 0}"
-    if isinstance(spec, str) and (axis in ("against", "search") or not own.names_file(spec)):
+    if axis == "search":
+        text = {"True": "on", "False": "off"}.get(str(spec), str(spec))
+        return _named(axis, f"on:{text}" if _is_count(text) else text)
+    if isinstance(spec, str) and (axis == "against" or not own.names_file(spec)):
         found = [_named(axis, name) for name in (spec.split("+") if whistles else [spec])]
         if len(found) > 1 and not all(isinstance(each, Criterion) for each in found):
             raise LpeError(f"{spec}: the patient whistle cannot be combined with another")
@@ -161,7 +162,8 @@ def _named(axis: str, spec: str) -> Any:
 def vary(strategy: Strategy, without: Iterable[str] = (), **axes: Any) -> Strategy:
     """The strategy with some axes replaced, and the passes in `without` switched off.
 
-    `local` and `whistle` go before `order`. An axis given as None stays as it is.
+    A named unfolding rule keeps the old one's whistle, and `local` and `whistle` go before
+    `order`. An axis given as None stays as it is.
     """
     parts = {axis: part(axis, spec) for axis, spec in axes.items() if spec is not None}
     if (order := parts.pop("order", None)) is not None:

@@ -96,6 +96,7 @@ def test_one_axis_sets_both_whistles_and_another_the_search():
     assert varied.unfold.search == 50
     assert vary(PRESETS["default"], search="off").unfold == catalogue.StaticControl(search=0)
     assert vary(PRESETS["default"], search=True) == PRESETS["default"]
+    assert vary(PRESETS["minimal"], search="70").unfold == catalogue.OneStep(search=70)
 
 
 class NoWriting(catalogue.UnfoldingRule):
@@ -125,7 +126,7 @@ def test_a_proposal_that_is_rejected_is_blamed_on_the_generaliser(folder):
 
     result = lpe.specialize("rev.pl", "rev(L, [], R)", vary(PRESETS["classic"], generalize=wrong))
     assert "because the generaliser's proposal does not cover it" in result.explain()
-    assert account(result.outcome).startswith("left rev/3 to the original: the generaliser's")
+    assert account(result.outcome).startswith("gave up rev/3: the generaliser's")
 
 
 def test_a_tree_is_drawn_under_the_axes(folder):
