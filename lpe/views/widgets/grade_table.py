@@ -18,6 +18,7 @@ from lpe.views.highlighting import coloured
 from lpe.views.scene import RunScene, style
 from lpe.views.theme import asset
 from lpe.views.widgets.explorer import Explorer
+from lpe.views.widgets.lasting import Lasting, Still
 from lpe.views.widgets.notes import note, reporting
 
 _SIGNS = {"wrong": "✗ ", "warning": "■ "}
@@ -30,7 +31,7 @@ class _Grid(anywidget.AnyWidget):
     chosen: traitlets.List[str] = traitlets.List().tag(sync=True)
 
 
-class GradeTable(ipywidgets.VBox):  # type: ignore[misc]
+class GradeTable(Lasting, ipywidgets.VBox):  # type: ignore[misc]
     """`open_run` makes the run of a problem and a strategy again."""
 
     children: tuple[ipywidgets.Widget, ...]
@@ -79,9 +80,8 @@ class GradeTable(ipywidgets.VBox):  # type: ignore[misc]
         runs = len(self.results.strategies)
         return {"header": table.header, "body": body, "footer": table.footer, "runs": runs}
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """With plain tables, for viewers that run no widgets."""
-        return {**super()._repr_mimebundle_(**options), "text/html": summary(self.results)}
+    def still(self) -> Still:
+        return Still(summary(self.results))
 
     def __repr__(self) -> str:
         return f"<GradeTable: {len(self.results.rows):,} runs>"
