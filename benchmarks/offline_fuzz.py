@@ -19,6 +19,7 @@ from lpe.terms import Var, indicator, is_instance, struct
 OPTIONS = {
     "generated": 0,
     "measured": False,
+    "costs": True,
     "limits": Limits(answers=20, inferences=100_000, seconds=1, stack=64 << 20),
 }
 

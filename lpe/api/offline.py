@@ -185,7 +185,8 @@ class DataSpecialization(_Staged):
 
     def _stages(self, goal: Atom | Struct) -> tuple[Term, Term]:
         # A clause would build its own copy of the cache at each call.
-        key, made, cache = Atom(self.loader), Var("Made"), Var("Cache")
+        # The reader fills it in, which a check overlooks in a variable whose name starts with $.
+        key, made, cache = Atom(f"${self.loader}"), Var("Made"), Var("Cache")
         dynamic = [arg for at, arg in enumerate(goal.args) if at not in self.static]
         return (
             conjoin([self._load(goal, made), struct("nb_setval", key, made)]),

@@ -2,12 +2,15 @@
 
 The cache is a tree with a node for each call that has static work below it. A node has an entry for
 each clause that static data leaves possible, with the values that the clause's dynamic goals need.
+Work that dynamic data may never ask for is done only if it is cheap. Otherwise its node is
+*deferred*: it has empty slots, which the reader fills when it comes to them.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, groupby
+from itertools import combinations, count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,10 +26,13 @@ from lpe.program.loading import write_program
 from lpe.residual.assembly import original_items
 from lpe.syntax import read_terms
 from lpe.terms import (
+    CONS,
     CUT,
+    NIL,
     TRUE,
     Atom,
     Callable,
+    Int,
     Struct,
     Term,
     Var,
@@ -36,6 +42,7 @@ from lpe.terms import (
     rename,
     struct,
     substitute,
+    subterms,
     unifiable,
     variables,
 )
@@ -130,11 +137,19 @@ class _Writer:
             Struct("-", (struct(loader.head.name, *known), Atom(_cuts(stage, plan))))
             for (loader, _, _), plan in zip(parts, stage.plans, strict=True)
         ]
-        arguments = make_list(closures), Atom(forms), original, budget, node
+        positions = count(1)
+        deferring = [self._deferring(stage, plan, positions) for plan in stage.plans]
+        empty = struct("slots", *[Atom("empty")] * (next(positions) - 1))
+        deferred = struct("deferred", *known, empty)
+        arguments = make_list(closures), Atom(forms), original, deferred, budget, node
         clauses = [Clause(load, Struct(f"{self.prefix}cache_node", arguments))]
         clauses += [loader for loader, _, _ in parts]
         read = self.read(stage, routine.parameters, original)
         clauses.append(Clause(read, routine.goal))
+        slots = Var("Slots")
+        deferred = struct("deferred", *known, slots)
+        resume = struct(f"{read.name}_deferred", *routine.parameters, deferred, slots)
+        clauses.append(Clause(self.read(stage, routine.parameters, deferred), resume))
         several = []
         for at, (plan, (_, entry, body)) in enumerate(zip(stage.plans, parts, strict=True)):
             if forms != "any":
@@ -143,12 +158,54 @@ class _Writer:
             # With the dynamic arguments first, SWI-Prolog's indexing picks among the clauses.
             entries = [entry if at == other else Var() for other in range(len(parts))]
             head = struct(f"{read.name}_any", *stage.divide(plan.head)[1], *entries)
-            several.append(Clause(head, substitute(body, {plan.node: struct("any", *entries)})))
+            body = substitute(body, {plan.node: struct("any", *entries)})
+            if forms == "both" and (later := entries[at + 1 :]):
+                # The original's index on a static argument leaves no choice point for these.
+                last = conjoin(struct("==", other, Atom("absent")) for other in later)
+                body = conjoin([struct(";", struct("->", last, CUT), TRUE), body])
+            several.append(Clause(head, body))
         if forms == "one":
-            return clauses
-        slots = [Var() for _ in parts]
-        head = self.read(stage, routine.parameters, struct("any", *slots))
-        return [*clauses, Clause(head, struct(f"{read.name}_any", *unknown, *slots)), *several]
+            return [*clauses, *deferring]
+        entries = [Var() for _ in parts]
+        head = self.read(stage, routine.parameters, struct("any", *entries))
+        choosing = Clause(head, struct(f"{read.name}_any", *unknown, *entries))
+        return [*clauses, choosing, *several, *deferring]
+
+    def _deferring(self, stage: Stage, plan: Plan, positions: Iterator[int]) -> Clause:
+        """The original clause, in which each piece of static work goes through a slot."""
+        slots = Var("Slots")
+        name = f"{self.prefix}read_{self.names[stage]}_deferred"
+        head = struct(name, *plan.head, plan.node, slots)
+        bound = set(variables(*stage.divide(plan.head)[0]))
+        goals: list[Term] = []
+        # Hoisted arithmetic goes back, since alone it might raise another error than in its place.
+        hoisted = [step for step in plan.steps if type(step) is Static and step.hoisted]
+        pairs = (arguments(step.goal, "is", 2) or () for step in hoisted)
+        values = {value: expression for value, expression in pairs if type(value) is Var}
+        kept = (step for step in plan.steps if step not in hoisted)
+        for is_static, group in groupby(kept, lambda step: type(step) is Static):
+            steps = list(group)
+            if is_static:
+                work, later = conjoin(step.goal for step in steps), Var("Slots")
+                results = make_list(var for var in variables(work) if var not in bound)
+                bound.update(variables(work))
+                args = Int(next(positions)), slots, work, results, later
+                goals.append(Struct(f"{self.prefix}cache_deferred", args))
+                slots = later
+                continue
+            for step in steps:
+                # A recursion that dynamic data steers would fill slots without end.
+                if type(step) is not Nested or step.stage not in self.names or step.fuelled:
+                    goals.append(step.goal)
+                    continue
+                below = step.node or Var("Below")
+                if step.node is None:
+                    known, _ = step.stage.divide(step.args)
+                    loader = struct(f"{self.prefix}load_{self.names[step.stage]}", *known)
+                    args = Int(next(positions)), slots, loader, struct("original", *known), below
+                    goals.append(Struct(f"{self.prefix}cache_below", args))
+                goals.append(self.read(step.stage, step.args, below))
+        return Clause(head, substitute(conjoin(goals), values))
 
     def _clause(
         self, stage: Stage, number: int, plan: Plan, budget: Var
@@ -196,13 +253,18 @@ class _Writer:
 
 def _cuts(stage: Stage, plan: Plan) -> str:
     """Whether a clause that static data selects reaches its cut `always`, is `likely` to, since
-    only its dynamic arguments could clash, or `maybe` does."""
+    only its dynamic arguments could clash, or `maybe` does. It `usually` does if those arguments
+    are only lists of variables, which is how a loop builds its result."""
     known, unknown = stage.divide(plan.head)
     if plan.steps[plan.tests : plan.tests + 1] != [Dynamic(CUT)]:
         return "maybe"
     if list(unknown) == variables(*unknown) and set(unknown).isdisjoint(variables(*known)):
         return "always"
-    return "likely" if plan.tests or list(known) != variables(*known) else "maybe"
+    if not plan.tests and list(known) == variables(*known):
+        return "maybe"
+    parts = [part for arg in unknown for part in subterms(arg)]
+    lists = all(type(part) is Var or part is NIL or arguments(part, CONS, 2) for part in parts)
+    return "usually" if lists else "likely"
 
 
 def _forms(stage: Stage) -> str:

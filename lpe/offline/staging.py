@@ -63,7 +63,10 @@ class Routine(NamedTuple):
 
 
 class Static(NamedTuple):
+    """A `hoisted` one computes a part of the arithmetic in the next dynamic goal."""
+
     goal: Term
+    hoisted: bool = False
 
 
 class Dynamic(NamedTuple):
@@ -191,7 +194,7 @@ class Stager:
                     return term
                 if not is_known(term):
                     return Struct(term.name, tuple(map(hoist, term.args)))
-                steps.append(Static(Struct("is", (value := Var("Value"), term))))
+                steps.append(Static(Struct("is", (value := Var("Value"), term)), True))
                 return value
 
             left, right = goal.args

@@ -121,21 +121,24 @@ def _costs(
     return old, new
 
 
+def _stacks(cost: Cost) -> tuple[int, int]:
+    """Frames count alone too, or a large argument would hide a lost last call."""
+    return cost.frames, cost.frames + cost.terms
+
+
 def _excess(old: Cost, new: Cost, earlier: tuple[Cost, Cost] | None = None) -> str | None:
     if new.end == "overflowed":
-        used = _bytes(old.frames + old.terms)
-        small = DEEPER_IF_GROWING * (old.frames + old.terms) < GROWN.stack
-        return f"the residual runs out of stack where the original needs {used}" if small else None
-    for stack in "frames", "terms":
-        before, after = max(getattr(old, stack), getattr(LEAST, stack)), getattr(new, stack)
+        used = old.frames + old.terms
+        excess = f"the residual runs out of stack where the original needs {_bytes(used)}"
+        return excess if DEEPER_IF_GROWING * used < GROWN.stack else None
+    for stack, least in enumerate(_stacks(LEAST)):
+        used, needed = _stacks(old)[stack], _stacks(new)[stack]
         # The original's stack has stayed as it was, and the residual's has not.
         growing = earlier and (
-            getattr(old, stack) <= max(getattr(earlier[0], stack), getattr(LEAST, stack))
-            and after > getattr(earlier[1], stack)
+            used <= max(_stacks(earlier[0])[stack], least) and needed > _stacks(earlier[1])[stack]
         )
-        if after >= before * (DEEPER_IF_GROWING if growing else DEEPER):
-            used = _bytes(getattr(old, stack))
-            return f"the residual needs {_bytes(after)} of stack and the original {used}"
+        if needed >= max(used, least) * (DEEPER_IF_GROWING if growing else DEEPER):
+            return f"the residual needs {_bytes(needed)} of stack and the original {_bytes(used)}"
     if new.seconds >= SLOWER * max(old.seconds, LEAST.seconds):
         taken = f"{'over ' if new.end == 'out of time' else ''}{new.seconds * 1000:,.0f} ms"
         return (

@@ -46,7 +46,7 @@ def test_traps(goal, text):
 def test_applications_are_compiled_faithfully(path, pattern, pairs):
     extension = lpe.cogen(path, pattern)
     goal, query = pairs[0]
-    report = extension.check(goal, query, generated=20, timed=False, costs=False)
+    report = extension.check(goal, query, generated=20, timed=False)
     assert report.verdict == "same", str(report)
     before, after = report.inferences
     assert after < before

@@ -71,6 +71,10 @@ def test_a_new_choice_point_is_a_difference_and_a_lost_one_is_not():
     ("original", "residual"),
     [
         (DEEP, WALK),
+        (
+            "p(N) :- ( N > 0 -> M is N - 1, p(M), q(M) ; true ). q(_).",
+            "p(N) :- ( N > 0 -> M is N - 1, T = f(M, M), p(M), q(T) ; true ). q(_).",
+        ),
         (WALK, "p([]). p([_|T]) :- q, q, p(T). q."),
         (DEEP, f"p([]). p([_|T]) :- q({'_, ' * 200}_), p(T), q. q. q({'_, ' * 200}_)."),
     ],

@@ -206,6 +206,9 @@ branches(Alternatives, Continuation, Live) :-
         ;   Body == (true, true)
         )
     ->  true
+    ;   Alternatives = [clause(_, _)|_],
+        switch(Body, Names, Old-Outputs, Switch)
+    ->  emit(Switch)
     ;   emit(Body)
     ),
     (   Exits == []

@@ -256,8 +256,9 @@ predicates([Goal|Goals], Seen, Predicates) :-
     (   \+ get_assoc(Name, Seen, _),
         generated(Name, Head-Code)
     ->  put_assoc(Name, Seen, true, More),
-        phrase(tidy(Code, Body), Called, Goals),
-        findall(Clause, clause_of(Head, Body, last, Clause), Found),
+        phrase(tidy(Code, Body), _),
+        findall(Clause, clause_of(Head, Body, last, Clause), Marked),
+        foldl(switches_called(Name), Marked, Found, 0-Called, _-Goals),
         (   Found == []
         ->  Clauses = [(Head :- fail)]
         ;   Clauses = Found
@@ -301,8 +302,16 @@ clause_of(Head, Body, Place, Clause) :-
     ->  Left = Right,
         clause_of(Head, Rest, Place, Clause)
     ;   Place == last,
+        Body = 'lpe switch'([Key|_], Code),
+        compound(Head),
+        arg(1, Head, First),
+        First == Key
+    ->  clause_of(Head, Code, last, Clause)
+    ;   Place == last,
         Body = (Condition -> Then ; Else),
-        first_goal(Condition, _ = _, _)
+        (   first_goal(Condition, _ = _, _)
+        ;   has_choice(Else)
+        )
     ->  (   phrase(tidy((Condition, !, Then), Guarded), _),
             clause_of(Head, Guarded, earlier, Clause)
         ;   clause_of(Head, Else, last, Clause)

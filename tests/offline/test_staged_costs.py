@@ -1,0 +1,134 @@
+"""Generating extensions and split programs are never worse programs than their originals."""
+
+import pytest
+
+import lpe
+from lpe.swi import Session
+
+LOOP = """
+run(K, N, Op, R) :- loop(N, K, Op, 0, R).
+loop(N, K, Op, A, R) :- ( N =:= 0 -> R = A ; step(Op, K, A, B), M is N-1, loop(M, K, Op, B, R) ).
+"""
+STEPS = {
+    "first argument": "step(inc, K, A, B) :- B is A+K. step(dec, K, A, B) :- B is A-K.",
+    "constant results": "step(inc, _, _, 1). step(dec, _, _, 2).",
+    "after a cut": """
+        step(_, K, A, A) :- A < -K, !.
+        step(inc, K, A, B) :- B is A+K.
+        step(dec, K, A, B) :- B is A-K.
+    """,
+    "between cuts": """
+        step(inc, K, A, B) :- B is A+K.
+        step(half, _, A, B) :- A > 1, !, B is A//2.
+        step(dec, K, A, B) :- B is A-K.
+    """,
+    "two levels": """
+        step(inc, K, A, B) :- P is A mod 2, by(P, K, A, B).
+        step(dec, K, A, B) :- B is A-K.
+        by(0, K, A, B) :- B is A+K+1.
+        by(1, K, A, B) :- B is A+K.
+    """,
+    "a static first argument": """
+        step(_, K, A, B) :- by(K, A, B).
+        by(2, A, _) :- A < 0.
+        by(2, A, B) :- C is 2*3, B is A+C.
+        by(3, A, A).
+    """,
+}
+FIB = "fib(N, F) :- ( N < 2 -> F = N ; A is N-1, B is N-2, fib(A, X), fib(B, Y), F is X+Y )."
+CHOICES = {
+    "heads": "run(N, quick, N). run(N, exact, F) :- fib(N, G), F = G.",
+    "the costly one first": "run(N, exact, F) :- fib(N, G), F = G. run(N, quick, N).",
+    "a cut": "run(N, exact, F) :- N > 0, !, fib(N, G), F = G. run(N, _, N).",
+    "a condition": "run(N, M, F) :- ( M == exact -> fib(N, G), F = G ; F = N ).",
+    "a disjunction": "run(N, M, F) :- ( M = quick, F = N ; M = exact, fib(N, G), F = G ).",
+    "a callee": "run(N, quick, N). run(N, exact, F) :- q(N, F). q(N, F) :- fib(N, G), F = G.",
+    "a loop": """
+        run(N, quick, N).
+        run(N, exact, F) :- each([a, b], N, F).
+        each([], _, _).
+        each([_|Xs], N, F) :- fib(N, G), F = G, each(Xs, N, F).
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def session():
+    with Session() as session:
+        yield session
+
+
+def values(session, query):
+    outcome = session.query(query, 1)
+    assert outcome.answers, outcome.detail
+    return outcome.answers[0].bindings
+
+
+@pytest.mark.parametrize("make", [lpe.cogen, lpe.split])
+@pytest.mark.parametrize("steps", STEPS)
+def test_indexed_clauses_leave_no_choice_point(make, steps):
+    result = make(lpe.parse_program(LOOP + STEPS[steps]), "run(s, d, d, d)")
+    queries = "run(2, 50000, inc, R)", "run(2, 3, dec, R)"
+    report = result.check("run(2, N, Op, R)", *queries, generated=0, measured=False, costs=True)
+    assert report.verdict == "same", str(report)
+
+
+def test_a_version_is_indexed_on_what_its_callee_was():
+    program = lpe.parse_program("p(K, X, Y) :- q(Y, K, X). q(a, K, f(K)). q(b, K, f(K)).")
+    report = lpe.cogen(program, "p(s, d, d)").check("p(1, X, Y)", "p(1, f(_), a)", timed=False)
+    assert report.verdict == "same", str(report)
+
+
+@pytest.mark.parametrize("choice", CHOICES)
+def test_a_loader_does_little_of_the_work_that_a_read_may_not_need(session, choice):
+    session.load(lpe.split(lpe.parse_program(f"{CHOICES[choice]} {FIB}"), "run(s, d, d)").text)
+    counted = "statistics(inferences, _A), {}, statistics(inferences, _B), N is _B - _A"
+    assert int(values(session, counted.format("run_load(25, _)"))["N"]) < 120_000
+    read = "run_load(25, _C), run_read(_C, quick, X), run_read(_C, exact, _), "
+    again = values(session, read + counted.format("run_read(_C, exact, Y)"))
+    assert (again["X"], again["Y"]) == ("25", "75025")
+    assert int(again["N"]) < 50
+    assert "610" in values(session, "run_load(15, Cache)")["Cache"]
+
+
+def test_a_loader_does_not_search_long_for_a_second_answer(session):
+    text = f"run(N, X, F) :- q(N, G), F is G*X. q(N, N). q(N, F) :- fib(N, F). {FIB}"
+    session.load(lpe.split(lpe.parse_program(text), "run(s, d, d)").text)
+    load = "call_with_inference_limit(run_load(25, _C), 120000, R)"
+    found = values(session, f"{load}, findall(_F, run_read(_C, 1, _F), L)")
+    assert (found["R"], found["L"].replace(" ", "")) == ("!", "[25,75025]")
+
+
+def test_deferred_work_keeps_its_answers_and_errors():
+    text = f"""
+    run(N, quick, N).
+    run(N, exact, F) :- fib(N, G), F = f(X, Y), member(A, [G, 1]), X = A, q(A, Y).
+    run(N, odd(X), F) :- F is X + N/0.
+    q(A, Z) :- C is A*2, Z = C.
+    {FIB}
+    """
+    parts = lpe.split(lpe.parse_program(text), "run(s, d, d)")
+    queries = "run(22, exact, F)", "run(22, exact, f(1, Y))", "run(22, odd(X), F)"
+    assert parts.check("run(22, M, F)", *queries, generated=0, measured=False).same
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "run(N, X, F) :- X > 0, fib(N, G), F is G*X.",
+        "run(N, X, F) :- N > 0, fib(N, G), F is G*X. run(N, X, X) :- N =< 0.",
+        "run(N, _, [F]) :- N > 0, !, fib(N, G), F = G. run(_, _, []).",
+    ],
+)
+def test_a_loader_does_all_the_work_that_every_read_needs(session, text):
+    session.load(lpe.split(lpe.parse_program(f"{text} {FIB}"), "run(s, d, d)").text)
+    assert "75025" in values(session, "run_load(25, Cache)")["Cache"]
+
+
+def test_a_limit_leaves_no_library_half_loaded(session):
+    text = """
+    run(N, first, S) :- numlist(1, N, L), aggregate_all(bag(X), member(X, L), T), S = T.
+    run(_, second, []).
+    """
+    session.load(lpe.split(lpe.parse_program(text), "run(s, d, d)").text)
+    assert values(session, "run_load(1, _C), run_read(_C, first, S)") == {"S": "[1]"}
