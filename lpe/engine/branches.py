@@ -52,6 +52,7 @@ class Exit(NamedTuple):
     code: Code
     state: Moded
     cases: dict[Var, tuple[Term, ...]]
+    holders: dict[int, Var]
 
 
 def prepend(goals: Placed, parent: Call | None, rest: Resolvent) -> Resolvent:

@@ -13,6 +13,7 @@ from lpe.engine.branches import Exit
 from lpe.engine.code import equation, spelled_out
 from lpe.engine.context import Context
 from lpe.engine.goals import Goal, Moded, Success, without_open_lists
+from lpe.engine.identity import with_holders
 from lpe.engine.leaves import Leaf
 from lpe.engine.probing import characteristic_tree
 from lpe.engine.protocols import Alarm, Budget, Strategy
@@ -103,7 +104,7 @@ class Driver:
     def _covers(self, node: Node | None, goal: Goal) -> bool:
         if node is None or self._variants.get(node.goal.key) is not node:
             return False
-        return node.goal.skeleton == goal.skeleton and node.goal.covers(goal) is not None
+        return node.goal.skeleton == goal.skeleton and node.goal.stands_for(goal)
 
     def _generalize(self, node: Node, alarm: Alarm) -> Decision:
         goal, parent = node.goal, node.parent
@@ -164,7 +165,7 @@ class Driver:
                     node.success = self._join(goal, states, loop=False)
                     break
                 node.success = assumed = self._assumed.pop(node)
-                if all(assumed and assumed.pattern.covers(state) is not None for state in states):
+                if all(assumed and assumed.pattern.stands_for(state) for state in states):
                     break
                 wider = self._join(goal, [assumed.pattern, *states] if assumed else states)
                 if wider is None or attempt >= WIDEN_AFTER or run.exhausted:
@@ -219,12 +220,12 @@ class Driver:
             return
         cases: dict[Var, dict[Hashable, Term]] = {}
         partial, unbound = set(), set()
-        for code, state, inherited in exits:
+        for code, state, inherited, holders in exits:
             image = node.success.pattern.covers(state)
             assert image is not None
             values = {result: image[result] for result in node.success.results}
             for result, value in values.items():
-                code += spelled_out(equation(result, value))
+                code += spelled_out(equation(result, with_holders(value, holders.get)))
             values |= zip(node.goal.inputs, state.term.args, strict=False)
             for var, value in values.items():
                 seen = cases.setdefault(var, {})

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 
+from lpe.engine.identity import kept_apart
 from lpe.program.control import skeleton
 from lpe.program.rules import Site, symbol
 from lpe.terms import (
@@ -46,11 +47,15 @@ class Moded:
             return None
         return image
 
+    def stands_for(self, other: Moded) -> bool:
+        """Whether it covers `other`, and takes no two of its compound terms for one."""
+        return self.covers(other) is not None and kept_apart(self.term, other.term) is self.term
+
     def join(self, other: Moded) -> Moded:
         """The most specific generalisation."""
-        if self.covers(other) is not None:
+        if self.stands_for(other):
             return self
-        term = msg(self.term, other.term)
+        term = kept_apart(kept_apart(msg(self.term, other.term), self.term), other.term)
         assert type(term) is Struct
         mine, theirs = (side.still_fresh(match(term, side.term) or {}) for side in (self, other))
         return Moded(term, mine & theirs)
@@ -114,6 +119,9 @@ class Goal(Moded):
         not a generalisation of them all, with the same predicates."""
         if type(term) is not Struct or Goal(term.args).skeleton != self.skeleton:
             return None
+        for goal in (self, *others):
+            term = kept_apart(term, goal.term)
+        assert type(term) is Struct
         fresh, outputs = set(variables(term)), set()
         excluded: dict[Var, frozenset[Hashable]] = {}
         for goal in (self, *others):

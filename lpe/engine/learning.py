@@ -43,6 +43,8 @@ def _all_run_time(store: Store, term: Term) -> bool:
 
 def _identical(store: Store, left: Term, right: Term) -> None:
     mark, held = store.mark(), False
+    # A variable that equals a term does not hold that very term.
+    left, right = (Struct(t.name, t.args) if type(t) is Struct else t for t in (left, right))
     with suppress(Unsolved):
         held = store.unify(left, right) is not None
     if not held:

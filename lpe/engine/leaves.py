@@ -140,7 +140,7 @@ class Leaf:
         store = self.store
         image = node.goal.covers(goal)
         assert image is not None
-        inputs = [store.expose(image[var]) for var in node.goal.inputs]
+        inputs = [store.passed(image[var]) for var in node.goal.inputs]
         success = self.control.success(node, self.node)
         if success is None:
             return Struct(node.name, tuple(inputs)), False

@@ -67,6 +67,7 @@ def aggregate_all(tree: Unfolder, branch: Branch, goal: Struct) -> None:
         else aggregate_solutions(tuple(map(store.resolve, goal.args)), found, store)
     )
     if known is not None:
+        store.identities.forget()
         tree.replace(branch, as_body(known))
         branch.step.proofs = searcher.proofs
     else:

@@ -106,6 +106,7 @@ class Search:
         found = self.answers(Struct("call", (generator,)), template, self.fuel)
         if found is None or not all(map(self.store.is_fresh, variables(*found))):
             return None
+        self.store.identities.forget()
         return Struct("=", (result, make_list(map(rename, found))))
 
     def _solve(

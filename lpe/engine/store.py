@@ -13,9 +13,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from lpe.engine.code import equation
+from lpe.engine.identity import Identities
 from lpe.program.builtins.kinds import ANY, UNBOUND, kind_of
 from lpe.program.rules import symbol
-from lpe.terms import Struct, Substitution, Term, Var, resolve, unifiable, variables
+from lpe.terms import Struct, Substitution, Term, Var, unifiable, variables
 
 
 class Facts(NamedTuple):
@@ -44,6 +45,7 @@ class Store:
         self.bindings: Substitution = {}
         self.facts: dict[Var, Facts] = {}
         self.wakeups = wakeups
+        self.identities = Identities(self.bindings)
         self._trail: list[tuple[Var, Facts | None]] = []
         self._bound: list[Var] = []
         self._walked = 0
@@ -71,7 +73,7 @@ class Store:
         return term
 
     def resolve(self, term: Term) -> Term:
-        resolved = resolve(term, self.bindings)
+        resolved = self.identities.resolve(term)
         if resolved.size > 4 * WALK:
             self._reaches(term, None)
         return resolved
@@ -128,6 +130,10 @@ class Store:
                 self.learn(var, NOTHING)
         return term
 
+    def passed(self, term: Term) -> Term:
+        """As `expose`, for data: a part that a run-time variable holds is not built again."""
+        return self.identities.named(self.expose(term))
+
     def unify(self, left: Term, right: Term) -> list[Struct] | None:
         """The equations left for run time, or None on failure, after which the caller undoes."""
         self._bound = []
@@ -140,7 +146,7 @@ class Store:
         while stack:
             pattern, term = stack.pop()
             if type(pattern) is Var and pattern not in renaming:
-                term = renaming[pattern] = self.deref(term)
+                term = renaming[pattern] = self.identities.built(self.deref(term))
                 if type(term) is Var and term.name == "_":
                     term.name = pattern.name
                 continue
@@ -156,7 +162,11 @@ class Store:
     def _equations(self) -> list[Struct]:
         if self._bound and self.wakeups:
             raise Unsolved
-        return [equation(var, self.expose(var)) for var in self._bound]
+        equations = []
+        for var in self._bound:
+            equations.append(equation(var, self.passed(var)))
+            self.identities.hold(var)
+        return equations
 
     def _unify(self, left: Term, right: Term) -> bool:
         stack, seen = [(left, right)], set()
@@ -176,7 +186,8 @@ class Store:
                     if not self._admits(self.facts[a], b):
                         return False
                     self._bound.append(a)
-                self.bindings[a] = b
+                self.identities.release(a)
+                self.bindings[a] = self.identities.built(b)
             elif type(a) is Struct and type(b) is Struct:
                 if a.name != b.name or len(a.args) != len(b.args):
                     return False

@@ -36,6 +36,7 @@ from lpe.terms import (
     conjoin,
     conjuncts,
     indicator,
+    struct,
     variables,
 )
 
@@ -170,8 +171,10 @@ class Unfolder:
         literal, rest = branch.literal, branch.rest
         goal = self.store.expose(literal.term)
         assert isinstance(goal, Atom | Struct)
-        self.emit(branch, code_of(goal))
         builtin = self.context.database.builtin(indicator(goal))
+        takes_goals = is_control(goal) or (builtin and builtin.meta)
+        data = struct(goal.name, *map(self.store.identities.named, goal.args))
+        self.emit(branch, code_of(goal if takes_goals else data))
         if builtin is not None and not builtin.succeeds:
             branch.step.action, branch.open = "keep", False
             return
@@ -388,7 +391,8 @@ class Unfolder:
         assert type(state) is Struct
         found = variables(state)
         cases = {v: store.facts[v].cases for v in found if store.facts.get(v, NOTHING).cases}
-        self.exits.append(Exit(branch.code, Moded(state, filter(store.is_fresh, found)), cases))
+        moded = Moded(state, filter(store.is_fresh, found))
+        self.exits.append(Exit(branch.code, moded, cases, store.identities.holders_in(state)))
 
 
 _CUT_IN_BRANCH = Alarm("it cuts from inside a branch, so it needs a predicate of its own")

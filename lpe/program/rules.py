@@ -160,6 +160,7 @@ def _as_compiled(head: Callable, guard: Term) -> tuple[dict[Term, Term], Term] |
 def _matching(head: Callable, patterns: dict[Term, Term]) -> tuple[Callable, list[Term]]:
     """The head of a `=>` rule as variables, and the tests that match it without binding."""
     tests: list[Term] = []
+    repeats: list[Term] = []  # These come last, so that a rule begins with what can be indexed.
     seen: set[Var] = set()
     pending: list[tuple[Var, Term]] = []
 
@@ -177,5 +178,5 @@ def _matching(head: Callable, patterns: dict[Term, Term]) -> tuple[Callable, lis
             shell = Struct(pattern.name, tuple(map(place, pattern.args)))
             tests += Struct("nonvar", (var,)), Struct("=", (var, shell))
         else:
-            tests.append(Struct("==", (var, pattern)))
-    return flat, tests
+            (repeats if type(pattern) is Var else tests).append(Struct("==", (var, pattern)))
+    return flat, tests + repeats

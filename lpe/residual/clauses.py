@@ -18,6 +18,7 @@ from lpe.residual.predicates import (
     Uses,
     is_call,
     leading_equations,
+    occurrences,
     sides,
     substituted,
 )
@@ -112,16 +113,22 @@ def solved(residual: Residual, predicate: Predicate) -> Iterator[tuple[tuple[Ter
     for code in bodies_of(residual, predicate):
         bindings: Substitution = {}
         if not residual.wakeups:
-            code = _into_head(code, bindings)
+            code = _into_head(predicate.params, code, bindings)
         bindings = {var: resolve(var, bindings) for var in bindings}
         yield tuple(bindings.get(var, var) for var in predicate.params), substituted(code, bindings)
 
 
-def _into_head(code: Code, bindings: Substitution) -> Code:
+def _into_head(params: list[Var], code: Code, bindings: Substitution) -> Code:
     """Solves the leading equations. One stays if the body would have to build its term again."""
     equations = leading_equations(code)
     rest = code[len(equations) :]
-    used, linked = Uses().within(rest), Uses().within(code[: len(equations)])
+    for pair in equations:
+        var, other = (resolve(side, bindings) for side in pair)
+        if type(var) is Var and type(other) is Var and var is not other:
+            bindings[var] = other
+    values = [term for pair in equations for term in pair if type(term) is not Var]
+    linked = occurrences(*[resolve(term, bindings) for term in (*params, *values)])
+    used = Uses().within(substituted(rest, {v: resolve(v, bindings) for v in bindings}))
     kept: Code = []
     for (left, right), goal in zip(equations, code, strict=False):
         var, term = resolve(left, bindings), resolve(right, bindings)
@@ -129,7 +136,9 @@ def _into_head(code: Code, bindings: Substitution) -> Code:
             var, term = term, var
         if var is term:
             continue
-        rebuilt = term.size > 3 and type(var) is Var and (used[var] > 0 or linked[var] > 2)
+        # One more list cell costs next to nothing, and reads better.
+        cheap = type(term) is not Struct or (term.size == 3 and term.name == CONS)
+        rebuilt = not cheap and type(var) is Var and (used[var] > 0 or linked[var] > 1)
         if type(var) is not Var or rebuilt or occurs(var, term, {}):
             kept.append(goal)
         else:

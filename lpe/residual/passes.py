@@ -9,6 +9,7 @@ from lpe.engine.goals import Goal
 from lpe.engine.record import Decision, Run
 from lpe.residual.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.arithmetic import Arithmetic
+from lpe.residual.constants import pass_constants
 from lpe.residual.cuts import remove_cuts
 from lpe.residual.equations import Hoisting, fuse_equations, keep_last_calls
 from lpe.residual.facts import FREE
@@ -83,6 +84,7 @@ def optimize(residual: Residual, passes: Collection[str]) -> None:
     if "switch" in passes and not large:
         _tidy(residual, passes, Switching, *threading, branching=False)
     _tidy(residual, passes)
+    pass_constants(residual)
     if "merge" in passes:
         merge_equal(residual)
     if "index" in passes:

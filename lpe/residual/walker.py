@@ -13,7 +13,7 @@ from lpe.program.builtins.kinds import INTEGER, NONVAR, NUMBER
 from lpe.program.rules import symbol
 from lpe.residual.blocks import Block
 from lpe.residual.choices import flattens, selector
-from lpe.residual.facts import COMPARISONS, FREE, OPEN, UNKNOWN, Facts
+from lpe.residual.facts import COMPARISONS, FREE, LARGE_TERM, OPEN, UNKNOWN, Facts
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -143,7 +143,10 @@ class Walker:
     def bind(self, var: Var, term: Term, facts: Facts, block: Block) -> None:
         cyclic = type(term) is Struct and occurs(var, term, {})
         if facts.is_fresh(var) and not cyclic:
-            if block.owns(var, facts) and (type(term) is not Struct or block.remaining[var] <= 1):
+            # A large constant stays where it is, which may be ahead of a generator.
+            most = 0 if term.ground and term.size >= LARGE_TERM else 1
+            movable = type(term) is not Struct or block.remaining[var] <= most
+            if movable and block.owns(var, facts):
                 facts.replaced[var] = term
                 for inner in variables(term):
                     facts.pinned.setdefault(inner, block.depth)
@@ -152,7 +155,7 @@ class Walker:
                 return self._rename(term, var, facts, block)
         else:
             facts.differing.clear()
-        self.emit_equation(var, self.shared(term, facts) if term.size > 3 else term, facts, block)
+        self.emit_equation(var, term, facts, block)
         if cyclic:
             facts.touch(var, term)
         else:
@@ -172,7 +175,8 @@ class Walker:
             facts.values[new] = facts.values[old]
 
     def shared(self, term: Term, facts: Facts) -> Term:
-        """The term, with variables in place of the parts that they hold already."""
+        """The term, with variables in place of the parts that they equal. This is only for goals
+        that read it: a caller could tell if such a part came back in an answer."""
         if type(term) is not Struct or not facts.holders:
             return term
         if (holder := facts.holders.get(term)) is not None:
@@ -191,7 +195,7 @@ class Walker:
             FREE if type(a) is Var and facts.is_fresh(a) and counts[a] == 1 else facts.mode(a)
             for a in goal.args
         ]
-        block.out.append(Struct(goal.name, tuple([self.shared(arg, facts) for arg in goal.args])))
+        block.out.append(goal)
         facts.touch(goal)
         facts.differing.clear()
         after = self.modes.after(goal.name, modes)
@@ -246,9 +250,10 @@ class Walker:
                 if key in facts.holders:
                     return self.equate(output, facts.holders[key], facts, block)
                 facts.holders[key] = output
-        args = goal.args if builtin.meta else [self.shared(arg, facts) for arg in goal.args]
+        reads = builtin.selects or not (builtin.binds or builtin.effects or builtin.meta)
+        args = [self.shared(arg, facts) for arg in goal.args] if reads else goal.args
         block.out.append(emitted := Struct(goal.name, tuple(args)))
-        if goal.name in COMPARISONS and all(facts.within(arg, NUMBER) for arg in args):
+        if goal.name in COMPARISONS and all(facts.within(arg, NUMBER) for arg in goal.args):
             self._harmless[id(emitted)] = emitted
         facts.touch(goal)
         if builtin.binds:
@@ -361,10 +366,10 @@ class Walker:
 
 
 _OPPOSITES = {"==": ("\\==", 2), "\\==": ("==", 2), "var": ("nonvar", 1), "nonvar": ("var", 1)}
-# Their last argument is a function of the others, when those are ground.
+# Their last argument is a function of the others, when those are ground. None builds a compound
+# term: two that are equal must still be two, for a caller who changes one in place.
 _FUNCTIONS = {
-    "atom_length", "atom_codes", "atom_chars", "char_code", "length", "msort", "sort",
-    "number_codes", "arg", "atom_concat", "succ", "sum_list", "string_length",
+    "atom_length", "char_code", "length", "arg", "atom_concat", "succ", "sum_list", "string_length",
 }  # fmt: skip
 
 

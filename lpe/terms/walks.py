@@ -42,9 +42,10 @@ def substitute(term: Term, substitution: Mapping[Var, Term]) -> Term:
     return _rebuild(term, substitution, chase=False)
 
 
-def resolve(term: Term, bindings: Mapping[Var, Term]) -> Term:
-    """Follows bindings to the end. They may mention each other, but not in a cycle."""
-    return _rebuild(term, bindings, chase=True)
+def resolve(term: Term, bindings: Mapping[Var, Term], done: dict[int, Term] | None = None) -> Term:
+    """Follows bindings to the end. They may mention each other, but not in a cycle. `done` gains
+    what has become of each compound term with variables, under its `id`."""
+    return _rebuild(term, bindings, True, done)
 
 
 def rename(term: Term) -> Term:
@@ -52,14 +53,16 @@ def rename(term: Term) -> Term:
     return substitute(term, {var: Var(var.name) for var in variables(term)})
 
 
-def _rebuild(term: Term, bindings: Mapping[Var, Term], chase: bool) -> Term:
+def _rebuild(
+    term: Term, bindings: Mapping[Var, Term], chase: bool, done: dict[int, Term] | None = None
+) -> Term:
     while type(term) is Var and term in bindings:
         term = bindings[term]
         if not chase:
             return term
     if term.ground or type(term) is not Struct:
         return term
-    done: dict[int, Term] = {}
+    done = {} if done is None else done
     stack = []
     parent, rest, changed = term, iter(term.args), False
     args: list[Term] = []
@@ -82,9 +85,9 @@ def _rebuild(term: Term, bindings: Mapping[Var, Term], chase: bool) -> Term:
             args.append(arg)
         else:
             built = Struct(parent.name, tuple(args)) if changed else parent
+            done[id(parent)] = built
             if not stack:
                 return built
-            done[id(parent)] = built
             below = changed
             parent, rest, args, changed = stack.pop()
             changed = changed or below

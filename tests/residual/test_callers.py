@@ -49,3 +49,47 @@ def test_an_expression_that_is_no_function_raises_when_it_runs(use, formula):
     text = f"formula(N, {formula}).\np(0, none).\np(N, R) :- N > 0, formula(N, F), {use}."
     result = no_worse(":- use_module(library(arithmetic)).\n" + text, "p(N, R)", "p(1, R)")
     assert observed(result.residual, ["p(1, R)"])[0][0].startswith("raised(type_error")
+
+
+def changed(call):
+    """The caller changes `A` in place, and looks at both."""
+    return f"{call}, setarg(1, A, changed), R = A-B"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p(N, A, B) :- integer(N), new(N, A), new(N, B).\nnew(N, counter(N, 0, 0)).",
+        "p(N, A, B) :- integer(N), new(s(A)), new(s(B)).\nnew(s(counter(0, 0, 0))).",
+        "p(N, A, B) :- integer(N), A = c(N, X, Y), B = c(N, X, Y).",
+        "p(N, A, B) :- integer(N), atom_codes(N, X), atom_codes(N, Y), A = X, B = Y.",
+        "p(N, A, B) :- integer(N), msort([N, 2], X), msort([N, 2], Y), A = X, B = Y.",
+        "p(N, A, B) :- integer(N), C = c(0, 0, 0), findall(C, between(1, 2, _), [A, B]).",
+        """p(N, A, B) :- two(N, X, Y), write(''), A = X, B = Y.
+        two(1, c(0), c(0)). two(2, d(0), d(0)).""",
+        """p(N, A, B) :- grow(N, c(0), c(0), A, B).
+        grow(N, X, Y, A, B) :-
+            ( N =:= 0 -> A = X, B = Y ; M is N - 1, grow(M, d(X), d(Y), A, B) ).""",
+    ],
+)
+def test_terms_that_are_built_apart_stay_apart(text):
+    no_worse(text, "p(N, A, B)", *[changed(f"p({n}, A, B)") for n in (1, 2, 9)])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "p(N, A, B) :- integer(N), new(N, C), A = C, B = C.\nnew(N, counter(N, 0, 0)).",
+        "p(N, A, B) :- new(N, C), both(C, A, B).\nnew(N, counter(N)).\nboth(C, C, C).",
+        "p(N, A, B) :- both(c(0), A, B), N > 0.\nboth(C, C, C).",
+        "p(N, A, B) :- A = c(M, K), M = N, K = 0, B = A.",
+        "p(N, A, B) :- A = c(N), N > 0, same(A, B).\nsame(X, X).",
+    ],
+)
+def test_a_term_that_is_passed_on_stays_one(text):
+    no_worse(text, "p(N, A, B)", changed("p(1, A, B)"))
+
+
+def test_a_copy_of_an_argument_is_a_copy():
+    text = "p(A, B) :- A = c(X, Y, Z), nonvar(X), B = c(X, Y, Z)."
+    no_worse(text, "p(A, B)", changed("A = c(1, 2, 3), p(A, B)"))

@@ -4,7 +4,7 @@ import pytest
 
 from lpe import Budget
 from lpe.strategies.presets import DEFAULT, vary
-from lpe.terms import Var
+from lpe.terms import Var, arguments, subterms
 from tests.residual.observing import no_worse
 from tests.specializing import called
 
@@ -127,6 +127,7 @@ def test_a_second_argument_stays_in_the_head():
         "code(k{i}(X), _, C) => C is X + {i}.",
         "code(k(k{i}(X)), _, C), X > 0 => C is X + {i}.",
         "code(_, k{i}, C) => C = {i}.",
+        "code(k{i}(X, X), _, C) => C = {i}.",
         "code(K, _, C), K = k{i}(_) => C = K.",
         "code(k{i}(X), Y, C), Y = X => C = {i}.",
         "code(k{i}(X), Y, C), memberchk(X, Y) => C = {i}.",
@@ -175,3 +176,38 @@ def test_an_equation_in_a_guard_binds_only_where_swi_prolog_has_it_bind(rule, un
     queries = [f"p({x}, {y}, R)" for x in values for y in values]
     result = no_worse(text, "p(X, Y, R)", *queries, "p(X, X, R)", "p(f(X), X, R)")
     assert ("q" not in called(result)) is unfolded
+
+
+TABLE = f"table(t({', '.join(map(str, range(1, 61)))})).\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """p(N, R) :- table(T), loop(N, T, 0, R).
+        loop(0, _, A, A) :- !.
+        loop(N, T, A, R) :-
+            I is N mod 60 + 1, arg(I, T, V), B is A + V, M is N - 1, loop(M, T, B, R).""",
+        # The loop is of two predicates, and a third reads the table.
+        """p(N, R) :- table(T), even(N, T, R).
+        even(N, T, R) :- ( N =:= 0 -> R = [] ; R = [V|Vs], at(N, T, V), M is N - 1, odd(M, T, Vs) ).
+        odd(N, T, R) :- ( N =:= 0 -> R = [] ; R = [V|Vs], at(N, T, V), M is N - 1, even(M, T, Vs) ).
+        at(N, T, V) :- N > 60, !, M is N - 60, at(M, T, V).
+        at(N, T, V) :- arg(N, T, V).""",
+        # One entry is known only at run time.
+        """p(N, R) :- table(T), T =.. [_|L], U =.. [t, N|L], loop(N, U, 0, R).
+        loop(N, T, A, R) :-
+            ( N > 0 -> arg(N, T, V), B is A + V, M is N - 1, loop(M, T, B, R) ; R = A ).""",
+        # The loops are driven by failure.
+        "p(N, R) :- table(T), findall(V, ( between(1, N, I), arg(I, T, V) ), R).",
+        "p(N, R) :- table(T), between(1, N, I), ( I > 1 -> arg(I, T, R) ; R = 0 ), R >= N.",
+        "p(N, R) :- table(T), numlist(1, N, L), member(I, L), arg(I, T, R), R >= N.",
+    ],
+)
+def test_a_static_table_is_not_built_at_every_turn(text):
+    result = no_worse(TABLE + text, "p(N, R)", "p(0, R)", "p(7, R)")
+    for clause in clauses(result):
+        reads = [goal for goal in subterms(clause.body) if arguments(goal, "arg", 3)]
+        looping = clause.head.name != "p" or "between" in text or "member" in text
+        assert not looping or all(type(goal.args[1]) is Var for goal in reads), result.residual
+    assert "arg(" in result.residual

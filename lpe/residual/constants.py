@@ -1,0 +1,222 @@
+"""Builds a large static term once, where the original does, and passes it on.
+
+SWI-Prolog builds the terms of a clause anew each time it runs them. With a table written into it,
+a loop's `arg(I, t(1, 2, ..., 1024), V)` would cost the whole table at every turn.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+from collections.abc import Container
+from functools import cache, partial
+from operator import is_not
+
+from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
+from lpe.residual.facts import COMPARISONS, LARGE_TERM
+from lpe.residual.predicates import (
+    Predicate,
+    Residual,
+    calls_in,
+    is_call,
+    map_blocks,
+    map_goals,
+    sides,
+)
+from lpe.terms import FAIL, Struct, Term, Var, substitute, variables
+
+MOST = 32
+"""New parameters for one predicate."""
+
+Naming = Function[[Struct], Var | None]
+
+
+def pass_constants(residual: Residual) -> None:
+    _Lifting(residual).run()
+    for predicate in residual.predicates.values():
+        predicate.body = _built_ahead(residual, predicate.body, False)
+
+
+class _Lifting:
+    """A large part of a version's goal, which the original was handed, becomes a parameter. One
+    with variables must be a whole argument, which a loop never changes."""
+
+    def __init__(self, residual: Residual) -> None:
+        self.residual = residual
+        self.sites: dict[str, list[tuple[str, Struct]]] = {}
+        for name, predicate in residual.predicates.items():
+            for call in calls_in(predicate.body):
+                self.sites.setdefault(call.name, []).append((name, call))
+        self.lifted: dict[str, dict[Struct, Var]] = {name: {} for name in residual.predicates}
+        self.parts = cache(_large_parts)
+        self.callers = cache(self._callers)
+
+    def run(self) -> None:
+        predicates = self.residual.predicates
+        pending = dict.fromkeys(predicates)
+        while pending:
+            name = pending.popitem()[0]
+            terms = self._lift(name)
+            for caller in dict.fromkeys(c for c, _ in self.sites.get(name, ()) if terms):
+                self._pass(name, terms, predicates[caller])
+                pending[caller] = None
+
+    def _lift(self, name: str) -> list[Struct]:
+        """Gives the terms for which the predicate has gained parameters."""
+        predicate, lifted, new = self.residual.predicates[name], self.lifted[name], []
+
+        def parameter(term: Struct) -> Var | None:
+            if term not in lifted and len(lifted) < MOST and self._suits(name, term):
+                new.append(term)
+                lifted[term] = Var("Data")
+                predicate.params = [*predicate.params, lifted[term]]
+            return lifted.get(term)
+
+        named = partial(_with_names, self.residual, name=parameter, keyed=predicate.inputs)
+        predicate.body = map_goals(predicate.body, named)
+        return new
+
+    def _pass(self, name: str, terms: list[Struct], caller: Predicate) -> None:
+        callee = self.residual.predicates[name]
+
+        def extended(goal: Struct) -> Struct:
+            if goal.name != name:
+                return goal
+            return Struct(name, (*goal.args, *[_as_passed(t, callee, goal) for t in terms]))
+
+        caller.body = map_goals(caller.body, extended)
+
+    def _suits(self, name: str, term: Struct) -> bool:
+        if not self._is_handed(name, term):
+            return False
+        return term.ground or (name in self.callers(name) and self._lasts(name, term, set()))
+
+    def _is_handed(self, name: str, term: Term) -> bool:
+        predicate = self.residual.predicates[name]
+        if predicate.head is not None or predicate.node is None:
+            return False
+        data = (a for atom in predicate.node.atoms if type(atom) is Struct for a in atom.args)
+        if term.ground:
+            return any(arg.size >= term.size and term in self.parts(arg) for arg in data)
+        whole = any(arg.size == term.size and arg == term for arg in data)
+        return whole and set(variables(term)) <= set(predicate.params)
+
+    def _lasts(self, name: str, term: Term, seen: set[tuple[str, Term]]) -> bool:
+        """Whether every turn of the loop hands the term on unchanged."""
+        if (name, term) in seen:
+            return True
+        seen.add((name, term))
+        for caller, call in self.sites[name]:
+            passed = _as_passed(term, self.residual.predicates[name], call)
+            if name in self.callers(caller) and not (
+                self._is_handed(caller, passed) and self._lasts(caller, passed, seen)
+            ):
+                return False
+        return True
+
+    def _callers(self, name: str) -> set[str]:
+        found: set[str] = set()
+        pending = [name]
+        while pending:
+            new = {caller for caller, _ in self.sites.get(pending.pop(), ())} - found
+            found |= new
+            pending += new
+        return found
+
+
+def _as_passed(term: Term, callee: Predicate, call: Struct) -> Term:
+    return substitute(term, dict(zip(callee.params, call.args, strict=False)))
+
+
+def _large_parts(term: Term) -> set[Term]:
+    found: set[Term] = set()
+    pending = [term]
+    while pending:
+        if type(part := pending.pop()) is Struct and part.size >= LARGE_TERM and part not in found:
+            found.add(part)
+            pending += part.args
+    return found
+
+
+def _built_ahead(residual: Residual, code: Code, searching: bool) -> Code:
+    """Builds a term ahead of a goal with many answers, and not once for each of them. A term in a
+    branch that may seldom be taken stays there, unless the code is certainly `searching`."""
+    at = next((at for at, each in enumerate(code) if _may_repeat(residual, each)), len(code))
+    generator = at < len(code) and type(first := code[at]) is Struct and residual.builtin(first)
+    certain = searching or generator or code[-1:] == [FAIL]
+    equations: Code = []
+
+    def named(goal: Struct) -> Struct:
+        return goal if sides(goal) else _with_equations(residual, goal, equations)
+
+    def ahead(each: Instruction) -> Instruction:
+        if certain or type(each) is Struct:
+            return map_goals([each], named)[0]
+        if type(each) is If:
+            return each._replace(condition=[*map(ahead, each.condition)])
+        return each
+
+    out: Code = []
+    later = [*map(ahead, code[at + 1 :])]
+    for each in (*code[:at], *equations, *code[at : at + 1], *later):
+        if type(each) is Struct and is_call(each) and _has_several(each):
+            each = _with_equations(residual, each, out)
+        inside = type(each) is Meta or (type(each) is If and each.then == [FAIL])
+        out.append(map_blocks(each, partial(_built_ahead, residual, searching=inside)))
+    return out
+
+
+def _has_several(call: Struct) -> bool:
+    return sum(arg.ground and arg.size >= LARGE_TERM for arg in call.args) > 1
+
+
+def _with_equations(residual: Residual, goal: Struct, equations: Code) -> Struct:
+    """The goal with variables for its large ground terms, which `equations` gains. One that lies
+    inside another, as a list's tail does, is built once for both."""
+    found: list[tuple[Var, Struct]] = []
+
+    def new(term: Struct) -> Var | None:
+        if not term.ground:
+            return None
+        found.append((Var("Data"), term))
+        return found[-1][0]
+
+    goal = _with_names(residual, goal, new)
+    smaller: dict[Struct, Var] = {}
+    for var, term in sorted(found, key=lambda pair: pair[1].size):
+        equations.append(_with_names(residual, equation(var, term), smaller.get, {var}))
+        smaller[term] = var
+    return goal
+
+
+def _may_repeat(residual: Residual, instruction: Instruction) -> bool:
+    if type(instruction) is Struct:
+        builtin = residual.builtin(instruction)
+        return builtin is None or not builtin.semidet
+    return type(instruction) is Or
+
+
+def _with_names(
+    residual: Residual, goal: Struct, name: Naming, keyed: Container[Term] = ()
+) -> Struct:
+    """The goal with variables for large terms. The goals inside it stay in sight, as does the
+    symbol that it gives to one of the `keyed` variables, for an index."""
+
+    def part(term: Term, whole: bool = True) -> Term:
+        if type(term) is not Struct or term.size < LARGE_TERM:
+            return term
+        if whole and (var := name(term)) is not None:
+            return var
+        args = tuple([part(arg) for arg in term.args])
+        return Struct(term.name, args) if any(map(is_not, args, term.args)) else term
+
+    if goal.size <= LARGE_TERM:
+        return goal
+    if (pair := sides(goal)) is not None:
+        return equation(pair[0], part(pair[1], pair[0] not in keyed))
+    builtin = residual.builtin(goal)
+    if builtin and (builtin.meta or not builtin.succeeds or goal.name in _EVALUATING):
+        return goal
+    return Struct(goal.name, tuple([part(arg) for arg in goal.args]))
+
+
+_EVALUATING = {"is", *COMPARISONS}
