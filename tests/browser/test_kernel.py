@@ -1,7 +1,5 @@
 """The Prolog kernel and the magics, as they are used in JupyterLab."""
 
-import time
-
 from playwright.sync_api import expect
 
 REVERSE = "rev([], A, A).\nrev([X|Xs], A, R) :- rev(Xs, [X|A], R)."
@@ -13,18 +11,21 @@ def retype(lab, index, text):
     lab.page.keyboard.insert_text(text)
 
 
-def test_edited_and_deleted_cells(lab):
-    lab.open("p(1).\nq(1).", "r(1).", "?- p(X).\n?- r(X).\n?- q(X).", kernel="lpe")
+def test_an_edit_replaces_the_clauses_and_marks_what_was_made_of_them(lab):
+    commands = "%specialize p(X)\n%residual p(X)"
+    lab.open("p(old).\nq(1).", "?- p(X).\n?- q(X).", commands, kernel="lpe")
     expect(lab.run(0)).to_contain_text("defined p/1, q/1")
-    lab.run(1)
-    expect(lab.run(2)).to_have_text("X = 1. X = 1. X = 1.")
-    retype(lab, 0, "p(2).")
-    lab.run(0)
-    expect(lab.run(2)).to_contain_text("X = 2. X = 1.")
-    expect(lab.output(2)).to_contain_text("Unknown procedure: q/1")
+    expect(lab.run(1)).to_have_text("X = old. X = 1.")
+    expect(lab.run(2)).to_contain_text("X = old.")
+    retype(lab, 0, "p(new).")
+    expect(lab.run(0)).to_contain_text("no longer defined: q/1")
+    expect(lab.output(2).get_by_text("Out of date")).to_have_count(2)
+    expect(lab.run(1)).to_contain_text("Unknown procedure: q/1")
+    expect(lab.run(2)).to_contain_text("X = new.")
+    expect(lab.output(2).get_by_text("Out of date")).to_have_count(0)
 
 
-def test_a_moved_cell_counts_and_a_deleted_one_can_be_forgotten(lab):
+def test_a_moved_cell_counts_and_any_can_be_forgotten(lab):
     lab.open("p(1).", "q(1).", "?- p(X), q(Y).", "%cells\n%forget 2", kernel="lpe")
     lab.run(0)
     lab.select(0)
@@ -36,20 +37,9 @@ def test_a_moved_cell_counts_and_a_deleted_one_can_be_forgotten(lab):
     expect(lab.output(3)).to_contain_text("In[3] p/1 In[2] q/1 % no longer defined: q/1")
 
 
-def test_a_result_says_when_it_is_out_of_date(lab):
-    lab.open("p(old).", "%specialize p(X)\n%check", kernel="lpe")
-    lab.run(0)
-    expect(lab.run(1)).to_contain_text("Same")
-    retype(lab, 0, "p(new).")
-    lab.run(0)
-    expect(lab.output(1).get_by_text("Out of date")).to_have_count(2)
-    expect(lab.run(1)).to_contain_text("p(new)")
-    expect(lab.output(1).get_by_text("Out of date")).to_have_count(0)
-
-
-def test_input_and_an_endless_printer(lab):
+def test_input_an_endless_printer_and_the_stop_button(lab):
     endless = "?- between(1, inf, N), format('line ~d~n', [N]), sleep(0.001), fail."
-    lab.open("?- write('Number? '), read(X).", endless, kernel="lpe")
+    lab.open("p(1).\n?- write('Number? '), read(X).", endless, "?- p(X).", kernel="lpe")
     output = lab.run(0, wait=False)
     expect(output).to_contain_text("Number?")
     output.locator("input").fill("21.")
@@ -57,21 +47,9 @@ def test_input_and_an_endless_printer(lab):
     expect(output).to_contain_text("X = 21.")
     output = lab.run(1, wait=False)
     expect(output.locator(".lpe-output")).to_contain_text("left out")
-    lab.command("kernelmenu:interrupt")
-    expect(output).to_contain_text("ended by an interrupt")
-    assert output.bounding_box()["height"] < 750
-
-
-def test_the_stop_button_keeps_the_program(lab):
-    looping = "?- make_directory(looping), loop."
-    lab.open("loop :- loop.\np(1).", looping, "?- p(X).", kernel="lpe")
-    lab.run(0)
-    output = lab.run(1, wait=False)
-    deadline = time.monotonic() + 90
-    while not (lab.server.folder / "looping").exists() and time.monotonic() < deadline:
-        lab.page.wait_for_timeout(50)
     lab.page.locator("[data-command='notebook:interrupt-kernel']").click()
     expect(output).to_contain_text("ended by an interrupt")
+    assert output.bounding_box()["height"] < 750
     expect(lab.run(2)).to_have_text("X = 1.")
 
 

@@ -60,13 +60,6 @@ def test_widgets_give_way_to_what_they_last_showed(lab):
             assert 4.5 <= least_contrast(listings) <= 21
 
 
-def test_a_widget_says_that_its_kernel_was_shut_down(lab):
-    lab.open(SETUP + "lpe.workbench(program, 'rev(L, [], R)')")
-    expect(lab.run(0).locator(".lpe-vertex").first).to_be_visible()
-    lab.command("kernelmenu:shutdown")
-    expect(lab.output(0).get_by_text(GONE)).to_be_visible()
-
-
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_listings_can_be_read_in_an_exported_page(page, stored, theme):
     exporter = HTMLExporter(theme=theme, require_js_url="", mathjax_url="", mermaid_js_url="")

@@ -63,6 +63,9 @@ def test_the_workbench(lab):
     expect(out.locator(".lpe-residual").first).to_contain_text("edited")
     expect(out.locator(".lpe-vertex").first).to_be_in_viewport()
 
+    lab.command("kernelmenu:shutdown")
+    expect(out.get_by_text("No kernel is behind this widget")).to_be_visible()
+
 
 def test_the_workbench_outlives_a_whistle_that_raises_or_is_interrupted(lab):
     whistle = "def mine(goal):\n    while goal.atoms[0].name == 'p':\n        pass\n    1 / 0\n"
