@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "specialize": "lpe.api.specialization",
     "Specialization": "lpe.api.specialization",
-    "load_program": "lpe.program.loading",
-    "parse_program": "lpe.program.loading",
+    "load_program": "lpe.swi.programs",
+    "parse_program": "lpe.swi.programs",
     "check": "lpe.swi",
     "LpeError": "lpe.errors",
     "Alarm": "lpe.engine.protocols",

@@ -73,6 +73,11 @@ def write_atomically(
         raise LpeError(f"cannot write {path}: {error.strerror}") from None
 
 
+def folder_of(path: AnyPath) -> Path:
+    """Where a file that is written there will be. For a stream, the working directory."""
+    return Path() if _is_stream(path) else Path(path).absolute().parent
+
+
 def _is_stream(path: AnyPath) -> bool:
     name = os.path.abspath(path)
     if name in ("/dev/stdout", "/dev/stderr") or name.startswith(("/dev/fd/", "/proc/self/fd/")):

@@ -7,18 +7,22 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal
 from lpe.engine.protocols import Budget, Strategy
 from lpe.engine.record import Run
 from lpe.errors import LpeError
-from lpe.program.clauses import Clause, Program
+from lpe.program.calls import within
+from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
-from lpe.program.hazards import Hazards, find_hazards
+from lpe.program.hazards import Hazards
 from lpe.program.loading import write_program
+from lpe.program.loading.relocation import relocated
+from lpe.program.mutation import careful_clauses
 from lpe.residual import passes
 from lpe.residual.assembly import (
     Assembly,
@@ -26,9 +30,11 @@ from lpe.residual.assembly import (
     Item,
     Unspecializable,
     original_items,
+    unexpanded,
 )
-from lpe.residual.clauses import clauses_of, name_versions
+from lpe.residual.clauses import clauses_of
 from lpe.residual.comments import comment_on, shown
+from lpe.residual.names import Names
 from lpe.residual.predicates import Residual
 from lpe.terms import (
     TRUE,
@@ -36,10 +42,12 @@ from lpe.terms import (
     Indicator,
     Struct,
     Term,
+    Var,
+    arguments,
     conjuncts,
     indicator,
     is_variant,
-    subterms,
+    rename,
     variables,
 )
 
@@ -48,17 +56,29 @@ from lpe.terms import (
 class Outcome:
     """`generated` has the new predicates, each with its clauses and its node of the global tree.
     `kept` says why the residual is the original program, if it is. With `fallback`, calls outside
-    the goals run the original."""
+    the goals run the original. `text` is for a file in the original's folder."""
 
     program: Program
     goals: list[Term]
     strategy: Strategy
+    budget: Budget
     run: Run
-    items: list[Item]
+    database: Database
+    hazards: Hazards
+    items: list[Item] = field(default_factory=list)
     text: str = ""
     generated: list[Generated] = field(default_factory=list)
     fallback: bool = False
     kept: str | None = None
+
+    def text_in(self, folder: Path) -> str:
+        """The residual for a file in that folder, which finds the program's other files."""
+        directives = [item for item in self.items if isinstance(item, Directive)]
+        home = self.program.folder
+        if self.text and all(relocated(d, folder) == relocated(d, home) for d in directives):
+            return self.text
+        items = self.items if self.kept else unexpanded(self.items, self.program)
+        return write_program(items, self.program, folder)
 
 
 def specialize(
@@ -68,44 +88,50 @@ def specialize(
     budget: Budget | None = None,
     fallback: bool = False,
     assumptions: Sequence[Term] = (),
+    wakeups: bool = False,
 ) -> Outcome:
-    """`goals` share no variables. `assumptions` is empty, or has a test for each goal."""
+    """`goals` share no variables. `assumptions` is empty, or has a test for each goal. `wakeups`
+    says that the goals' variables may have goals suspended on them whose effects must be kept."""
     _refuse_clashing_entries(program, goals)
-    database, hazards = Database(program), Hazards()
-    source = Struct("", (*goals, *_terms_of(program)))
-    functors = dict.fromkeys(indicator(t) for t in subterms(source) if isinstance(t, Atom | Struct))
+    database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
+    size = program.source.size + sum(goal.size for goal in goals)
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
-    keep += [] if "dead" in strategy.passes else program.predicates
+    keep += program.predicates if fallback or "dead" not in strategy.passes else []
     with deep_recursion():
         # A hazard does no harm before it first runs, so a residual made without regard to it still
         # shows it. The work is then done again, with care.
         while True:
-            driver = Driver(database, strategy, budget or Budget(), source.size, hazards)
-            outcome = Outcome(program, list(goals), strategy, driver.run, [])
+            driver = Driver(database, strategy, budget, size, hazards)
+            outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             try:
-                assembly = _generate(outcome, driver, assumptions, keep, {n for n, _ in functors})
-                assumed, hazards = hazards, hazards.join(find_hazards(assembly.reach, functors))
-                if hazards.fatal:
-                    raise Unspecializable(hazards.fatal)
-                if hazards == assumed:
+                assembly = _generate(outcome, driver, assumptions, keep)
+                hazards = hazards.join(assembly.hazards)
+                if hazards == outcome.hazards:
                     outcome.items, outcome.fallback = assembly.items(), bool(assembly.falling_back)
-                    outcome.text = _written(outcome.items)
+                    outcome.text = _written(outcome)
                     return outcome
+                if hazards.mutation:
+                    database = _careful(program, goals, hazards.opened)
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
 
 
+def _careful(program: Program, goals: Sequence[Term], opened: bool) -> Database:
+    careful = careful_clauses(Database(program), goals, opened)
+    if careful is None:
+        raise Unspecializable("a part of the goal itself may be changed in place")
+    return Database(program, careful)
+
+
 def _generate(
-    outcome: Outcome,
-    driver: Driver,
-    assumptions: Sequence[Term],
-    keep: list[Indicator],
-    taken: set[str],
+    outcome: Outcome, driver: Driver, assumptions: Sequence[Term], keep: list[Indicator]
 ) -> Assembly:
     """Runs the driver and the passes."""
-    program, context = outcome.program, driver.context
-    heads = [entry_head(goal, program) for goal in outcome.goals]
-    goals = [Goal(conjuncts(confine_cuts(as_body(goal))) or [TRUE]) for goal in outcome.goals]
+    program, database, context = outcome.program, outcome.database, driver.context
+    calls = _as_called(outcome.goals, database)
+    heads = [entry_head(call, program) for call in calls]
+    bodies = [confine_cuts(as_body(database.link(call))) for call in calls]
+    goals = [Goal(conjuncts(body) or [TRUE]) for body in bodies]
     run = driver.specialize(goals)
 
     # An entry that only called its own predicate would loop.
@@ -113,38 +139,58 @@ def _generate(
         indicator(head)
         for head, root in zip(heads, run.roots, strict=True)
         if not (root.node and root.node.tree)
-        or (root.node.tree.action == "keep" and indicator(head) in program.predicates)
+        or (root.node.tree.action == "keep" and indicator(head) in program.replaceable)
     ]
     wanted = [at for at in _distinct(heads) if indicator(heads[at]) not in unchanged]
-    if not wanted or any(key not in program.predicates for key in unchanged):
+    if not wanted or any(key not in program.replaceable for key in unchanged):
         if run.exhausted:
             raise Unspecializable(f"the budget of {run.exhausted} ran out")
-        why = context.database.why_kept(unchanged[0]) or "not one to unfold"
-        raise Unspecializable("{}/{} is {}".format(*unchanged[0], why))
+        raise Unspecializable(database.excuse(unchanged[0]))
 
-    residual = Residual(context.database, context.wakeups)
+    residual = Residual(database, context.wakeups)
     passes.add_versions(residual, run)
     entries = {at: passes.add_entry(residual, heads[at], goals[at], run.roots[at]) for at in wanted}
     if assumptions:
-        passes.assume(residual, [(entry, assumptions[at]) for at, entry in entries.items()])
+        passes.assume(
+            residual, [(e, assumptions[at]) for at, e in entries.items() if at < len(assumptions)]
+        )
     # What a runaway strategy leaves is large, and mostly calls the original: not worth polishing.
     polish = not run.exhausted or len(residual.predicates) < 100
     passes.optimize(residual, outcome.strategy.passes if polish else ("index",))
 
-    taken |= {head.name for head in heads}
-    names = name_versions(residual, taken)
+    names = Names(database, [heads[at] for at in wanted], Struct("", tuple(calls)))
+    versions = names.versions(residual)
     outcome.generated = [
-        Generated(predicate, comment_on(predicate, program), clauses_of(residual, key, names))
+        Generated(predicate, comment_on(predicate, program), clauses_of(residual, key, versions))
         for key, predicate in residual.predicates.items()
     ]
-    return Assembly(
-        context.database, outcome.generated, [*keep, *unchanged], taken, context.wakeups
-    )
+    return Assembly(database, outcome.generated, [*keep, *unchanged], names, context.wakeups)
 
 
-def _written(items: list[Item]) -> str:
+def _as_called(goals: Sequence[Term], database: Database) -> list[Term]:
+    """A meta-predicate gets `twice(inc, X, Y)` as `twice(Caller:inc, X, Y)`. So such a goal is for
+    callers in the main module, and one more, at the end, is for all others."""
+
+    def called_from(module: Term, goal: Term) -> Term:
+        if type(goal) is not Struct or indicator(goal) not in database.program.replaceable:
+            return goal
+        modes = database.modes(goal) or [None] * len(goal.args)
+        args = [
+            arg
+            if mode is None or type(arg) is Var or arguments(arg, ":", 2)
+            else within(module, arg)
+            for arg, mode in zip(goal.args, modes, strict=True)
+        ]
+        return goal if tuple(args) == goal.args else Struct(goal.name, tuple(args))
+
+    at_home = [called_from(Atom(database.program.home), goal) for goal in goals]
+    others = [goal for goal, call in zip(goals, at_home, strict=True) if call is not goal]
+    return at_home + [rename(called_from(Var("Caller"), goal)) for goal in others]
+
+
+def _written(outcome: Outcome) -> str:
     try:
-        return write_program(items)
+        return outcome.text_in(outcome.program.folder)
     except LpeError as error:  # A computed term is nested deeper than SWI-Prolog reads.
         raise Unspecializable(str(error)) from None
 
@@ -161,8 +207,8 @@ def _as_original(outcome: Outcome, reason: str, wakeups: bool) -> Outcome:
     entries = {indicator(head): Clause(head, goal) for head, goal in pairs if head is not goal}
     comment = f"This is the original program: {reason}."
     outcome.items = [comment, *original_items(program, list(entries.values()), wakeups)]
-    outcome.text = write_program(outcome.items)
     outcome.generated, outcome.fallback, outcome.kept = [], True, reason
+    outcome.text = outcome.text_in(program.folder)
     return outcome
 
 
@@ -175,14 +221,6 @@ def _refuse_clashing_entries(program: Program, goals: Sequence[Term]) -> None:
                 f"{shown(goal, program)} would have the entry {head.name}/{len(head.args)}, like "
                 "an earlier goal; give one of them a predicate of its own in the program"
             )
-
-
-def _terms_of(program: Program) -> Iterator[Term]:
-    for item in program.items:
-        if isinstance(item, Clause):
-            yield from (item.head, item.body, *([item.guard] if item.guard else []))
-        else:
-            yield item.term
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """Specialises Prolog text, and has SWI-Prolog judge the result."""
 
 import re
+import subprocess
 
 import lpe
 from lpe.program.control import leaves
+from lpe.program.library import plain_name
 from lpe.swi import check
 
 
@@ -26,8 +28,16 @@ def code(result):
 def called(result):
     """The names of the predicates that the generated clauses call."""
     clauses = [clause for each in result.outcome.generated for clause in each.clauses]
-    return [goal.name for clause in clauses for goal in leaves(clause.body)]
+    return [plain_name(goal.name) for clause in clauses for goal in leaves(clause.body)]
 
 
 def defined(result):
     return [name for name, _ in lpe.parse_program(result.residual).predicates]
+
+
+def output(goal, *files, cwd=None):
+    """What plain SWI-Prolog prints for the goal, once it has loaded the files without complaint."""
+    command = ["swipl", "-f", "none", "-g", goal, "-t", "halt", *map(str, files)]
+    done = subprocess.run(command, capture_output=True, text=True, input="", cwd=cwd, check=False)
+    assert not done.stderr, done.stderr
+    return done.stdout

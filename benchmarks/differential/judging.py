@@ -18,7 +18,7 @@ from benchmarks.differential.cases import Case
 from lpe import swi
 from lpe.api.specialization import Specialization
 from lpe.program.entries import entry_head
-from lpe.program.loading import parse_program
+from lpe.swi.programs import parse_program
 from lpe.swi.sources import Entries
 from lpe.syntax import write_term
 from lpe.terms import String, Struct, make_list

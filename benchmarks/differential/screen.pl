@@ -25,14 +25,23 @@ serve :-
 
 reply(case(Original, Residual, Entries, Queries), json([refused=Refused, warnings=Warnings, trials=Trials])) :-
     pairs_keys_values(Asked, Queries, Queries),
-    string_concat(":- style_check(-singleton), style_check(-discontiguous).\n", Original, Lax),
+    string_concat(":- style_check(-discontiguous).\n", Original, Lax),
     loaded(Lax, false, Old, maplist(observe(limits(2 000, 8)), Asked, Expected)),
     maplist(entry(Entries), Queries, Calls, Covered),
     loaded(Residual, true, New, maplist(observe_again, Expected, Calls, Observed)),
     findall(Text, member(error-Text, Old), Refused),
-    % A residual may keep a test that the original was warned about.
-    findall(Text, ( Old == [], member(_-Text, New) ), Warnings),
+    % A residual keeps clauses as they are written, and may keep a test that was warned about.
+    findall(Text,
+            (   forall(member(_-Known, Old), about_variables(Known)),
+                member(_-Text, New),
+                \+ memberchk(_-Text, Old)
+            ),
+            Warnings),
     maplist(trial, Covered, Expected, Observed, Trials).
+
+about_variables(Text) :-
+    member(Word, ["singleton", "multi"]),
+    sub_string(Text, _, _, _, Word).
 
 % Both programs get the same module name, since errors mention it.
 loaded(Text, OptimiseUnify, Complaints, Goal) :-
@@ -46,7 +55,10 @@ load(Text) :-
 user:message_hook(Term, Kind, _) :-
     memberchk(Kind, [warning, error]),
     prolog_load_context(module, subject),
-    format(string(Text), "~q", [Term]),
+    ( Term = compiler_warnings(_, Bare) -> true ; Bare = Term ),
+    copy_term(Bare, Copy, _),
+    numbervars(Copy, 0, _),
+    format(string(Text), "~q", [Copy]),
     assertz(complaint(Kind, Text)).
 
 entry(Entries, Query, Query-Call, Covered) :-

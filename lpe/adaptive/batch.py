@@ -62,7 +62,12 @@ def adapt(program: Program, queries: Sequence[str], settings: Settings, seconds:
             finding.reason = finding.reason or "the whole workload measured slower with versions"
         versions, speedup = [], None
     return Adapted(
-        program, findings, versions, adapted_text(program, versions), speedup, monitor.warnings
+        program,
+        findings,
+        versions,
+        adapted_text(program, versions, program.folder),
+        speedup,
+        monitor.warnings,
     )
 
 
@@ -94,7 +99,10 @@ def _speedup(
         return None
     directives = [Directive(Struct(":-", (_exhausted(run.goal),))) for run in setup]
     prepared = replace(program, items=(*program.items, *directives))
-    rivals = [replace(program, text=adapted_text(prepared, each)) for each in ([], versions)]
+    rivals = [
+        replace(program, text=adapted_text(prepared, each, program.folder))
+        for each in ([], versions)
+    ]
     return measure(rivals, [conjoin(_exhausted(run.goal) for run in timed)])[1].speedup
 
 

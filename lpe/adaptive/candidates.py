@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from lpe.adaptive.freezing import most_general
 from lpe.errors import LpeError
-from lpe.program.clauses import Directive, Program
+from lpe.program.calls import within
+from lpe.program.clauses import Program
 from lpe.program.database import Database
-from lpe.program.loading.merging import item_term
+from lpe.program.opacity import Opaque
 from lpe.program.reachability import Reach
-from lpe.terms import TRUE, Indicator, Struct, Term, arguments, subterms
+from lpe.terms import TRUE, Indicator, Struct, Term, subterms
 
 PREFIX = "lpe_"
 """Of the names that are added to a program."""
@@ -28,40 +30,36 @@ def candidates(program: Program) -> list[Indicator]:
                 f"the program defines {name}/{arity}, but names that begin with {PREFIX} are for "
                 "adapted programs; if this is one, adapt its original"
             )
-    watched = Reach(Database(program), _watched_goals(program))
-    watched.add(predicates=[key for key, why in program.opaque.items() if "determin" in why])
+    database = Database(program)
+    watched = Reach(database, _watched_goals(program))
+    for module in program.modules.read.values():
+        checked = (key for key, why in module.opaque.items() if Opaque.DET in why)
+        watched.add(within(module.name, most_general(key)) for key in checked)
     if watched.unknown is not None:
         return []
     return [
         key
-        for key in plain_predicates(program)
+        for key in plain_predicates(database)
         if key not in watched.predicates
-        and any(c.body is not TRUE for c in program.predicates[key])
+        and any(c.body is not TRUE for c in database.clauses(key) or ())
     ]
 
 
-def plain_predicates(program: Program) -> list[Indicator]:
-    """The static predicates that would do the same under another name."""
-    database = Database(program)
-    meta = {key for item in _meta_declarations(program) for key in item.declares}
-    return [key for key in program.predicates if key not in meta and database.procedure(key)]
+def plain_predicates(database: Database) -> list[Indicator]:
+    """The static predicates, own or imported from the user's modules, that would do the same under
+    another name."""
+    program = database.program
+    keys = dict.fromkeys([*program.predicates, *program.modules.predicates(program.home)])
+    plain = (key for key in keys if database.is_users(key) and database.procedure(key))
+    return [key for key in plain if not database.modes(most_general(key))]
 
 
 def _watched_goals(program: Program) -> list[Term]:
     return [
-        term.args[at]
-        for item in program.items
-        for term in subterms(item_term(item))
+        within(module.name, term.args[at])
+        for module in program.modules.read.values()
+        for item in module.items
+        for term in subterms(item.term)
         if type(term) is Struct
         and (at := _WATCH_CHOICES.get((term.name, len(term.args)))) is not None
-    ]
-
-
-def _meta_declarations(program: Program) -> list[Directive]:
-    return [
-        item
-        for item in program.items
-        if isinstance(item, Directive)
-        and (goal := arguments(item.term, ":-", 1))
-        and arguments(goal[0], "meta_predicate", 1)
     ]

@@ -93,7 +93,8 @@ class Contest:
 
     def _trials(self, samples: Sequence[Sample]) -> tuple[object, ...]:
         profile = self.profile
-        return counter(profile.predicate), [sample.slot for sample in samples], profile.changing
+        slots = [sample.slot for sample in samples]
+        return counter(profile.predicate), slots, self.monitor.addresses(profile.changing)
 
     def _race(self, samples: Sequence[Sample], caches: list[list[Version]]) -> list[list[float]]:
         """Each round has the original's time for a call, and then each cache's."""

@@ -9,7 +9,9 @@ from typing import Any
 from lpe.program import builtins
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.database import Database
+from lpe.program.opacity import Opaque
 from lpe.program.reachability import Reach
+from lpe.syntax.reserved import split_name
 from lpe.terms import (
     FAIL,
     Atom,
@@ -59,9 +61,15 @@ def freeze(
         for item in program.items
         if isinstance(item, Directive) or indicator(item.head) not in frozen
     ]
+    database = Database(program)
     for key, snapshot in frozen.items():
-        items += snapshot.clauses or [Clause(most_general(key), FAIL)]
-    opaque = dict.fromkeys(dynamic, "dynamic") | program.opaque
+        module = database.address(key)[0]
+        items += [
+            Clause(struct(key[0], *clause.head.args), database.link(clause.body, module))
+            for clause in snapshot.clauses or [Clause(most_general(key), FAIL)]
+        ]
+    unknown = (key for key in dynamic if not database.is_users(key))
+    opaque = dict.fromkeys(unknown, Opaque.DYNAMIC) | program.opaque
     opaque = {key: why for key, why in opaque.items() if key not in frozen}
     return replace(program, items=tuple(items), opaque=opaque)
 
@@ -95,19 +103,26 @@ class Effects(Reach):
     def __init__(self, database: Database) -> None:
         self.updated: dict[Indicator, None] = {}
         self.repeatable = True
-        super().__init__(database)
+        super().__init__(database, enters_libraries=True)
 
     def _visit(self, goal: Callable) -> None:
         key = indicator(goal)
-        builtin = None if key in self.known else self.database.builtin(key)
-        if builtin is None or key in self.database.declared:
+        module, name = split_name(goal.name)
+        name = name.removeprefix(builtins.RESERVED)
+        if key in self.known or key in self.database.declared or not self.database.is_library(key):
+            super()._visit(goal)
+            if key in self.libraries:
+                self.repeatable, self.unknown = False, self.unknown or goal
+            return None
+        builtin = builtins.lookup((name, key[1]))
+        if builtin is None:
             return super()._visit(goal)
-        name = goal.name.removeprefix(builtins.RESERVED)
         if name in _UPDATES and len(goal.args) == 1:
             self.repeatable = False
             fact = goal.args[0]
             if isinstance(fact, Atom | Struct) and fact.name not in (":-", "=>", ":"):
-                self.updated[indicator(fact)] = None
+                linked = self.database.link(fact, module)
+                self.updated[indicator(linked if isinstance(linked, Callable) else fact)] = None
             else:
                 self.unknown = self.unknown or goal
             return None

@@ -17,10 +17,11 @@ from lpe.adaptive.misses import components, copied
 from lpe.adaptive.versions import Version, map_goals
 from lpe.program import builtins
 from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.database import Database
 from lpe.program.loading import write_program
 from lpe.program.loading.bodies import split_rule
 from lpe.program.loading.directives import indicator_term
-from lpe.residual.assembly import Item, original_items
+from lpe.residual.assembly import Item, original_items, unexpanded
 from lpe.residual.comments import shown
 from lpe.syntax import read_terms
 from lpe.terms import (
@@ -50,7 +51,8 @@ class Guards:
     def __init__(self, program: Program, prefix: str = PREFIX) -> None:
         self.program, self.prefix = program, prefix
         self.module = Atom(program.module or "user")
-        self._components = components(program, plain_predicates(program))
+        self._database = Database(program)
+        self._components = components(self._database, plain_predicates(self._database))
         self._copied: frozenset[Indicator] = frozenset()
         self._snapshots: dict[Snapshot, Int] = {}
         self._bases: dict[Hashable, Atom] = {}
@@ -62,15 +64,14 @@ class Guards:
         twin._facts = list(self._facts)
         return twin
 
-    def whole(self, additions: Sequence[Item], replays: bool) -> str:
+    def whole(self, additions: Sequence[Item], replays: bool, folder: Path | None) -> str:
         """The program, with the support and the additions after its last clause."""
-        items = original_items(self.program, [])
         support = [*_support("runtime.pl"), *(_support("replay.pl") if replays else ())]
         comment = "What follows was added by lpe adapt. First: when a version may be used."
-        place = _after_clauses(items)
-        return write_program(
-            [*items[:place], comment, *map(self._own, support), *additions, *items[place:]]
+        items = original_items(
+            self.program, additions=[comment, *map(self._own, support), *additions]
         )
+        return write_program(unexpanded(items, self.program), self.program, folder)
 
     def basis(self, snapshots: Sequence[Snapshot], static: Sequence[Indicator]) -> Atom:
         """The name of these assumptions. Versions that make the same ones share it."""
@@ -78,9 +79,9 @@ class Guards:
         if key not in self._bases:
             name = self._bases[key] = Atom(f"{self.prefix}basis{len(self._bases) + 1}")
             assumptions = [
-                Struct("clauses", (indicator_term(each.predicate), self._snapshot(each)))
+                Struct("clauses", (self._indicator(each.predicate), self._snapshot(each)))
                 for each in snapshots
-            ] + [Struct("static", (indicator_term(each),)) for each in static]
+            ] + [Struct(self._kind(each), (self._indicator(each),)) for each in static]
             size = len(static) + sum(len(each.clauses) + 1 for each in snapshots)
             fact = self._goal("basis", name, Int(PATIENCE * size), make_list(assumptions))
             self._facts.append(Clause(fact, TRUE))
@@ -125,20 +126,29 @@ class Guards:
             self._copied = self._copied | set(component)
             rules += [
                 "For the calls that no version takes.",
-                *copied(self.program, component, prefix),
+                *copied(self._database, component, prefix),
             ]
         return rules
 
     def wrapping(self, name: str, key: Indicator) -> Directive:
         call, original = most_general(key), Var("Original")
         guard = _within(self.module, struct(name, *call.args, original))
-        wrap = struct(
-            "wrap_predicate", _within(self.module, call), Atom("lpe_guard"), original, guard
-        )
+        module, name, _ = self._database.address(key)
+        wrapped = _within(Atom(module), struct(name, *call.args))
+        wrap = struct("wrap_predicate", wrapped, Atom("lpe_guard"), original, guard)
         return Directive(Struct(":-", (_within(Atom("prolog_wrap"), wrap),)))
 
     def _miss(self, call: Callable) -> Term:
-        return _watching("note", Atom(counter(indicator(call))), self.module, call)
+        return _watching("note", Atom(counter(indicator(call))), call)
+
+    def _indicator(self, key: Indicator) -> Term:
+        module, name, arity = self._database.address(key)
+        plain = indicator_term((name, arity))
+        return plain if module == self.program.home else _within(Atom(module), plain)
+
+    def _kind(self, key: Indicator) -> str:
+        clauses = self.program.predicates.get(key)
+        return "static" if clauses and not clauses[0].implicit else "loaded"
 
     def _snapshot(self, snapshot: Snapshot) -> Int:
         if snapshot not in self._snapshots:
@@ -176,10 +186,10 @@ class Guards:
         return Clause(head, map_goals(named(item.body), qualified))
 
 
-def adapted_text(program: Program, versions: Sequence[Version]) -> str:
-    """The file that replaces the program."""
+def adapted_text(program: Program, versions: Sequence[Version], folder: Path | None = None) -> str:
+    """The file that replaces the program, in that folder."""
     if not versions:
-        return write_program(original_items(program, []))
+        return write_program(original_items(program), program, folder)
     # Two adapted programs can then be loaded side by side.
     guards = Guards(program, f"{PREFIX}{versions[0].predicate[0]}_")
     code: list[Item] = []
@@ -191,7 +201,7 @@ def adapted_text(program: Program, versions: Sequence[Version]) -> str:
             code += [f"The version for {shown(version.pattern, program)}", *version.items]
         wrappings.append(guards.wrapping(guard_name(key), key))
     additions = ["What the versions assume.", *guards.take_facts(), *code, *wrappings]
-    return guards.whole(additions, any(version.replays for version in versions))
+    return guards.whole(additions, any(version.replays for version in versions), folder)
 
 
 def most_specific_first(versions: Sequence[Version]) -> list[Version]:
@@ -224,21 +234,6 @@ def _as_item(term: Term) -> Clause | Directive:
     head, _, body = split_rule(term)
     assert isinstance(head, Callable)
     return Clause(head, body)
-
-
-def _after_clauses(items: Sequence[Item]) -> int:
-    """The first place after all clauses, and outside conditional code. Directives that follow,
-    such as the program's main goal, then run the versions."""
-    place = depth = 0
-    inside = False
-    for at, item in enumerate(items):
-        goal = arguments(item.term, ":-", 1) if isinstance(item, Directive) else None
-        if goal is not None:
-            depth += (arguments(goal[0], "if", 1) is not None) - (goal[0] is Atom("endif"))
-        inside |= goal is None or arguments(goal[0], "module", 2) is not None
-        if inside and not depth:
-            place, inside = at + 1, False
-    return place
 
 
 def _within(module: Term, goal: Term) -> Struct:

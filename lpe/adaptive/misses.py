@@ -9,21 +9,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from lpe.adaptive.freezing import most_general
 from lpe.adaptive.versions import map_goals
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
+from lpe.program.database import Database
+from lpe.program.rules import no_matching_rule
 from lpe.residual.compiler import safe_to_compile
-from lpe.terms import TRUE, Atom, Callable, Indicator, Struct, Var, indicator, struct
+from lpe.terms import TRUE, Callable, Indicator, indicator, struct
 
 Graph = Mapping[Indicator, Sequence[Indicator]]
 
 
-def components(program: Program, keys: Iterable[Indicator]) -> dict[Indicator, list[Indicator]]:
+def components(database: Database, keys: Iterable[Indicator]) -> dict[Indicator, list[Indicator]]:
     """The strongly connected component of each of these predicates, by Kosaraju's algorithm."""
     callees: dict[Indicator, list[Indicator]] = {key: [] for key in keys}
     callers: dict[Indicator, list[Indicator]] = {key: [] for key in callees}
     for key in callees:
-        for callee in _called(program.predicates[key]):
+        for callee in _called(database.clauses(key) or ()):
             if callee in callees:
                 callees[key].append(callee)
                 callers[callee].append(key)
@@ -34,7 +35,7 @@ def components(program: Program, keys: Iterable[Indicator]) -> dict[Indicator, l
     return {key: component for component in found for key in component}
 
 
-def copied(program: Program, component: Sequence[Indicator], prefix: str) -> list[Clause]:
+def copied(database: Database, component: Sequence[Indicator], prefix: str) -> list[Clause]:
     members = set(component)
 
     def renamed(goal: Callable) -> Callable:
@@ -42,16 +43,13 @@ def copied(program: Program, component: Sequence[Indicator], prefix: str) -> lis
 
     copies = []
     for key in component:
-        for clause in program.predicates[key]:
-            copy = replace(clause, head=renamed(clause.head), body=map_goals(clause.body, renamed))
-            copies.append(safe_to_compile(copy, program))
-        if copies[-1].guard is not None:  # If no `=>` rule matches, the error names the original.
-            call = most_general(key)
-            culprit = Struct(":", (Atom(program.module), call)) if program.module else call
-            formal = struct("existence_error", Atom("matching_rule"), culprit)
-            copies.append(
-                Clause(renamed(call), struct("throw", struct("error", formal, Var())), TRUE)
-            )
+        clauses = database.clauses(key) or []
+        if clauses[-1].guard is not None:  # If no `=>` rule matches, the error names the original.
+            last = no_matching_rule(key, database.address(key)[:2])
+            clauses = [*clauses, replace(last, guard=TRUE)]
+        for clause in clauses:
+            copy = Clause(renamed(clause.head), map_goals(clause.body, renamed), clause.guard)
+            copies.append(safe_to_compile(copy, database.program))
     return copies
 
 

@@ -9,19 +9,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lpe.adaptive.freezing import Snapshot
+from lpe.adaptive.freezing import Snapshot, most_general
 from lpe.adaptive.guards import Guards, counter, guard_name
 from lpe.adaptive.patterns import Sample
 from lpe.adaptive.versions import Version
 from lpe.errors import LpeError
 from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.database import Database
 from lpe.program.loading.bodies import join_rule
-from lpe.program.loading.merging import item_term
 from lpe.residual.assembly import Item
 from lpe.swi import Session, SwiError
 from lpe.swi.worker import PATIENCE
 from lpe.syntax import read_term, write_clause, write_term
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, list_items
+from lpe.terms import Atom, Callable, Indicator, Struct, Term, indicator, list_items
 
 
 class Dynamic(NamedTuple):
@@ -38,9 +38,10 @@ class Monitor(Session):
     def __init__(self, program: Program, seconds: float | None) -> None:
         super().__init__()
         self.program = program
+        self._database = Database(program)
         self._seconds_aside = 0.0
         try:
-            text = Guards(program).whole([], replays=True)
+            text = Guards(program).whole([], True, program.folder)
             loading = self.load(Program((), program.syntax, text, program.path), seconds=seconds)
             if loading.reset:
                 raise LpeError(f"loading the program ends in {loading.detail}")
@@ -108,13 +109,23 @@ class Monitor(Session):
     def dynamic(self) -> dict[Indicator, Dynamic]:
         rows = sorted(self.ask("dynamic_predicates"))
         return {
-            (name, arity): Dynamic(at, rules, plain == 1) for name, arity, at, rules, plain in rows
+            self._key(*address): Dynamic(at, rules, plain == 1)
+            for *address, at, rules, plain in rows
         }
+
+    def addresses(self, keys: Iterable[Indicator]) -> list[tuple[str, str, int]]:
+        """The module, name and arity of each, as a request takes them."""
+        return [self._database.address(key) for key in keys]
+
+    def _key(self, module: str, name: str, arity: int) -> Indicator:
+        goal = self._database.link(most_general((name, arity)), module)
+        assert isinstance(goal, Callable)
+        return indicator(goal)
 
     def snapshot(self, key: Indicator, generation: int) -> Snapshot | None:
         """None if the clauses are too large, or hold something that has no text."""
         if (key, generation) not in self._snapshots:
-            texts = self.ask("present_clauses", *key)
+            texts = self.ask("present_clauses", *self._database.address(key))
             pairs = [pair for text in texts for pair in list_items(read_term(text))[0]]
             clauses = tuple(Clause(*pair.args) for pair in pairs)  # type: ignore[attr-defined]
             self._snapshots[key, generation] = Snapshot(key, clauses) if texts else None
@@ -151,12 +162,12 @@ class Monitor(Session):
         """Gives the versions that cannot be used any more, and the predicates to blame."""
         bases = {each: self._guards.basis(each.snapshots, each.static).name for each in versions}
         broken: dict[str, list[Indicator]] = {}
-        for basis, name, arity in self.ask("switch_on", sorted(set(bases.values()))):
-            broken.setdefault(basis, []).append((name, arity))
+        for basis, *address in self.ask("switch_on", sorted(set(bases.values()))):
+            broken.setdefault(basis, []).append(self._key(*address))
         return {version: broken[basis] for version, basis in bases.items() if basis in broken}
 
     def _define(self, items: Iterable[Item]) -> None:
-        terms = [self._qualified(item) for item in items if not isinstance(item, str)]
+        terms = [self._qualified(item) for item in items if isinstance(item, Clause | Directive)]
         self._texts += 1
         if self.ask("define", f"lpe_text_{self._texts}", "".join(map(write_clause, terms))):
             raise SwiError("SWI-Prolog does not load the code of a version")
@@ -166,6 +177,6 @@ class Monitor(Session):
             return item.term
         module = self._guards.module
         if item.guard is None:
-            return Struct(":", (module, item_term(item)))
+            return Struct(":", (module, item.term))
         # SWI-Prolog does not see the guard in `Module:(Head, Guard => Body)`.
         return join_rule(*[Struct(":", (module, t)) for t in (item.head, item.guard, item.body)])

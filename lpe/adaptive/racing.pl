@@ -7,7 +7,7 @@
 
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../swi/loading', [program_module/1, flush/0]).
+:- use_module('../swi/loading', [own_module/1, program_module/1, flush/0]).
 :- use_module(watching, [counts/2, sample/5]).
 
 longest_call(3 000 000).                % Inferences.
@@ -20,8 +20,8 @@ stand_aside([]) :-
            close(Stream, [force(true)])).
 
 remove_guards([]) :-
-    program_module(Module),
-    forall(( current_predicate(Name, Module:Head),
+    forall(( own_module(Module),
+             current_predicate(Name, Module:Head),
              \+ predicate_property(Module:Head, imported_from(_)),
              predicate_property(Module:Head, wrapped([lpe_guard|_]))
            ),
@@ -39,9 +39,9 @@ trials(Counter, Slots, Changing, Trials) :-
             ),
             Trials).
 
-among(Predicates, Head-_) :-
+among(Predicates, (Module:Head)-_) :-
     functor(Head, Name, Arity),
-    memberchk([Name, Arity], Predicates).
+    memberchk([Module, Name, Arity], Predicates).
 
 %!  profile(+Counter, +Slots, +Changing, +Counters, -Reply)
 %   Reply has the number of samples that were run, their inferences, whether to ask for all their
@@ -75,7 +75,7 @@ affordable(_, _, Total, Total, []).
 % The trials share the facts of the first. Putting those back does not count.
 cost(Statistic, Extent, Trials, Spent, Total) :-
     Trials = [trial(Module, _, Memory)|_],
-    snapshot(( restore(Module, Memory),
+    snapshot(( restore(Memory),
                statistics(Statistic, Before),
                forall(member(trial(_, Goal, _), Trials),
                       \+ catch(run(Extent, Module:Goal), _, fail)),
@@ -83,8 +83,8 @@ cost(Statistic, Extent, Trials, Spent, Total) :-
              )),
     Total is Spent + After - Before.
 
-restore(Module, Memory) :-
-    forall(member(Head-Facts, Memory),
+restore(Memory) :-
+    forall(member((Module:Head)-Facts, Memory),
            ( retractall(Module:Head), forall(member(Fact, Facts), assertz(Module:Fact)) )).
 
 run(all, Goal) :- call(Goal), fail.
@@ -117,7 +117,7 @@ worse(Guard, Trial) :-
     \+ leaves_choice(Trial).
 
 leaves_choice(trial(Module, Goal, Memory)) :-
-    \+ \+ snapshot(( restore(Module, Memory),
+    \+ \+ snapshot(( restore(Memory),
                      catch(call_cleanup(Module:Goal, Finished = true), _, fail),
                      var(Finished)
                    )).

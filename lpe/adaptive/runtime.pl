@@ -40,9 +40,9 @@ lpe_switch_on(Basis) :-
     \+ ( lpe_among(Assumptions, Assumption), \+ lpe_holds(Assumption) ),
     context_module(Module),
     % A static predicate too may be made dynamic, and then be updated.
-    forall(( lpe_among(Assumptions, Each), arg(1, Each, Name/Arity) ),
-           (   prolog_unlisten(Module:Name/Arity, Module:lpe_updated(Basis)),
-               prolog_listen(Module:Name/Arity, Module:lpe_updated(Basis))
+    forall(( lpe_among(Assumptions, Each), arg(1, Each, Predicate) ),
+           (   prolog_unlisten(Module:Predicate, Module:lpe_updated(Basis)),
+               prolog_listen(Module:Predicate, Module:lpe_updated(Basis))
            )),
     get_flag(lpe_epoch, Epoch),
     retractall(lpe_held(Basis, _)),
@@ -52,21 +52,31 @@ lpe_among([Item|_], Item).
 lpe_among([_|Items], Item) :-
     lpe_among(Items, Item).
 
-lpe_holds(static(Name/Arity)) :-
-    current_predicate(Name/Arity),
-    functor(Head, Name, Arity),
-    \+ predicate_property(Head, dynamic),
-    \+ current_prolog_flag(protect_static_code, true),
-    lpe_source(Head, File),
+lpe_holds(static(Predicate)) :-
+    lpe_static(Predicate, File),
     lpe_source(lpe_holds(_), File).
-lpe_holds(clauses(Name/Arity, Snapshot)) :-
-    current_predicate(Name/Arity),
-    functor(Head, Name, Arity),
+lpe_holds(loaded(Predicate)) :-         % From another file, which may be edited and loaded again.
+    lpe_static(Predicate, File),
+    source_file_property(File, load_count(1)).
+lpe_holds(clauses(Predicate, Snapshot)) :-
+    lpe_head(Predicate, Head),
     predicate_property(Head, dynamic),
     \+ predicate_property(Head, ssu),
-    findall(Head-Body, clause(Head, Body), Present),
-    findall(Head-Body, lpe_assumed(Snapshot, Head, Body), Assumed),
+    Head = _:Plain,
+    findall(Plain-Body, clause(Head, Body), Present),
+    findall(Plain-Body, lpe_assumed(Snapshot, Plain, Body), Assumed),
     Present =@= Assumed.
+
+lpe_head(Predicate, Module:Head) :-
+    strip_module(Predicate, Module, Name/Arity),
+    current_predicate(Module:Name/Arity),
+    functor(Head, Name, Arity).
+
+lpe_static(Predicate, File) :-
+    lpe_head(Predicate, Head),
+    \+ predicate_property(Head, dynamic),
+    \+ current_prolog_flag(protect_static_code, true),
+    lpe_source(Head, File).
 
 % predicate_property/2 may still give the file of a definition that has been replaced.
 lpe_source(Head, File) :-

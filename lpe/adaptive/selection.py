@@ -15,6 +15,8 @@ from lpe.adaptive.monitor import Dynamic, Monitor
 from lpe.adaptive.patterns import Generalizer, Pattern
 from lpe.adaptive.versions import Maker, Version
 from lpe.engine.protocols import Budget, Strategy
+from lpe.program.database import Database
+from lpe.program.opacity import Opaque
 from lpe.swi.worker import Ended
 from lpe.terms import Callable, Indicator, is_variant, variables
 
@@ -91,7 +93,7 @@ class Selector:
             return None
         middle = median_low(sample.generation for sample in samples)
         changing = [each for each in dynamic if dynamic[each].generation > middle]
-        trials = counter(key), [sample.slot for sample in samples], changing
+        trials = counter(key), [sample.slot for sample in samples], monitor.addresses(changing)
         try:
             with monitor.aside():
                 reply = monitor.ask("profile", *trials, [*map(counter, watched)], seconds=SECONDS)
@@ -104,13 +106,13 @@ class Selector:
         return Profile(key, samples, changing, inferences / runs, inner, extent)
 
     def _maker(self, dynamic: Mapping[Indicator, Dynamic], changing: list[Indicator]) -> Maker:
-        monitor = self.monitor
+        monitor, database = self.monitor, Database(self.monitor.program)
         stable = {
             key: snapshot
             for key, each in dynamic.items()
             if each.plain
             and key not in changing
-            and monitor.program.opaque.get(key, "dynamic") == "dynamic"
+            and not database.why_kept(key) & ~(Opaque.DYNAMIC | Opaque.CHANGED)
             and (snapshot := monitor.snapshot(key, each.generation))
         }
         facts = {key: not each.rules for key, each in dynamic.items()}

@@ -8,18 +8,20 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from lpe import online
-from lpe.adaptive.freezing import Consulted, Effects, Snapshot, freeze
+from lpe.adaptive.freezing import Consulted, Effects, Snapshot, freeze, most_general
 from lpe.adaptive.resumption import late_calls
 from lpe.engine.driver import Driver
 from lpe.engine.protocols import Budget, Strategy
 from lpe.program import builtins
+from lpe.program.calls import map_calls, within
 from lpe.program.clauses import Clause, Directive, Program
-from lpe.program.control import if_then_else, map_leaves
+from lpe.program.control import if_then_else
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
-from lpe.program.hazards import find_hazards
-from lpe.program.loading.directives import directive
-from lpe.program.loading.merging import item_term
+from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading
+from lpe.program.loading.directives import loads
+from lpe.program.modules import Modes
+from lpe.program.opacity import Opaque
 from lpe.program.reachability import Reach
 from lpe.terms import (
     TRUE,
@@ -27,7 +29,6 @@ from lpe.terms import (
     Indicator,
     Struct,
     Term,
-    Var,
     arguments,
     indicator,
     rename,
@@ -56,7 +57,7 @@ class Version:
     name: str
     pattern: Callable
     entry: Callable
-    items: list[Clause | str]
+    items: list[Clause | Directive | str]
     snapshots: list[Snapshot]
     static: list[Indicator]
     facts: list[Indicator]
@@ -100,16 +101,19 @@ class Maker:
         self.program, self.dynamic, self.snapshots = program, dynamic, stable
         self.strategy, self.budget = strategy, budget
         present = freeze(program, dynamic, stable)
-        source = Struct("", tuple(map(item_term, present.items)))
-        functors = dict.fromkeys(indicator(t) for t in subterms(source) if isinstance(t, Callable))
-        self.size = source.size
-        self.names = {name for name, _ in functors}
+        self.size = present.source.size
+        self.names = {t.name for t in subterms(present.source) if isinstance(t, Callable)}
         # A version may be given terms that any other part of the program has made.
-        reach = Reach(Database(present))
-        reach.add_outside_callers()
-        reach.add(predicates=present.predicates)
-        reach.add_unknown_callees()
-        self.hazards = find_hazards(reach, functors)
+        database = Database(present)
+        everything = [
+            within(module.name, most_general(key))
+            for module in program.modules.read.values()
+            for key in module.predicates
+        ]
+        reach = Reach(database)
+        reach.add_directives()
+        reach_of_goals(reach, [*everything, *map(most_general, present.predicates)])
+        self.hazards = find_hazards(reach, reach_of_loading(database))
         self._reflective = "clause" in self.names
         optimistic = not self.hazards.wakeups and not any(
             name.startswith(_ASYNCHRONOUS) for name, _ in reach.builtins
@@ -123,7 +127,7 @@ class Maker:
     def make(self, pattern: Callable, name: str) -> Version | None:
         """Each attempt that is unsafe *thaws* the predicates that made it so."""
         start, frozen = time.process_time(), self._stable
-        while not self.hazards.fatal:
+        while not (self.hazards.fatal or self.hazards.mutation):
             consulted = Consulted(self._frozen(frozen))
             version = self._specialize(consulted.program, pattern, name)
             if version is None:
@@ -137,28 +141,31 @@ class Maker:
         return None
 
     def _frozen(self, frozen: Collection[Indicator]) -> Program:
-        """Of the directives only imports matter. A new one shows the engine the hazard."""
+        """Of the directives only those matter that the loader has understood."""
         program = freeze(self.program, self.dynamic, {key: self.snapshots[key] for key in frozen})
-        items = [item for item in program.items if isinstance(item, Clause) or _imports(item)]
-        if self.hazards.wakeups:
-            items.append(Directive(directive("freeze", Var(), TRUE)))
+        items = [item for item in program.items if isinstance(item, Clause) or not item.runs]
         return replace(program, items=tuple(items), exports=())
 
     def _specialize(self, program: Program, pattern: Callable, name: str) -> Version | None:
         goal = Struct(",", (rename(pattern), TRUE))  # A conjunction gets an entry of its own.
-        outcome = online.specialize(program, [goal], self.strategy, self.budget)
+        outcome = online.specialize(
+            program, [goal], self.strategy, self.budget, wakeups=self.hazards.wakeups
+        )
         root = None if outcome.kept else outcome.run.roots[0].node
         if root is None or root.tree is None or root.tree.action == "keep":
             return None
         comments = {each.key: each.comment for each in outcome.generated if not each.predicate.head}
-        items: list[Clause | str] = []
+        items: list[Clause | Directive | str] = []
         for item in outcome.items:
             if isinstance(item, Clause) and (key := indicator(item.head)) not in program.predicates:
                 items += [comments.pop(key), item] if key in comments else [item]
+            elif isinstance(item, Directive) and item.position is None and loads(item.goal or TRUE):
+                items.append(item)
         items = _prefixed(items, indicator(entry_head(goal, program)), name)
-        return Version(
-            name, pattern, struct(name, *variables(pattern)), items, [], [], [], replays=False
-        )
+        unfolded = filter(outcome.database.is_users, outcome.database.unfolded())
+        elsewhere = [key for key in unfolded if key not in program.predicates]
+        entry = struct(name, *variables(pattern))
+        return Version(name, pattern, entry, items, [], elsewhere, [], replays=False)
 
     def _assume(
         self, version: Version, consulted: Consulted, frozen: Collection[Indicator]
@@ -171,10 +178,10 @@ class Maker:
             effects = Effects(database)
             effects.known = {indicator(clause.head) for clause in clauses}
             effects.add(clause.body for clause in clauses)
-            live = [key for key in effects.predicates if key in opaque]
+            live = [key for key in effects.predicates if database.why_kept(key)]
             version.facts = [key for key in live if self.dynamic.get(key)]
             if effects.unknown is not None or any(
-                key not in version.facts and opaque[key] != "tabled" for key in live
+                key not in version.facts and database.why_kept(key) != Opaque.TABLED for key in live
             ):
                 return frozen
             if updated := consulted.asked.keys() & frozen & effects.updated.keys():
@@ -189,16 +196,13 @@ class Maker:
             version.replays = bool(late)
         asked = sorted(consulted.asked)
         version.snapshots = [self.snapshots[key] for key in asked if key in frozen]
-        version.static = [key for key in asked if key not in frozen and key not in opaque]
+        version.static += [key for key in asked if key not in frozen and key not in opaque]
         return ()
 
 
-def _imports(item: Directive) -> bool:
-    goal = arguments(item.term, ":-", 1)
-    return goal is not None and isinstance(goal[0], Struct) and goal[0].name == "use_module"
-
-
-def _prefixed(items: list[Clause | str], entry: Indicator, name: str) -> list[Clause | str]:
+def _prefixed(
+    items: list[Clause | Directive | str], entry: Indicator, name: str
+) -> list[Clause | Directive | str]:
     """Versions are made one by one, so each keeps its predicates apart under its own name."""
     own = {indicator(item.head) for item in items if isinstance(item, Clause)}
 
@@ -218,15 +222,8 @@ def _prefixed(items: list[Clause | str], entry: Indicator, name: str) -> list[Cl
 def map_goals(body: Term, change: Function[[Callable], Term]) -> Term:
     """Changes each goal of a body, also inside `findall/3` and the like."""
 
-    def visit(goal: Term) -> Term:
-        if not isinstance(goal, Callable):
-            return goal
+    def modes(goal: Callable) -> Modes:
         builtin = builtins.lookup(indicator(goal))
-        if builtin is not None and builtin.meta:
-            modes = zip(goal.args, builtin.meta, strict=True)
-            goal = struct(
-                goal.name, *[map_goals(a, change) if m in (0, "^") else a for a, m in modes]
-            )
-        return change(goal)
+        return builtin.meta if builtin else ()
 
-    return map_leaves(body, visit)
+    return map_calls(body, modes, change)

@@ -3,15 +3,15 @@
 
 :- module(lpe_watching,
           [ forget_calls/2, counts/2, samples/2, sample/5, clock/1, dynamic_predicates/1,
-            present_clauses/3, define/3, switch_on/2
+            present_clauses/4, define/3, switch_on/2
           ]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
 :- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [max_list/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../swi/loading', [program_module/1]).
+:- use_module('../swi/loading', [own_module/1, program_module/1]).
 
 reservoir(400).
 largest_sample(50 000).                 % Cells.
@@ -27,7 +27,7 @@ silently(Text) :-
     expand_goal(Module:Read, Goal),
     call(Goal).
 
-note(Counter, Module, Call) :-
+note(Counter, Call) :-
     (   nb_current(Counter, State)
     ->  arg(1, State, Before),
         succ(Before, Count),
@@ -38,27 +38,27 @@ note(Counter, Module, Call) :-
         ;   term_hash(Count, Hash),     % 24 bits. The program's random numbers are left alone.
             Slot is (Hash * Count >> 24) + 1
         ),
-        ( Slot =< Size -> keep(State, Slot, Module, Call) ; true )
+        ( Slot =< Size -> keep(State, Slot, Call) ; true )
     ;   true
     ).
 
-keep(State, Slot, Module, Call) :-
+keep(State, Slot, Call) :-
     largest_sample(Most),
     (   term_size(Call, Cells),
         Cells =< Most,
         acyclic_term(Call),
         term_attvars(Call, [])
-    ->  module_property(Module, last_modified_generation(Generation)),
+    ->  generation(Generation),
         arg(2, State, Slots),
-        findall(Head-Facts, recent_facts(Module, Head, Facts), Memory),
+        findall(Head-Facts, recent_facts(Head, Facts), Memory),
         nb_setarg(Slot, Slots, sample(Generation, Call, Memory))
     ;   true
     ).
 
 % A call is timed later, so it keeps the small tables that the workload has changed, as they are.
-recent_facts(Module, Head, Facts) :-
+recent_facts(Module:Head, Facts) :-
     nb_getval('$lpe_tables', Since-Heads),
-    member(Head, Heads),
+    member(Module:Head, Heads),
     current_predicate(_, Module:Head),
     predicate_property(Module:Head, last_modified_generation(Generation)),
     Generation > Since,
@@ -77,12 +77,8 @@ hit(Counter) :-
     ).
 
 forget_calls(Counters, []) :-
-    program_module(Module),
-    (   nb_current('$lpe_tables', Since-_)
-    ->  true
-    ;   module_property(Module, last_modified_generation(Since))
-    ),
-    findall(Head, ( own_dynamic(Module, Head), plain(Module:Head) ), Heads),
+    ( nb_current('$lpe_tables', Since-_) -> true ; generation(Since) ),
+    findall(Module:Head, ( own_dynamic(Module, Head), plain(Module:Head) ), Heads),
     nb_setval('$lpe_tables', Since-Heads),
     reservoir(Size),
     functor(Slots, slots, Size),
@@ -143,23 +139,33 @@ text(Term, Text) :-
 
 clock([Seconds, Generation]) :-
     statistics(cputime, Seconds),
-    program_module(Module),
-    module_property(Module, last_modified_generation(Generation)).
+    generation(Generation).
 
-%!  dynamic_predicates(-Predicates): each is [Name, Arity, Generation, Rules, Plain].
+generation(Latest) :-
+    findall(Generation,
+            ( users_module(Module), module_property(Module, last_modified_generation(Generation)) ),
+            Generations),
+    max_list(Generations, Latest).
+
+users_module(Module) :-
+    own_module(Module),
+    ( program_module(Module) -> true ; module_property(Module, file(_)) ).
+
+%!  dynamic_predicates(-Predicates): each is [Module, Name, Arity, Generation, Rules, Plain].
 dynamic_predicates(Predicates) :-
-    program_module(Module),
-    findall([Name, Arity, Generation, Rules, Plain],
+    findall([Home, Name, Arity, Generation, Rules, Plain],
             (   own_dynamic(Module, Head),
                 functor(Head, Atom, Arity),
                 predicate_property(Module:Head, last_modified_generation(Generation)),
                 predicate_property(Module:Head, number_of_rules(Rules)),
                 ( plain(Module:Head) -> Plain = 1 ; Plain = 0 ),
+                atom_string(Module, Home),
                 atom_string(Atom, Name)
             ),
             Predicates).
 
 own_dynamic(Module, Head) :-
+    users_module(Module),
     current_predicate(Module:Name/Arity),
     \+ sub_atom(Name, 0, _, _, lpe_),
     functor(Head, Name, Arity),
@@ -175,9 +181,8 @@ plain(Head) :-
          predicate_property(Head, Property)
        ).
 
-%!  present_clauses(+Name, +Arity, -Texts): none, or the text of a list of Head-Body.
-present_clauses(Name, Arity, Texts) :-
-    program_module(Module),
+%!  present_clauses(+Module, +Name, +Arity, -Texts): none, or the text of a list of Head-Body.
+present_clauses(Module, Name, Arity, Texts) :-
     functor(Head, Name, Arity),
     findall(Head-Body, clause(Module:Head, Body), Clauses),
     (   member(Clause, Clauses),
@@ -199,17 +204,19 @@ define(Name, Text, Errors) :-
     statistics(errors, After),
     Errors is After - Before.
 
-%!  switch_on(+Bases, -Broken): each is [Basis, Name, Arity], for an assumption that does not hold.
+%!  switch_on(+Bases, -Broken): each is [Basis, Module, Name, Arity], for a broken assumption.
 switch_on(Bases, Broken) :-
     program_module(Module),
-    findall([Text, Name, Arity],
+    findall([Text, Home, Name, Arity],
             (   member(Basis, Bases),
                 \+ Module:lpe_on(Basis),
                 \+ Module:lpe_switch_on(Basis),
                 Module:lpe_basis(Basis, _, Assumptions),
                 member(Assumption, Assumptions),
                 \+ Module:lpe_holds(Assumption),
-                arg(1, Assumption, Atom/Arity),
+                arg(1, Assumption, Predicate),
+                strip_module(Module:Predicate, Owner, Atom/Arity),
+                atom_string(Owner, Home),
                 atom_string(Basis, Text),
                 atom_string(Atom, Name)
             ),

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
+from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,11 +13,11 @@ from lpe.adaptive.live import Live
 from lpe.adaptive.selection import Settings
 from lpe.engine.protocols import Budget, Strategy
 from lpe.errors import LpeError
-from lpe.files import AnyPath, write_atomically
+from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.clauses import Program
-from lpe.program.loading import load_program
 from lpe.strategies.presets import as_strategy
 from lpe.swi import Outcome
+from lpe.swi.programs import as_program
 from lpe.views import adaptive as views
 
 if TYPE_CHECKING:
@@ -57,7 +57,11 @@ class Adaptation:
 
     def save(self, path: AnyPath) -> None:
         """Writes the program, whole or not at all, and never over a file of the original."""
-        write_atomically(path, self.text, self.program.files)
+        write_atomically(path, self.text_in(folder_of(path)), self.program.files)
+
+    def text_in(self, folder: Path) -> str:
+        """The text for a file in that folder, which finds the program's other files."""
+        return adapted_text(self.program, self.adapted.versions, folder)
 
     def __str__(self) -> str:
         return self.text
@@ -85,7 +89,7 @@ def adapt(
     if not queries:
         raise LpeError("there is no query to watch")
     settings = _settings(strategy, budget, threshold, max_versions)
-    return Adaptation(batch.adapt(_loaded(program), queries, settings, seconds))
+    return Adaptation(batch.adapt(as_program(program), queries, settings, seconds))
 
 
 class AdaptiveSession:
@@ -101,7 +105,7 @@ class AdaptiveSession:
         threshold: int = LIVE_THRESHOLD,
         max_versions: int = MAX_VERSIONS,
     ) -> None:
-        self.program = _loaded(program)
+        self.program = as_program(program)
         self.live = Live(
             self.program, _settings(strategy, budget, threshold, max_versions), SECONDS
         )
@@ -135,10 +139,13 @@ class AdaptiveSession:
     @property
     def text(self) -> str:
         """The program with the versions now in use. It has none of the queries' updates."""
-        return adapted_text(self.program, [entry.version for entry in self.live.active])
+        return self.text_in(self.program.folder)
+
+    def text_in(self, folder: Path) -> str:
+        return adapted_text(self.program, [entry.version for entry in self.live.active], folder)
 
     def save(self, path: AnyPath) -> None:
-        write_atomically(path, self.text, self.program.files)
+        write_atomically(path, self.text_in(folder_of(path)), self.program.files)
 
     def close(self) -> None:
         self.live.monitor.close()
@@ -156,10 +163,6 @@ class AdaptiveSession:
 
     def _repr_png_(self) -> bytes | None:
         return self.plot().image("png") if self.live.history else None
-
-
-def _loaded(program: Program | AnyPath) -> Program:
-    return program if isinstance(program, Program) else load_program(os.fspath(program))
 
 
 def _settings(strategy: Strategy | str, budget: Budget, threshold: int, most: int) -> Settings:

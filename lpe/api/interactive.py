@@ -12,9 +12,9 @@ from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
-from lpe.program.loading import parse_program
 from lpe.strategies.presets import PRESETS
 from lpe.swi import Report
+from lpe.swi.programs import parse_program
 from lpe.terms import Term
 from lpe.views.display import card, report_html, summary
 from lpe.views.highlighting import coloured, highlight, line

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from lpe.api.specialization import Specialization, as_program
 from lpe.errors import LpeError
-from lpe.files import AnyPath, refuse_to_overwrite, write_atomically
+from lpe.files import AnyPath, folder_of, refuse_to_overwrite, write_atomically
 from lpe.offline import editing, specializer, splitting
 from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Annotations
@@ -20,10 +20,10 @@ from lpe.offline.payoff import BreakEven
 from lpe.offline.types import filtered
 from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
-from lpe.program.goals import read_goal
+from lpe.program.goals import goals_for, read_goal
+from lpe.program.libraries import is_known
 from lpe.program.loading import read_text
 from lpe.program.loading.directives import directive
-from lpe.program.loading.libraries import is_known
 from lpe.syntax import Syntax, write_clause, write_term
 from lpe.terms import TRUE, Atom, Struct, Term, Var, conjoin, is_instance, struct
 
@@ -82,16 +82,20 @@ class OfflineSpecialization(Specialization):
 class _Staged:
     """Prolog text that holds the program, and does its static work when it is given the values."""
 
-    def __init__(self, annotated: Annotated, text: str, kept: str | None) -> None:
+    def __init__(
+        self, annotated: Annotated, write: Callable[[Path | None], str], kept: str | None
+    ) -> None:
         self.annotated = annotated
         self.program = annotated.program
-        self.text = text
+        self.text_in = write
+        """The text for a file in a folder; with None, for one that names others by whole paths."""
+        self.text = write(self.program.folder)
         self.kept = kept
         """Why it only ever runs the original, if that is so."""
         self._syntax = Syntax()
 
     def save(self, path: AnyPath) -> None:
-        write_atomically(path, self.text, self.annotated.inputs)
+        write_atomically(path, self.text_in(folder_of(path)), self.annotated.inputs)
 
     def check(self, goal: str | Term, *queries: str | Term, **options: Any) -> Report:
         """Compares with the original, for the static values in the goal. See `lpe.swi.check`."""
@@ -112,7 +116,7 @@ class _Staged:
         if not is_instance(term, static):
             raise LpeError("the query is not an instance of the goal")
         runs = _race(self.program, self._standing_in(static), _entry(static), _entry(term))
-        (preparation,) = measure([self.text], [self._preparation(static)], rounds=5)
+        (preparation,) = measure([self.text_in(None)], [self._preparation(static)], rounds=5)
         if preparation.seconds is None:
             raise LpeError("the static work cannot be timed, since it does not finish")
         return BreakEven(preparation.seconds, *runs)
@@ -128,7 +132,7 @@ class _Staged:
         work, rest = self._stages(goal)
         entry = struct("assertz", Struct(":-", (entry_head(_entry(goal), self.program), rest)))
         start = directive("initialization", conjoin([work, entry]))
-        return self.text + write_clause(start, self._syntax)
+        return self.text_in(None) + write_clause(start, self._syntax)
 
     def _stages(self, goal: Atom | Struct) -> tuple[Term, Term]:
         raise NotImplementedError
@@ -151,7 +155,7 @@ class GeneratingExtension(_Staged):
         """The code that the module generates for the goal. It loads the program in SWI-Prolog."""
         from lpe.swi import Session
 
-        with TemporaryDirectory() as folder, Session(self.text) as session:
+        with TemporaryDirectory() as folder, Session(self.text_in(None)) as session:
             path = Path(folder, "residual.pl")
             outcome = session.query(
                 write_term(struct("write_residual", self._fitted(goal), Atom(str(path))))
@@ -176,7 +180,7 @@ class DataSpecialization(_Staged):
 
     def __init__(self, annotated: Annotated) -> None:
         parts = splitting.split(annotated.annotations)
-        super().__init__(annotated, parts.text, parts.kept)
+        super().__init__(annotated, parts.write, parts.kept)
         self.loader, self.reader, self.static = parts.loader, parts.reader, parts.static
         self._syntax = self.program.syntax
 
@@ -231,10 +235,7 @@ def specialize_offline(
 ) -> OfflineSpecialization:
     """Follows `annotations`, or those for `pattern`, or else those for the goals' own pattern."""
     program = as_program(program)
-    given = [goals] if isinstance(goals, str | Term) else goals
-    if not given:
-        raise LpeError("there is no goal to specialise for")
-    terms = [read_goal(goal, program) for goal in given]
+    terms = goals_for(program, [goals] if isinstance(goals, str | Term) else goals)
     start = time.perf_counter()
     found, inputs = None, []
     if pattern is not None or annotations is not None:

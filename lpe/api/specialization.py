@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -11,11 +10,11 @@ from lpe import online
 from lpe.engine.protocols import Budget, Strategy
 from lpe.engine.record import Node, Run
 from lpe.errors import LpeError
-from lpe.files import AnyPath, write_atomically
+from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.clauses import Clause, Program
-from lpe.program.goals import read_assumptions, read_goal
-from lpe.program.loading import load_program
+from lpe.program.goals import goals_for, read_assumptions
 from lpe.strategies.presets import as_strategy
+from lpe.swi.programs import as_program as as_program
 from lpe.terms import Term
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ class Specialization:
 
     @property
     def residual(self) -> str:
-        """The residual program's text."""
+        """The residual program's text, for a file in the original's folder."""
         return self.outcome.text
 
     @property
@@ -59,6 +58,7 @@ class Specialization:
             "status": "budget" if self.run.exhausted else "finished",
             "kept_original": outcome.kept,
             "fallback": outcome.fallback,
+            "missed": list(self.program.modules.missed),
             "steps": counts.steps,
             "comparisons": counts.comparisons,
             "generalizations": counts.generalizations,
@@ -120,8 +120,9 @@ class Specialization:
         return check(self.program, self.residual, self.outcome.goals, queries, **options)
 
     def save(self, path: AnyPath) -> None:
-        """Writes the residual, whole or not at all, and never over a file of the program."""
-        write_atomically(path, self.residual, source_files(self.program))
+        """Writes the residual, whole or not at all, and never over a file of the program. It
+        loads the program's other files by paths that start where it is."""
+        write_atomically(path, self.outcome.text_in(folder_of(path)), source_files(self.program))
 
     def __str__(self) -> str:
         return self.residual
@@ -137,24 +138,27 @@ class Specialization:
 
 def specialize(
     program: Program | AnyPath,
-    goal: str | Term | Sequence[str | Term],
+    goal: str | Term | Sequence[str | Term] = (),
     strategy: Strategy | str = "default",
     budget: Budget | None = None,
     *,
     fallback: bool = False,
     assume: str | None = None,
+    exports: bool = False,
+    load: bool = False,
 ) -> Specialization:
     """Specialises a program, or the file at a path, for one goal or several.
+
+    `name/2` is that predicate's most general goal, and `exports` adds one for each export. With no
+    goal, the lines `% lpe: specialize GOAL` of the source serve. With `load`, SWI-Prolog loads the
+    program first, which runs its directives and macros.
 
     With `fallback`, calls that are not instances of a goal run the original instead of raising an
     error. `assume` has tests of the goal's variables, such as `ground(S), integer(N)`, under which
     the residual has a quicker path.
     """
-    program = as_program(program)
-    given = [goal] if isinstance(goal, str | Term) else goal
-    if not given:
-        raise LpeError("there is no goal to specialise for")
-    goals = [read_goal(each, program) for each in given]
+    program = as_program(program, load)
+    goals = goals_for(program, [goal] if isinstance(goal, str | Term) else goal, exports)
     assumptions = read_assumptions(assume, goals, program) if assume else ()
     start = time.perf_counter()
     outcome = online.specialize(
@@ -163,13 +167,9 @@ def specialize(
     return Specialization(outcome, time.perf_counter() - start)
 
 
-def as_program(program: Program | AnyPath) -> Program:
-    return program if isinstance(program, Program) else load_program(os.fspath(program))
-
-
 def source_files(program: Program) -> list[AnyPath | None]:
     return list(program.files)
 
 
 def _clauses(items: Sequence[object]) -> list[Clause]:
-    return [item for item in items if isinstance(item, Clause)]
+    return [item for item in items if isinstance(item, Clause) and not item.implicit]

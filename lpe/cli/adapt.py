@@ -7,8 +7,9 @@ from pathlib import Path
 import click
 
 from lpe.api.adaptive import MAX_VERSIONS, SECONDS, THRESHOLD, adapt
+from lpe.cli.options import load_option
 from lpe.files import refuse_to_overwrite
-from lpe.program.loading import load_program
+from lpe.swi.programs import load_program
 from lpe.views.adaptive import report, summary
 
 
@@ -48,8 +49,10 @@ from lpe.views.adaptive import report, summary
     show_default=True,
     help="Seconds of CPU time for each query.",
 )
+@load_option
 def command(
     path: Path,
+    load: bool,
     more: tuple[str, ...],
     queries: tuple[str, ...],
     out: Path | None,
@@ -67,7 +70,7 @@ def command(
     """
     if more and len(queries) > 1:
         raise click.UsageError("give --query once for all queries, or before each of them")
-    program = load_program(path)
+    program = load_program(path, load)
     if out is not None:
         refuse_to_overwrite(out, program.files)
     result = adapt(
@@ -76,7 +79,7 @@ def command(
     if out is not None:
         result.save(out)
     else:
-        click.echo(result.text.encode(), nl=False)
+        click.echo(result.text_in(Path()).encode(), nl=False)
     for warning in result.warnings:
         click.echo(f"warning: {warning}", err=True)
     click.echo(report(result.adapted), err=out is None, nl=False)

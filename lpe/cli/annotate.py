@@ -8,7 +8,9 @@ import click
 from rich.console import Console
 
 from lpe.api.offline import annotate
+from lpe.cli.options import load_option
 from lpe.files import write_atomically
+from lpe.swi.programs import load_program
 from lpe.views.annotations import for_terminal
 
 
@@ -29,13 +31,16 @@ from lpe.views.annotations import for_terminal
     type=click.Path(path_type=Path),
     help="Save the annotations here, for editing.",
 )
-def command(path: Path, pattern: str | None, annotations: Path | None, out: Path | None) -> None:
+@load_option
+def command(
+    path: Path, load: bool, pattern: str | None, annotations: Path | None, out: Path | None
+) -> None:
     """Show a program coloured by binding time.
 
     In a pattern, s is known, d is unknown, p is partly known, list(d) is a list of known length,
     and any other term, such as s-d, is a shape.
     """
-    result = annotate(path, pattern, annotations)
+    result = annotate(load_program(path, load), pattern, annotations)
     if out is None:
         Console(soft_wrap=True).print(for_terminal(result.annotations), end="")
     else:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
+from lpe.cli.options import load_option
 from lpe.files import file_path
-from lpe.program.loading import load_program
 from lpe.swi import DEFAULT_GENERATED, GIVEN, Limits, check
+from lpe.swi.programs import load_program
 
 
 @click.command("check")
@@ -56,9 +57,11 @@ from lpe.swi import DEFAULT_GENERATED, GIVEN, Limits, check
 )
 @click.option("--time/--no-time", "timed", default=True, help="Measure the speedup in CPU time.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@load_option
 def command(
     program: Path,
     residual: Path,
+    load: bool,
     goals: tuple[str, ...],
     queries: tuple[str, ...],
     generated: int,
@@ -80,7 +83,7 @@ def command(
         raise click.UsageError("only one of PROGRAM and RESIDUAL can be standard input")
     limits = Limits(max_answers, GIVEN.inferences * timeout // int(GIVEN.seconds), timeout)
     report = check(
-        program,
+        load_program(program, load) if load else program,
         residual,
         goals,
         queries,

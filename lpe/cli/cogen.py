@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from lpe.api.offline import DataSpecialization, GeneratingExtension, cogen
+from lpe.cli.options import load_option
+from lpe.swi.programs import load_program
 
 output_option = click.option(
     "--output", "-o", "out", type=click.Path(path_type=Path), help="Write the Prolog text here."
@@ -33,8 +35,10 @@ query_option = click.option(
 @click.option("--module", metavar="NAME", help="By default the predicate's name, with _gen.")
 @output_option
 @query_option
+@load_option
 def command(
     path: Path,
+    load: bool,
     pattern: str | None,
     annotations: Path | None,
     module: str | None,
@@ -46,7 +50,7 @@ def command(
     The module needs only SWI-Prolog. Its specialize(+Goal, -Call) compiles the program for the
     known arguments of Goal, and gives the goal to call.
     """
-    result = cogen(path, pattern, annotations, module=module)
+    result = cogen(load_program(path, load), pattern, annotations, module=module)
     summary = f"The module {result.module} specialises {result.annotated.pattern}."
     deliver(result, out, summary, queries)
 
@@ -59,7 +63,7 @@ def deliver(
 ) -> None:
     timings = [result.break_even(query) for query in queries]  # A bad query must leave no output.
     if out is None:
-        click.echo(result.text.encode(), nl=False)
+        click.echo(result.text_in(Path()).encode(), nl=False)
     else:
         result.save(out)
     kept = f" It only runs the original: {result.kept}." if result.kept else ""

@@ -12,6 +12,7 @@ import click
 from lpe.api.specialization import Specialization, specialize
 from lpe.engine.protocols import PASSES, Budget
 from lpe.program.clauses import Program
+from lpe.terms import Term
 
 AXES = {
     "unfold": "The unfolding rule.",
@@ -66,7 +67,7 @@ def scripts(control: dict[str, Any]) -> list[str]:
 
 def controlled(
     program: Program,
-    goals: Sequence[str],
+    goals: Sequence[Term | str],
     control: dict[str, Any],
     fallback: bool = False,
     assume: str | None = None,

@@ -10,9 +10,12 @@ import click
 
 from lpe.api.specialization import Specialization, source_files, specialize
 from lpe.cli.control import control_options, controlled, given_options, scripts
+from lpe.cli.options import load_option
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
-from lpe.program.loading import load_program
+from lpe.program.goals import goals_for
+from lpe.swi.programs import load_program
+from lpe.views.notes import remarks
 
 
 @click.command("specialize")
@@ -20,12 +23,14 @@ from lpe.program.loading import load_program
 @click.option(
     "--goal",
     "-g",
-    "goals",
+    "given",
     multiple=True,
-    required=True,
     metavar="GOAL",
-    help="A partly known call, or a conjunction. May be repeated.",
+    help="A partly known call, a conjunction, or name/arity. May be repeated.  "
+    "[default: the source's lines `% lpe: specialize GOAL`]",
 )
+@click.option("--exports", is_flag=True, help="Specialise each export of the module.")
+@load_option
 @click.option(
     "--output", "-o", "out", type=click.Path(path_type=Path), help="Write the residual here."
 )
@@ -55,7 +60,9 @@ from lpe.program.loading import load_program
 )
 def command(
     path: Path,
-    goals: tuple[str, ...],
+    given: tuple[str, ...],
+    exports: bool,
+    load: bool,
     out: Path | None,
     fallback: bool,
     assume: str | None,
@@ -80,7 +87,8 @@ def command(
         _refuse("--offline", {**control, "tune": tune or None, "assume": assume})
     elif tune:
         _refuse("--tune", control)
-    program = load_program(path)
+    program = load_program(path, load)
+    goals = goals_for(program, given, exports)
     if out is not None:
         refuse_to_overwrite(out, [*source_files(program), annotations, *scripts(control)])
 
@@ -103,7 +111,7 @@ def command(
     if out is not None:
         result.save(out)
     elif not as_json:
-        click.echo(result.residual.encode(), nl=False)
+        click.echo(result.outcome.text_in(Path()).encode(), nl=False)
     click.echo(_summary(result), err=True)
     if explain and not as_json:
         click.echo(f"\n{result.explain()}", err=True, nl=False)
@@ -137,7 +145,8 @@ def _refuse(mode: str, given: dict[str, Any]) -> None:
 def _summary(result: Specialization) -> str:
     figures = result.figures
     if figures["kept_original"]:
-        return f"Kept the original program: {figures['kept_original']}."
+        kept = f"Kept the original program: {figures['kept_original']}."
+        return " ".join([kept, *remarks(result.outcome)])
 
     def counted(key: str, noun: str) -> str:
         return f"{figures[key]:,} {noun}{'' if figures[key] == 1 else 's'}"
@@ -151,6 +160,4 @@ def _summary(result: Specialization) -> str:
         summary += f" The budget of {result.run.exhausted} ran out: some goals call the original."
     if figures["fallback"]:
         summary += " Calls outside the goal run the original."
-    if result.program.apart:
-        summary += f" {result.program.apart}"
-    return summary
+    return " ".join([summary, *remarks(result.outcome)])

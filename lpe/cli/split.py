@@ -8,6 +8,8 @@ import click
 
 from lpe.api.offline import split
 from lpe.cli.cogen import deliver, output_option, query_option
+from lpe.cli.options import load_option
+from lpe.swi.programs import load_program
 
 
 @click.command("split")
@@ -21,13 +23,16 @@ from lpe.cli.cogen import deliver, output_option, query_option
 )
 @output_option
 @query_option
-def command(path: Path, pattern: str, out: Path | None, queries: tuple[str, ...]) -> None:
+@load_option
+def command(
+    path: Path, load: bool, pattern: str, out: Path | None, queries: tuple[str, ...]
+) -> None:
     """Split a program into a loader and a reader.
 
     The loader does the work that needs only the static arguments, and fills a cache term. The
     reader takes that cache and the other arguments. The code does not grow with the data.
     """
-    result = split(path, pattern)
+    result = split(load_program(path, load), pattern)
     (_, arity), _ = result.annotated.annotations.patterns[0]
     static = len(result.static)
     summary = (

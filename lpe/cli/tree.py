@@ -9,10 +9,11 @@ import click
 
 from lpe.api.specialization import source_files
 from lpe.cli.control import control_options, controlled, given_options, scripts
+from lpe.cli.options import load_option
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
 from lpe.program.clauses import Program
-from lpe.program.loading import load_program
+from lpe.swi.programs import load_program
 
 if TYPE_CHECKING:
     from lpe.views.tree import Tree
@@ -37,8 +38,10 @@ if TYPE_CHECKING:
     type=click.Choice(["light", "dark"]),
     help="By default light, and in a .html file the reader's.",
 )
+@load_option
 def command(
     path: Path,
+    load: bool,
     goal: str,
     out: Path | None,
     sld: bool,
@@ -60,7 +63,7 @@ def command(
     if sld and (node is not None or control):
         other = next(iter(control), "strategy")
         raise LpeError(f"--sld and --depth draw a plain query, which has no --node or --{other}")
-    program = load_program(path)
+    program = load_program(path, load)
     if out is not None:
         format_of(out)
         refuse_to_overwrite(out, [*source_files(program), *scripts(control)])

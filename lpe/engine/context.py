@@ -19,9 +19,11 @@ from lpe.program.control import (
 )
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
+from lpe.program.loading.directives import unqualified
 from lpe.program.rules import Procedure, Rule, symbol
 from lpe.terms import (
     FAIL,
+    Atom,
     Callable,
     Indicator,
     Struct,
@@ -81,12 +83,18 @@ class Context:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""
         key, database = indicator(goal), self.database
         if not database.is_library(key):
-            return database.procedure(key)
+            return None if database.is_better_called(goal, store) else database.procedure(key)
+        if key == (":", 2):
+            return self.called(Struct("call", (goal,)), store)
         builtin = database.builtin(key)
         look = store.deref if builtin and builtin.shallow else store.resolve
         goal = struct(goal.name, *map(look, goal.args))
         if key == ("predicate_property", 2):
             return database.property_test(goal)
+        if key == ("strip_module", 3) and builtin:
+            return _stripped(goal, database.program.home, store)
+        if builtin and builtin.evaluate and database.may_see_layout(goal):
+            builtin = builtin._replace(evaluate=None)
         result = builtin.evaluate(goal.args, store) if builtin and builtin.evaluate else None
         store.charge(work_of(goal, builtin, result))
         if (
@@ -108,19 +116,41 @@ class Context:
 
     def called(self, goal: Struct, store: Store) -> Term | None:
         """The body that `call/N` runs, if its control structure is known."""
-        body = with_arguments(store.deref(goal.args[0]), goal.args[1:])
+        closure, module = store.deref(goal.args[0]), None
+        while (pair := arguments(closure, ":", 2)) is not None:
+            qualifier, closure = map(store.deref, pair)
+            if type(qualifier) is not Atom:
+                return None
+            module = qualifier.name
+        body = with_arguments(closure, goal.args[1:])
         if body is None or not (is_control(body) or arguments(body, "|", 2)):
-            return body
+            return body if body is None or module is None else self.database.link(body, module)
         resolved = store.resolve(body)
-        if resolved.size > 100_000 or is_too_nested(resolved):
+        if resolved.size > 100_000 or is_too_nested(resolved) or not _is_settled(resolved, store):
             return None
-        # A run-time variable might hold a cut or a number, which would affect the whole body.
-        for leaf in leaves(resolved):
-            if arguments(leaf, "|", 2) or arguments(leaf, ":", 2):
-                return None
-            if not (store.is_fresh(leaf) if type(leaf) is Var else is_callable(leaf)):
-                return None
-        return as_body(resolved)
+        return as_body(self.database.link(resolved, module))
+
+
+def _is_settled(body: Term, store: Store) -> bool:
+    """A run-time variable might hold a cut or a number, which would affect the whole body."""
+    for leaf in leaves(body):
+        leaf = unqualified(leaf, "")[0]
+        if is_control(leaf):
+            settled = _is_settled(leaf, store)
+        else:
+            settled = store.is_fresh(leaf) if type(leaf) is Var else is_callable(leaf)
+        if not settled or arguments(leaf, "|", 2) or arguments(leaf, ":", 2):
+            return False
+    return True
+
+
+def _stripped(goal: Callable, module: str, store: Store) -> Term | None:
+    """What `strip_module/3` comes to, if the qualifiers are all to be seen."""
+    plain, module = unqualified(goal.args[0], module)
+    first = (arguments(plain, ":", 2) or [plain])[0]
+    if type(first) is Var and not store.is_fresh(first):
+        return None
+    return Struct("=", (Struct("-", goal.args[1:]), Struct("-", (Atom(module), plain))))
 
 
 def _comes_straight_back(result: Term, store: Store) -> bool:

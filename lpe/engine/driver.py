@@ -237,6 +237,7 @@ class Driver:
                 for case in found:
                     if case is not RECURSION and len(seen) < MOST_CASES:
                         seen.setdefault(variant_key(case), case)
+        node.values = {var: tuple(seen.values()) for var, seen in cases.items()}
         # An impure loop cannot be fused, so only a flag that it always sets is worth following.
         fuses = not node.recursive or all(map(self.context.database.is_logical, node.atoms))
         node.cases = {

@@ -133,6 +133,8 @@ class Node:
         """None if no call of the goal succeeds."""
         self.cases: dict[Var, tuple[Term, ...]] = {}
         """For results and inputs, values on which the answers differ."""
+        self.values: dict[Var, tuple[Term, ...]] = {}
+        """The same, but also where following them would not pay."""
         self.awaits: Node | None = None
         """The highest open node whose success pattern this version takes for granted."""
 

@@ -16,8 +16,9 @@ from lpe.engine.learning import learn_failure
 from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
 from lpe.program.builtins import aggregate_solutions
+from lpe.program.builtins.goals import existential
 from lpe.program.control import as_body, confine_cuts
-from lpe.terms import FAIL, TRUE, Struct, Term, Var, arguments, conjuncts, variables
+from lpe.terms import FAIL, TRUE, Struct, Term, Var, conjuncts, variables
 
 if TYPE_CHECKING:
     from lpe.engine.unfolding import Unfolder
@@ -78,10 +79,7 @@ def bagof(tree: Unfolder, branch: Branch, goal: Struct) -> None:
     """The answers are grouped by the goal's free variables, in order of occurrence. The code may
     have others, so these go along, and `lpe.residual.clauses` hides the rest."""
     template, generator, result = map(tree.store.resolve, goal.args)
-    bound = []
-    while (pair := arguments(generator, "^", 2)) is not None:
-        bound.append(pair[0])
-        generator = pair[1]
+    bound, generator = existential(generator)
     tree.store.expose(goal)
     if (body := _body(tree, generator)) is None:
         return tree.keep(branch)

@@ -230,7 +230,8 @@ def fetch_strategy(entrant: Entrant, settings: Settings, scratch: Path) -> bytes
 
 
 def size_of(items: Iterable[object]) -> int:
-    return sum(item.head.size + item.body.size for item in items if isinstance(item, Clause))
+    written = (item for item in items if isinstance(item, Clause) and not item.implicit)
+    return sum(clause.head.size + clause.body.size for clause in written)
 
 
 def _one_line(text: str) -> str:

@@ -13,8 +13,9 @@ from lpe.files import AnyPath
 from lpe.grading.snapshots import Snapshot, digest
 from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
-from lpe.program.loading import load_program, parse_program, read_text
-from lpe.program.loading.files import path_text
+from lpe.program.libraries import path_text
+from lpe.program.loading import read_text
+from lpe.swi.programs import load_program, parse_program
 from lpe.syntax import Reader, variable_names, write_term
 from lpe.terms import NIL, Atom, String, Struct, Term, conjoin, is_instance, list_items, rename
 

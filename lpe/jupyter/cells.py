@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from lpe.errors import LpeError
+from lpe.program.libraries import library_name
 from lpe.program.loading import parse_program
 from lpe.program.loading.bodies import split_rule
 from lpe.program.loading.directives import (
@@ -19,7 +20,6 @@ from lpe.program.loading.directives import (
     syntax_directives,
     unqualified,
 )
-from lpe.program.loading.libraries import library_name
 from lpe.syntax import GrammarError, Position, Reader, Syntax, translate_rule, write_clause
 from lpe.syntax.tokens import comment_end
 from lpe.terms import Atom, Callable, Indicator, Struct, Term, arguments, conjuncts, indicator

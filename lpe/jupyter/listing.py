@@ -9,7 +9,7 @@ from functools import cached_property
 
 from lpe.jupyter.cells import Cell, Part
 from lpe.program.clauses import Program
-from lpe.program.loading import parse_program
+from lpe.swi.programs import parse_program
 from lpe.syntax import PrologSyntaxError
 from lpe.terms import Indicator
 

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 from lpe.offline import termination
 from lpe.offline.annotations import Annotations, Control, Note, Point, Sources, Variant, place
 from lpe.offline.environment import Branching, Environment, Value, reason_of
-from lpe.offline.forms import NOTHING_KNOWN, Alternative, Choice, Form, Forms, Literal, Template
+from lpe.offline.forms import Alternative, Choice, Form, Forms, Literal, Template
 from lpe.offline.primitives import primitive
 from lpe.offline.selection import Opening, has_inputs, is_code_table, selection
 from lpe.offline.types import (
@@ -35,6 +35,7 @@ from lpe.offline.types import (
 )
 from lpe.online import deep_recursion
 from lpe.program import library
+from lpe.program.builtins.builtin import NOTHING_KNOWN
 from lpe.program.clauses import Program
 from lpe.program.database import Database
 from lpe.terms import (
@@ -92,9 +93,10 @@ class _Analysis:
                 if self.forms.templates(key)
             ]
             general = {}
-            if self.calls_any and len(program.predicates) <= MOST_GENERAL:
+            if self.calls_any and len(program.replaceable) <= MOST_GENERAL:
                 value = Value(PARTIAL, "it is called through a closure that is known only later")
-                keys = [key for key in program.predicates if self.forms.templates(key)]
+                own = [*program.predicates, *sorted(program.replaceable - {*program.predicates})]
+                keys = [key for key in own if self.forms.templates(key)]
                 general = {key: self.variant(key, [value] * key[1]) for key in keys}
             if not self.changed:
                 break

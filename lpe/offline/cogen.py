@@ -6,6 +6,7 @@ residual code falls back on.
 
 from __future__ import annotations
 
+from collections.abc import Callable as Function
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -22,8 +23,11 @@ from lpe.program.builtins.table import rows
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.loading import write_program
 from lpe.program.loading.directives import directive, indicator_term
-from lpe.program.reachability import HOOKS, Reach
-from lpe.residual.assembly import Item, original_items
+from lpe.program.reachability import Reach
+from lpe.residual.assembly import Item, original_items, support, unexpanded, without_imports
+from lpe.residual.compiler import safe_to_compile
+from lpe.residual.names import Names
+from lpe.residual.qualifying import Qualifier
 from lpe.syntax import write_clause
 from lpe.terms import (
     TRUE,
@@ -51,7 +55,8 @@ _PLACE = "The specialised code."
 class Extension(NamedTuple):
     """`kept` says why it can only give the original goal, if that is so."""
 
-    text: str
+    write: Function[[Path | None], str]
+    """Its text, for a file in that folder."""
     kept: str | None
 
 
@@ -85,13 +90,22 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         if kept is None:
             args = [Var() for _ in pattern]
             table = generators.table(annotations.roots[0], args)
-            facts += [struct("entry", struct(key[0], *args), table), *_frame(reach, key, separator)]
+            facts.append(struct("entry", struct(key[0], *args), table))
         nameable = [k for k in called if k[0] != "!" and not k[0].startswith(builtins.RESERVED)]
         general = annotations.general if kept is None else {}
         facts += generators.dispatch(dict.fromkeys([*general, *nameable]))
-        compiled = generators.clauses()
+        qualifier = Qualifier(database, Names(database, [Atom(key[0])], Struct("", ())), {}, ())
+        compiled = _written(generators.clauses(), qualifier)
         facts += generators.descriptions()
-        facts.append(struct("program", String(write_program(original_items(program, [])))))
+        described = _written((Clause(fact, TRUE) for fact in facts), qualifier)
+        needed = support(qualifier)
+        frame = _frame(reach, key, separator, qualifier, needed) if kept is None else []
+        items = unexpanded(original_items(program, additions=needed), program)
+
+    def write(folder: Path | None) -> str:
+        text = write_program(items, program, folder)
+        place = Atom("anywhere" if text == write_program(items, program, None) else "beside")
+        last = [*frame, struct("program", String(text)), struct("program_stands", place)]
         exports = make_list(map(indicator_term, EXPORTS))
         parts = [
             f"% The generating extension for {shown((key, pattern))}, written by lpe cogen.\n"
@@ -99,11 +113,13 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
             + write_clause(directive("encoding", Atom("utf8")))
             + write_clause(directive("module", Atom(module), exports)),
             *(_runtime(name) for name in _RUNTIME),
-            _heading("The generators") + _written(compiled),
-            _heading("The program") + _written(Clause(fact, TRUE) for fact in facts),
+            _heading("The generators") + compiled,
+            _heading("The program") + described + "".join(map(write_clause, last)),
             write_clause(directive("initialization", Atom("load_program"))),
         ]
-    return Extension("\n".join(parts), kept)
+        return "\n".join(parts)
+
+    return Extension(write, kept)
 
 
 def _runtime(name: str) -> str:
@@ -114,11 +130,9 @@ def _heading(title: str) -> str:
     return f"% ---- {title} ".ljust(100, "-") + "\n"
 
 
-def _written(items: Iterable[Clause | str]) -> str:
+def _written(items: Iterable[Clause | str], qualifier: Qualifier) -> str:
     return "".join(
-        f"\n% {item}\n"
-        if isinstance(item, str)
-        else write_clause(item.head if item.body is TRUE else Struct(":-", (item.head, item.body)))
+        f"\n% {item}\n" if isinstance(item, str) else write_clause(qualifier.anywhere(item.term))
         for item in items
     )
 
@@ -152,26 +166,34 @@ def _is_plain(reach: Reach, key: Indicator) -> bool:
     return not builtins.calls_unknown(struct(key[0], *[Var() for _ in range(key[1])]))
 
 
-def _frame(reach: Reach, key: Indicator, separator: str) -> list[Callable]:
+def _frame(
+    reach: Reach, key: Indicator, separator: str, qualifier: Qualifier, needed: list[Item]
+) -> list[Callable]:
     """The text around a residual that is written to a file, where it takes the entry's name."""
     program, procedure = reach.database.program, reach.database.procedure(key)
     if procedure is None or reach.inspects_any is not None or key in reach.inspected:
         return []
+    if program.modules.hooks or any(c.implicit for c in program.predicates.get(key, ())):
+        return []
     name = f"{key[0]}{separator}original"
     renamed = [Clause(struct(name, *rule.head.args), rule.body) for rule in procedure.rules]
-    others = [i for i in program.items if isinstance(i, Directive) or indicator(i.head) != key]
+    renamed = [safe_to_compile(qualifier.kept(clause), program) for clause in renamed]
+    others = [
+        without_imports(item, [key]) if isinstance(item, Directive) else item
+        for item in program.items
+        if isinstance(item, Directive) or indicator(item.head) != key
+    ]
+    items = original_items(replace(program, items=tuple(others)), additions=needed)
     start = int(bool(others) and _is_header(others[0]))
-    changed = replace(program, items=(*others[:start], *renamed, *others[start:]))
-    items: list[Item] = original_items(changed, [])
-    items.insert(next(at for at, item in enumerate(items) if _is_for(item, name)), _PLACE)
-    header, _, originals = write_program(items).partition(f"% {_PLACE}\n")
+    items[start:start] = [_PLACE, *renamed]
+    header, _, originals = write_program(items, program).partition(f"% {_PLACE}\n")
     quiet = make_list(Struct("-", (Atom(c),)) for c in ("singleton", "no_effect", "var_branches"))
     header = (
         write_clause(directive("encoding", Atom("utf8")))
         + header.removeprefix(write_clause(directive("encoding", Atom("utf8"))))
         + write_clause(directive("style_check", quiet))
     )
-    alone = not HOOKS.intersection(program.predicates) and all(type(i) is Clause for i in others)
+    alone = not (program.opaque or needed) and all(type(i) is Clause for i in others)
     args = [Var() for _ in range(key[1])]
     fallback = Struct("=>", (struct(key[0], *args), struct(name, *args)))
     needs = Atom("calls" if alone else "always")
@@ -181,7 +203,3 @@ def _frame(reach: Reach, key: Indicator, separator: str) -> list[Callable]:
 def _is_header(item: Clause | Directive) -> bool:
     body = isinstance(item, Directive) and arguments(item.term, ":-", 1)
     return bool(body and isinstance(body[0], Struct) and body[0].name == "module")
-
-
-def _is_for(item: Item, name: str) -> bool:
-    return isinstance(item, Clause) and item.head.name == name

@@ -7,6 +7,7 @@ wrong, since the engine decides what is legal.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from hashlib import sha256
 
 from lpe.errors import LpeError
@@ -16,12 +17,14 @@ from lpe.offline.annotations import Action, Annotations, Note, Variant, pattern_
 from lpe.offline.patterns import read_pattern, shown
 from lpe.offline.types import DYNAMIC, STATIC, Type, from_term, is_known, is_static, parts_of
 from lpe.program.clauses import Clause, Program
-from lpe.program.loading import write_program
+from lpe.program.library import plain_name
+from lpe.program.loading import parse_program, write_program
 from lpe.residual.comments import shortened
 from lpe.syntax import read_terms, write_term
-from lpe.terms import Atom, Int, Struct, Term, arguments
+from lpe.syntax.reserved import is_dict, split_name
+from lpe.terms import Atom, Int, Struct, Term, arguments, subterms
 
-FORMAT = 1
+FORMAT = 2
 _ACTIONS: dict[Term, Action] = {
     Atom("evaluate"): "evaluate",
     Atom("unfold"): "unfold",
@@ -44,7 +47,8 @@ def write_annotations(annotations: Annotations) -> str:
     ]
     for variant in _editable(annotations):
         kept = write_term(
-            pattern_term(variant.key[0], tuple(map(_plain, variant.filter))), priority=999
+            pattern_term(plain_name(variant.key[0]), tuple(map(_plain, variant.filter))),
+            priority=999,
         )
         lines += ["", f"% {variant.shown()}", f"filter({variant.number}, {kept})."]
         for (clause, number), note in _calls(variant).items():
@@ -58,9 +62,14 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     header = arguments(facts[0][0], "annotations", 3) if facts else None
     if header is None:
         raise LpeError(f"{name} is not a file of annotations: write one with lpe annotate -o")
-    if header[0] != Int(FORMAT):
-        raise LpeError(f"{name} has format {write_term(header[0])}, and this lpe reads {FORMAT}")
-    if header[2] is not Atom(_fingerprint(program)):
+    if header[0] not in (Int(1), Int(FORMAT)):
+        formats = f"{write_term(header[0])}, and this lpe reads 1 and {FORMAT}"
+        raise LpeError(f"{name} has format {formats}")
+    if header[0] == Int(1):
+        program, fits = _as_in_format_1(program, header[2])
+    else:
+        fits = header[2] is Atom(_fingerprint(program))
+    if not fits:
         raise LpeError(f"{name} was made for other clauses than these: run lpe annotate again")
     annotations = analyze(program, [read_pattern(header[1], program)])
     variants: dict[Term, Variant] = {Int(each.number): each for each in _editable(annotations)}
@@ -109,8 +118,10 @@ def _set_action(variant: Variant, clause: Term, number: Term, name: Term) -> Not
 
 
 def _set_filter(variant: Variant, term: Term) -> None:
-    name, arity = variant.key
-    if not isinstance(term, Atom | Struct) or (term.name, len(term.args)) != variant.key:
+    name, arity = plain_name(variant.key[0]), variant.key[1]
+    # Format 1 has `module_name` for a private predicate whose name another module uses too.
+    names = name, f"{split_name(variant.key[0])[0]}_{name}"
+    if not isinstance(term, Atom | Struct) or term.name not in names or len(term.args) != arity:
         raise LpeError(f"variant {variant.number} is of {name}/{arity}")
     types = tuple(from_term(arg, "sdpf") for arg in term.args)
     for at, (new, old) in enumerate(zip(types, variant.pattern, strict=True)):
@@ -139,7 +150,7 @@ def _plain(type_: Type) -> Type:
 
 
 def _editable(annotations: Annotations) -> list[Variant]:
-    return [each for each in annotations.variants if each.key in annotations.program.predicates]
+    return [each for each in annotations.variants if annotations.forms.database.is_users(each.key)]
 
 
 def _calls(variant: Variant) -> dict[tuple[int, int], Note]:
@@ -152,5 +163,19 @@ def _calls(variant: Variant) -> dict[tuple[int, int], Note]:
 
 def _fingerprint(program: Program) -> str:
     """Comments and layout may change."""
-    clauses = [item for item in program.items if isinstance(item, Clause)]
+    modules = (module for module in program.modules.read.values() if module.name != program.home)
+    items = [*program.items, *(item for module in modules for item in module.items)]
+    clauses = [replace(item, implicit=False) for item in items if isinstance(item, Clause)]
     return sha256(write_program(clauses).encode()).hexdigest()[:16]
+
+
+def _as_in_format_1(program: Program, fingerprint: Term) -> tuple[Program, bool]:
+    """Format 1 numbers the variants of a program whose libraries and macros are not looked into.
+    Gives that program, and whether the fingerprint may be its own."""
+    plain = parse_program(program.text, str(program.path or "<text>"), program.path)
+    plain.modules.prolog.missing = False
+    plain.modules.missed.clear()
+    # It was taken with the modules merged, and with the keys of dicts in their written order.
+    parts = subterms(plain.source)
+    unsure = len(plain.files) > 1 or any(is_dict(t) or arguments(t, ":", 2) for t in parts)
+    return plain, unsure or fingerprint is Atom(_fingerprint(plain))

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lpe.program import builtins, library
-from lpe.program.builtins.kinds import kind_of
+from lpe.program.builtins.builtin import NOTHING_KNOWN
 from lpe.program.control import (
     as_body,
     confine_cuts,
@@ -35,7 +35,6 @@ from lpe.terms import (
     Indicator,
     Struct,
     Term,
-    Var,
     arguments,
     conjoin,
     conjuncts,
@@ -98,17 +97,6 @@ def literals_in(forms: list[Form]) -> Iterator[Literal]:
         else:
             for guard, rest in form.alternatives:
                 yield from literals_in([*(guard or ()), *rest])
-
-
-class _NothingKnown:
-    def is_fresh(self, var: Var) -> bool:
-        return False
-
-    def kind(self, term: Term) -> int:
-        return kind_of(term)
-
-
-NOTHING_KNOWN = _NothingKnown()
 
 
 class Forms:
@@ -189,8 +177,8 @@ class Forms:
 
     def _reaches_only_pure(self, goal: Term) -> bool:
         database = self.database
-        reach = Reach(database, [goal])
-        if reach.unknown is not None:
+        reach = Reach(database, [goal], enters_libraries=True)
+        if reach.unknown is not None or reach.libraries:
             return False
         for key in reach.builtins:
             builtin = builtins.lookup(key)
@@ -218,9 +206,9 @@ class Forms:
     @cached_property
     def is_volatile(self) -> bool:
         """Whether the program names a function such as `random/1`, in code or in data."""
-        clauses = [c for each in self.database.program.predicates.values() for c in each]
-        terms = [term for c in clauses for term in (c.head, c.body, c.guard or TRUE)]
-        return is_volatile(Struct("", tuple(terms)))
+        database = self.database
+        others = (c.term for key in database.linked_keys() for c in database.linked(key) or ())
+        return is_volatile(Struct("", (database.program.source, *others)))
 
 
 def is_volatile(term: Term) -> bool:

@@ -120,7 +120,7 @@ class Generators:
                 return Atom("give_up")
             goal = struct(name, *goal.args)
             key = indicator(goal)
-            if key in self.database.program.predicates or key in self.database.declared:
+            if key in self.database.program.replaceable or key in self.database.declared:
                 return struct("keep", Struct(":", (Atom("system"), goal)))
         if goal is TRUE or goal is FAIL:
             return _DEAD if goal is FAIL else TRUE

@@ -20,7 +20,7 @@ MOST_SYMBOLS = 200
 def read_pattern(pattern: str | Term, program: Program) -> Entry:
     term = read_goal(pattern, program)
     assert isinstance(term, Atom | Struct)
-    if indicator(term) not in program.predicates:
+    if indicator(term) not in program.replaceable:
         raise LpeError(
             f"a pattern must name one of the program's predicates, and {write_term(term)} does not"
         )

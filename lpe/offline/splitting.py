@@ -8,8 +8,10 @@ Work that dynamic data may never ask for is done only if it is cheap. Otherwise 
 
 from __future__ import annotations
 
+from collections.abc import Callable as Function
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, count, groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +25,10 @@ from lpe.offline.types import STATIC
 from lpe.online import deep_recursion
 from lpe.program.clauses import Clause
 from lpe.program.loading import write_program
-from lpe.residual.assembly import original_items
+from lpe.residual.assembly import original_items, support, unexpanded
+from lpe.residual.compiler import safe_to_compile
+from lpe.residual.names import Names
+from lpe.residual.qualifying import Qualifier
 from lpe.syntax import read_terms
 from lpe.terms import (
     CONS,
@@ -52,7 +57,7 @@ class Split(NamedTuple):
     """`loader(Static..., Cache)` and `reader(Cache, Dynamic...)` are the names of the entries.
     `kept` says why the reader only calls the original, if that is so."""
 
-    text: str
+    write: Function[[Path | None], str]
     loader: str
     reader: str
     static: tuple[int, ...]
@@ -90,10 +95,17 @@ def split(annotations: Annotations) -> Split:
             Clause(struct(f"{prefix}load", *known, struct("cache", cache)), conjoin(steps)),
             Clause(struct(f"{prefix}read", struct("cache", cache), *unknown), read, TRUE),
         ]
-        whole = replace(program, items=(*program.items, *writer.clauses(), *_runtime(prefix)))
-        title = f"The program, and at its end a loader and a reader for {shown((key, pattern))}."
-        text = write_program([title, *original_items(whole, entries)])
-    return Split(text, f"{prefix}load", f"{prefix}read", static, kept)
+        qualifier = Qualifier(database, Names(database, [goal], Struct("", ())), {}, ())
+        staged = [_with_terms(clause, qualifier.anywhere) for clause in writer.clauses()]
+        added = [safe_to_compile(clause, program) for clause in (*staged, *_runtime(prefix))]
+        title = f"A loader and a reader for {shown((key, pattern))}."
+        items = original_items(program, entries, additions=[title, *added, *support(qualifier)])
+        write = partial(write_program, unexpanded(items, program), program)
+    return Split(write, f"{prefix}load", f"{prefix}read", static, kept)
+
+
+def _with_terms(clause: Clause, change: Function[[Term], Term]) -> Clause:
+    return replace(clause, body=change(clause.body), guard=clause.guard and change(clause.guard))
 
 
 class _Writer:

@@ -235,7 +235,9 @@ class Stager:
             return None
         parameters = tuple(Var() for _ in goal.args)
         clauses = [(rule.head.args, rule.body) for rule in procedure.rules]
-        return Routine(key, key[0], parameters, struct(key[0], *parameters), clauses), goal.args
+        return Routine(
+            key, library.plain_name(key[0]), parameters, struct(key[0], *parameters), clauses
+        ), goal.args
 
     def _map(self, goal: Callable) -> tuple[Routine, Args] | None:
         """The library's clauses, with the closure's own arguments in the place of the closure."""

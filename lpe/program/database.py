@@ -1,80 +1,226 @@
-"""What a goal's predicate means: the program's rules, a library definition or a built-in."""
+"""What a goal's predicate means: some module's rules, a library definition or a built-in."""
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Mapping
 
-from lpe.program import builtins, library
+from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin, Knowledge
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.builtins.kinds import ANY
+from lpe.program.clauses import Clause, Program
+from lpe.program.control import leaves
 from lpe.program.declarations import BEHAVIOURS, declarations
-from lpe.program.loading.directives import loads
-from lpe.program.loading.libraries import library_exports, library_name
+from lpe.program.linking import Linker
+from lpe.program.loading.opacity import unusual
+from lpe.program.modules import Definition, Modes
+from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
-from lpe.terms import (
-    Atom,
-    Callable,
-    Indicator,
-    Struct,
-    Term,
-    arguments,
-    indicator,
-)
+from lpe.syntax.reserved import is_dict, split_name
+from lpe.terms import Atom, Callable, Indicator, Struct, Term, arguments, indicator, subterms
 
 _LOGICAL = {("=", 2), ("true", 0), ("fail", 0), ("false", 0)}
 
 
 class Database:
-    def __init__(self, program: Program) -> None:
+    """All keys and goals are in the terms of `lpe.program.linking`. `careful` has clauses that
+    stand in for those of predicates which work on mutable terms, or None where none can."""
+
+    def __init__(
+        self, program: Program, careful: Mapping[Indicator, list[Clause] | None] | None = None
+    ) -> None:
         self.program = program
-        self._procedures: dict[Indicator, Procedure | None] = {}
+        self.careful = careful or {}
         self.reflection = Reflection(program)
         self.declared = declarations(program)
+        self.has_dicts = any(map(is_dict, subterms(program.source)))
+        self.sources: dict[str, None] = {}
+        """The files whose clauses have been prepared for unfolding."""
+        self.kept: dict[Indicator, Opaque] = {}
+        """The predicates whose rules were asked for, and are not to be had."""
+        self._linker = Linker(program.modules, program.home)
+        self._definitions: dict[Indicator, Definition | None] = {}
+        self._linked: dict[Indicator, list[Clause] | None] = {}
+        self._asserting: dict[Indicator, bool] = {}
+        self._opaque: dict[Indicator, Opaque] = {}
+        self._procedures: dict[Indicator, Procedure | None] = {}
+        self._installed: dict[Indicator, Procedure | None] = {}
         self._logical = {key: how == "logical" for key, how in self.declared.items()}
+
+    def link(self, body: Term, module: str | None = None) -> Term:
+        """A body of that module, or of the main one, without the qualifiers that are known."""
+        return self._linker.goal(body, module or self.program.home)
+
+    def definition(self, key: Indicator) -> Definition | None:
+        """None for a predicate that is undefined, or has one of lpe's own names."""
+        if key not in self._definitions:
+            self._definitions[key] = self.program.definition(key)
+        return self._definitions[key]
+
+    def address(self, key: Indicator) -> tuple[str, str, int]:
+        """The module, name and arity under which SWI-Prolog has it."""
+        module, name = split_name(key[0])
+        module = module or self.program.home
+        found = self.program.modules.find(module, (name, key[1]))
+        return (found.module, *found.key) if found and found.module else (module, name, key[1])
+
+    def is_library(self, key: Indicator) -> bool:
+        """Whether all that lpe knows of it, if anything, is in its own table and definitions."""
+        found = self.definition(key)
+        if found is None or found.origin == "system":
+            return True
+        return found.is_builtin and found.key[0] == split_name(key[0])[1]  # Else it came by `as`.
+
+    def is_users(self, key: Indicator) -> bool:
+        found = self.definition(key)
+        return found is not None and found.origin == "user"
 
     def builtin(self, key: Indicator) -> Builtin | None:
         if key in self.program.predicates:
             return None
-        if key not in self.declared:
-            return builtins.lookup(key)
         known = builtins.lookup(key)
-        return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
+        if key in self.declared:
+            return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
+        return known if known is None or self.is_library(key) else None
+
+    def modes(self, goal: Callable) -> Modes:
+        """Of a call that is made in the main module. Any other has qualified its arguments."""
+        key = indicator(goal)
+        if (builtin := self.builtin(key)) is not None:
+            return builtin.meta
+        found = self.definition(key)
+        return found.modes if found else ()
 
     def clauses(self, key: Indicator) -> list[Clause] | None:
-        """The program's own clauses, or else the library's."""
-        if key in self.program.predicates:
-            return self.program.predicates[key]
+        """Those of a module, or else those of lpe's own library."""
+        if not self.is_library(key):
+            return self.linked(key)
         definition = library.definition(key)
-        if definition is None:
+        return definition and definition.clauses
+
+    def linked(self, key: Indicator) -> list[Clause] | None:
+        """The clauses that a module has for it."""
+        if key not in self._linked:
+            self._linked[key] = self._link(key)
+        return self._linked[key]
+
+    def linked_keys(self) -> list[Indicator]:
+        return list(self._linked)
+
+    def _link(self, key: Indicator) -> list[Clause] | None:
+        program, found = self.program, self._source(key)
+        if found is None:
             return None
-        if definition.library and self._imported.get(key) != (definition.library, key):
+        own = key in program.predicates
+        clauses = program.predicates[key] if own else program.modules.clauses(found)
+        if clauses is None:
             return None
-        return definition.clauses
+        linked = [self._linker.clause(c, key[0], found.module, found.modes) for c in clauses]
+        if None in linked:  # It will not be unfolded, but what it calls still matters.
+            self._opaque[key] = found.opaque | Opaque.TRANSPARENT
+            linked = [self._linker.clause(c, key[0], found.module, ()) for c in clauses]
+        if not own and not self.has_dicts:
+            self.has_dicts = any(is_dict(part) for c in clauses for part in subterms(c.term))
+        return [clause for clause in linked if clause]
+
+    def _source(self, key: Indicator) -> Definition | None:
+        found = self.definition(key)
+        if found is None or found.origin == "system":
+            return None
+        return self.program.modules.installed(found) if found.is_builtin else found
 
     def procedure(self, key: Indicator) -> Procedure | None:
         """The rules of a predicate that may be unfolded."""
         if key not in self._procedures:
-            clauses = None if self.why_kept(key) else self.clauses(key)
-            self._procedures[key] = prepare(key, clauses, self.program.module) if clauses else None
+            if why := self.why_kept(key):
+                self.kept[key] = why
+            clauses = None if why else self.careful.get(key) or self.clauses(key)
+            self._procedures[key] = self._prepare(key, clauses)
         return self._procedures[key]
 
-    def why_kept(self, key: Indicator) -> str | None:
-        """Why calls of the predicate must stay calls, if they must."""
-        declared = self.declared.get(key)
-        return self.program.opaque.get(key) or (declared and f"declared {declared}")
+    def _prepare(self, key: Indicator, clauses: list[Clause] | None) -> Procedure | None:
+        if not clauses:
+            return None
+        self.sources |= {clause.position.file: None for clause in clauses if clause.position}
+        found = self._source(key) if clauses[0].guard else None
+        return prepare(key, clauses, (found.module, found.key[0]) if found else None)
 
-    def is_library(self, key: Indicator) -> bool:
-        return key not in self.program.predicates
+    def is_better_called(self, goal: Callable, store: Knowledge) -> bool:
+        """An assertion that fails prints the file and line of its clause. That is worth a call to
+        another file of the user's, where no static data is lost by it."""
+        key = indicator(goal)
+        if key not in self._asserting:
+            elsewhere = self.is_users(key) and key not in self.program.predicates
+            goals = (
+                (g for c in self.clauses(key) or () for g in leaves(c.body)) if elsewhere else ()
+            )
+            self._asserting[key] = any(arguments(each, "assertion", 1) for each in goals)
+        return self._asserting[key] and all(store.kind(arg) == ANY for arg in goal.args)
+
+    def unfolded(self) -> list[Indicator]:
+        """The predicates whose rules have been asked for."""
+        return [key for key, procedure in self._procedures.items() if procedure]
+
+    def why_kept(self, key: Indicator) -> Opaque:
+        """Why calls of the predicate must stay calls, if they must."""
+        why = CLEAR if self.is_library(key) else self.opacity(key)
+        if key in self.careful and self.careful[key] is None:
+            why |= Opaque.MUTATION
+        return why | Opaque.DECLARED if key in self.declared else why
+
+    def excuse(self, key: Indicator) -> str:
+        """That in words, with the place and with what would help."""
+        why = self.why_kept(key)
+        place = next((c.position for c in self.clauses(key) or () if c.position), None)
+        where = f", at {place.file}:{place.line}" if place else ""
+        advice = f" ({why.advice})" if why.advice else ""
+        return f"{key[0]}/{key[1]} is {why or 'not one to unfold'}{where}{advice}"
+
+    def opacity(self, key: Indicator) -> Opaque:
+        """What in its module, its declarations or its clauses keeps it from being unfolded."""
+        found = self._source(key)
+        if found is None:
+            return CLEAR
+        clauses = None if found.opaque else self.linked(key)
+        if key not in self._opaque:
+            why = found.opaque
+            if not why and key not in self.program.predicates:
+                why = Opaque.UNREADABLE if clauses is None else CLEAR
+                for clause in clauses or ():
+                    why |= unusual(clause)
+            if found.origin == "library" and found.exported:
+                why |= installed.seal(self, key, found)
+            self._opaque[key] = why
+        return self._opaque[key]
 
     def unfoldable(self, goal: Callable, knowledge: Knowledge) -> Procedure | None:
-        """The rules for a call that the program does not define, if unfolding can gain."""
+        """The rules for a call that `is_library`, if unfolding can gain."""
         key = indicator(goal)
         if key == ("clause", 2):
             return self.reflection.table(goal.args[0])
-        procedure = self.procedure(key)
-        definition = library.definition(key) if procedure else None
-        return procedure if definition and definition.worthwhile(goal.args, knowledge) else None
+        if key in self.declared:
+            return None
+        if (definition := library.definition(key)) is not None:
+            return self.procedure(key) if definition.worthwhile(goal.args, knowledge) else None
+        found = self.definition(key)
+        if found is None or not installed.is_worth_asking(found, goal):
+            return None
+        return self.installed(key)
+
+    def installed(self, key: Indicator) -> Procedure | None:
+        """The library's own rules for a predicate that the table describes."""
+        if key not in self._installed:
+            if why := self.opacity(key):
+                self.kept[key] = why
+            clauses = None if why else self.linked(key)
+            self._installed[key] = self._prepare(key, clauses)
+        return self._installed[key]
+
+    def may_see_layout(self, goal: Callable) -> bool:
+        """Whether the built-in is given a dict that its evaluator would take for a plain term."""
+        if not self.has_dicts or library.plain_name(goal.name) in builtins.BLIND_TO_LAYOUT:
+            return False
+        return any(map(is_dict, subterms(goal)))
 
     def property_test(self, goal: Callable) -> Term | None:
         return self.reflection.property_test(goal)
@@ -119,15 +265,3 @@ class Database:
             if self._logical[key]:
                 self._logical[key] = False
                 impure += callers[key]
-
-    @cached_property
-    def _imported(self) -> dict[Indicator, tuple[str, Indicator]]:
-        """The library that each imported name comes from, and its name there."""
-        found: dict[Indicator, tuple[str, Indicator]] = {}
-        for item in self.program.items:
-            body = arguments(item.term, ":-", 1) if isinstance(item, Directive) else None
-            for load in loads(body[0]) if body else ():
-                if name := library_name(load.spec):
-                    for key, original in load.imported(library_exports(name))[0].items():
-                        found.setdefault(key, (name, original))
-        return found

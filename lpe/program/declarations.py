@@ -40,8 +40,3 @@ def declarations(program: Program) -> dict[Indicator, str]:
             if found.setdefault(key, behaviour) != behaviour:
                 raise LpeError(f"{where}: {key[0]}/{key[1]} is already declared {found[key]}")
     return found
-
-
-def declaration_comments(program: Program) -> list[str]:
-    """The declarations without their `%`, for a residual, which may be specialised again."""
-    return [f"lpe: {match[1]}{match[2]}" for match in _DECLARATION.finditer(program.text)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from lpe.errors import LpeError
@@ -9,9 +10,11 @@ from lpe.program import builtins
 from lpe.program.builtins.kinds import TYPE_TESTS
 from lpe.program.clauses import Program
 from lpe.program.control import is_callable, leaves
-from lpe.syntax import read_term, write_term
+from lpe.program.loading.directives import parse_indicator, unqualified
+from lpe.syntax import PrologSyntaxError, read_term, write_term
 from lpe.terms import (
     Atom,
+    Indicator,
     Struct,
     Term,
     Var,
@@ -20,11 +23,14 @@ from lpe.terms import (
     conjuncts,
     indicator,
     rename,
+    struct,
     substitute,
     variables,
 )
 
 ASSUMABLE = (*TYPE_TESTS, "ground", "is_list")
+MOST_ARGUMENTS = 1024
+_REQUEST = re.compile(r"^%+[ \t]*lpe:[ \t]*speciali[sz]e\b(.*)$", re.MULTILINE)
 
 
 def read_query(query: str | Term, program: Program) -> Term:
@@ -37,26 +43,69 @@ def read_goal(goal: str | Term, program: Program, unbound_calls: bool = False) -
     term = read_term(goal, program.syntax) if isinstance(goal, str) else rename(goal)
     while (pair := arguments(term, ":", 2)) and pair[0] is Atom(program.module or "user"):
         term = pair[1]
+    if (key := parse_indicator(term)) is not None and not unbound_calls:
+        term = _most_general(key, program)
     for call in leaves(term):
         if unbound_calls and type(call) is Var:
             continue
         if not is_callable(call):
             raise LpeError(f"the goal must call a predicate, and {write_term(call)} does not")
         assert isinstance(call, Atom | Struct)
-        key = indicator(call)
-        if key not in program.predicates and builtins.lookup(key) is None:
+        inside, module = unqualified(call, program.home)
+        if not isinstance(inside, Atom | Struct) or indicator(inside) == (":", 2):
+            continue
+        key = indicator(inside)
+        known = key in program.predicates or builtins.lookup(key) is not None
+        if not known and program.modules.find(module, key) is None:
             raise LpeError(_undefined(key[0], key[1], program))
     return term
+
+
+def goals_for(program: Program, given: Sequence[str | Term], exports: bool = False) -> list[Term]:
+    """The goals that are given, and with `exports` the most general one of each export. If that is
+    none, those of the source's lines `% lpe: specialize GOAL`."""
+    goals = [read_goal(goal, program) for goal in given]
+    if exports and not program.exports:
+        name = program.path or "the program"
+        raise LpeError(f"{name} exports nothing: it needs a `:- module` header, or give a goal")
+    if exports:
+        own = (key for key in program.exports if key in program.replaceable)
+        goals += [_most_general(key, program) for key in own]
+    for match in _REQUEST.finditer(program.text) if not goals else ():
+        try:
+            goals.append(read_goal(match[1], program))
+        except LpeError as error:
+            line = program.text.count("\n", 0, match.start()) + 1
+            cause = error.cause if isinstance(error, PrologSyntaxError) else error
+            raise LpeError(f"{program.path or '<text>'}:{line}: {cause}") from None
+    if not goals:
+        raise LpeError(
+            "there is no goal to specialise for: give one, or write `% lpe: specialize GOAL` in "
+            "the program"
+        )
+    return goals
+
+
+def _most_general(key: Indicator, program: Program) -> Term:
+    """Its variables have the names that the clauses use."""
+    if key[1] > MOST_ARGUMENTS:
+        raise LpeError(_undefined(*key, program))
+    heads = [clause.head.args for clause in program.predicates.get(key, ())]
+    columns = ([head[at] for head in heads[:8]] for at in range(key[1]))
+    names = (next((a.name for a in column if type(a) is Var), "_") for column in columns)
+    return struct(key[0], *map(Var, names))
 
 
 def _undefined(name: str, arity: int, program: Program) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(name, dict.fromkeys(known for known, _ in program.predicates))
-    near = [
-        f"{write_term(Atom(n))}/{a}" for each in close for n, a in program.predicates if n == each
-    ]
+    keys = sorted(program.replaceable)
+    close = get_close_matches(name, dict.fromkeys(known for known, _ in keys))
+    near = [f"{write_term(Atom(n))}/{a}" for each in close for n, a in keys if n == each]
     hint = f"; did you mean {' or '.join(near[:3])}?" if near else ""
+    modules = program.modules
+    if not modules.loaded and (modules.unknown or modules.hooks):
+        hint += " If loading the program defines it, pass --load." if near else "; try --load"
     return f"{program.path or 'the program'} does not define {write_term(Atom(name))}/{arity}{hint}"
 
 

@@ -1,112 +1,165 @@
-"""Finds what in a program rules out rearranging its terms or its unifications."""
+"""Finds what in the code that a goal reaches rules out rearranging its terms or unifications."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lpe.program import builtins
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
+from lpe.program.database import Database
+from lpe.program.installed import SUSPENDING
+from lpe.program.libraries import library_name
 from lpe.program.loading.directives import loads
-from lpe.program.loading.files import path_text
-from lpe.program.loading.libraries import is_known, library_name
+from lpe.program.opacity import Opaque
 from lpe.program.reachability import Reach
 from lpe.syntax import write_term
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, arguments, indicator, subterms
+from lpe.terms import Atom, Callable, Indicator, Term, indicator, subterms
 
-_FLAGS = builtins.ASSUMED_FLAGS | {"optimise", "unknown"}
+_FLAGS = builtins.ASSUMED_FLAGS | {"unknown"}
 _CLEANUP = {"setup_call_cleanup", "call_cleanup", "setup_call_catcher_cleanup"}
-_SUSPENDING = {
-    "bounds", "chr", "clp_distinct", "clpb", "clpfd", "clpq", "clpr", "inclpr", "lazy_lists", "pio",
-    "pure_input", "when",
-}  # fmt: skip
-_RECORD_SETTER = re.compile("(nb_)?set_.+_of_.+")
-_RUN_NOTHING_YET = {
-    ("initialization", 1), ("module", 2), ("public", 1), ("export", 1), ("meta_predicate", 1),
-}  # fmt: skip
+_CONTINUATIONS = {"shift", "shift_for_copy", "call_continuation"}
 
 
 class Hazards(NamedTuple):
     """`fatal` says why nothing may be specialised. `wakeups`: a unification may run suspended
-    goals."""
+    goals. `mutation`: some terms are changed in place. `opened`: and a goal is built at run time.
+    """
 
     fatal: str | None = None
     wakeups: bool = False
+    mutation: bool = False
+    opened: bool = False
 
     def join(self, other: Hazards) -> Hazards:
         flags = [a or b for a, b in zip(self[1:], other[1:], strict=True)]
         return Hazards(self.fatal or other.fatal, *flags)
 
 
-def find_hazards(reach: Reach, functors: dict[Indicator, None]) -> Hazards:
-    """In the code reached. `functors` are all those of the program and the goals: if a goal is
-    built at run time, any of them may come to be called."""
-    program = reach.database.program
-    unseen = Struct("", program.unseen.terms)
-    elsewhere = dict.fromkeys(indicator(t) for t in subterms(unseen) if isinstance(t, Callable))
-    functors = functors | elsewhere
-    names = {name for name, _ in functors}
+def reach_of_goals(reach: Reach, goals: Iterable[Term], data: Iterable[Term] = ()) -> Reach:
+    """Extends it by all that running the goals may come to."""
+    reach.add(goals)
+    rules = reach_of_loading(reach.database).asserted if reach.is_open else []
+    reach.unknown = reach.unknown or next(iter(rules), None)
+    reach.add_hooks()
+    reach.add_unknown_callees([*data, *rules])
+    return reach
+
+
+def reach_of_loading(database: Database, entries: Iterable[Indicator] = ()) -> Reach:
+    reach = Reach(database)
+    reach.entries = set(entries)
+    reach.add_directives()
+    reach.add_named()
+    reach.add_stored()
+    return reach
+
+
+def find_hazards(reach: Reach, loading: Reach) -> Hazards:
+    """`reach` is of the goals. Of what `loading` the program runs, only lasting changes count."""
+    called = _called(reach)
+    names = {name for name, _ in called}
+    found = {builtin.hazard for key in called if (builtin := builtins.lookup(key))}
+    wakeups = "attributes" in found or bool(reach.sealed & Opaque.ATTRIBUTES)
+    if reach.unknown is not None:
+        wakeups |= not SUSPENDING.isdisjoint(_libraries(reach.database))
+    mutators = {n for n, a in called if (b := builtins.lookup((n, a))) and b.hazard == "mutation"}
+    mutation = bool(mutators - _CONTINUATIONS or reach.sealed & Opaque.MUTATION)
+    fatal = _fatal(reach, loading, names)
+    opened = mutation and reach.unknown is not None
+    return Hazards(fatal, wakeups, mutation, opened)
+
+
+def _called(reach: Reach) -> dict[Indicator, None]:
+    """If a goal is built at run time, any built-in that the code reached names may be called."""
     called = dict(reach.builtins)
-    # Such calls may run what lpe has not followed: the program's data, or a library's code.
-    opened = reach.unknown is not None or "effects" in map(reach.database.declared.get, called)
-    for name, arity in functors if opened else ():
+    functors = reach.functors() if reach.unknown is not None else {}
+    names = {name for name, _ in functors}
+    for name, arity in functors:
         # A closure has fewer arguments than the predicate that it calls.
         for key in ((name, arity + extra) for extra in range(4)):
-            home = builtins.home(key) or ""
-            if reach.database.builtin(key) and (home in names or not home.startswith("clp")):
+            home = builtins.home(key)
+            own = key in reach.database.program.predicates
+            if home and not own and (home in names or not home.startswith("clp")):
                 called[key] = None
-    found = {
-        builtin.hazard: key
-        for key in called
-        if (builtin := builtins.lookup(key))
-        and ("reset" in names or not key[0].startswith("shift"))
+    return called
+
+
+def _fatal(reach: Reach, loading: Reach, names: set[str]) -> str | None:
+    modules = reach.database.program.modules
+    if modules.flags:
+        return f"the program sets the flag {modules.flags[0]}"
+    for each in reach, loading:
+        named = {name for name, _ in each.functors()} if None in each.flags else ()
+        for flag in sorted(_FLAGS.intersection([*each.flags, *named])):
+            goal = each.flags.get(flag) or each.flags[None]
+            return f"the program sets the flag {flag}{_at(each, goal)}"
+        if each.unread is not None and not (each is loading and modules.loaded):
+            what = f"{write_term(each.unread)} loads code that may change any predicate"
+            advice = " (--load would see that code)" if each is loading else ""
+            return f"{what}{_at(each, each.unread)}{advice}"
+        looks = [goal for key, goal in each.inspected.items() if key in reach.entries]
+        for goal in filter(None, [each.inspects_any, *looks] if reach.entries else []):
+            return f"the program looks at its own clauses or frames at run time{_at(each, goal)}"
+    if "reset" in names and not _CONTINUATIONS.isdisjoint(names):
+        return "a continuation that shift/1 captures may run twice over the same terms"
+    if reach.unknown is not None and modules.unknown:
+        spec = write_term(modules.unknown[0])
+        return (
+            f"lpe cannot find {spec}, which may do anything with the program's terms (try --load)"
+        )
+    return None
+
+
+def _at(reach: Reach, goal: Term) -> str:
+    place = reach.place(goal)
+    return f", at {place.file}:{place.line}" if place else ""
+
+
+def watches_entry(everything: Reach) -> str | None:
+    """How code that stays can tell an entry from its original, if it can."""
+    if everything.calls_entry and _is_under_cleanup(everything):
+        return "a cleanup handler may see which choice points the entry leaves"
+    if everything.calls_entry and _checks_determinism(everything):
+        return "a det/1 check may see which choice points the entry leaves"
+    if _runs_entry_early(everything):
+        return "a directive calls the entry before all the clauses that it needs are loaded"
+    return None
+
+
+def _libraries(database: Database) -> set[str | None]:
+    return {
+        library_name(load.spec)
+        for module in database.program.modules.read.values()
+        for item in module.items
+        if isinstance(item, Directive) and item.goal
+        for goal in subterms(item.goal)
+        for load in loads(goal)
     }
-    specs = list(_libraries(program)) if opened else []
-    libraries = set(map(library_name, specs))
-    for key in functors if "record" in libraries else ():
-        if key[1] <= 2 and _RECORD_SETTER.fullmatch(key[0]):
-            found["mutation"] = key
-    called_names = {name for name, _ in called}
-    any_flag = None in reach.flags or (opened and ("set_prolog_flag", 0) in functors)
-    fatal = None
-    if "mutation" in found:
-        fatal = "{}/{} depends on the identity of terms".format(*found["mutation"])
-    elif flags := sorted(_FLAGS & (names if any_flag else reach.flags)):
-        fatal = f"the program sets the flag {flags[0]}"
-    elif reach.unread is not None:
-        fatal = f"{write_term(reach.unread)} loads code that may change any predicate"
-    elif strange := [spec for spec in specs if not is_known(library_name(spec))]:
-        fatal = f"lpe does not know what {write_term(strange[0])} does with the program's terms"
-    elif reach.calls_entry and not _CLEANUP.isdisjoint(called_names):
-        fatal = "a cleanup handler may see which choice points the entry leaves"
-    elif reach.calls_entry and _checks_determinism(reach):
-        fatal = "a det/1 check may see which choice points the entry leaves"
-    elif _runs_entry_early(reach):
-        fatal = "a directive calls the entry before all the clauses that it needs are loaded"
-    wakeups = "attributes" in found or not _SUSPENDING.isdisjoint(libraries)
-    return Hazards(fatal, wakeups)
 
 
-def _libraries(program: Program) -> Iterator[Term]:
-    """What directives load other than the user's own files, in this module or in another."""
-    directives = [item.term for item in program.items if isinstance(item, Directive)]
-    for term in *directives, *program.unseen.terms:
-        for goal in subterms(term) if arguments(term, ":-", 1) else ():
-            # A list anywhere else than at the top is data.
-            if type(goal) is Struct and (goal.name != "[|]" or term == Struct(":-", (goal,))):
-                specs = (load.spec for load in loads(goal))
-                yield from (s for s in specs if type(s) is Struct and not path_text(s))
+def _reaches_entry(reach: Reach, goals: Iterable[Term], keys: Iterable[Indicator] = ()) -> bool:
+    part = Reach(reach.database)
+    part.entries = reach.entries
+    part.add(goals, keys)
+    part.add_named()
+    return part.calls_entry or (
+        part.unknown is not None and not part.entries.isdisjoint(part.predicates)
+    )
+
+
+def _is_under_cleanup(reach: Reach) -> bool:
+    return _reaches_entry(reach, [goal for goal in reach.goals() if _is_cleanup(goal)])
+
+
+def _is_cleanup(goal: Term) -> bool:
+    return isinstance(goal, Callable) and goal.name in _CLEANUP
 
 
 def _checks_determinism(reach: Reach) -> bool:
-    """Whether a predicate that is declared `det` calls an entry."""
-    checked = Reach(reach.database)
-    checked.entries = reach.entries
-    for item in reach.database.program.items:
-        if isinstance(item, Directive) and (goal := _goal(item)) and goal.name == "det":
-            checked.add(predicates=[key for key in item.declares if key in reach.predicates])
-    return checked.calls_entry
+    definitions = ((key, reach.database.definition(key)) for key in reach.predicates)
+    checked = [key for key, found in definitions if found and found.opaque & Opaque.DET]
+    return _reaches_entry(reach, (), checked)
 
 
 def _runs_entry_early(reach: Reach) -> bool:
@@ -120,9 +173,11 @@ def _runs_entry_early(reach: Reach) -> bool:
     early, defined = Reach(reach.database), False
     for at, item in enumerate(program.items[: max(last.values(), default=0)]):
         if isinstance(item, Clause):
-            defined = defined or indicator(item.head) in reach.entries
-        elif defined and not item.declares and (goal := _goal(item)) and _runs_at_once(goal):
-            early.add([goal])
+            defined |= indicator(item.head) in reach.entries and not item.implicit
+            continue
+        defined |= not reach.entries.isdisjoint(item.imports)
+        if defined and item.goal and _runs_at_once(item):
+            early.add([item.goal])
             early.add_named()
             calls_entry = not reach.entries.isdisjoint(early.predicates)
             if calls_entry and any(last.get(key, 0) > at for key in early.predicates):
@@ -130,12 +185,8 @@ def _runs_entry_early(reach: Reach) -> bool:
     return False
 
 
-def _goal(directive: Directive) -> Callable | None:
-    body = arguments(directive.term, ":-", 1)
-    return body[0] if body and isinstance(body[0], Callable) else None
-
-
-def _runs_at_once(goal: Callable) -> bool:
-    if indicator(goal) == ("initialization", 2):
-        return goal.args[1] is Atom("now")
-    return indicator(goal) not in _RUN_NOTHING_YET and not loads(goal)
+def _runs_at_once(item: Directive) -> bool:
+    goal = item.goal
+    if isinstance(goal, Callable) and goal.name == "initialization" and not item.implicit:
+        return Atom("now") in goal.args[1:]
+    return item.runs

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 
 from lpe.program import builtins, library
@@ -10,8 +9,9 @@ from lpe.program.builtins.goals import names
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.control import is_control, leaves
 from lpe.program.decompiling import decompiled
-from lpe.program.loading.directives import loads
-from lpe.program.loading.libraries import library_name, may_load_yall
+from lpe.program.libraries import library_name, may_load_yall, path_text
+from lpe.program.loading.directives import loads, unqualified
+from lpe.program.opacity import CLEAR, UNSEEN, Opaque
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     FAIL,
@@ -49,23 +49,29 @@ _FOREIGN = {
 class Reflection:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self._tables: dict[Indicator, Procedure | None] = {}
+        self._tables: dict[tuple[str, Indicator, bool], Procedure | None] = {}
 
     def table(self, head: Term) -> Procedure | None:
         """`clause/2` on a static predicate, as a table of facts."""
-        if not isinstance(head, Atom | Struct):
+        plain, module = unqualified(head, self.program.home)
+        if not isinstance(plain, Atom | Struct):
             return None
-        key = indicator(head)
+        if plain is not head and plain not in (arguments(head, ":", 2) or ()):
+            return None
+        key = module, indicator(plain), plain is not head
         if key not in self._tables:
-            self._tables[key] = self._table(key)
+            self._tables[key] = self._table(*key)
         return self._tables[key]
 
     def property_test(self, goal: Callable) -> Term | None:
         """Decides the `predicate_property/2` tests by which interpreters tell goals apart."""
-        head, asked = goal.args
+        (head, module), asked = unqualified(goal.args[0], self.program.home), goal.args[1]
         if not isinstance(head, Atom | Struct) or not isinstance(asked, Atom | Struct):
             return None
-        properties = self._properties(indicator(head))
+        if module == self.program.home:
+            properties = self._properties(indicator(head))
+        else:
+            properties = self._elsewhere(module, indicator(head))
         if head.name == ":" or indicator(asked) not in properties:
             return None
         stated = properties[indicator(asked)]
@@ -74,23 +80,40 @@ class Reflection:
         # Anything but a count or a variable may raise a type error.
         return Struct("=", (asked, stated)) if type(asked.args[0]) in (Var, Int) else None
 
-    def _table(self, key: Indicator) -> Procedure | None:
+    def _table(self, module: str, key: Indicator, qualified: bool) -> Procedure | None:
+        """A body comes back without a module only to the module that has the clause."""
         rules: list[Rule] = []
-        for clause in self._static_clauses(key):
+        own = self.program.modules.read.get(module)
+        if module == self.program.home:
+            clauses = self._static_clauses(key)
+        else:
+            clauses = own.predicates.get(key, []) if own and key not in own.opaque else []
+        for clause in clauses:
             body = None if self._may_be_expanded(clause) else decompiled(clause)
             if body is None:
                 return None
-            rules.append(Rule(clause, len(rules) + 1, Struct("clause", (clause.head, body)), TRUE))
+            head = Struct(":", (Atom(module), clause.head)) if qualified else clause.head
+            rules.append(Rule(clause, len(rules) + 1, Struct("clause", (head, body)), TRUE))
         return Procedure(rules) if rules else None
 
     def _static_clauses(self, key: Indicator) -> list[Clause]:
         return [] if key in self.program.opaque else self.program.predicates.get(key, [])
 
+    def _elsewhere(self, module: str, key: Indicator) -> Properties:
+        """As seen from another of the user's modules."""
+        modules = self.program.modules
+        found = modules.find(module, key) if module in modules.read else None
+        if found and found.is_builtin and key not in self.program.replaceable:
+            return self._properties(key)
+        if found and found.origin == "user" and not found.opaque:
+            return _flags(built_in=False, foreign=False, defined=True, static=True, dynamic=False)
+        return {}
+
     def _properties(self, key: Indicator) -> Properties:
-        if key in self.program.foreign:
-            return {}
         if key in self.program.predicates:
             clauses = self._static_clauses(key)
+            if self.program.opaque.get(key, CLEAR) & (UNSEEN | Opaque.CHANGED | Opaque.REDEFINED):
+                return {}
             if not clauses:
                 return _flags(built_in=False, foreign=False)
             own = _flags(built_in=False, foreign=False, defined=True, interpreted=True)
@@ -99,6 +122,9 @@ class Reflection:
                 own |= _flags(static=True, dynamic=False, tabled=False)
                 own["number_of_clauses", 1] = Struct("number_of_clauses", (Int(len(clauses)),))
             return own
+        found = self.program.modules.find(self.program.home, key)
+        if found is None or not found.is_builtin:
+            return {}
         if self._loads_much and not builtins.is_protected(key):
             return {}
         builtin = builtins.lookup(key)
@@ -111,7 +137,7 @@ class Reflection:
                 system["number_of_clauses", 1] = None
             return system
         definition = library.definition(key)
-        if definition and definition.public and not definition.library:
+        if definition and definition.public:
             return _flags(built_in=False, defined=True, static=True, dynamic=False)
         return {}
 
@@ -121,7 +147,7 @@ class Reflection:
             return False
         if self.program.compiles_lambdas and any(map(_is_lambda, subterms(clause.body))):
             return True
-        if not (self._loads_much or self._names_its_module):
+        if not self._loads_much:
             return False
         goals = (goal for goal in leaves(clause.body) if isinstance(goal, Atom | Struct))
         return not all(map(self._is_first_order, goals))
@@ -139,15 +165,11 @@ class Reflection:
     @cached_property
     def _loads_much(self) -> bool:
         """Whether it loads code that may expand goals, or export the name of a built-in."""
-        directives = (item.term for item in self.program.items if isinstance(item, Directive))
-        goals = [body[0] for term in directives if (body := arguments(term, ":-", 1))]
-        return any(may_load_yall(library_name(load.spec)) for g in goals for load in loads(g))
-
-    @cached_property
-    def _names_its_module(self) -> bool:
-        """lpe drops the program's own module from a meta-argument, and SWI-Prolog keeps it."""
-        module = re.escape(self.program.module or "user")
-        return re.search(rf"\b{module}'?\s*:", self.program.text) is not None
+        modules = self.program.modules
+        items = (item for module in modules.read.values() for item in module.items)
+        goals = [item.goal for item in items if isinstance(item, Directive) and item.goal]
+        specs = (load.spec for goal in goals for load in loads(goal) if not path_text(load.spec))
+        return modules.loaded or any(may_load_yall(library_name(spec)) for spec in specs)
 
 
 def _flags(**holds: bool) -> Properties:
@@ -156,6 +178,8 @@ def _flags(**holds: bool) -> Properties:
 
 def _is_lambda(term: Term) -> bool:
     """As opposed to a shift of bits. Once library(yall) is loaded, it is compiled away."""
+    if isinstance(term, Atom | Struct) and term.name.startswith("__aux_"):
+        return True
     sides = arguments(term, ">>", 2)
     return bool(
         sides and isinstance(sides[0], Atom | Struct) and sides[0].name in ("[|]", "[]", "/")

@@ -108,7 +108,9 @@ class Procedure:
         return self._indexes[at]
 
 
-def prepare(key: Indicator, clauses: list[Clause], module: str | None) -> Procedure | None:
+def prepare(
+    key: Indicator, clauses: list[Clause], source: tuple[str, str] | None = None
+) -> Procedure | None:
     """None if the clauses have no equivalent in plain Prolog, or are too nested to unfold."""
     if any(clause.body.size > 300 and is_too_nested(clause.body) for clause in clauses):
         return None
@@ -124,14 +126,17 @@ def prepare(key: Indicator, clauses: list[Clause], module: str | None) -> Proced
         body = conjoin([*tests, confine_cuts(as_body(guard)), CUT, clause.body])
         key_head = struct(head.name, *[patterns.get(arg, arg) for arg in clause.head.args])
         rules.append(Rule(clause, number, head, body, key_head))
-    last = no_matching_rule(key, module)
+    last = no_matching_rule(key, source)
     return Procedure([*rules, Rule(last, len(rules) + 1, last.head, last.body)])
 
 
-def no_matching_rule(key: Indicator, module: str | None) -> Clause:
-    """What a predicate of `=>` rules does when none of them applies."""
+def no_matching_rule(key: Indicator, source: tuple[str, str] | None) -> Clause:
+    """What a predicate of `=>` rules does when none of them applies. The error gives the `source`:
+    the module that defines it, and its name there."""
+    module, name = source or ("user", key[0])
     call = struct(key[0], *[Var() for _ in range(key[1])])
-    culprit = Struct(":", (Atom(module), call)) if module else call
+    plain = struct(name, *call.args)
+    culprit = plain if module == "user" else Struct(":", (Atom(module), plain))
     formal = Struct("existence_error", (Atom("matching_rule"), culprit))
     return Clause(call, Struct("throw", (Struct("error", (formal, Var())),)))
 

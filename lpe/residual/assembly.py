@@ -1,42 +1,44 @@
-"""Puts the generated clauses in the program's place, with the originals that are still needed."""
+"""Edits the main file: the generated clauses take the entry's place, and dead predicates go."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
-from lpe.program import builtins, library
 from lpe.program.clauses import Clause, Directive, Program
-from lpe.program.control import map_leaves
 from lpe.program.database import Database
-from lpe.program.declarations import declaration_comments
+from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading, watches_entry
+from lpe.program.loading.directives import directive, indicator_term, loads
+from lpe.program.loading.hooks import expands_goals, takes
+from lpe.program.loading.writing import Item as Item
+from lpe.program.modules import mode_term
 from lpe.program.reachability import Reach
-from lpe.program.rules import no_matching_rule
+from lpe.residual.comments import shown_key
 from lpe.residual.compiler import (
     safe_to_compile,
     shows_compilation,
     with_lambdas_uncompiled,
     without_optimise_unify,
 )
+from lpe.residual.names import Names
+from lpe.residual.notices import notices
 from lpe.residual.predicates import Predicate
+from lpe.residual.qualifying import Qualifier
+from lpe.syntax import Position
 from lpe.terms import (
     TRUE,
     Atom,
+    Callable,
     Indicator,
-    Int,
     Struct,
-    Term,
     Var,
-    arguments,
     indicator,
-    list_items,
     make_list,
+    rename,
     struct,
 )
-
-Item = Clause | Directive | str
-"""A string is a comment."""
 
 
 class Generated(NamedTuple):
@@ -55,173 +57,275 @@ class Unspecializable(Exception):
 
 class Assembly:
     """`keep` lists predicates to keep whether or not anything calls them. An entry among them, or
-    one that kept code can call, falls back on its original clauses, under a new name."""
+    one that kept code can call, falls back on a copy of its original clauses."""
 
     def __init__(
         self,
         database: Database,
         generated: Sequence[Generated],
         keep: Collection[Indicator],
-        taken: set[str],
+        names: Names,
         wakeups: bool,
     ) -> None:
-        self.wakeups = wakeups
-        self.database = database
-        self.program = database.program
-        self.generated = generated
+        self.database, self.program = database, database.program
+        self.generated, self.names, self.wakeups = generated, names, wakeups
         self.entries = {each.key: each for each in generated if each.predicate.head}
-        self.reach = self._reach(keep)
-        if self.reach.inspects_any or not self.reach.inspected.isdisjoint(self.entries):
-            raise Unspecializable("the program looks at its own clauses or frames at run time")
+        self.wrapped = [key for key in self.entries if _is_implicit(self.program, key)]
+        """The entries that another file or a macro defines, and that the text cannot replace."""
+        self.reach = self._reach()
+        loading = reach_of_loading(database, self.entries)
+        self.hazards = find_hazards(self.reach, loading)
+        if self.hazards.fatal:
+            raise Unspecializable(self._in_the_source(loading) or self.hazards.fatal)
+        self._add_other_callers([*keep, *self.wrapped])
+        if why := watches_entry(self.reach):
+            raise Unspecializable(why)
         self.falling_back = [
             key
             for key, entry in self.entries.items()
-            if entry.clauses[0].guard
+            if entry.predicate.guarded
             and key in self.reach.predicates
-            and key in self.program.predicates
+            and key in self.program.replaceable
         ]
-        self.renamed = {key: _unused(f"{key[0]}_original", taken) for key in self.falling_back}
-        self._name_library_predicates(taken)
 
-    def items(self) -> list[Item]:
-        kept: list[Item] = [*declaration_comments(self.program)]
-        place = None
-        for item in self.program.items:
-            if isinstance(item, Directive):
-                if not item.declares or any(k in self.reach.predicates for k in item.declares):
-                    kept.append(
-                        _exporting(item, self.entries.keys() - self.program.predicates.keys())
-                    )
-                continue
-            key = indicator(item.head)
-            if key in self.entries and place is None:
-                place = len(kept)
-            if key in self.reach.predicates and (key not in self.entries or key in self.renamed):
-                kept.append(self._rewritten(item, head=True))
-                if key in self.renamed and item.guard and item is self.program.predicates[key][-1]:
-                    # SWI-Prolog's own error would give the new name.
-                    last = replace(no_matching_rule(key, self.program.module), guard=TRUE)
-                    kept.append(self._rewritten(last, head=True))
-        # The new code goes ahead of the clauses around it, but after the directives before them.
-        place = len(kept) if place is None else place
-        while place and isinstance(kept[place - 1], Clause):
-            place -= 1
-        return _as_written([*kept[:place], *self._new_items(), *kept[place:]], self.reach)
-
-    def _new_items(self) -> Iterator[Item]:
-        def written(each: Generated) -> list[Item]:
-            return [each.comment, *[self._rewritten(clause, head=False) for clause in each.clauses]]
-
-        for key in self.entries:
-            for each in self.generated:
-                yield from written(each) if each.predicate.head and each.key == key else ()
-            if key in self.renamed:
-                args = [Var() for _ in range(key[1])]
-                yield Clause(struct(key[0], *args), struct(self.renamed[key], *args), guard=TRUE)
-        for each in self.generated:
-            yield from () if each.predicate.head else written(each)
-        for key in filter(_is_reserved, self.reach.predicates):
-            yield from (self._rewritten(c, head=True) for c in self.database.clauses(key) or ())
-
-    def _reach(self, keep: Collection[Indicator]) -> Reach:
-        """What the generated clauses, the directives and the module's users can still call."""
-        program, reach = self.program, Reach(self.database)
+    def _reach(self) -> Reach:
+        """What the generated clauses can call."""
+        reach, clauses = Reach(self.database), [c for e in self.generated for c in e.clauses]
         reach.entries = set(self.entries)
         reach.known = {each.key for each in self.generated}
         # These need no original: they are new, or take every call.
-        reach.predicates = {e.key: None for e in self.generated if e.clauses[0].guard is None}
-        reach.add(clause.body for each in self.generated for clause in each.clauses)
+        reach.predicates = {e.key: None for e in self.generated if not e.predicate.guarded}
+        data = [arg for clause in clauses for arg in clause.head.args]
+        return reach_of_goals(
+            reach, (part for c in clauses for part in (c.guard, c.body) if part), data
+        )
+
+    def _in_the_source(self, loading: Reach) -> str | None:
+        """A fatal hazard as the original clauses have it, since those have places."""
+        nodes = (each.predicate.node for each in self.entries.values())
+        goals = [atom for node in nodes if node for atom in node.atoms]
+        reach = Reach(self.database)
+        reach.entries = set(self.entries)
+        return find_hazards(reach_of_goals(reach, goals), loading).fatal
+
+    def _add_other_callers(self, keep: list[Indicator]) -> None:
+        program, reach = self.program, self.reach
         reach.add(predicates=[*keep, *(key for key in program.exports if key not in self.entries)])
+        reach.add_directives()
         reach.add_outside_callers()
-        heads = (clause.head for each in self.generated for clause in each.clauses)
-        reach.add_unknown_callees(arg for head in heads for arg in head.args)
-        return reach
+        if reach.unknown is not None or reach.is_open:
+            reach.predicates |= dict.fromkeys([*program.predicates, *self.entries])
 
-    def _name_library_predicates(self, taken: set[str]) -> None:
-        """A reserved name becomes SWI-Prolog's own, unless the program has taken that."""
-        reach = self.reach
-        while pending := [k for k in reach.builtins if _is_reserved(k) and k not in self.renamed]:
-            for key in pending:
-                public = library.public_name(key)
-                if public is None or (public, key[1]) in self.program.predicates:
-                    public = _unused(f"{library.plain_name(key[0])}_library", taken)
-                    reach.add(predicates=[key])
-                self.renamed[key] = public
+    def items(self) -> list[Item]:
+        renamed = {key: self.names.beside(key[0], "original") for key in self.falling_back}
+        qualifier = Qualifier(self.database, self.names, renamed, self.reach.known)
+        blocks = {key: list(self._entry(key, qualifier)) for key in self.entries}
+        versions = [each for each in self.generated if not each.predicate.head]
+        helpers = [item for each in versions for item in self._written(each, qualifier)]
+        items: list[Item] = []
+        first = None
+        for item in self.program.items:
+            items += self._kept(item, qualifier)
+            for key in self._replaced_at(item):
+                if key in blocks and key not in self.wrapped:
+                    items += blocks.pop(key)
+                    first = first or len(items)
+        items += _end_of(self.program)
+        for key, clauses in qualifier.copies():
+            helpers += [f"A copy of {shown_key(key)}", *map(self._safe, clauses)]
+        last = after_clauses(items)
+        wrappings = [self._wrapping(key, blocks[key]) for key in self.wrapped]
+        rest = [item for block in blocks.values() for item in block]
+        items[last:last] = [*rest, *qualifier.imports(), *wrappings]
+        first = first or last + len(rest)
+        items[first:first] = helpers
+        items = _exporting(items, self.program, self.entries)
+        return _as_written(items, self.reach) + self._notices(items)
 
-    def _rewritten(self, clause: Clause, head: bool) -> Clause:
-        key = indicator(clause.head)
-        if shows_compilation(clause, self.reach):
-            return clause
-        if key not in self.reach.inspected and key not in self.program.opaque and self.renamed:
-            new_head = self._rename(clause.head) if head else clause.head
-            assert isinstance(new_head, Atom | Struct)
-            clause = replace(clause, head=new_head, body=map_leaves(clause.body, self._rename))
-        if not head:  # Whoever loads the residual may have loaded library(yall) already.
-            clause = with_lambdas_uncompiled(clause, self.reach.known)
+    def _entry(self, key: Indicator, qualifier: Qualifier) -> Iterator[Item]:
+        found = self.database.definition(key)
+        if found and found.modes and key not in self.program.predicates:
+            head = Struct(key[0], tuple(map(mode_term, found.modes)))
+            yield Directive(directive("meta_predicate", head), (key,), runs=False)
+        for each in self.generated:
+            if each.predicate.head and each.key == key:
+                yield from self._written(each, qualifier)
+        if name := qualifier.renamed.get(key):
+            args = [Var() for _ in range(key[1])]
+            yield Clause(struct(key[0], *args), struct(name, *args), guard=TRUE)
+            yield from map(self._safe, qualifier.copy(key, name))
+
+    def _written(self, each: Generated, qualifier: Qualifier) -> list[Item]:
+        is_entry = each.predicate.head is not None
+        return [each.comment, *(self._safe(qualifier.clause(c, is_entry)) for c in each.clauses)]
+
+    def _safe(self, clause: Clause) -> Clause:
+        # Whoever loads the residual may have loaded library(yall) already.
+        clause = with_lambdas_uncompiled(clause, self.reach.known)
         return safe_to_compile(clause, self.program, self.wakeups)
 
-    def _rename(self, goal: Term) -> Term:
-        if not isinstance(goal, Atom | Struct):
-            return goal
-        key, args = indicator(goal), goal.args
-        builtin = self.database.builtin(key)
-        if builtin and builtin.meta:
-            modes = zip(args, builtin.meta, strict=True)
-            args = tuple(self._rename_inside(a) if mode in (0, "^") else a for a, mode in modes)
-        if key in self.renamed or args is not goal.args:
-            return struct(self.renamed.get(key, goal.name), *args)
-        return goal
+    def _kept(self, item: Clause | Directive, qualifier: Qualifier) -> list[Item]:
+        """Loading a program may do anything with its clauses, so then they all stay."""
 
-    def _rename_inside(self, body: Term) -> Term:
-        if (pair := arguments(body, "^", 2)) is not None:
-            return Struct("^", (pair[0], self._rename_inside(pair[1])))
-        # Only reserved names: a built-in might show its goal, in an error or to a handler.
-        return map_leaves(body, lambda g: g if _calls(g, self.falling_back) else self._rename(g))
+        def is_needed(key: Indicator) -> bool:
+            return (
+                key in self.reach.predicates or key in self.entries or self.program.modules.loaded
+            )
+
+        if isinstance(item, Directive):
+            if item.declares and not any(map(is_needed, item.declares)):
+                return []
+            return [without_imports(item, self.entries)]
+        key = indicator(item.head)
+        if key in self.entries and not item.implicit:
+            return [item.position] if item.position else []
+        if item.implicit or shows_compilation(item, self.reach):
+            return [item]
+        safe = safe_to_compile(item, self.program, self.wakeups)
+        if safe is not item and is_needed(key):
+            return [qualifier.kept(safe)]
+        return [item] if is_needed(key) else []
+
+    def _replaced_at(self, item: Clause | Directive) -> list[Indicator]:
+        if item.implicit:
+            return []
+        if isinstance(item, Clause):
+            return [indicator(item.head)]
+        return [key for key in item.imports if key not in self.program.predicates]
+
+    def _wrapping(self, key: Indicator, block: list[Item]) -> Directive:
+        """Gives the entry a name of its own, and has each call of the original go there."""
+        if (found := self.database.definition(key)) and found.modes:
+            raise Unspecializable(f"{key[0]}/{key[1]} is a meta-predicate of another file")
+        name = self.names.beside(key[0], "entry")
+        for at, item in enumerate(block):
+            if isinstance(item, Clause) and indicator(item.head) == key:
+                block[at] = replace(item, head=struct(name, *item.head.args))
+        args = [Var() for _ in range(key[1])]
+        call, entry = struct(key[0], *args), struct(name, *args)
+        return Directive(directive("wrap_predicate", call, Atom("lpe"), Var(), entry), runs=False)
+
+    def _notices(self, items: list[Item]) -> list[Item]:
+        own = {span.position.file for span in self.program.spans}
+        places = (i.position for i in items if isinstance(i, Clause) and not i.implicit)
+        files = dict.fromkeys([*self.database.sources, *(p.file for p in places if p)])
+        found = notices(
+            file for file in files if file not in own and file != str(self.program.path)
+        )
+        return [self.program.spans[-1].position, *found] if found else []
 
 
-def original_items(program: Program, entries: list[Clause], wakeups: bool = False) -> list[Item]:
-    """The whole program, and the entries of conjunctive goals."""
-    added = {indicator(entry.head) for entry in entries}
+def original_items(
+    program: Program,
+    entries: Sequence[Clause] = (),
+    wakeups: bool = False,
+    additions: Sequence[Item] = (),
+) -> list[Item]:
+    """The whole program, and after its clauses the `additions` and the new `entries`."""
     reach = Reach(Database(program))
     reach.add((entry.body for entry in entries), predicates=program.predicates)
-    items: list[Item] = [*declaration_comments(program)]
-    for item in (*program.items, *entries):
-        if isinstance(item, Directive):
-            items.append(_exporting(item, added))
-        else:
-            shown = shows_compilation(item, reach)
-            items.append(item if shown else safe_to_compile(item, program, wakeups))
-    return _as_written(items, reach)
+
+    def safe(item: Clause | Directive) -> Item:
+        if isinstance(item, Directive) or item.implicit or shows_compilation(item, reach):
+            return item
+        return safe_to_compile(item, program, wakeups)
+
+    items = [*map(safe, program.items), *_end_of(program)]
+    last = after_clauses(items)
+    items[last:last] = [*additions, *map(safe, entries)]
+    return _as_written(_exporting(items, program, [indicator(e.head) for e in entries]), reach)
+
+
+def support(qualifier: Qualifier) -> list[Item]:
+    """What staged code needs beside the program: copies of private predicates, and imports."""
+    program, items = qualifier.database.program, list[Item]()
+    for key, clauses in qualifier.copies():
+        items += [f"A copy of {shown_key(key)}", *(safe_to_compile(c, program) for c in clauses)]
+    others = (
+        file for file in qualifier.database.sources if file != program.spans[-1].position.file
+    )
+    return [*items, *qualifier.imports(), *notices(others)]
+
+
+def unexpanded(items: Sequence[Item], program: Program) -> list[Item]:
+    """Generated clauses have been expanded already. Where one of the program's hooks could fire on
+    them again, their predicate goes past it."""
+    modules = program.modules
+
+    def predicate(item: Item) -> Indicator | None:
+        return indicator(item.head) if isinstance(item, Clause) and not item.position else None
+
+    def fires(clause: Clause) -> bool:
+        terms = (p for p in modules.hooks if p[1].head.name == "term_expansion")
+        body = Struct(",", (clause.guard or TRUE, clause.body))
+        return expands_goals(modules, modules.hooks, body) or any(
+            takes(modules, context, hook, clause.term) for context, hook in terms
+        )
+
+    found: list[Item] = []
+    for key, group in groupby(items, predicate) if modules.hooks else [(None, iter(items))]:
+        some = list(group)
+        clauses = [item for item in some if key and isinstance(item, Clause)]
+        if any(map(fires, clauses)):
+            terms = make_list(rename(clause.term) for clause in clauses)
+            some = [Directive(directive("compile_aux_clauses", terms), runs=False)]
+        found += some
+    return found
+
+
+def after_clauses(items: Sequence[Item]) -> int:
+    """The first place after all clauses and imports, and outside conditional code and tests.
+    Directives that follow, such as the program's main goal, then run what is put there."""
+    place = depth = 0
+    inside = False
+    for at, item in enumerate(items):
+        if getattr(item, "implicit", False):
+            continue
+        goal = item.goal if isinstance(item, Directive) else None
+        name = goal.name if isinstance(goal, Callable) else None
+        depth += (name in ("if", "begin_tests")) - (name in ("endif", "end_tests"))
+        inside |= goal is None or name in ("module", "record") or bool(loads(goal))
+        if inside and not depth:
+            place, inside = at + 1, False
+    return place
+
+
+def _is_implicit(program: Program, key: Indicator) -> bool:
+    return any(clause.implicit for clause in program.predicates.get(key, ()))
+
+
+def _end_of(program: Program) -> list[Position]:
+    """Of a program that SWI-Prolog has loaded, lpe does not know where the last clause stands."""
+    return [program.spans[-1].position] if program.modules.loaded else []
+
+
+def without_imports(item: Directive, keys: Collection[Indicator]) -> Directive:
+    """The residual defines these itself."""
+    replaced = [key for key in item.imports if key in keys]
+    if not replaced or item.goal is None:
+        return item
+    return replace(item, term=Struct(":-", (loads(item.goal)[0].without(replaced).goal(),)))
+
+
+def _exporting(items: list[Item], program: Program, entries: Collection[Indicator]) -> list[Item]:
+    """A module exports the entries that are new to it."""
+    added = [key for key in entries if key not in program.predicates]
+    added = [key for key in added if key in program.exports or key not in program.replaceable]
+    if program.module is None or not added:
+        return items
+    at = 1 + next(
+        at
+        for at, item in enumerate(items)
+        if isinstance(item, Directive)
+        and isinstance(item.goal, Struct)
+        and item.goal.name == "module"
+    )
+    exports = [Directive(directive("export", indicator_term(key)), runs=False) for key in added]
+    return [*items[:at], *exports, *items[at:]]
 
 
 def _as_written(items: list[Item], reach: Reach) -> list[Item]:
     for at, item in enumerate(items):
-        if isinstance(item, Clause) and shows_compilation(item, reach):
+        if isinstance(item, Clause) and not item.implicit and shows_compilation(item, reach):
             return [*items[:at], without_optimise_unify(), *items[at:]]
     return items
-
-
-def _calls(goal: Term, keys: Collection[Indicator]) -> bool:
-    return isinstance(goal, Atom | Struct) and indicator(goal) in keys
-
-
-def _is_reserved(key: Indicator) -> bool:
-    return key[0].startswith(builtins.RESERVED)
-
-
-def _unused(name: str, taken: set[str]) -> str:
-    while name in taken:
-        name += "_"
-    taken.add(name)
-    return name
-
-
-def _exporting(directive: Directive, added: Collection[Indicator]) -> Directive:
-    """A module header gains the entries that are new."""
-    body = arguments(directive.term, ":-", 1)
-    header = body and arguments(body[0], "module", 2)
-    if not header or not added:
-        return directive
-    new = [Struct("/", (Atom(name), Int(arity))) for name, arity in sorted(added)]
-    exports = make_list([*list_items(header[1])[0], *new])
-    return replace(directive, term=Struct(":-", (Struct("module", (header[0], exports)),)))

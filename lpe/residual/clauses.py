@@ -1,14 +1,11 @@
-"""From bodies to clauses: leading equations go into heads, and versions get names."""
+"""From bodies to clauses: leading equations go into heads."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import count
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
-from lpe.program import builtins, library
 from lpe.program.clauses import Clause
-from lpe.program.control import leaves
 from lpe.residual.choices import bodies_of
 from lpe.residual.compiler import safe_last_calls, with_plain_expressions
 from lpe.residual.matching import rules_of
@@ -25,7 +22,6 @@ from lpe.residual.predicates import (
 from lpe.terms import (
     CONS,
     FAIL,
-    NIL,
     TRUE,
     Atom,
     Callable,
@@ -43,42 +39,6 @@ from lpe.terms import (
 
 MOST_ARGUMENTS = 1000
 """SWI-Prolog allows a predicate 1024."""
-
-
-def name_versions(residual: Residual, taken: set[str]) -> dict[str, str]:
-    """Names such as `solve_append` and `match1_2`, which the program uses nowhere."""
-    names = {}
-    numbers: dict[str, Iterator[int]] = {}
-    for key, predicate in residual.predicates.items():
-        if predicate.head is not None:
-            names[key] = predicate.head.name
-            continue
-        name, descriptive = _stem(predicate)
-        stem, arity = name, len(predicate.params)
-        while not descriptive or name in taken or builtins.lookup((name, arity)):
-            name, descriptive = f"{stem}_{next(numbers.setdefault(stem, count(1)))}", True
-        taken.add(name)
-        names[key] = name
-    return names
-
-
-def _stem(predicate: Predicate) -> tuple[str, bool]:
-    if predicate.node is None:
-        return "choice", False
-    atom, site = predicate.node.atoms[0], predicate.node.sites[0]
-    assert isinstance(atom, Atom | Struct)
-    if next(leaves(atom)) is not atom or not atom.name[:1].isalpha():
-        return _plain(site.clause.head.name if site else "choice"), False
-    first = atom.args[0] if atom.args else NIL
-    first = (arguments(first, CONS, 2) or [first])[0]
-    if type(first) is Struct and first.name.isidentifier() and first.name.isascii():
-        return f"{_plain(atom.name)}_{first.name}", True
-    return _plain(atom.name), False
-
-
-def _plain(name: str) -> str:
-    name = library.plain_name(name)
-    return name if name.isidentifier() else "aux"
 
 
 def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clause]:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from lpe.program import library
+from lpe.program.builtins import RESERVED
 from lpe.program.clauses import Program
 from lpe.residual.predicates import Predicate
 from lpe.syntax import write_term
-from lpe.terms import CONS, Atom, Struct, Term, conjoin
+from lpe.syntax.reserved import split_name
+from lpe.terms import CONS, Atom, Indicator, Int, Struct, Term, conjoin
 
 
 def shortened(term: Term, symbols: int = 40) -> Term:
     """The term with `...` for what lies beyond that many symbols, and library names as known."""
     if type(term) is not Struct:
-        return (
-            Atom(library.plain_name(term.name)) if type(term) is Atom and "$" in term.name else term
-        )
+        return Atom(_known(term.name)) if type(term) is Atom and "$" in term.name else term
     if symbols <= 1:
         return Atom("...")
     # Small arguments are shown whole, and the large ones share what is left.
@@ -25,11 +25,22 @@ def shortened(term: Term, symbols: int = 40) -> Term:
             shares[at] = min(term.args[at].size, max(1, left * 3 // 4))
         left -= shares[at]
     args = tuple(shortened(arg, shares[at]) for at, arg in enumerate(term.args))
-    return Struct(library.plain_name(term.name), args)
+    return Struct(_known(term.name), args)
+
+
+def _known(name: str) -> str:
+    return library.plain_name(name) if name.startswith(RESERVED) else name
 
 
 def shown(term: Term, program: Program, symbols: int = 40) -> str:
     return write_term(shortened(term, symbols), program.syntax)
+
+
+def shown_key(key: Indicator) -> str:
+    """As in `csv:fields/4`."""
+    module, _ = split_name(key[0])
+    name = write_term(Struct("/", (Atom(library.plain_name(key[0])), Int(key[1]))))
+    return f"{write_term(Atom(module))}:{name}" if module else name
 
 
 def _in_one_line(term: Term, program: Program) -> str:

@@ -19,6 +19,7 @@ from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.control import is_control, leaves, map_leaves
 from lpe.program.decompiling import moves_into_head
 from lpe.program.loading.lambdas import open_lambdas
+from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.reachability import Reach
 from lpe.residual.facts import COMPARISONS
 from lpe.terms import (
@@ -45,7 +46,9 @@ def safe_to_compile(clause: Clause, program: Program, wakeups: bool = False) -> 
     if clause.position is None:
         clause = _without_rational_key(clause)
     # Dynamic predicates and `=>` rules are compiled as they are written.
-    if clause.guard is not None or "dynamic" in program.opaque.get(indicator(clause.head), ""):
+    if clause.guard is not None or Opaque.DYNAMIC in program.opaque.get(
+        indicator(clause.head), CLEAR
+    ):
         return clause
     goals = conjuncts(clause.body)
     bound: set[Term] = set()
@@ -70,7 +73,7 @@ def shows_compilation(clause: Clause, reach: Reach) -> bool:
     """Whether `clause/2` could see a goal that has been moved, or one put in to prevent that."""
     key, opaque = indicator(clause.head), reach.database.program.opaque
     inspected = reach.inspects_any is not None or key in reach.inspected
-    return inspected and "dynamic" not in opaque.get(key, "") and moves_into_head(clause)
+    return inspected and Opaque.DYNAMIC not in opaque.get(key, CLEAR) and moves_into_head(clause)
 
 
 def without_optimise_unify() -> Directive:

@@ -17,6 +17,7 @@
 :- use_module(costing).
 :- autoload(toplevel, [start_session/1, load_session/5, ask/4]).
 :- autoload(terminal, [attach_input/2, keep_flag/3, converse/4, queries_interfere/3]).
+:- autoload(inspecting, [inspect/2]).
 :- autoload(exploring, [explore/5]).
 
 %!  request(+Name, +Arguments, -Text)

@@ -12,7 +12,8 @@ from pathlib import Path
 from lpe.files import file_path
 from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
-from lpe.program.loading import load_program, parse_program, read_text
+from lpe.program.loading import read_text
+from lpe.swi.programs import load_program, parse_program
 from lpe.syntax import Syntax, read_term, variable_names, write_term
 from lpe.terms import Struct, Term, make_list, match, substitute, variables
 

@@ -9,7 +9,7 @@ from lpe.syntax import tokens
 from lpe.syntax.grammar import GrammarError, translate_rule
 from lpe.syntax.operators import DEFAULT, Operator, Syntax
 from lpe.syntax.positions import Position, PrologSyntaxError, error_at
-from lpe.syntax.reserved import DICT, NIL_FUNCTOR
+from lpe.syntax.reserved import NIL_FUNCTOR, make_dict
 from lpe.syntax.tokens import (
     COMMENT,
     END,
@@ -248,7 +248,7 @@ class Reader:
                 if opens == _ARGUMENTS:
                     functor = name
                 elif tag is not None and text.startswith("}", end := self._skip_layout(at)):
-                    term, at = Struct(DICT, (tag,)), end + 1
+                    term, at = make_dict(tag, {}), end + 1
                     inside, functor, parts, pending = outer.pop()
 
     def _without_operand(self, pending: _Pending, limit: int) -> tuple[Term | None, int]:
@@ -316,7 +316,7 @@ def _close(inside: int, functor: str, parts: list[Term]) -> Term:
         return Struct("{}", (parts[0],)) if parts else Atom("{}")
     if len(set(parts[1::2])) < len(parts) // 2:
         raise TokenError("this dict has a key twice")
-    return Struct(DICT, tuple(parts))
+    return make_dict(parts[0], dict(zip(parts[1::2], parts[2::2], strict=True)))
 
 
 def _text_as(flag: str, text: str) -> Term:

@@ -10,9 +10,23 @@ from functools import lru_cache
 from lpe.errors import LpeError
 from lpe.syntax.naming import is_portable, variable_names
 from lpe.syntax.operators import DEFAULT, Operator, Syntax
-from lpe.syntax.reserved import DICT, NIL_FUNCTOR
+from lpe.syntax.reserved import NIL_FUNCTOR, QUALIFIED, dict_pairs, split_name
 from lpe.syntax.tokens import SYMBOL_CHARS
-from lpe.terms import CONS, NIL, Atom, Float, Int, Number, String, Struct, Term, Var, list_items
+from lpe.terms import (
+    CONS,
+    NIL,
+    Atom,
+    Float,
+    Int,
+    Number,
+    String,
+    Struct,
+    Term,
+    Var,
+    list_items,
+    struct,
+)
+from lpe.terms import Callable as Goal
 
 MAX_SYMBOLS = 50_000_000
 """A term that shares subterms can be small in memory and too large to write."""
@@ -66,6 +80,8 @@ def pieces(term: Term, syntax: Syntax, name_of: Callable[[Var], str], priority: 
             text = top
         else:
             term, priority = top
+            if isinstance(term, Goal) and term.name.startswith(QUALIFIED):
+                term = spelt_out(term)
             if type(term) is Struct:
                 stack += _compound(term, priority, syntax)[::-1]
                 continue
@@ -88,6 +104,13 @@ def pieces(term: Term, syntax: Syntax, name_of: Callable[[Var], str], priority: 
     return out
 
 
+def spelt_out(goal: Goal) -> Term:
+    """A goal whose name holds its module, as `module:goal`."""
+    module, name = split_name(goal.name)
+    plain = struct(name, *goal.args)
+    return Struct(":", (Atom(module), plain)) if module else plain
+
+
 def _is_operator(name: str, syntax: Syntax) -> bool:
     return syntax.is_operator(name) or name in _NEWER_OPERATORS
 
@@ -100,8 +123,8 @@ def _compound(term: Struct, priority: int, syntax: Syntax) -> _Work:
         return ["[", *_separated(items), *end]
     if name == "{}" and len(args) == 1:
         return ["{", (args[0], 1200), "}"]
-    if name == DICT:
-        return _dict(args)
+    if (pairs := dict_pairs(term)) is not None:
+        return _dict(args[0], pairs)
     if name == "." and len(args) == 2 and _is_dict_access(*args):
         return [(args[0], 0), ".", (args[1], _ARGUMENT)]
     op = _operator_of(term, syntax)
@@ -157,11 +180,10 @@ def _separated(terms: list[Term] | tuple[Term, ...]) -> _Work:
     return work[1:]
 
 
-def _dict(args: tuple[Term, ...]) -> _Work:
+def _dict(tag: Term, pairs: Mapping[Term, Term]) -> _Work:
     work: _Work = []
-    for key, value in zip(args[1::2], args[2::2], strict=True):
+    for key, value in pairs.items():
         work += COMMA, (key, _ARGUMENT), ": ", (value, 599)
-    tag = args[0]
     if type(tag) is Atom and not tag.name[:1].isalpha():
         return [_quote(tag.name, "'"), "{", *work[1:], "}"]
     return [(tag, _ARGUMENT), "{", *work[1:], "}"]

@@ -49,12 +49,12 @@ def lines(annotations: Annotations) -> Iterator[Line]:
     yield [(f"% Binding times for {', '.join(map(shown, annotations.patterns))}", "muted")]
     yield _LEGEND
     for key, _ in annotations.patterns:
-        if (why := annotations.forms.database.why_kept(key)) is not None:
+        if why := annotations.forms.database.why_kept(key):
             yield [(f"% {key[0]}/{key[1]} is {why}, so its calls stay as they are.", "muted")]
     for variant in _listed(annotations):
         yield []
         yield from _heading(variant)
-        if variant.key in annotations.program.predicates:
+        if annotations.forms.database.is_users(variant.key):
             facts = 0
             for template in variant.templates:
                 facts += not template.literals
@@ -74,8 +74,8 @@ def _listed(annotations: Annotations) -> list[Variant]:
         found |= dict.fromkeys(callees)
     keys = {variant.key for variant in found}
     found |= {v: None for key, v in annotations.general.items() if key not in keys}
-    own = annotations.program.predicates
-    return [v for v in annotations.variants if v in found and (v.key in own or v.loops)]
+    is_users = annotations.forms.database.is_users
+    return [v for v in annotations.variants if v in found and (is_users(v.key) or v.loops)]
 
 
 def _heading(variant: Variant) -> Iterator[Line]:

@@ -4,31 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lpe.engine.record import Decision, Node, literals_of
+from lpe.engine.record import Decision, Node
 from lpe.online import Outcome, deep_recursion
 from lpe.program.clauses import Program
-from lpe.program.rules import Site, symbol
+from lpe.program.rules import symbol
 from lpe.residual.comments import shortened, shown
-from lpe.terms import Atom, Number, Struct, Term, Var, conjoin, indicator, match
+from lpe.terms import Number, Struct, Term, Var, conjoin, match
+from lpe.views.notes import remarks
+from lpe.views.stops import place, stops
 
 
 def explain(outcome: Outcome) -> str:
-    program = outcome.program
     if outcome.kept:
-        apart = f"\n{program.apart}\n" if program.apart else ""
-        return f"Nothing was specialised: {outcome.kept}.\n{apart}"
+        return "\n".join([f"Nothing was specialised: {outcome.kept}.", *remarks(outcome), ""])
     live = _live_nodes(outcome)
     with deep_recursion():
         found = list(_generalizations(outcome, live))
+        stopped = [note for node in live for note in stops(outcome, node)]
     # A counter has to be generalised, so those come last.
-    notes = [str(program.apart)] if program.apart else []
-    notes += [note for note, counter in found if not counter]
-    notes += [note for node in live for note in _left_to_run_time(node, program)]
+    notes = [*remarks(outcome), *(note for note, counter in found if not counter), *stopped]
     notes += [note for note, counter in found if counter]
     if outcome.run.exhausted:
         notes.append(
             f"The budget of {outcome.run.exhausted} ran out. The goals that were still open call "
-            "the original program."
+            f"the original program.\n  would help:  --budget {outcome.run.exhausted}="
+            f"{5 * getattr(outcome.budget, outcome.run.exhausted)}"
         )
     return "\n\n".join(dict.fromkeys(notes) or ["No static data was lost."]) + "\n"
 
@@ -58,15 +58,13 @@ def _generalizations(outcome: Outcome, live: list[Node]) -> Iterator[tuple[str, 
         reported.add(general.key)
         if not (lost := _lost(decision)):
             continue
-        callers = [decision.parent, *decision.parent.branch] if decision.parent else []
-        sites = [*decision.goal.sites, *(site for node in callers for site in node.sites)]
-        place = next(filter(None, map(_place, sites)), "")
         rows = {
             "goal:": decision.goal.term,
             "ancestor:": alarm.ancestor.term if alarm.ancestor else None,
             "generalised:": general.term,
         }
-        lines = [f"{place}a goal was generalised, because {alarm.reason}."]
+        where = place(decision.goal.sites, decision.parent)
+        lines = [f"{where}a goal was generalised, because {alarm.reason}."]
         for label, term in rows.items():
             if term is not None:
                 lines.append(f"  {label:13}{_goal(term, general.term, program)}")
@@ -80,35 +78,6 @@ def _lost(decision: Decision) -> list[Term]:
     goals = [decision.goal, *([decision.node.goal] if decision.node else [])]
     images = [match(decision.general.term, goal.term) or {} for goal in goals]
     return [value for image in images for value in image.values() if type(value) is not Var]
-
-
-def _left_to_run_time(node: Node, program: Program) -> Iterator[str]:
-    for step, _, current in node.tree.walk() if node.tree else ():
-        literal = next(literals_of(step.resolvent), None)
-        if literal is None or step.action not in ("keep", "stop"):
-            continue
-        goal = literal.term
-        assert isinstance(goal, Atom | Struct)
-        key = indicator(goal)
-        alarm = step.decision.alarm if step.decision and step.decision.kind == "close" else None
-        if alarm is not None:
-            why = f"calls the original program, because {alarm.reason}"
-        elif step.action == "stop":
-            continue
-        elif goal.name == "call":
-            why = "stays, because what it calls is known only at run time"
-        elif key in program.opaque:
-            why = f"stays, because {key[0]}/{key[1]} is {program.opaque[key]}"
-        elif key in program.predicates and not node.run.exhausted:
-            why = "calls the original predicate, whose clauses cannot be unfolded here"
-        else:
-            continue
-        yield f"{_place(literal.site)}{shown(current(goal), program)} {why}."
-
-
-def _place(site: Site | None) -> str:
-    position = site and site.clause.position
-    return f"{position.file}:{position.line}: " if position else ""
 
 
 def _goal(goal: Struct, general: Struct, program: Program) -> str:

@@ -49,7 +49,8 @@ def steps_of(node: Node) -> Iterator[Step]:
 def calls_program(goal: Term, program: Program) -> bool:
     """Whether the goal calls a predicate whose clauses could have been unfolded."""
     keys = (indicator(leaf) for leaf in leaves(goal) if isinstance(leaf, Atom | Struct))
-    return any(key in program.predicates and key not in program.opaque for key in keys)
+    found = map(program.definition, keys)
+    return any(each and each.origin == "user" and not each.opaque for each in found)
 
 
 def called(atoms: Iterable[Term]) -> list[str]:

@@ -7,9 +7,8 @@ from itertools import islice
 
 from lpe.engine.record import Node, Step, literals_of
 from lpe.program.clauses import Clause, Program
-from lpe.program.library import plain_name
 from lpe.program.rules import Rule
-from lpe.syntax.writer import quote_atom
+from lpe.residual.comments import shown_key
 from lpe.terms import TRUE, Atom, Struct, Term, Var, indicator
 from lpe.views.contrast import THIS_GOAL, WIDTH, decision_facts, stop_facts
 from lpe.views.diagram import Fact, Line, Span, Vertex
@@ -181,9 +180,9 @@ class LocalTree:
 def why_kept(goal: Term, program: Program) -> str:
     assert isinstance(goal, Atom | Struct)
     key = indicator(goal)
-    name = f"{quote_atom(plain_name(goal.name))}/{key[1]}"
-    if key in program.opaque:
-        return f"{name} is {program.opaque[key]}, so its clauses may not be unfolded."
-    if key in program.predicates:
+    name, found = shown_key(key), program.definition(key)
+    if found and found.opaque:
+        return f"{name} is {found.opaque}, so its clauses may not be unfolded."
+    if found and found.origin == "user":
         return f"The clauses of {name} cannot be unfolded here."
     return f"What {name} does here is not certain until run time, or it has a side effect."

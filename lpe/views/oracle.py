@@ -15,7 +15,10 @@ from lpe.program.builtins import ASSUMED_FLAGS
 from lpe.program.clauses import Directive, Program
 from lpe.program.control import as_body, is_callable, is_control, leaves, with_arguments
 from lpe.program.database import Database
+from lpe.program.loading.directives import unqualified
+from lpe.program.opacity import Opaque
 from lpe.program.rules import Procedure, prepare
+from lpe.residual.comments import shown_key
 from lpe.swi import Session
 from lpe.syntax import write_term
 from lpe.terms import (
@@ -46,7 +49,6 @@ SECONDS = 2.0
 _SILENCED = "output not run"
 _OUTPUT = {("nl", 0), *((name, 1) for name in ("write", "writeln", "writeq", "write_canonical"))}
 _CAPTURED = {("format", 1), ("format", 2), ("tab", 1), ("put_char", 1), ("print", 1)}
-_INERT = {"module", "use_module", "op", "style_check", "encoding", "set_prolog_flag"}
 
 
 class Unknown(Exception):
@@ -77,9 +79,11 @@ class Oracle:
         self.database = Database(program)
         self.is_library = self.database.is_library
         self._session: Session | None = None
-        terms = [i.term for i in program.items if isinstance(i, Directive) and not i.declares]
-        self._has_directives = bool(terms)
-        self._runs_directives = not all(map(_is_inert, terms))
+        items = (item for module in program.modules.read.values() for item in module.items)
+        directives = [item for item in items if isinstance(item, Directive) and not item.declares]
+        terms = [item.term for item in directives if item.runs]
+        self._has_directives = bool(directives)
+        self._runs_directives = program.modules.loaded or not all(map(_is_setting, terms))
         settings = (arguments(t, "set_prolog_flag", 2) for each in terms for t in subterms(each))
         flags = (pair[0].name for pair in settings if pair and type(pair[0]) is Atom)
         self._flag = next((flag for flag in flags if flag in ASSUMED_FLAGS), None)
@@ -95,22 +99,20 @@ class Oracle:
 
     def body(self, closure: Term, *extra: Term) -> Term:
         """What `call/N` runs."""
-        term = self.store.resolve(closure)
-        while (pair := arguments(term, ":", 2)) and pair[0] is Atom(self.program.module or "user"):
-            term = pair[1]
+        term, module = unqualified(self.store.resolve(closure), self.program.home)
         if type(term) is Var:
             raise _error(Atom("instantiation_error"))
         if arguments(term, ":", 2):
-            raise Unknown("it calls into another module")
+            raise Unknown("it calls into a module that is not known")
         goal = with_arguments(term, extra)
         if goal is None or not all(type(g) is Var or is_callable(g) for g in leaves(goal)):
             raise _error(Struct("type_error", (Atom("callable"), goal or term)))
-        return as_body(goal)
+        return as_body(self.database.link(goal, module))
 
     def meaning(self, goal: Callable) -> Term | Procedure | Solutions:
         """A body that does the same, or the clauses to try, or the solutions."""
         key = indicator(goal)
-        if key in self.program.predicates:
+        if not self.is_library(key):
             tabled = key in self.program.opaque and table_directive(key, self.database)
             return self._tabled(goal) if tabled else self._procedure(key)
         if goal.name == "call" and goal.args:
@@ -128,19 +130,23 @@ class Oracle:
         return self._builtin(goal)
 
     def _procedure(self, key: Indicator) -> Procedure:
-        why = self.program.opaque.get(key)
+        why = self.database.why_kept(key)
         procedure = self.database.procedure(key)
-        if why == "dynamic" and not self._runs_directives:
-            procedure = prepare(key, self.program.predicates[key], self.program.module)
+        if why == Opaque.DYNAMIC and not self._runs_directives:
+            procedure = prepare(
+                key, self.database.clauses(key) or [], self.database.address(key)[:2]
+            )
         if procedure is None:
-            raise Unknown(f"{_name(key)} is {why}" if why else f"{_name(key)} has no plain clauses")
+            raise Unknown(
+                f"{shown_key(key)} is {why}" if why else f"{shown_key(key)} has no plain clauses"
+            )
         return procedure
 
     def _tabled(self, goal: Callable) -> Solutions:
         key = indicator(goal)
         text = None if self._flag else excerpt(key, self.database, self._procedure)
         if text is None:
-            raise Unknown(f"{_name(key)} is tabled, and may have effects")
+            raise Unknown(f"{shown_key(key)} is tabled, and may have effects")
         self._session = self._session or Session()
         self._session.load(text)
         goal = struct(goal.name, *map(self.store.resolve, goal.args))
@@ -149,9 +155,13 @@ class Oracle:
     def _builtin(self, goal: Callable) -> Term | Procedure | Solutions:
         key, database = indicator(goal), self.database
         if self._flag is not None:
-            raise Unknown(f"the flag {self._flag} may change what {_name(key)} does")
+            raise Unknown(f"the flag {self._flag} may change what {shown_key(key)} does")
         builtin = database.builtin(key)
-        result = builtin.evaluate(goal.args, self.store) if builtin and builtin.evaluate else None
+        if key == ("strip_module", 3) and builtin:
+            plain, module = unqualified(goal.args[0], self.program.home)
+            return Solutions([(make_list(goal.args[1:]), make_list([Atom(module), plain]))])
+        evaluate = builtin.evaluate if builtin and not database.may_see_layout(goal) else None
+        result = evaluate(goal.args, self.store) if evaluate else None
         if result is not None:
             pairs = [arguments(each, "=", 2) for each in conjuncts(result)]
             if result is FAIL or None not in pairs:
@@ -167,11 +177,11 @@ class Oracle:
         if procedure := database.procedure(key) or database.unfoldable(goal, self.store):
             return procedure
         if builtin is None:
-            if self._has_directives:
-                raise Unknown(f"{_name(key)} is not defined here")
+            if self._has_directives or database.definition(key):
+                raise Unknown(f"{shown_key(key)} is not defined here")
             culprit = Struct("/", (Atom(key[0]), Int(key[1])))
             raise _error(Struct("existence_error", (Atom("procedure"), culprit)))
-        raise Unknown(f"{_name(key)} may have effects, so it is not run")
+        raise Unknown(f"{shown_key(key)} may have effects, so it is not run")
 
     def _ask(self, goal: Callable) -> Solutions:
         if goal.size > LARGEST_GOAL:
@@ -183,7 +193,7 @@ class Oracle:
         text = write_term(query, names=names)
         outcome = self._session.query(text, MOST_SOLUTIONS, seconds=SECONDS)
         if not outcome.ok or any(not each.portable or each.constraints for each in outcome.answers):
-            raise Unknown(f"{_name(indicator(goal))} could not be evaluated")
+            raise Unknown(f"{shown_key(indicator(goal))} could not be evaluated")
         equations: list[tuple[Term, Term]] = []
         for answer in outcome.answers:
             *values, thrown = (answer.terms[name] for name in names.values())
@@ -203,13 +213,9 @@ def _is_plain_output(goal: Callable) -> bool:
     return isinstance(text, Atom | String) and "@" not in write_term(text)
 
 
-def _is_inert(directive: Term) -> bool:
+def _is_setting(directive: Term) -> bool:
     body = arguments(directive, ":-", 1)
-    return body is not None and type(body[0]) is Struct and body[0].name in _INERT
-
-
-def _name(key: Indicator) -> str:
-    return f"{write_term(Atom(key[0]))}/{key[1]}"
+    return body is not None and type(body[0]) is Struct and body[0].name == "set_prolog_flag"
 
 
 def _error(formal: Term) -> Raised:

@@ -8,6 +8,7 @@ from lpe.adaptive.freezing import Snapshot
 from lpe.adaptive.versions import Maker, Version
 from lpe.api.adaptive import BUDGET
 from lpe.program.clauses import Program
+from lpe.program.opacity import Opaque
 from lpe.strategies.presets import as_strategy
 from lpe.swi import Outcome
 from lpe.syntax import read_term
@@ -21,7 +22,7 @@ def versions_for(
 ) -> list[Version]:
     """Every dynamic predicate that is not `volatile` is stable, with the clauses in the text."""
     dynamic = {
-        key: program.predicates[key] for key, why in program.opaque.items() if why == "dynamic"
+        key: program.predicates[key] for key, why in program.opaque.items() if why == Opaque.DYNAMIC
     }
     facts = {key: all(c.body is TRUE for c in clauses) for key, clauses in dynamic.items()}
     stable = {key: Snapshot(key, tuple(dynamic[key])) for key in dynamic if key not in volatile}

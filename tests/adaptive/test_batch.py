@@ -8,6 +8,7 @@ import lpe
 from lpe.adaptive.candidates import candidates
 from lpe.swi import measure
 from tests.adaptive.support import EXAMPLES
+from tests.specializing import output
 
 RULES = """
     :- dynamic fact/1.
@@ -86,3 +87,24 @@ def test_ctrl_c_during_the_workload_is_no_error_of_the_query():
     ctrl_c = f"shell('kill -INT {os.getpid()}'), repeat, fail"
     with pytest.raises(KeyboardInterrupt):
         lpe.adapt(lpe.parse_program("p."), ctrl_c)
+
+
+def test_a_module_with_private_rules_is_adapted_from_outside(tmp_path):
+    (tmp_path / "engine.pl").write_text(""":- module(engine, [score/3, add_rule/3]).
+        :- dynamic rule/3.
+        add_rule(Set, Test, Score) :- assertz(rule(Set, Test, Score)).
+        rule(a, all([above(1), below(9), above(2), below(8)]), 10).
+        rule(a, all([above(20), below(90)]), 20).
+        holds(above(N), X) :- X > N.
+        holds(below(N), X) :- X < N.
+        holds(all([]), _).
+        holds(all([T|Ts]), X) :- holds(T, X), holds(all(Ts), X).
+        score(Set, X, S) :- ( rule(Set, T, S), holds(T, X) -> true ; S = 0 ).""")
+    (tmp_path / "main.pl").write_text(":- use_module(engine).")
+    work = "forall(between(1, 3000, N), (X is N mod 30, score(a, X, _)))"
+    result = lpe.adapt(tmp_path / "main.pl", [work])
+    assert result.goals == ["score(a, _, _)"]
+    assert "clauses(engine:rule/3" in result.text
+    result.save(tmp_path / "r.pl")
+    query = "score(a, 10, A), add_rule(a, above(9), 5), score(a, 10, B), print(A-B)"
+    assert output(query, tmp_path / "r.pl") == "0-5"

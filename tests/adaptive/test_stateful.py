@@ -11,7 +11,6 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from lpe.adaptive.guards import adapted_text
 from lpe.api.adaptive import AdaptiveSession
 from lpe.program.loading import load_program, parse_program
-from lpe.program.loading.merging import item_term
 from lpe.swi import Session
 from lpe.syntax import write_term
 from tests.adaptive.support import seen, versions_for
@@ -35,7 +34,7 @@ VOLATILE = [("stock", 2), ("log", 1)]
 RESTORE = ", ".join(
     f"dynamic({name}/{arity}), retractall({name}({', '.join('_' * arity)}))"
     + "".join(
-        f", forall(term_to_atom(_C, {write_term(item_term(clause))!r}), assertz(_C))"
+        f", forall(term_to_atom(_C, {write_term(clause.term)!r}), assertz(_C))"
         for clause in SHOP.predicates[name, arity]
     )
     for name, arity in [("class", 2), ("method", 3), ("bonus", 1), ("stock", 2)]

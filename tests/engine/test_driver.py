@@ -107,7 +107,7 @@ def test_the_vanilla_interpreter_gives_the_program_back(clauses, goal):
         items = lpe.parse_program(text).items[-len(clauses) :]
         return [Struct(":-", (clause.head, clause.body)) for clause in items]
 
-    ours = as_term(result.residual.replace("rule_", ""))
+    ours = as_term(result.residual.replace("solve1__rule_", ""))
     assert len(result.outcome.generated[0].clauses) + len(clauses) == result.figures["clauses"]
     assert all(map(is_variant, ours, as_term(".\n".join(clauses) + ".")))
 

@@ -78,12 +78,10 @@ def test_an_explanation_points_into_the_cell(prolog):
     assert prolog.run("%explain").out.startswith(f"In[{count}]:2: a goal was generalised")
 
 
-def test_a_specialiser_error_points_into_the_cell(prolog):
+def test_a_cell_with_an_expansion_hook_is_specialised(prolog):
     prolog.run(POWER)
-    count = prolog.run("\ngoal_expansion(a, b).").count
-    assert (
-        f"In[{count}]:2:1: the file defines" in prolog.attempt("%specialize power(X, 2, P)").error
-    )
+    prolog.run("goal_expansion(a, b).")
+    assert "Q is X*1" in prolog.run("%specialize power(X, 2, P)").shown[0]["text/plain"]
 
 
 def test_the_program_is_shown_without_queries_or_replaced_clauses(prolog):

@@ -224,7 +224,7 @@ def test_unit_tests_in_two_cells_do_not_replace_each_other(prolog):
 def test_what_cannot_be_specialised_can_still_be_run(prolog):
     prolog.run("term_expansion(one, p(1)).\none.")
     assert prolog.run("?- p(X).").out == "X = 1.\n"
-    assert "term_expansion" in prolog.attempt("%specialize p(X)").error
+    assert "expansion" in prolog.run("%specialize p(X)").shown[0]["text/plain"].split("\n")[0]
 
 
 @pytest.mark.parametrize(

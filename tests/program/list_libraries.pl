@@ -1,4 +1,4 @@
-% Prints the lines of lpe/program/loading/libraries.txt for the SWI-Prolog that runs it:
+% Prints the lines of lpe/program/libraries.txt for the SWI-Prolog that runs it:
 %
 %     swipl tests/program/list_libraries.pl [NAME ...]
 

@@ -1,32 +1,13 @@
 """What a program does out of the specialiser's sight is kept, and ordinary programs do not pay."""
 
 import pytest
-from click.testing import CliRunner
 
-import lpe
-from lpe.cli.specialize import command
 from tests.specializing import called
 
-APART = ":- multifile hook/1."
 WATCHES = "( X = c -> R = c ; var(X) -> R = open ; R = bound )"
 
 
-@pytest.fixture
-def same(tmp_path):
-    """Specialises main.pl beside other files, and has SWI-Prolog compare the two."""
-
-    def check(main, goal, *queries, **files):
-        for name, text in {"main": main, **files}.items():
-            (tmp_path / f"{name}.pl").write_text(text.replace("FOLDER", str(tmp_path)))
-        result = lpe.specialize(tmp_path / "main.pl", goal)
-        report = result.check(*(queries or [goal]), generated=0)
-        assert report.verdict == "same", f"{report}\n{result.residual}"
-        return result
-
-    return check
-
-
-def test_attributes_from_a_module_that_stays_apart(same):
+def test_attributes_from_another_module(same):
     u = """:- module(u, [domain/2]).
         domain(X, D) :- put_attr(X, u, D).
         attr_unify_hook(D, V) :- memberchk(V, D)."""
@@ -58,27 +39,6 @@ def test_constraints_from_a_library(same, main, query):
     "start",
     [
         ":- use_module(u).",
-        ":- use_module(u).\n% lpe: effects bump/1\n",
-        ":- use_module(library(record)). :- record c(x). bump(C) :- set_x_of_c(1, C).",
-        "other:(bump(C) :- setarg(1, C, 1)). bump(C) :- other:bump(C).",
-    ],
-)
-def test_terms_changed_in_code_that_is_not_specialised(same, start):
-    u = f":- module(u, [bump/1]). {APART} bump(C) :- setarg(1, C, 1)."
-    result = same(f"{start} p(R) :- C = c(0), bump(C), arg(1, C, R).", "p(R)", u=u)
-    assert "identity of terms" in result.outcome.kept
-
-
-def test_a_record_that_is_only_read_is_no_hazard(same):
-    main = """:- use_module(library(record)). :- record c(x).
-        p(R) :- q(C), set_x_of_c(2, C, D), c_x(D, R). q(c(1))."""
-    assert "q" not in called(same(main, "p(R)"))
-
-
-@pytest.mark.parametrize(
-    "start",
-    [
-        ":- use_module(u).",
         ":- use_module(u, [own/2 as last]).",
         ":- use_module(library(lists), [reverse/2 as last]).",
         ":- module(m, [p/1]). user:last(_, mine).",
@@ -86,7 +46,7 @@ def test_a_record_that_is_only_read_is_no_hazard(same):
     ],
 )
 def test_a_library_name_that_means_something_else(same, start):
-    u = f":- module(u, [last/2, own/2]). {APART} last(_, mine). own(_, own)."
+    u = ":- module(u, [last/2, own/2]). last(_, mine). own(_, own)."
     result = same(f"{start} p(R) :- q(L), last(L, R). q([a, b]).", "p(R)", u=u)
     assert "q" not in called(result)
 
@@ -172,68 +132,51 @@ def test_reflection_that_is_stored_as_data(same, todo, kept):
 
 
 @pytest.mark.parametrize(
-    ("u", "merged"),
+    "rest",
     [
-        ("r(X) => s(X). s(a) => true.", True),
-        (":- dynamic r/1. r(a) => true.", False),
-        (":- det(r/1). r(a).", False),
-        ("r(X) :- $s(X). s(a).", False),
-        ("r(X) :- assertz(s(X)). s(a).", False),
+        "bump(C) :- nb_setarg(1, C, 1).",
+        "late(X) :- freeze(X, true).",
+        "look(H, B) :- clause(H, B).",
+        "depth(F) :- prolog_current_frame(F).",
+        "more(File) :- consult(File).",
+        "exact :- set_prolog_flag(prefer_rationals, true).",
+        ":- set_prolog_flag(optimise, true).",
+        ":- multifile prolog:message//1. prolog:message(bad(S)) --> ['~p'-[S]].",
+        ":- det(version/1). version(1).",
+        ":- predicate_options(steps/3, 1, [add(integer)]).",
+        ":- begin_tests(t). test(a) :- steps([], 1, 1). :- end_tests(t).",
+        "goal_expansion(twice(G), (G, G)).",
+        "macro(twice(G), (G, G)). goal_expansion(G, X) :- nonvar(G), macro(G, X).",
+        ":- multifile user:term_expansion/2. user:term_expansion(colour(C), hue(C)).",
     ],
 )
-def test_errors_name_the_module(same, u, merged):
-    main = ":- use_module(u). p(X) :- r(X), s(X). s(_)."
-    result = same(main, "p(X)", "p(a)", "p(b)", u=f":- module(u, [r/1]). {u}")
-    assert (result.program.apart is None) == merged
+@pytest.mark.parametrize("place", ["main", "u"])
+def test_a_hazard_that_the_goal_does_not_reach_costs_nothing(same, rest, place):
+    steps = "steps([], X, X). steps([add(K)|T], X, Z) :- Y is X+K, steps(T, Y, Z)."
+    price = "price(X, Y) :- steps([add(1), add(2)], X, Y)."
+    files = {
+        "main": f":- use_module(u). {rest * (place == 'main')} {price}",
+        "u": f":- module(u, [steps/3]). {rest * (place == 'u')} {steps}",
+    }
+    result = same(files.pop("main"), "price(X, Y)", "price(1, Y)", **files)
+    assert set(called(result)) <= {"is", "="}
 
 
 @pytest.mark.parametrize(
-    ("main", "u", "merged"),
+    "body",
     [
-        (":- use_module(library(lists)). p(R) :- r(a, [R]).", "r(X, L) :- memberchk(X, L).", True),
-        ("p(R) :- r(succ, R). twice(X, Y) :- Y is 2*X.", "r(F, Y) :- call(F, 1, Y).", True),
-        ("p(R) :- r(succ, R), G = true, G.", "r(F, Y) :- call(F, 1, Y). own(X, X).", True),
-        ("p(R) :- r(twice, R). twice(X, Y) :- Y is 2*X.", "r(F, Y) :- call(F, 1, Y).", False),
-        ("p(R) :- r(last, R). last(_, mine).", "r(F, Y) :- call(F, [1], Y).", False),
-        (":- dynamic d/0. p(R) :- r(d, R), \\+ d.", "r(T, done) :- assertz(T).", False),
+        "maplist([X, Y]>>(Y is X*2), L, R), N = _",
+        "maplist({N}/[X, Y]>>(Y is X*N), L, M), maplist([X, Y]>>(Y = f(X)), M, R)",
+        "maplist({N}/[X, Y]>>maplist({N, X}/[Z]>>(Z = N-X), [Y]), L, R)",
+        "maplist([X, Y]>>(Y = X-N), L, R)",
+        "maplist({N}/[X, Y]>>maplist({X}/[Z]>>(Z = N-X), [Y]), L, R)",
+        "maplist({}/pair(N), L, R)",
     ],
 )
-def test_modules_are_merged_unless_a_name_would_change_its_meaning(same, main, u, merged):
-    main = f":- module(m, [p/1]). :- use_module(u). {main}"
-    result = same(main, "p(R)", u=f":- module(u, [r/2]). {u}")
-    assert (result.program.apart is None) == merged
-    assert ("r" not in called(result)) == merged
-
-
-@pytest.mark.parametrize("body", ["assertz(T)", "T = d, assertz(d)"])
-def test_a_module_asserts_into_itself_and_not_into_user(same, body):
-    main = ":- use_module(u). :- dynamic d/0. p(R) :- r(d), ( d -> R = here ; R = there )."
-    assert same(main, "p(R)", u=f":- module(u, [r/1]). r(T) :- {body}.").program.apart
-
-
-def test_the_user_is_told_which_files_stay_apart(same, tmp_path):
-    u = f":- module(u, [r/1]). {APART} r(1)."
-    result = same(":- use_module(u). p(X) :- q(X). q(X) :- r(X).", "p(X)", u=u)
-    said = "u.pl was not specialised, because the module u declares hook/1 multifile."
-    assert said in result.explain()
-    assert said in CliRunner().invoke(command, [str(tmp_path / "main.pl"), "-g", "p(X)"]).stderr
-
-
-@pytest.mark.parametrize(
-    ("body", "closed"),
-    [
-        ("maplist([X, Y]>>(Y is X*2), L, R), N = _", True),
-        ("maplist({N}/[X, Y]>>(Y is X*N), L, M), maplist([X, Y]>>(Y = f(X)), M, R)", True),
-        ("maplist({N}/[X, Y]>>maplist({N, X}/[Z]>>(Z = N-X), [Y]), L, R)", True),
-        ("maplist([X, Y]>>(Y = X-N), L, R)", False),
-        ("maplist({N}/[X, Y]>>maplist({X}/[Z]>>(Z = N-X), [Y]), L, R)", False),
-        ("maplist({}/pair(N), L, R)", False),
-    ],
-)
-def test_lambdas_that_yall_compiles(same, body, closed):
+def test_lambdas_that_yall_compiles(same, body):
     main = f":- use_module(library(yall)). pair(N, X, N-X). p(N, L, R) :- {body}."
     result = same(main, "p(3, L, R)", "p(3, [1, 2], R)", "p(3, [a], R)")
-    assert (result.outcome.kept is None) == closed
+    assert "maplist" not in called(result)
 
 
 def test_a_lambda_that_gains_a_shared_variable_is_not_compiled(same):

@@ -5,9 +5,9 @@ import pytest
 
 from lpe.errors import LpeError
 from lpe.program.clauses import Clause, Directive
+from lpe.program.libraries import library_exports
 from lpe.program.loading import load_program, parse_program, read_text, write_program
 from lpe.program.loading.files import MAX_BYTES
-from lpe.program.loading.libraries import library_exports
 from lpe.syntax import PrologSyntaxError, read_term
 from lpe.terms import TRUE, list_items
 from tests.syntax.judge import swipl
@@ -41,8 +41,7 @@ def test_a_file_as_people_save_it(tmp_path, data):
     [
         (b"p('caf\xe9').", "p.pl:1:3: .*not valid UTF-8"),
         (b"p(caf\xe9).", "p.pl:1:6: .*not valid UTF-8"),
-        (b"p.\nterm_expansion(a, b).", "p.pl:2:1: .*term_expansion/2"),
-        (b":- module(m, []).\nuser:goal_expansion(a, b).", "goal_expansion/2"),
+        (b":- declare_operators.\na ~> b.", "p.pl:2:3: .*pass --load"),
         (b"length([], 0).", "length/2 is built in"),
         (b":- dynamic atom/1.", "atom/1 is built in"),
         (b"p :- q.\n  r, s.", "p.pl:2:3: .*full stop in place of a comma"),

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from lpe.program.loading import load_program, write_program
+from lpe import load_program
+from lpe.program.loading import write_program
 from tests.syntax.judge import swipl
 
 
@@ -22,19 +23,24 @@ def output(file, query, locale):
 
 @pytest.fixture
 def same(tmp_path):
-    """Checks main.pl against its copy, and gives the program. `alone`: it needs no source."""
+    """Checks main.pl against its copy, with and without its text, and gives the program."""
 
-    def check(files, query="main", alone=True):
+    def check(files, query="main"):
         sources = tmp_path / "sources"
         save(sources, {"main.pl": files} if isinstance(files, str) else files)
         expected = output(sources / "main.pl", query, "C.UTF-8")
         assert "ERROR" not in expected.stderr and "answer" in expected.stdout, expected.stderr
         program = load_program(sources / "main.pl")
-        text = write_program(program.items)
-        save(tmp_path / "elsewhere", {"copy.pl": text})
-        assert (str(sources) not in text) == alone, text
-        found = output(tmp_path / "elsewhere" / "copy.pl", query, "C")
-        assert (found.stdout, found.stderr) == (expected.stdout, ""), text
+        for text in (
+            write_program(program.items),
+            write_program(program.items, program, tmp_path / "elsewhere"),
+        ):
+            save(tmp_path / "elsewhere", {"copy.pl": text})
+            found = output(tmp_path / "elsewhere" / "copy.pl", query, "C")
+            assert found.stdout == expected.stdout, text
+            assert found.stderr.count("Warning") <= expected.stderr.count("Warning"), text
+            assert "ERROR" not in found.stderr
+        assert str(sources) not in text
         return program
 
     return check
@@ -104,10 +110,14 @@ def test_declarations(same):
         main :- \\+ nothing, \\+ counter(_), cost(a, C), checked(N), getter(_{key: v}, V),
             clause(rule, (one(A) ; one(B), _)), A == B, print([C, N, V, secret]).
     """)
-    assert names(program.predicates.keys() - program.opaque.keys()) == ["plain/0"]
+    assert names(program.predicates.keys() - program.opaque.keys()) == [
+        "getter/2",
+        "main/0",
+        "plain/0",
+    ]
 
 
-def test_meta_predicates_are_opaque_only_if_they_see_the_module(same):
+def test_meta_predicates(same):
     program = same("""
         :- meta_predicate twice(1, ?), all(0), shows(0), matches(:), passes(0).
         twice(G, X) :- call(G, X), call(G, X).
@@ -117,7 +127,7 @@ def test_meta_predicates_are_opaque_only_if_they_see_the_module(same):
         passes(G) :- all(G).
         main :- passes(true), shows(true), matches(x).
     """)
-    assert names(program.opaque) == ["matches/1", "shows/1"]
+    assert not program.opaque
 
 
 def test_files_that_are_not_modules(same):
@@ -164,7 +174,7 @@ STACKS = """
 
 
 @pytest.mark.parametrize("header", ["", ":- module(app, [main/0])."])
-def test_modules_are_merged_and_their_private_predicates_kept_apart(same, header):
+def test_other_modules_stay_where_they_are(same, header):
     main = """
         :- use_module(lib/stacks).
         :- use_module(other, [greet/0 as hello]).
@@ -184,60 +194,10 @@ def test_modules_are_merged_and_their_private_predicates_kept_apart(same, header
     """
     files = {"main.pl": header + main, "lib/stacks.pl": STACKS, "other.pl": other}
     program = same(files, "main, last([1], L), write(L)")
-    assert {("push", 3), ("stacks_helper", 1), ("other_last", 2)} <= program.predicates.keys()
-    assert names(program.opaque) == ["stacks_pushed/1"]
-
-
-@pytest.mark.parametrize("header", ["", ":- module(app, [run/1])."])
-def test_a_query_can_still_name_a_merged_module(same, header):
-    same(
-        {
-            "main.pl": header + " :- use_module(m). run(G) :- G.",
-            "m.pl": ":- module(m, [p/0]). p :- q. q :- write(q).",
-        },
-        "run(m:p), run(m:q), \\+ catch(run(q), _, fail)",
-    )
-
-
-@pytest.mark.parametrize(
-    "rest",
-    [
-        "p :- G = helper, call(G).",
-        "p :- context_module(M), write(M).",
-        "p :- put_attr(X, m, 1), X = 1. attr_unify_hook(_, _) :- helper.",
-        "p :- catch(missing, error(E, _), print(E)).",
-        "p :- clause(helper, B), print(B).",
-        "p :- format('~@', [helper]).",
-        "p :- X = m:helper, print(X).",
-        "term_expansion(x, p). x.",
-        ":- use_module(library(lists)). p :- last([1], X), write(X).",
-        ":- multifile user:hook/0. user:hook :- helper. p :- user:hook.",
-        ":- meta_predicate shows(0). shows(G) :- write(G). p :- shows(helper).",
-    ],
-)
-def test_a_module_that_depends_on_being_one_is_loaded_from_its_file(same, rest):
-    files = {
-        "main.pl": """
-            :- use_module(m).
-            helper :- write(main). last(_, main). callback.
-            main :- p, print(a <~ b).
-        """,
-        "m.pl": f":- module(m, [p/0, op(700, xfx, <~)]). helper :- write(m), callback. {rest}",
-    }
-    program = same(files, alone=False)
-    assert ("p", 0) not in program.predicates
-    assert ("callback", 0) in program.opaque
-
-
-def test_modules_that_reexport_and_import_each_other(same):
-    program = same(
-        {
-            "main.pl": ":- module(app, [even/1]). :- reexport(m). even(0). even(s(X)) :- odd(X).",
-            "m.pl": ":- module(m, [odd/1]). :- use_module(main). odd(s(X)) :- even(X).",
-        },
-        "odd(s(s(s(0))))",
-    )
-    assert (program.module, program.exports) == ("app", (("even", 1), ("odd", 1)))
+    assert names(program.predicates) == ["helper/1", "main/0", "pushed/1"]
+    assert program.modules.find(program.home, ("hello", 0))[:2] == ("other", ("greet", 0))
+    assert program.modules.find("other", ("helper", 1)).module == "other"
+    assert (program.modules.find("other", ("count", 1)) is None) == bool(header)
 
 
 def test_libraries(same):
@@ -255,8 +215,8 @@ def test_libraries(same):
         main :- X #= 1+2, sat(~B), phrase((integer(I), digit(D)), `12`), last([1], L),
             default_point(P), lambda(_), print([X, B, I, D, L, P]).
     """)
-    assert names(program.predicates) == ["digit/3", "lambda/1", "last/2", "main/0"]
-    assert names(program.opaque) == ["lambda/1"]
+    assert {("digit", 3), ("last", 2), ("point_x", 2)} <= program.predicates.keys()
+    assert not program.opaque
 
 
 def test_constraint_handling_rules(same):
@@ -296,11 +256,14 @@ def test_conditional_compilation(same):
     assert names(program.opaque) == ["open/1"]
 
 
-def test_paths_in_directives_that_stay_are_made_absolute(same):
+def test_directives_find_their_files_from_another_folder(same):
     main = """
         :- catch(use_module(m), _, true).
         :- dynamic here/1.
         :- prolog_load_context(directory, D), assertz(here(D)).
+        words(Words) :- read_file_to_terms('data/words.txt', Words, []).
+        :- words(Words), print(Words).
+        :- initialization(write(last)).
         main :- p, here(D), write(D).
     """
-    same({"main.pl": main, "m.pl": ":- module(m, [p/0]). p."}, alone=False)
+    same({"main.pl": main, "m.pl": ":- module(m, [p/0]). p.", "data/words.txt": "apple."})

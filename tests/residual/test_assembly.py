@@ -71,7 +71,7 @@ def test_the_library_is_not_captured_by_the_programs_names():
 @pytest.mark.parametrize(
     ("text", "why"),
     [
-        ("p(T) :- T = f(1), setarg(1, T, 2).", "setarg/3"),
+        ("p(X) :- reset(q, X, K), K, K. q :- shift(a).", "continuation"),
         (":- dynamic p/1.\np(1).", "dynamic"),
         (":- set_prolog_flag(prefer_rationals, true).\np(X) :- X is 1/3.", "prefer_rationals"),
         ("p(H) :- clause(H, _).", "its own clauses"),

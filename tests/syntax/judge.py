@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from lpe.syntax import PrologSyntaxError, read_term
-from lpe.syntax.reserved import DICT, NIL_FUNCTOR
+from lpe.syntax.reserved import NIL_FUNCTOR, dict_pairs, is_dict
 from lpe.terms import NIL, Atom, Float, Int, Rational, String, Struct, Var
 
 DUMP = Path(__file__).with_name("dump.pl")
@@ -53,8 +53,8 @@ def dump(term):
             out.append(f"v{numbers.setdefault(term, len(numbers))}")
         elif type(term) is not Struct:
             out.append(_leaf(term))
-        elif term.name == DICT:
-            pairs = sorted(zip(term.args[1::2], term.args[2::2], strict=True), key=_key_order)
+        elif is_dict(term):
+            pairs = sorted(dict_pairs(term).items(), key=_key_order)
             out.append("dict")
             stack += [term.args[0], *[k for k, _ in pairs], *[v for _, v in pairs]][::-1]
         else:

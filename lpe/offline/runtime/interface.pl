@@ -200,7 +200,13 @@ installed(Predicates, Indicators) :-
 load_program :-
     program(Text),
     variant_sha1(Text, Hash),
-    atom_concat('program-', Hash, Name),
+    (   program_stands(beside)          % It loads other files, by paths that start here.
+    ->  this_module(Module),
+        module_property(Module, file(Own)),
+        file_directory_name(Own, Folder),
+        atomic_list_concat([Folder, '/program-', Hash], Name)
+    ;   atom_concat('program-', Hash, Name)
+    ),
     (   source_file(Name)
     ->  true
     ;   setup_call_cleanup(open_string(Text, Stream),

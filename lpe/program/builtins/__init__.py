@@ -2,13 +2,15 @@
 
 from lpe.program.builtins.builtin import Builtin, Evaluator, Hazard, Knowledge
 from lpe.program.builtins.control import aggregate_solutions
+from lpe.program.builtins.dicts import BLIND_TO_LAYOUT
 from lpe.program.builtins.expressions import expression_kind, may_raise, partial_evaluate
 from lpe.program.builtins.goals import RESERVED
-from lpe.program.builtins.hazards import calls_unknown
+from lpe.program.builtins.hazards import calls_unknown, runs_hooks, sees_its_caller
 from lpe.program.builtins.table import ASSUMED_FLAGS, home, is_protected, lookup
 
 __all__ = [
     "ASSUMED_FLAGS",
+    "BLIND_TO_LAYOUT",
     "RESERVED",
     "Builtin",
     "Evaluator",
@@ -22,4 +24,6 @@ __all__ = [
     "lookup",
     "may_raise",
     "partial_evaluate",
+    "runs_hooks",
+    "sees_its_caller",
 ]

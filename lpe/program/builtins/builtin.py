@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
+from lpe.program.builtins.kinds import kind_of
 from lpe.terms import Term, Var
 
 
@@ -19,13 +20,25 @@ class Knowledge(Protocol):
         """What the term may be, in the bits of `kinds`. A fresh variable is `UNBOUND`."""
 
 
+class _NothingKnown:
+    def is_fresh(self, var: Var) -> bool:
+        return False
+
+    def kind(self, term: Term) -> int:
+        return kind_of(term)
+
+
+NOTHING_KNOWN = _NothingKnown()
+
+
 Evaluator = Callable[[tuple[Term, ...], Knowledge], Term | None]
 """Gives a goal that does exactly what the call does in every instance: most often `true`, `fail`
 or a unification. None leaves the call to run time, as for every call that would raise."""
 
-Hazard = Literal["attributes", "mutation", "reflection"]
+Hazard = Literal["attributes", "mutation", "reflection", "frames"]
 """attributes: unification may wake goals. mutation: terms change in place, or their identity
-shows. reflection: the clauses or the names of the program's predicates show."""
+shows. reflection: the clauses or the names of the program's predicates show. frames: frames,
+choice points or inferences show, which unfolding changes."""
 
 
 class Builtin(NamedTuple):

@@ -10,6 +10,7 @@ from lpe.program.builtins.goals import (
     Args,
     all_fresh,
     equal,
+    existential,
     has_kind,
     if_then_else,
     negate,
@@ -47,7 +48,9 @@ def _call(goal: Term, *extra: Term) -> Term:
 
 
 def _is_named(term: Term) -> bool:
-    """Whether the term is visibly a goal of the caller's module."""
+    """Whether the term is visibly a goal, of a module that is known."""
+    while (pair := arguments(term, ":", 2)) and type(pair[0]) is Atom:
+        term = pair[1]
     if type(term) is Struct:
         return term.name not in (":", NIL.name)
     return type(term) is Atom and term is not NIL
@@ -58,7 +61,9 @@ def _leaves(body: Term) -> list[Term]:
     found, stack, seen = [], [body], set()
     while stack:
         term = stack.pop()
-        if type(term) is not Struct or (term.name, len(term.args)) not in _CONNECTIVES:
+        if (pair := arguments(term, ":", 2)) and type(pair[0]) is Atom:
+            stack.append(pair[1])
+        elif type(term) is not Struct or (term.name, len(term.args)) not in _CONNECTIVES:
             found.append(term)
         elif id(term) not in seen:
             seen.add(id(term))
@@ -74,6 +79,9 @@ def _apply(args: Args, knowledge: Knowledge) -> Term | None:
     goal, extra = args[0], proper_list(args[1])
     if not extra or not isinstance(goal, Atom | Struct) or not _is_named(goal):
         return None
+    if pair := arguments(goal, ":", 2):
+        inside = _apply((pair[1], args[1]), knowledge)
+        return inside and Struct(":", (pair[0], inside))
     return _call(Struct(goal.name, (*goal.args, *extra)))
 
 
@@ -90,13 +98,10 @@ def _findall4(args: Args, knowledge: Knowledge) -> Term | None:
 def _bag_or_set(sort: bool, args: Args, knowledge: Knowledge) -> Term | None:
     """`bagof/3` and `setof/3` where no free variable can group the solutions."""
     template, goal, output = args
-    bound = [template]
-    while quantified := arguments(goal, "^", 2):
-        bound.append(quantified[0])
-        goal = quantified[1]
+    bound, goal = existential(goal)
     if not _is_plain_goal(goal):
         return None
-    local = set(variables(*bound))
+    local = set(variables(template, *bound))
     if not all(var in local or has_kind(var, ATOMIC, knowledge) for var in variables(goal)):
         return None
     found = Var("Found")
@@ -113,7 +118,7 @@ def _aggregate_all(args: Args, knowledge: Knowledge) -> Term | None:
     """Only bags and sets: the others run in constant space, which findall/3 does not."""
     spec, goal, output = args
     template = arguments(spec, "bag", 1) or arguments(spec, "set", 1)
-    if not template or not _is_plain_goal(goal) or arguments(goal, "^", 2):
+    if not template or not _is_plain_goal(goal) or existential(goal)[0]:
         return None
     found = Var("Found")
     finish = equal(output, found) if arguments(spec, "bag", 1) else Struct("sort", (found, output))
@@ -170,6 +175,9 @@ def _call_dcg(args: Args, knowledge: Knowledge) -> Term | None:
     # An unknown part is translated at run time, when it may turn out to be a cut or no goal.
     if not all(map(_is_plain_grammar_leaf, _leaves(body))) or arguments(body, "*->", 2):
         return None
+    if pair := arguments(body, ":", 2):
+        inside = _call_dcg((pair[1], start, rest), knowledge)
+        return inside and Struct(":", (pair[0], inside))
     return _call(translate_body(body, start, rest))
 
 

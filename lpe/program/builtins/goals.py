@@ -81,6 +81,18 @@ def reroute(evaluate: Evaluator) -> Evaluator:
     return evaluate_reserved
 
 
+def existential(goal: Term) -> tuple[list[Term], Term]:
+    """`X^m:(Y^G)` has `X` and `Y` bound in `m:G`."""
+    bound: list[Term] = []
+    modules: list[Term] = []
+    while pair := arguments(goal, "^", 2) or arguments(goal, ":", 2):
+        (bound if arguments(goal, "^", 2) else modules).append(pair[0])
+        goal = pair[1]
+    for module in reversed(modules):
+        goal = Struct(":", (module, goal))
+    return bound, goal
+
+
 def fresh_variables(count: int) -> list[Term]:
     return [Var() for _ in range(count)]
 

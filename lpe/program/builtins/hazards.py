@@ -36,26 +36,29 @@ _NAMES: dict[Hazard, str] = {
         b_set_dict nb_link_dict nb_linkarg nb_linkval nb_set_dict nb_setarg same_term setarg
         size_abstract_term term_size call_continuation shift shift_for_copy
     """,
-    # The last lines see frames, choice points or inferences, which unfolding changes.
     "reflection": """
         abolish autoload body_term_calls clause clause_property compile_aux_clauses
         compile_predicates consult copy_predicate_clauses current_predicate det dwim_predicate
         dynamic ensure_loaded listing load_files nth_clause predicate_property qcompile
         redefine_system_predicate reexport require rule source_file table thread_local unload_file
         untable unwrap_predicate use_module [|] tnot not_exists
+    """,
+    "frames": """
         $ deterministic prolog_choice_attribute prolog_current_choice prolog_current_frame
         prolog_cut_to prolog_frame_attribute call_with_depth_limit call_with_inference_limit
     """,
 }
 _HAZARDS = {name: hazard for hazard, listed in _NAMES.items() for name in listed.split()}
 
+_RUN_ANYTHING = names(
+    """
+    apply expand_goal expand_term consult ensure_loaded load_files use_module reexport [|] break
+    prolog call_continuation tabled_call on_signal prolog_listen alarm_at interpolate_string
+    thread_wait thread_update term_string write_length write_term_to_codes sformat
+    """
+)
 _RUN_HOOKS = names(
-    """
-    apply print print_message print_message_lines message_to_string portray_clause listing
-    expand_goal expand_term consult ensure_loaded load_files use_module reexport [|] break prolog
-    call_continuation tabled_call on_signal prolog_listen alarm_at interpolate_string thread_wait
-    thread_update term_string write_length write_term_to_codes sformat
-    """
+    "print print_message print_message_lines message_to_string portray_clause listing"
 )
 _FORMAT_POSITION = {
     ("format", 1): 0,
@@ -81,7 +84,7 @@ def hazard_of(indicator: Indicator, library: str) -> Hazard | None:
 
 def calls_unknown(goal: Callable) -> bool:
     """Whether a goal of the table may call a predicate that its `meta` arguments do not show:
-    through `~@`, a hook such as `portray/1`, or the body of a rule that it asserts."""
+    through `~@`, a goal among its options, or the body of a rule that it asserts."""
     name, args = goal.name, goal.args
     position = _FORMAT_POSITION.get((name, len(args)))
     if position is not None:
@@ -94,10 +97,27 @@ def calls_unknown(goal: Callable) -> bool:
     if name == ">>" and len(args) >= 2:
         parameters, tail = list_items((arguments(args[0], "/", 2) or args[:1])[-1])
         return tail is not NIL or len(parameters) < len(args) - 2
+    if name == "." and len(args) == 3:  # A function of the module that the tag names.
+        return type(args[1]) is Struct and args[1].name not in ("get", "put")
     if name in ("assert", "asserta", "assertz") and args:
         clause = args[0]
         return type(clause) is Var or (type(clause) is Struct and clause.name in (":-", "=>", ":"))
-    return name in _RUN_HOOKS and (name, len(args)) != ("term_string", 2)
+    return name in _RUN_ANYTHING and (name, len(args)) != ("term_string", 2)
+
+
+def runs_hooks(goal: Callable) -> bool:
+    """Whether it may call `portray/1`, or the rules for messages."""
+    position = _FORMAT_POSITION.get((goal.name, len(goal.args)))
+    if position is not None:
+        return "p" in (text_of(goal.args[position]) or "p")
+    return goal.name in _RUN_HOOKS
+
+
+def sees_its_caller(goal: Callable) -> bool:
+    """Whether a goal of the table depends on its module other than through goals that it takes."""
+    if (goal.name, len(goal.args)) in _FORMAT_POSITION:
+        return calls_unknown(goal)
+    return goal.name in MODULE_SENSITIVE or goal.name == "@"
 
 
 def _is_plain_format(template: Term) -> bool:
@@ -106,7 +126,7 @@ def _is_plain_format(template: Term) -> bool:
         return False
     while rest := rest.partition("~")[2]:
         rest = (rest[2:] if rest[0] == "`" else rest.lstrip("0123456789*")).removeprefix(":")
-        if rest[:1] not in "acdDefgiIknNqrRstw|+~":
+        if rest[:1] not in "acdDefgiIknNpqrRstw|+~":
             return False
         rest = rest[1:]
     return True

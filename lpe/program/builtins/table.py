@@ -5,7 +5,17 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
-from lpe.program.builtins import comparison, control, kinds, lists, numeric, structure, text, types
+from lpe.program.builtins import (
+    comparison,
+    control,
+    dicts,
+    kinds,
+    lists,
+    numeric,
+    structure,
+    text,
+    types,
+)
 from lpe.program.builtins.builtin import Builtin, Evaluator
 from lpe.program.builtins.goals import RESERVED, reroute
 from lpe.program.builtins.hazards import MODULE_SENSITIVE, hazard_of
@@ -31,7 +41,7 @@ ASSUMED_FLAGS = frozenset(
 
 EVALUATORS: dict[Indicator, Evaluator] = {
     key: evaluate
-    for family in (comparison, control, lists, numeric, structure, text, types)
+    for family in (comparison, control, dicts, lists, numeric, structure, text, types)
     for key, evaluate in family.EVALUATORS.items()
 }
 

@@ -5,13 +5,23 @@ from __future__ import annotations
 from functools import partial
 
 from lpe.program.builtins import kinds
-from lpe.program.builtins.builtin import Evaluator, Knowledge
-from lpe.program.builtins.goals import Args, guarded, has_kind, proper_list, truth
+from lpe.program.builtins.builtin import NOTHING_KNOWN, Evaluator, Knowledge
+from lpe.program.builtins.goals import (
+    RESERVED,
+    Args,
+    disjoin,
+    guarded,
+    has_kind,
+    if_then_else,
+    proper_list,
+    truth,
+)
 from lpe.terms import (
     FAIL,
     NIL,
     TRUE,
     Atom,
+    Constant,
     Indicator,
     Int,
     Struct,
@@ -20,9 +30,11 @@ from lpe.terms import (
     arguments,
     conjoin,
     list_items,
+    make_list,
     variables,
 )
 
+_MOST_CHOICES = 16
 _LEAST = {"nonneg": 0, "positive_integer": 1}
 
 
@@ -75,15 +87,30 @@ def _type_test(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
         items = proper_list(value)
         if items and all(_named(element[0], item, knowledge) is TRUE for item in items):
             return TRUE
+        if items is None and _is_tested(element[0]):
+            each = Struct(":", (Atom("error"), Struct("is_of_type", element)))
+            return conjoin(
+                [
+                    Struct(RESERVED + "is_list", (value,)),
+                    Struct(RESERVED + "maplist", (each, value)),
+                ]
+            )
     elif choices := arguments(name, "oneof", 1):
         items = proper_list(choices[0])
         if items is not None and name.ground and value.ground:
             return truth(value in items)
+        if items and len(items) <= _MOST_CHOICES and all(isinstance(i, Constant) for i in items):
+            return if_then_else(disjoin([Struct("==", (value, i)) for i in items]), TRUE, FAIL)
     elif bounds := arguments(name, "between", 2):
         low, high = bounds
         if type(low) is Int and type(high) is Int:
             return _integer_test(value, low.value, high.value)
     return None
+
+
+def _is_tested(name: Term) -> bool:
+    """Whether the type comes to a test, for a value of which nothing is known."""
+    return name.ground and _type_test(name, Var(), NOTHING_KNOWN) is not None
 
 
 def _named(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
@@ -98,9 +125,9 @@ def _named_type_test(name: str, value: Term, knowledge: Knowledge) -> Term | Non
     if name in _LEAST:
         return _integer_test(value, _LEAST[name], None)
     if name in ("list", "proper_list"):
-        return _is_list((value,), knowledge)
-    if name == "boolean" and type(value) is not Var:
-        return truth(value in (TRUE, Atom("false")))
+        return _is_list((value,), knowledge) or Struct(RESERVED + "is_list", (value,))
+    if name == "boolean":
+        return _type_test(Struct("oneof", (make_list([TRUE, Atom("false")]),)), value, knowledge)
     return TRUE if name == "any" else None
 
 

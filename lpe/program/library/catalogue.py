@@ -11,7 +11,6 @@ from lpe.terms import Atom, Indicator, Int, Struct, Var, arguments, list_items, 
 Condition = Callable[[Args, Knowledge], bool]
 
 _LONGEST_RANGE = 256
-_LARGEST_TERM = 256
 _LARGEST_SEARCH = 16
 """The most nodes of a tree or set that are searched inline for an unknown key."""
 
@@ -97,13 +96,7 @@ def _into_new_list(args: Args, knowledge: Knowledge) -> bool:
     return new and type(closure) is not Var and results not in variables(closure, *inputs)
 
 
-def _small_term(position: int) -> Condition:
-    """Each subterm becomes an alternative or a test, so the term has to be known and small."""
-    return lambda args, _: type(args[position]) is not Var and args[position].size <= _LARGEST_TERM
-
-
 _CLOSURE = _known(0)
-_INPUT = _known(-2)
 
 FILES: dict[str, dict[Indicator, Condition]] = {
     "append": {("append", 3): always, ("member", 2): always},
@@ -191,24 +184,4 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         **{("option", arity): _named_option for arity in (2, 3)},
         **{("select_option", arity): _named_option for arity in (3, 4)},
     },
-    "occurs": {
-        **{(name, 2): _small_term(1) for name in ("sub_term", "contains_term", "free_of_term")},
-        **{(name, 2): _small_term(1) for name in ("sub_var", "contains_var", "free_of_var")},
-    },
-    "sort": {
-        ("predsort", 3): lambda args, knowledge: _CLOSURE(args, knowledge) and args[1].ground,
-    },
-    "basics": {
-        ("eos", 2): always,
-        ("remainder", 3): always,
-        **{(name, 2): _INPUT for name in ("eol", "white", "whites", "blank", "blanks")},
-        **{(name, 3): _INPUT for name in ("nonblank", "nonblanks", "digit", "digits", "xdigit")},
-        ("blanks_to_nl", 2): _INPUT,
-        ("string", 3): _INPUT,
-        ("string_without", 4): _INPUT,
-        ("integer", 3): _INPUT,
-    },
 }
-
-IMPORTED = {"basics": "dcg/basics"}
-"""The files whose library a program has to import. The others are autoloaded."""

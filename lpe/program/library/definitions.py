@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from lpe.program.builtins import RESERVED, home, is_protected
 from lpe.program.clauses import Clause
-from lpe.program.library.catalogue import FILES, IMPORTED, Condition, always, never
+from lpe.program.library.catalogue import FILES, Condition, always, never
 from lpe.syntax import read_terms, translate_rule
+from lpe.syntax.reserved import split_name
 from lpe.terms import (
     TRUE,
     Atom,
@@ -38,8 +39,6 @@ class Definition(NamedTuple):
     """SWI-Prolog has a predicate of this name, so a call can be left to it."""
     worthwhile: Condition
     """Whether unfolding a call with these arguments can gain something."""
-    library: str | None = None
-    """The library that the program must import for the name to mean this."""
 
 
 def public_name(key: Indicator) -> str | None:
@@ -49,8 +48,8 @@ def public_name(key: Indicator) -> str | None:
 
 
 def plain_name(name: str) -> str:
-    """The name without its reserved prefix, for people to read."""
-    return name.rpartition("$")[2] if name.startswith(RESERVED) else name
+    """The name without its reserved prefix or its module, for people to read."""
+    return name.rpartition("$")[2] if name.startswith(RESERVED) else split_name(name)[1]
 
 
 @cache
@@ -61,7 +60,7 @@ def definition(key: Indicator) -> Definition | None:
     args = [Var() for _ in range(arity)]
     if file := _FILE_OF.get(key):
         clause = Clause(struct(name, *args), struct(RESERVED + name, *args))
-        return Definition([clause], True, FILES[file][key], IMPORTED.get(file))
+        return Definition([clause], True, FILES[file][key])
     if public := public_name(key):
         if file := _FILE_OF.get((public, arity)):
             return Definition(_read(file)[key], False, FILES[file][public, arity])

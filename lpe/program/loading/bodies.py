@@ -51,13 +51,11 @@ def join_rule(head: Term, guard: Term | None, body: Term) -> Term:
     return Struct("=>", (head if guard is TRUE else Struct(",", (head, guard)), body))
 
 
-def compile_clause(term: Term, module: str, position: Position) -> Clause | None:
-    """The clause, or None if it belongs to another module."""
+def compile_clause(term: Term, module: str, position: Position | None) -> tuple[str, Clause]:
+    """The module to which the clause belongs, and the clause as that module would have it."""
     term, context = unqualified(term, module)
     head, guard, body = split_rule(term)
     head, owner = unqualified(head, context)
-    if context != module or owner != module:
-        return None
     if arguments(head, CONS, 2):
         raise ClauseError("a list is not a clause; to load files, write `:- [file].`")
     if not isinstance(head, Callable) or head is NIL or (head.name, len(head.args)) == (":", 2):
@@ -70,7 +68,11 @@ def compile_clause(term: Term, module: str, position: Position) -> Clause | None
         body = run(_compiled(body, term))
     if guard is not None:
         guard = run(_compiled(guard, term))
-    return Clause(head if head.args else Atom(head.name), body, guard, position)
+    if owner != context and body is not TRUE:
+        body = Struct(":", (Atom(context), body))
+    if owner != context and guard not in (None, TRUE):
+        guard = Struct(":", (Atom(context), guard or TRUE))
+    return owner, Clause(head if head.args else Atom(head.name), body, guard, position)
 
 
 def _compiled(body: Term, clause: Term) -> Walk:

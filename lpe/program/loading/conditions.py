@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from lpe.program.builtins import home
+from lpe.program.libraries import library_name
 from lpe.program.loading.directives import directive, parse_indicator
-from lpe.program.loading.libraries import library_name
 from lpe.syntax import Position
 from lpe.terms import Atom, Indicator, Struct, Term, indicator
 

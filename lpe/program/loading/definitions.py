@@ -2,133 +2,210 @@
 
 from __future__ import annotations
 
-from lpe.program.builtins import home, is_protected
+from dataclasses import replace
+
+from lpe.program.builtins import is_protected
 from lpe.program.clauses import Clause, Directive
+from lpe.program.control import leaves
+from lpe.program.libraries import may_load_yall
 from lpe.program.loading.bodies import ClauseError, compile_clause, split_rule
-from lpe.program.loading.directives import (
-    DECLARATIONS,
-    unqualified,
-)
-from lpe.program.loading.modules import Module
+from lpe.program.loading.directives import DECLARATIONS, unqualified
+from lpe.program.loading.hooks import EXPANSIONS, Hooks
+from lpe.program.loading.lambdas import open_lambdas
+from lpe.program.loading.opacity import USER_HOOKS, uses_dict_functions
 from lpe.program.loading.state import File, State
+from lpe.program.modules import Module, modes_of
+from lpe.program.opacity import CLEAR, OPEN, Opaque
 from lpe.syntax import Position, translate_rule
 from lpe.terms import (
+    TRUE,
     Atom,
     Callable,
     Indicator,
-    Int,
     Struct,
     Term,
+    Var,
     arguments,
     indicator,
 )
 
-_EXPANSIONS = {(name, arity) for name in ("term_expansion", "goal_expansion") for arity in (2, 4)}
 _CHR_RULES = {("<=>", 2), ("==>", 2), ("@", 2), ("pragma", 2)}
+_DEBUGGING = {("assertion", 1), ("debug", 3), ("debugging", 1)}
 
 
 class Definitions:
     def __init__(self, state: State) -> None:
         self.state = state
-        self.first_clauses: dict[tuple[Module, Indicator], tuple[File, Clause]] = {}
-        self.wiped: dict[tuple[Module, Indicator], int] = {}
+        self.hooks = Hooks(state.modules)
+        self.files: dict[tuple[Module, Indicator], File] = {}
+        self.replaced: set[Clause] = set()
+        self.rewritten: set[Module] = set()
+        """The modules in which term expansion may have defined anything."""
         self.redefinable: set[Indicator] = set()
 
-    def clause(self, term: Term, position: Position) -> None:
+    def may_be_expanded(self, term: Term) -> bool:
+        """Whether one of the program's hooks may put other terms in its place."""
         module = self.state.file.module
+        products = self.hooks.products(module.name, term) if self.hooks.found else []
+        for key in products or ():
+            module.mark(key, Opaque.EXPANDED)
+        if products is None:
+            self.rewritten.add(module)
+        return products != []
+
+    def clause(self, term: Term, position: Position) -> None:
+        state, module = self.state, self.state.file.module
+        if self.may_be_expanded(term) or self.is_for_a_library(term):
+            state.add(Directive(term, position=position, runs=False))
+            return
+        written = term
         if arguments(term, "-->", 2):
             term = translate_rule(term)
-        if self.is_for_a_library(term):
-            self.state.needs_own_module("has rules that a library compiles")
-            self.state.add(Directive(term, (), position), "setting")
+        if _is_dict_function(term):
+            return self.macro(term, position)
+        owner, clause = compile_clause(term, module.name, position)
+        if indicator(clause.head) in EXPANSIONS:
+            self.hooks.add(owner, owner, clause)
+        if owner != module.name:
+            state.add(Directive(written, position=position, runs=False))
+            self.shared(owner, clause)
             return
-        clause = compile_clause(term, module.name, position)
-        if clause is None:
-            self.foreign_clause(term, position)
-            return
+        self.check(clause)
+        why = self.obstacles(clause)
+        clause, *auxiliary = self.expanded(clause) if not why else [clause]
+        self.define(clause, why | self.unexpanded(clause))
+        for each in auxiliary:
+            self.define(replace(each, implicit=True))
+
+    def macro(self, term: Term, position: Position) -> None:
+        """A term that stays as it is, and that a library compiles into clauses."""
+        state, module = self.state, self.state.file.module
+        state.add(Directive(term, position=position, runs=False))
+        terms = state.modules.prolog.expand(module.name, term, state.setting)
+        if terms is None:
+            state.modules.missed["records" if arguments(term, ":-", 1) else "dicts"] = None
+            module.has_macros = True
+        for each in terms or ():
+            if not arguments(each, ":-", 1):
+                owner, clause = compile_clause(each, module.name, position)
+                if owner == module.name:
+                    self.define(replace(clause, implicit=True), self.obstacles(clause))
+
+    def shared(self, owner: str, clause: Clause) -> None:
+        module = self.state.module_named(owner)
+        clause = replace(clause, implicit=True)
+        module.mark(indicator(clause.head), Opaque.SHARED)
+        module.predicates[indicator(clause.head)].append(clause)
+        module.items.append(clause)
+
+    def check(self, clause: Clause) -> None:
         key = indicator(clause.head)
-        if key in _EXPANSIONS:
-            self.expansion(key, module.name)
-        first = self.first_clauses.get((module, key))
-        if first is None or (first[0] is not self.state.file and key not in module.multifile):
-            if is_protected(key) and key not in self.redefinable:
-                raise ClauseError(
-                    f"{key[0]}/{key[1]} is built in, and SWI-Prolog does not let a file redefine "
-                    "it: rename or remove its clauses"
-                )
-            if first and not self.state.undecided:  # A later file's definition replaces an earlier.
-                self.wiped[module, key] = len(self.state.sources.entries)
-            self.first_clauses[module, key] = self.state.file, clause
-            module.defined[key] = None
-        elif (first[1].guard is None) != (clause.guard is None) and not self.state.undecided:
+        if is_protected(key) and key not in self.redefinable:
+            raise ClauseError(
+                f"{key[0]}/{key[1]} is built in, and SWI-Prolog does not let a file redefine "
+                "it: rename or remove its clauses"
+            )
+        earlier = self.state.file.module.predicates.get(key)
+        same_file = self.files.get((self.state.file.module, key)) is self.state.file
+        mixed = earlier and same_file and (earlier[-1].guard is None) != (clause.guard is None)
+        if mixed and not self.state.undecided:
             raise ClauseError(f"{key[0]}/{key[1]} has both `=>` rules and ordinary clauses")
-        if reason := self.state.rewriter or (self.state.undecided and "conditionally compiled"):
-            module.opaque.setdefault(key, reason)
-        self.state.add(clause)
+
+    def define(self, clause: Clause, why: Opaque = CLEAR) -> None:
+        state, module, key = self.state, self.state.file.module, indicator(clause.head)
+        clauses = module.predicates.setdefault(key, [])
+        if self.files.get((module, key), state.file) is not state.file:
+            # A later file's definition replaces an earlier one.
+            continues = module.opaque.get(key, CLEAR) & OPEN or key in USER_HOOKS | EXPANSIONS
+            if not continues and not state.undecided:
+                self.replaced.update(clauses)
+                clauses.clear()
+        self.files[module, key] = state.file
+        added = state.add(clause)
+        assert isinstance(added, Clause)
+        clauses.append(added)
+        if why:
+            module.mark(key, why)
+
+    def obstacles(self, clause: Clause) -> Opaque:
+        """Why SWI-Prolog may compile another clause than this."""
+        state, why = self.state, CLEAR
+        if state.may_be_rewritten:
+            why |= Opaque.AFTER_UNKNOWN
+        if state.undecided:
+            why |= Opaque.CONDITIONAL
+        if clause.body is TRUE and clause.guard is None:
+            return why
+        body = Struct(",", (clause.guard or TRUE, clause.body))
+        if self.hooks.found and self.hooks.expands_goals(state.file.module.name, body):
+            why |= Opaque.EXPANDED
+        if state.file.optimise and any(map(_is_debugging, leaves(body))):
+            why |= Opaque.OPTIMISED
+        return why
+
+    def expanded(self, clause: Clause) -> list[Clause]:
+        """The clause as SWI-Prolog's own macros leave it, and any that they add."""
+        state, module = self.state, self.state.file.module
+        loads_yall = any(map(may_load_yall, state.libraries))
+        if not (uses_dict_functions(clause) or (loads_yall and _has_open_lambda(clause))):
+            return [clause]
+        terms = state.modules.prolog.expand(module.name, clause.term, state.setting)
+        if not terms:
+            state.modules.missed["dicts" if uses_dict_functions(clause) else "lambdas"] = None
+            return [clause]
+        first, *rest = (compile_clause(term, module.name, clause.position)[1] for term in terms)
+        return [first, *(each for each in rest if indicator(each.head) not in module.predicates)]
+
+    def unexpanded(self, clause: Clause) -> Opaque:
+        """What expansion has left in doubt."""
+        state = self.state
+        if uses_dict_functions(clause):
+            return Opaque.DICTS
+        unasked = state.modules.prolog.missing and any(map(may_load_yall, state.libraries))
+        unsure = unasked or (state.ran_code and "yall" not in state.libraries)
+        return Opaque.LAMBDA if unsure and _has_open_lambda(clause) else CLEAR
 
     def is_for_a_library(self, term: Term) -> bool:
         """Whether it is a term that is compiled into clauses for some other predicate."""
         head = split_rule(term)[0]
         if type(head) is not Struct:
             return False
-        if indicator(head) == (":=", 2):
-            return arguments(head.args[0], ".", 2) is not None
         if indicator(head) == ("#", 1):
-            return "macros" in self.state.sources.libraries
-        return "chr" in self.state.sources.libraries and indicator(head) in _CHR_RULES
+            return "macros" in self.state.libraries
+        return "chr" in self.state.libraries and indicator(head) in _CHR_RULES
 
-    def foreign_clause(self, term: Term, position: Position) -> None:
-        rule, context = unqualified(term, self.state.file.module.name)
-        head, owner = unqualified(split_rule(rule)[0], context)
-        if isinstance(head, Callable) and indicator(head) in _EXPANSIONS:
-            self.expansion(indicator(head), owner)
-        sources, module = self.state.sources, self.state.file.module
-        if isinstance(head, Callable) and owner in (sources.main.name, "user"):
-            sources.main.foreign.add(indicator(head))
-            if owner == sources.main.name:
-                sources.main.opaque[indicator(head)] = "also defined from another module"
-            if owner == sources.main.name or home(indicator(head)):
-                sources.keep_apart(module, f"has a clause for the module {owner}")
-        self.state.add(Directive(term, (), position))
-
-    def expansion(self, key: Indicator, owner: str) -> None:
-        if owner in ("user", "system", self.state.sources.main.name):
-            raise ClauseError(
-                f"the file defines {key[0]}/{key[1]}, so its clauses cannot be known without "
-                "running its code: specialise the expanded program instead"
-            )
-        self.state.sources.keep_apart(self.state.file.module, f"defines {key[0]}/{key[1]}")
-
-    def declare(self, key: Indicator, declaration: Struct, position: Position) -> None:
-        module, kind = self.state.file.module, declaration.name
-        if is_protected(key) and key not in self.redefinable:
+    def declare(self, owner: str, key: Indicator, declaration: Struct, position: Position) -> None:
+        state, module, kind = self.state, self.state.module_named(owner), declaration.name
+        if is_protected(key) and key not in self.redefinable and module is state.file.module:
             raise ClauseError(f"{key[0]}/{key[1]} is built in, and cannot be declared {kind}")
-        if reason := DECLARATIONS[kind]:
-            module.opaque.setdefault(key, reason)
-        if kind in ("dynamic", "thread_local", "multifile", "discontiguous", "table"):
-            module.defined[key] = None
-        if kind == "multifile":
-            module.multifile.add(key)
-            module.opaque[key] = "multifile"
-        if kind == "module_transparent":
-            module.sees_caller.add(key)
-        if kind in ("multifile", "module_transparent", "coinductive", "det"):
-            self.state.needs_own_module(f"declares {key[0]}/{key[1]} {kind}")
+        if why := DECLARATIONS[kind]:
+            module.mark(key, why)
+        if kind == "discontiguous":
+            module.predicates.setdefault(key, [])
         if kind == "meta_predicate" and type(head := declaration.args[0]) is Struct:
-            module.modes[key] = tuple(map(_mode, head.args))
-        self.state.add(Directive(Struct(":-", (declaration,)), (key,), position), "setting")
+            module.modes[key] = modes_of(head)
+            state.setting.append(Struct(":", (Atom(owner), declaration)))
+        if module is state.file.module:
+            state.keep(declaration, position, declares=(key,), runs=False)
+        else:
+            state.keep(Struct(":", (Atom(owner), declaration)), position, runs=False)
 
-    def drop_replaced(self) -> None:
-        if self.wiped:
-            self.state.sources.entries = [
-                entry
-                for at, entry in enumerate(self.state.sources.entries)
-                if not isinstance(entry.item, Clause)
-                or at >= self.wiped.get((entry.module, indicator(entry.item.head)), 0)
-            ]
+    def unknown_goal(self) -> None:
+        """Notes that a directive may do anything."""
+        self.state.add(Directive(Struct(":-", (Var(),)), implicit=True))
 
 
-def _mode(mode: Term) -> int | str | None:
-    if type(mode) is Int:
-        return mode.value
-    return mode.name if type(mode) is Atom and mode.name in (":", "^", "//") else None
+def _is_dict_function(term: Term) -> bool:
+    """`Dict.name(...) := Value`."""
+    pair = arguments(split_rule(unqualified(term, "")[0])[0], ":=", 2)
+    return pair is not None and arguments(unqualified(pair[0], "")[0], ".", 2) is not None
+
+
+def _is_debugging(goal: Term) -> bool:
+    return isinstance(goal, Callable) and indicator(goal) in _DEBUGGING
+
+
+def _has_open_lambda(clause: Clause) -> bool:
+    return clause.body is not TRUE and bool(
+        open_lambdas(clause.head, clause.guard or TRUE, clause.body)
+    )

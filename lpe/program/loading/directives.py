@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from lpe.program.loading.libraries import library_exports, library_name
+from lpe.program.libraries import library_exports, library_name
+from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax import Syntax
 from lpe.syntax.operators import FLAG_VALUES, TABLE_OF_TYPE
 from lpe.terms import (
@@ -26,17 +27,17 @@ from lpe.terms import (
 )
 
 DECLARATIONS = {
-    "dynamic": "dynamic",
-    "thread_local": "thread-local",
-    "multifile": "multifile",
-    "table": "tabled",
-    "det": "declared deterministic",
-    "module_transparent": "module-transparent",
-    "coinductive": "coinductive",
-    "discontiguous": None,
-    "meta_predicate": None,
-    "non_terminal": None,
-    "volatile": None,
+    "dynamic": Opaque.DYNAMIC,
+    "thread_local": Opaque.THREAD_LOCAL,
+    "multifile": Opaque.MULTIFILE,
+    "table": Opaque.TABLED,
+    "det": Opaque.DET,
+    "module_transparent": Opaque.TRANSPARENT,
+    "coinductive": Opaque.COINDUCTIVE,
+    "discontiguous": CLEAR,
+    "meta_predicate": CLEAR,
+    "non_terminal": CLEAR,
+    "volatile": CLEAR,
 }
 """The directives that merely declare predicates, and why those are then opaque, if they are."""
 
@@ -72,29 +73,35 @@ def unqualified(term: Term, module: str) -> tuple[Term, str]:
 
 
 def declared(goal: Term, module: str) -> list[tuple[Indicator, Struct]] | None:
-    """Splits a declaration into one for each predicate. None unless all of them are `module`'s."""
+    """As `declarations`, but None unless all the predicates are `module`'s."""
+    found = declarations(goal, module)
+    if found is None or any(owner != module for owner, _, _ in found):
+        return None
+    return [(key, declaration) for _, key, declaration in found]
+
+
+def declarations(goal: Term, module: str) -> list[tuple[str, Indicator, Struct]] | None:
+    """Splits a declaration into one for each predicate, with the module that it is in."""
     if type(goal) is not Struct or goal.name not in DECLARATIONS:
         return None
     if len(goal.args) != 1 and indicator(goal) != ("dynamic", 2):
         return None
     found = []
-    stack: list[tuple[Term, tuple[Term, ...]]] = [(goal.args[0], ())]
+    stack: list[tuple[Term, str, tuple[Term, ...]]] = [(goal.args[0], module, ())]
     while stack:
-        spec, options = stack.pop()
-        spec, owner = unqualified(spec, module)
-        if owner != module:
-            return None
+        spec, owner, options = stack.pop()
+        spec, owner = unqualified(spec, owner)
         if pair := arguments(spec, ",", 2) or arguments(spec, CONS, 2):
-            stack += (pair[1], options), (pair[0], options)
+            stack += (pair[1], owner, options), (pair[0], owner, options)
         elif pair := arguments(spec, "as", 2):
-            stack.append((pair[0], (pair[1], *options)))
+            stack.append((pair[0], owner, (pair[1], *options)))
         elif spec is not NIL:
             key = parse_indicator(spec)
             if not key and goal.name in ("table", "meta_predicate") and isinstance(spec, Callable):
                 key = indicator(spec)
             if not key:
                 return None
-            found.append((key, _declaration(goal, spec, options)))
+            found.append((owner, key, _declaration(goal, spec, options)))
     return found
 
 
@@ -102,21 +109,6 @@ def _declaration(like: Struct, spec: Term, options: Iterable[Term]) -> Struct:
     for option in options:
         spec = Struct("as", (spec, option))
     return Struct(like.name, (make_list([spec]), like.args[1]) if like.args[1:] else (spec,))
-
-
-def with_name(declaration: Term, name: str) -> Term:
-    """One of the declarations that `declared` gives, for a predicate with another name."""
-    assert type(declaration) is Struct
-    spec, options = (arguments(declaration.args[0], CONS, 2) or declaration.args)[0], []
-    while pair := arguments(spec, "as", 2):
-        spec = pair[0]
-        options.append(pair[1])
-    assert isinstance(spec, Callable)
-    if parse_indicator(spec):
-        spec = Struct(spec.name, (Atom(name), spec.args[1]))
-    else:
-        spec = struct(name, *spec.args)
-    return _declaration(declaration, spec, reversed(options))
 
 
 class Load(NamedTuple):
@@ -128,6 +120,16 @@ class Load(NamedTuple):
 
     def goal(self) -> Term:
         return struct(self.how, self.spec, *([] if self.imports is None else [self.imports]))
+
+    def without(self, keys: Collection[Indicator]) -> Load:
+        """The same, but for importing these."""
+        excepted = arguments(self.imports or NIL, "except", 1)
+        if excepted or self.imports in (None, Atom("all")):
+            hidden = [*list_items(excepted[0] if excepted else NIL)[0], *map(indicator_term, keys)]
+            how = "reexport" if self.how == "reexport" else "use_module"
+            return Load(how, self.spec, Struct("except", (make_list(hidden),)))
+        listed = list_items(self.imports or NIL)[0]
+        return self._replace(imports=make_list(e for e in listed if parse_indicator(e) not in keys))
 
     def imported(self, exports: list[Term]) -> tuple[dict[Indicator, Indicator], list[Term]]:
         """The predicates that it imports, each under its new name, and the operators."""

@@ -8,8 +8,7 @@ import re
 from pathlib import Path
 
 from lpe.errors import LpeError
-from lpe.files import open_input
-from lpe.terms import Atom, String, Term, arguments
+from lpe.files import AnyPath, open_input
 
 MAX_BYTES = 32 * 2**20
 """Of one program, with all the files that it loads."""
@@ -19,7 +18,7 @@ TOO_LARGE = f"a program may have at most {MAX_BYTES >> 20} MB of text"
 _LATIN_1 = re.compile(r"^(:-\s*encoding\(\s*)(?:iso_latin_1|octet)(?=\s*\))", re.MULTILINE)
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: AnyPath) -> str:
     """The file's text, without a byte order mark and with plain line ends.
 
     It is UTF-8 unless it says otherwise in one of SWI-Prolog's two ways: the mark of UTF-16, or
@@ -41,20 +40,6 @@ def read_text(path: str | Path) -> str:
 
 def plain_text(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def path_text(spec: Term) -> str | None:
-    """The path that `'a/b'`, `"a/b"` or `a/b` names."""
-    segments = []
-    while pair := arguments(spec, "/", 2):
-        spec = pair[0]
-        segments.append(pair[1])
-    names = []
-    for segment in [spec, *reversed(segments)]:
-        if not isinstance(segment, Atom | String):
-            return None
-        names.append(segment.name if isinstance(segment, Atom) else segment.value)
-    return "/".join(names)
 
 
 def find_source(name: str, beside: Path | None) -> Path | None:

@@ -5,32 +5,33 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from lpe.errors import LpeError
-from lpe.files import file_path
-from lpe.program.builtins import home
-from lpe.program.clauses import Directive, Program
+from lpe.program.clauses import Directive
+from lpe.program.libraries import (
+    is_known,
+    library_exports,
+    library_name,
+    path_text,
+    rewrites_clauses,
+)
 from lpe.program.loading import files
 from lpe.program.loading.bodies import ClauseError
-from lpe.program.loading.collector import collector_paused
 from lpe.program.loading.conditions import CONDITIONALS
 from lpe.program.loading.definitions import Definitions
 from lpe.program.loading.directives import (
     Load,
-    declared,
+    declarations,
     indicator_term,
     loads,
     parse_indicator,
     syntax_after,
     unqualified,
 )
-from lpe.program.loading.libraries import library_exports, library_name, may_rewrite_clauses
-from lpe.program.loading.linking import link
-from lpe.program.loading.modules import Module
-from lpe.program.loading.relocation import absolute, relocated
 from lpe.program.loading.state import File, State
+from lpe.program.modules import Import, Module, Modules, mode_term
+from lpe.program.opacity import Opaque
 from lpe.syntax import GrammarError, Position, PrologSyntaxError, Reader, Syntax, write_term
-from lpe.syntax.operators import FLAG_VALUES
 from lpe.terms import (
+    CONS,
     Atom,
     Callable,
     Indicator,
@@ -46,113 +47,121 @@ from lpe.terms import (
 MAX_FILE_DEPTH = 100
 """Files that load files."""
 
-_HARMLESS = {("op", 3), ("set_prolog_flag", 2), ("style_check", 1), ("license", 1)}
-_MERGEABLE_FLAGS = {Atom(flag) for flag in (*FLAG_VALUES, "generate_debug_info")}
-_END_OF_FILE = Atom("end_of_file")
+END_OF_FILE = Atom("end_of_file")
+
+_SETTINGS = {("op", 3), ("set_prolog_flag", 2), ("style_check", 1), ("license", 1)}
+_REMARKS = {"predicate_options", "public", "noprofile", "$hide", "encoding"}
+"""They name predicates for the sake of tools, and change nothing that a call does."""
 
 
-def load_program(path: str | Path) -> Program:
-    """The program in a file, with the user's files that it loads."""
-    return _Loader().program(files.read_text(path), str(path), file_path(path))
+def end_of(text: str, name: str, last: tuple[Term, Position] | None) -> Position:
+    """Where reading ends, which may be at the term `end_of_file`."""
+    at = last[1].start if last else len(text)
+    return Position(name, text.count("\n", 0, at) + 1, 1, start=at, end=at)
 
 
-def parse_program(text: str, name: str = "<text>", path: Path | None = None) -> Program:
-    """The program in a text. Files that it loads are looked for in the working directory, or
-    beside `path`, if the text is an edited copy of that file."""
-    if len(text) > files.MAX_BYTES:
-        raise LpeError(f"{name} is too large: {files.TOO_LARGE}")
-    return _Loader().program(files.plain_text(text), name, path)
-
-
-class _Loader:
-    def __init__(self) -> None:
-        self.state = State()
+class Loader:
+    def __init__(self, modules: Modules) -> None:
+        self.modules = modules
+        self.state = State(modules)
         self.definitions = Definitions(self.state)
-        self.reading: list[Path | None] = []
         self.loaded: dict[str, File] = {}
+        self.terms: list[Position] = []
+        """Of the main file, but for those that only steer the reading of it; and then its end."""
         self.size = 0
 
-    @collector_paused()
-    def program(self, text: str, name: str, path: Path | None) -> Program:
-        self.load_file(text, name, path, self.state.sources.user)
-        self.definitions.drop_replaced()
-        return link(self.state.sources, text, path)
-
     def load_file(self, text: str, name: str, path: Path | None, into: Module) -> File:
-        file = File(path, into)
+        state = self.state
+        file = File(path, into, optimise=bool(state.open) and state.file.optimise)
         if path:
             self.loaded[os.path.realpath(path)] = file
-        self.state.open.append(file)
+        state.open.append(file)
         self.read(text, name, path)
-        for initialization in file.initializations:
-            self.state.add(initialization)
-        self.state.open.pop()
+        self.definitions.may_be_expanded(END_OF_FILE)
+        state.open.pop()
         return file
 
     def read(self, text: str, name: str, path: Path | None) -> None:
-        reader, file = Reader(text, file=name), self.state.file
+        reader, state, file = Reader(text, file=name), self.state, self.state.file
         blocks = len(file.conditions.blocks)
         self.size += len(text) + 1000  # So that even empty files cannot be included without end.
-        self.reading.append(path)
+        state.reading.append(path)
         if path:
-            self.state.sources.files[Path(os.path.abspath(path))] = None
+            state.files[Path(os.path.abspath(path))] = None
         while True:
             reader.syntax = file.module.syntax
             try:
                 found = reader.read()
-            except PrologSyntaxError:
+            except PrologSyntaxError as error:
                 if not file.conditions.skipping or not reader.skip_clause():
-                    raise
+                    raise self.with_advice(error) from None
                 continue
-            if found is None or found[0] is _END_OF_FILE:
+            if found is None or found[0] is END_OF_FILE:
+                self.terms += [end_of(text, name, found)] if len(state.reading) == 1 else []
                 break
             try:
                 self.term(*found)
             except (ClauseError, GrammarError) as error:
-                raise reader.error(str(error), found[1].start) from None
+                raise self.with_advice(reader.error(str(error), found[1].start)) from None
         if len(file.conditions.blocks) > blocks:
             start = file.conditions.blocks[-1].position.start
             raise reader.error("this `:- if` has no `:- endif`", start)
-        self.reading.pop()
+        state.reading.pop()
+
+    def with_advice(self, error: PrologSyntaxError) -> PrologSyntaxError:
+        """Code that lpe has not run may have declared an operator, or expanded the term."""
+        state = self.state
+        unseen = state.ran_code or state.may_be_rewritten or self.definitions.hooks.found
+        if not unseen or "--load" in error.cause:
+            return error
+        cause = f"{error.cause} (if that is mended by code that runs earlier, pass --load)"
+        return PrologSyntaxError(cause, error.position, error.source_line)
 
     def term(self, term: Term, position: Position) -> None:
-        file = self.state.file
-        goal = arguments(term, ":-", 1) or arguments(term, "?-", 1)
-        if goal and isinstance(goal[0], Callable) and indicator(goal[0]) in CONDITIONALS:
-            self.conditional(goal[0], position)
-        elif file.conditions.skipping or (goal and arguments(goal[0], "encoding", 1)):
-            pass
-        elif file.in_tests:
-            file.in_tests = not (goal and arguments(goal[0], "end_tests", 1))
-            self.state.add(Directive(relocated(term, self.reading[-1]), (), position), "setting")
+        state, file = self.state, self.state.file
+        goal = Directive(term).goal
+        if isinstance(goal, Callable) and indicator(goal) in CONDITIONALS:
+            return self.conditional(goal, position)
+        if file.conditions.skipping or (goal and arguments(goal, "encoding", 1)):
+            return
+        if len(state.reading) == 1:
+            self.terms.append(position)
+        if file.in_tests:
+            file.in_tests = not (goal and arguments(goal, "end_tests", 1))
+            state.add(Directive(term, position=position, runs=False))
             if goal:
-                file.module.syntax = syntax_after(goal[0], file.module.syntax)
+                file.module.syntax = syntax_after(goal, file.module.syntax)
+        elif goal is None:
+            self.definitions.clause(term, position)
+        elif self.definitions.may_be_expanded(term):
+            state.add(Directive(term, position=position, runs=False))
         else:
-            if goal:
-                self.directive(goal[0], position)
-            else:
-                self.definitions.clause(term, position)
-            file.started = True
+            self.directive(goal, position)
+        file.started = True
 
     def conditional(self, goal: Callable, position: Position) -> None:
-        conditions = self.state.file.conditions
-        if goal.name != "if" and not conditions.blocks:
+        state, module = self.state, self.state.file.module
+        if goal.name != "if" and not state.file.conditions.blocks:
             raise ClauseError(f"this `:- {goal.name}` has no `:- if`")
-        module = self.state.file.module
-        kept = conditions.step(
-            goal, position, lambda key: key in module.defined and key not in module.opaque
-        )
-        if kept:
-            self.state.needs_own_module("has an `:- if` that only running it can decide")
-            self.state.add(Directive(relocated(kept, self.reading[-1]), (), position))
+
+        def is_defined(key: Indicator) -> bool:
+            # The condition stays in the text, so what it asks about has to stay too.
+            state.keep(
+                Struct("public", (indicator_term(key),)), position, implicit=True, runs=False
+            )
+            return bool(module.predicates.get(key)) and key not in module.opaque
+
+        if kept := state.file.conditions.step(goal, position, is_defined):
+            if len(state.reading) == 1:
+                self.terms.append(position)
+            state.add(Directive(kept, position=position, runs=False))
 
     def directive(self, goal: Term, position: Position) -> None:
-        module = self.state.file.module
-        if not self.state.file.started and (
+        state, module = self.state, self.state.file.module
+        if not state.file.started and (
             header := arguments(goal, "module", 2) or arguments(goal, "module", 3)
         ):
-            self.header(header, goal, position)
-            return
+            return self.header(header, goal, position)
         steps = conjuncts(goal)
         done = 0
         while done < len(steps):
@@ -162,162 +171,163 @@ class _Loader:
             done += 1
         if done < len(steps):
             rest = conjoin(steps[done:]) if done else goal
-            self.state.change_syntax(rest)
-            self.state.keep(relocated(rest, self.reading[-1]), position)
+            state.change_syntax(rest)
+            state.keep(rest, position)
+            state.ran_code |= len(state.open) > 1 or arguments(rest, "initialization", 1) is None
+            if self.definitions.hooks.expands_goals(module.name, rest):
+                self.definitions.unknown_goal()
 
     def header(self, header: tuple[Term, ...], goal: Term, position: Position) -> None:
-        name, sources, file = header[0], self.state.sources, self.state.file
+        name, modules, file = header[0], self.modules, self.state.file
         if type(name) is not Atom:
             raise ClauseError("the name of a module must be an atom")
-        if name.name in sources.others or name.name == sources.main.name != "user":
+        if name.name in modules.read and name.name != "user":
             raise ClauseError(f"another file is already the module {name.name}")
         file.has_header = True
         if name.name != "user":
-            inherited = sources.user.syntax
-            syntax = Syntax(inherited.prefix, inherited.infix, inherited.postfix)
-            file.module = Module(name.name, syntax, file.path)
+            inherited = modules.read["user"].syntax
+            file.module = modules.added.pop(name.name, Module(name.name))
+            file.module.syntax = Syntax(inherited.prefix, inherited.infix, inherited.postfix)
+            file.module.path = file.path
+            modules.read[name.name] = file.module
             if len(self.state.open) == 1:
-                sources.main = file.module
-            else:
-                sources.others[name.name] = file.module
+                modules.main = file.module
         file.module.exports = list_items(header[1])[0]
         self.state.change_syntax(goal)
-        if len(header) == 3:
-            self.state.rewriter = "written in another dialect"
-        if len(self.state.open) == 1:
-            self.state.keep(goal, position, "setting")
-        else:
-            self.state.add(file.module.syntax)
+        self.state.may_be_rewritten |= len(header) == 3  # It is in another dialect.
+        self.state.keep(goal, position, runs=False)
 
     def obey(self, goal: Term, position: Position) -> bool:
         """Handles a directive that tells the loader something. False if it is mere code."""
         if not isinstance(goal, Callable):
             return False
-        key, file = indicator(goal), self.state.file
-        if declarations := declared(goal, file.module.name):
-            for predicate, declaration in declarations:
-                self.definitions.declare(predicate, declaration, position)
+        key, state, module = indicator(goal), self.state, self.state.file.module
+        if declared := declarations(goal, module.name):
+            for declaration in declared:
+                self.definitions.declare(*declaration, position)
         elif found := loads(goal):
             for load in found:
                 self.load(load, position)
-        elif key == ("include", 1) and files.path_text(goal.args[0]):
+        elif key == ("include", 1) and path_text(goal.args[0]):
             path = self.find(goal.args[0])
-            if any(other and path.samefile(other) for other in self.reading):
+            if any(other and path.samefile(other) for other in state.reading):
                 raise ClauseError(f"{path} includes itself")
             self.read(files.read_text(path), str(path), path)
-        elif key == ("initialization", 1) and len(self.state.open) > 1 and not self.state.undecided:
-            # It runs when its own file has been loaded, which is before the end of the program.
-            once = relocated(Struct(":-", goal.args), self.reading[-1])
-            file.initializations.append(Directive(once, (), position))
-        elif key in _HARMLESS:
+        elif key in _SETTINGS:
             self.setting(goal, position)
+        elif key == ("record", 1) and key in module.imports:
+            self.definitions.macro(Struct(":-", (goal,)), position)
+        elif key == ("export", 1) and goal.ground:
+            module.exports += conjuncts(goal.args[0])
+            state.keep(goal, position, runs=False)
+        elif goal.name in _REMARKS or goal.name == "begin_tests":
+            state.file.in_tests = goal.name == "begin_tests"
+            state.keep(goal, position, runs=False)
         else:
             self.note(goal)
             return False
         return True
 
     def setting(self, goal: Callable, position: Position) -> None:
-        module = self.state.file.module
         self.state.change_syntax(goal)
         if goal.name == "op" and unqualified(goal.args[2], "")[1] in ("user", "system"):
-            for other in [
-                self.state.sources.user,
-                self.state.sources.main,
-                *self.state.sources.others.values(),
-            ]:
+            for other in self.modules.read.values():
                 other.syntax = syntax_after(goal, other.syntax)
-        if goal.name == "set_prolog_flag" and goal.args[0] not in _MERGEABLE_FLAGS:
-            self.state.needs_own_module(f"sets the flag {write_term(goal.args[0])}")
-        self.state.keep(goal, position, "setting")
-        if (
-            goal.args[0] is Atom("optimise")
-            and len(self.state.open) > 1
-            and module is self.state.sources.main
-        ):
-            reset = Struct(":-", (Struct(goal.name, (goal.args[0], Atom("false"))),))
-            self.state.file.initializations.insert(0, Directive(reset))  # It lasts for one file.
+        if goal.args[0] is Atom("optimise"):
+            self.state.file.optimise = goal.args[-1] is not Atom("false")
+        self.state.keep(goal, position, runs=goal.name == "set_prolog_flag")
 
     def note(self, goal: Callable) -> None:
         """Notes what a directive that stays as it is means for the text after it."""
-        if goal.name == "begin_tests":
-            self.state.needs_own_module("has unit tests")
-            self.state.file.in_tests = True
-        elif goal.name == "expects_dialect" and goal.args != (Atom("swi"),):
-            self.state.rewriter = "written in another dialect"
-        elif goal.name == "arithmetic_function":
-            self.state.rewriter = "compiled with the user's own arithmetic functions"
+        other_dialect = goal.name == "expects_dialect" and goal.args != (Atom("swi"),)
+        if other_dialect or goal.name in ("arithmetic_function", "include"):
+            self.state.may_be_rewritten = True
         elif indicator(goal) == ("redefine_system_predicate", 1):
             head = goal.args[0]
             if isinstance(head, Callable):
                 key = parse_indicator(head) or indicator(head)
-                self.state.needs_own_module("redefines a system predicate")
                 self.definitions.redefinable.add(key)
-                self.state.file.module.opaque[key] = "a redefined system predicate"
+                self.state.file.module.mark(key, Opaque.REDEFINED)
 
     def find(self, spec: Term) -> Path:
-        name = files.path_text(spec) or ""
-        path = files.find_source(name, self.reading[-1])
+        name = path_text(spec) or ""
+        path = files.find_source(name, self.state.reading[-1])
         if path is None:
             raise ClauseError(f"cannot find the file {name}")
-        if len(self.reading) > MAX_FILE_DEPTH:
+        if len(self.state.reading) > MAX_FILE_DEPTH:
             raise ClauseError(f"files may load each other at most {MAX_FILE_DEPTH} deep")
         if self.size + path.stat().st_size > files.MAX_BYTES:
             raise ClauseError(f"cannot load {path}: {files.TOO_LARGE}")
         return path
 
     def load(self, load: Load, position: Position) -> None:
-        name = files.path_text(load.spec)
-        if name is None:
-            self.load_library(load, position)
-            return
-        if self.state.undecided:
-            self.state.rewriter = "after a file that is conditionally loaded"
-            self.state.needs_own_module("loads a file conditionally")
-            self.state.keep(relocated(load.goal(), self.reading[-1]), position)
-            return
-        module, path = self.state.file.module, self.find(load.spec)
+        state, module = self.state, self.state.file.module
+        if path_text(load.spec) is None:
+            return self.load_library(load, position)
+        if state.undecided:
+            state.may_be_rewritten = True
+            return state.keep(load.goal(), position)
+        path = self.find(load.spec)
         file = self.loaded.get(os.path.realpath(path))
         if file is None:
+            before = len(self.modules.read)
             file = self.load_file(files.read_text(path), str(path), path, module)
-        elif load.how in ("consult", "load_files") and file not in self.state.open:
-            self.state.sources.entries += file.commands
-        if not file.has_header:
-            if load.how in ("use_module", "reexport", "autoload"):
-                raise ClauseError(f"{path} is not a module: load it with ensure_loaded/1")
-            if file.module is not module:
-                raise ClauseError(f"{path} is not a module, and is already loaded into another")
-            return
-        names, operators = load.imported(file.module.exports)
-        module.imports |= {alias: (file.module, key) for alias, key in names.items()}
-        self.imported(load, names, operators)
-        if file.module in (self.state.sources.main, self.state.sources.user):
-            self.state.sources.main_is_imported = True
-            return
-        self.state.keep(load._replace(spec=absolute(path)).goal(), position, "apart")
-        self.state.add(module.syntax)
+            if load.how == "autoload":
+                file.module.spec = Atom(os.path.abspath(path))
+                # Its effects come with the first call, so that call has to stay.
+                if any(each.has_effects for each in list(self.modules.read.values())[before:]):
+                    for key in file.module.predicates:
+                        file.module.mark(key, Opaque.LAZY)
+        self.modules.main_is_imported |= file is state.open[0] and file is not state.file
+        names: dict[Indicator, Indicator] = {}
+        if file.has_header:
+            names = self.imported(load, file.module.name, file.module.exports)
+        elif load.how in ("use_module", "reexport", "autoload"):
+            raise ClauseError(f"{path} is not a module: load it with ensure_loaded/1")
+        elif file.module is not module:
+            raise ClauseError(f"{path} is not a module, and is already loaded into another")
+        own = tuple(key for key, original in names.items() if key == original)
+        state.keep(load.goal(), position, runs=False, imports=own, syntax=module.syntax)
 
     def load_library(self, load: Load, position: Position) -> None:
-        name = library_name(load.spec)
-        self.state.sources.libraries.add(name)
-        if may_rewrite_clauses(name):
-            self.state.rewriter = "loaded after a library that may rewrite its clauses"
-            self.state.needs_own_module(f"loads {write_term(load.spec)}, which may rewrite clauses")
-        if name:
-            names, operators = load.imported(library_exports(name))
-            module = self.state.file.module
-            module.libraries |= dict.fromkeys(names, name)
-            for alias, key in names.items():
-                if alias != key and home(alias):
-                    module.foreign.add(alias)
-                    self.state.sources.keep_apart(module, f"imports {key[0]} as {alias[0]}")
-            self.imported(load, names, operators)
-        if load.how == "reexport":
-            self.state.needs_own_module("re-exports a library")
-        self.state.keep(load.goal(), position, "setting")
+        state, name = self.state, library_name(load.spec)
+        state.libraries.add(name)
+        state.may_be_rewritten |= rewrites_clauses(name)
+        if name and is_known(name):
+            self.imported(load, load.spec, library_exports(name))
+        elif name and _is_inside(name) and (library := self.modules.prolog.library(load.spec)):
+            self.imported(load, load.spec, library.exports)
+            for owner, hook in library.hooks:
+                self.definitions.hooks.add("user", owner, hook)
+        else:
+            missing = self.modules.prolog.missing
+            self.modules.missed |= {write_term(load.spec): None} if missing else {}
+            if missing or not state.undecided:  # A condition may be there to skip it.
+                self.modules.unknown.append(load.spec)
+                state.may_be_rewritten = True
+        if name and _is_inside(name):
+            state.set(load.goal())
+        state.keep(load.goal(), position, runs=False, syntax=state.file.module.syntax)
 
     def imported(
-        self, load: Load, names: dict[Indicator, Indicator], operators: list[Term]
-    ) -> None:
-        self.state.change_syntax(conjoin(operators))
+        self, load: Load, source: str | Term, exports: list[Term]
+    ) -> dict[Indicator, Indicator]:
+        state, module = self.state, self.state.file.module
+        names, operators = load.imported(exports)
+        modes = self.modules.read[source].modes if isinstance(source, str) else {}
+        for alias, key in names.items():
+            # Of two imports the first counts, unless only the second is by name.
+            if alias not in module.imports or arguments(load.imports or load.spec, CONS, 2):
+                module.imports[alias] = Import(source, key)
+            if modes.get(key) and source != module.name:
+                head = Struct(alias[0], tuple(map(mode_term, modes[key])))
+                state.set(Struct("meta_predicate", (head,)))
+        state.change_syntax(conjoin(operators))
         if load.how == "reexport":
-            self.state.file.module.exports += [*map(indicator_term, names), *operators]
+            module.exports += [*map(indicator_term, names), *operators]
+        return names
+
+
+def _is_inside(name: str) -> bool:
+    """Whether `library(Name)` is installed code, and not a way out to a file of the user's."""
+    return not name.startswith(("/", "~", "$")) and ".." not in name.split("/")

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from lpe.program.clauses import Directive
+from lpe.program.libraries import path_text
 from lpe.program.loading.bodies import CONTROL, Walk, run
 from lpe.program.loading.directives import loads
-from lpe.program.loading.files import find_source, path_text
-from lpe.terms import Atom, Struct, Term, arguments, conjoin, indicator
+from lpe.program.loading.files import find_source
+from lpe.syntax import read_terms
+from lpe.terms import Atom, Struct, Term, conjoin, indicator, substitute, variables
 
 _AROUND_GOALS = CONTROL | {
-    *[(name, 1) for name in (":-", "if", "elif", "ignore", "once", "initialization")],
+    *[(name, 1) for name in (":-", "?-", "if", "elif", "ignore", "once", "initialization")],
     ("initialization", 2),
     ("catch", 3),
     (":", 2),
@@ -19,35 +22,46 @@ _AROUND_GOALS = CONTROL | {
 _NAME_A_FILE = {("load_files", 2), ("exists_source", 1), ("include", 1)}
 
 
-def absolute(path: Path) -> Atom:
-    return Atom(os.path.abspath(path))
+def relocated(item: Directive, folder: Path | None) -> list[Term]:
+    """The directive for a file in `folder`, or, without one, in any folder. It is the very same
+    term if nothing has to change."""
+    here = item.file.parent if item.file else Path()
+    if folder is not None and os.path.realpath(here) == os.path.realpath(folder):
+        return [item.term]
+    if item.located:
+        pretence = Path(__file__).with_name("elsewhere.pl").read_text("utf-8")
+        before, after = (term for term, _ in read_terms(pretence))
+        (original,) = (var for var in variables(before) if var.name == "Original")
+        source = _from(folder, item.file or Path("<text>"))
+        return [substitute(before, {original: source}), item.term, after]
+    moved = run(_relocated(item.term, item.file, folder))
+    return [item.term if moved == item.term else moved]
 
 
-def relocated(goal: Term, file: Path | None) -> Term:
-    """The goal of a directive in `file`, with absolute paths for those that are relative to it."""
-    return run(_relocated(goal, file))
-
-
-def _relocated(goal: Term, file: Path | None) -> Walk:
+def _relocated(goal: Term, file: Path | None, folder: Path | None) -> Walk:
     if type(goal) is not Struct:
         return goal
     if indicator(goal) in _AROUND_GOALS:
         args = []
         for arg in goal.args:
-            args.append((yield _relocated(arg, file)))
+            args.append((yield _relocated(arg, file, folder)))
         return Struct(goal.name, tuple(args))
     if found := loads(goal):
-        return conjoin(load._replace(spec=_found(load.spec, file)).goal() for load in found)
+        moved = [load._replace(spec=_found(load.spec, file, folder)) for load in found]
+        return goal if moved == found else conjoin(load.goal() for load in moved)
     if indicator(goal) in _NAME_A_FILE:
-        return Struct(goal.name, (_found(goal.args[0], file), *goal.args[1:]))
-    if file and (asked := arguments(goal, "prolog_load_context", 2)):
-        answers: dict[Term, Path] = {Atom("directory"): file.parent, Atom("file"): file}
-        if answer := answers.get(asked[0]):
-            return Struct("=", (asked[1], absolute(answer)))
+        return Struct(goal.name, (_found(goal.args[0], file, folder), *goal.args[1:]))
     return goal
 
 
-def _found(spec: Term, file: Path | None) -> Term:
+def _found(spec: Term, file: Path | None, folder: Path | None) -> Term:
     name = path_text(spec)
     path = find_source(name, file) if name else None
-    return absolute(path) if path else spec
+    return _from(folder, path) if path else spec
+
+
+def _from(folder: Path | None, path: Path) -> Atom:
+    """SWI-Prolog takes `..` off the text of a path, and does not follow links for it."""
+    absolute = os.path.abspath(path)
+    same_drive = folder is not None and Path(absolute).drive == folder.absolute().drive
+    return Atom(Path(os.path.relpath(absolute, folder) if same_drive else absolute).as_posix())

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from lpe.program.clauses import Clause, Directive
 from lpe.program.loading.bodies import ClauseError
 from lpe.program.loading.conditions import Conditions
-from lpe.program.loading.directives import (
-    syntax_after,
-)
-from lpe.program.loading.modules import Entry, Module, Role, Sources
-from lpe.program.loading.opacity import USER_HOOKS
-from lpe.syntax import Position, Syntax
+from lpe.program.loading.directives import syntax_after
+from lpe.program.modules import Module, Modules
+from lpe.syntax import Position
 from lpe.syntax.operators import FLAG_VALUES
-from lpe.terms import (
-    Struct,
-    Term,
-    arguments,
-)
+from lpe.terms import Atom, Struct, Term
 
 
 @dataclass(eq=False)
@@ -28,22 +22,28 @@ class File:
 
     path: Path | None
     module: Module
+    optimise: bool = False
     has_header: bool = False
     started: bool = False
     in_tests: bool = False
     conditions: Conditions = field(default_factory=Conditions)
-    initializations: list[Directive] = field(default_factory=list)
-    commands: list[Entry] = field(default_factory=list)
-    """Its directives that are code. They run again if it is consulted again."""
 
 
 class State:
-    def __init__(self) -> None:
-        user = Module("user", Syntax(), multifile=set(USER_HOOKS))
-        self.sources = Sources(user, user)
+    def __init__(self, modules: Modules) -> None:
+        self.modules = modules
         self.open: list[File] = []
-        self.rewriter: str | None = None
-        """Why no later clause can be taken at its word."""
+        self.reading: list[Path | None] = []
+        """The open files, with those that they include."""
+        self.files: dict[Path, None] = {}
+        self.libraries: set[str | None] = set()
+        """None stands for a file that is named by another alias than `library`."""
+        self.setting: list[Term] = []
+        """The imports of libraries and the declarations on which expansion depends, as goals."""
+        self.ran_code = False
+        """A directive has run, and may have loaded or declared anything."""
+        self.may_be_rewritten = False
+        """Something that lpe cannot see may change what later clauses mean."""
 
     @property
     def file(self) -> File:
@@ -53,17 +53,23 @@ class State:
     def undecided(self) -> bool:
         return any(file.conditions.undecided for file in self.open)
 
-    def keep(self, goal: Term, position: Position, role: Role = "code") -> None:
-        self.add(Directive(Struct(":-", (goal,)), (), position), role)
+    def keep(self, goal: Term, position: Position, **fields: Any) -> None:
+        self.add(Directive(Struct(":-", (goal,)), position=position, **fields))
 
-    def add(self, item: Clause | Directive | Syntax, role: Role = "code") -> None:
-        entry = Entry(item, self.file.module, role)
-        self.sources.entries.append(entry)
-        if role == "code" and isinstance(item, Directive) and arguments(item.term, ":-", 1):
-            self.file.commands.append(entry)
+    def add(self, item: Clause | Directive, module: Module | None = None) -> Clause | Directive:
+        if len(self.open) > 1:
+            item = replace(item, implicit=True)
+        if isinstance(item, Directive) and (path := self.reading[-1]):
+            item = replace(item, file=path.absolute())
+        (module or self.file.module).items.append(item)
+        return item
 
-    def needs_own_module(self, why: str) -> None:
-        self.sources.needs_own_module(self.file.module, why)
+    def set(self, goal: Term) -> None:
+        self.setting.append(Struct(":", (Atom(self.file.module.name), goal)))
+
+    def module_named(self, name: str) -> Module:
+        modules = self.modules
+        return modules.read.get(name) or modules.added.setdefault(name, Module(name))
 
     def change_syntax(self, goal: Term) -> None:
         module = self.file.module
@@ -72,5 +78,5 @@ class State:
             if getattr(before, flag) != getattr(module.syntax, flag) and self.undecided:
                 raise ClauseError(
                     f"the flag {flag} depends on a condition that is only known by running it, "
-                    "so the rest of the file cannot be read"
+                    "so the rest of the file cannot be read without --load"
                 )

@@ -82,7 +82,8 @@ SORTS = {
     "type": _sort("""
         integer atom atomic callable var nonvar ground list positive_integer nonneg boolean any
         number float compound string rational list(atom) list(integer) list(list) oneof([a,b,1])
-        between(0,1) between(0.0,1.0) proper_list chars unknown
+        between(0,1) between(0.0,1.0) list(between(0,1)) list(oneof([a,b])) proper_list chars
+        unknown
     """),
     "goal": _sort("""
         true fail two(F) two(U) two(c) pair(F,G) pair(F,_) pair(U,F) pair(A,F) pair(F,I) two(V)
@@ -92,7 +93,6 @@ SORTS = {
     "template": _sort("F F F G F-G U a F-U V"),
     "aggregate": _sort("count bag(F) set(F) bag(F-G) set(U) sum(G) max(G)"),
     "closure": _sort("noisy noisy noisy =(a) = ==(a) undefined 1 user:noisy against(b)"),
-    "comparator": _sort("compare compare asking asking noisy"),
     "extra": _sort("[] [F] [a] [F,G] [a|U] a"),
     "callee": _sort("two pair pair(a) noisy 1 U user:two true [] ',' ','(!) f()"),
     "grammar": _sort("""
@@ -120,10 +120,10 @@ SORTS = {
         [] [a(1)] [b(2),a(1)] [a(1),a(2)] [a=1] [a=2,a(1)] [b=1,a=U] [a(U),b(W)] [U] [U,a(1)]
         [a(1)|U] [b(1)|F] [b(1)|c] [a,a(1,2)] [F=1] [a(V)]
     """),
-    "nested": _sort("a 1 f(a) f(a,b) f(g(a),a) f(F,g(F)) f(V,a) [a,b] f() f(f(a)) g(I,f(A)) F"),
-    "input": _sort("""
-        [] `a` `12` `12a` `-3x` `+` `+7` [32,9,97] [32,10,97] [13,10] [10] `f` `a,b` [49|F] [F]
-        [32|U] [49|b] [a] ['1'] [233]
+    "dict": _sort("t{} t{a:1} t{a:1} t{b:U,a:F} F{a:a,1:b} u{b:2} t{a:t{b:1}} f(a) [a-1] I"),
+    "field": _sort('a a b c 1 "a" f(a) A'),
+    "function": _sort("""
+        a b 1 U A get(a) get(c) get(U) get(a,0) get(c,0) get(a/b) put(a,2) put(c,F) put(u{b:1})
     """),
 }
 
@@ -149,7 +149,8 @@ _SIGNATURES = {
     """,
     "any any": r"""
         = \= == \== ?= =@= \=@= @< @=< @> @>= subsumes_term unify_with_occurs_check dif type_error
-        domain_error existence_error
+        domain_error existence_error sub_term sub_var contains_term contains_var free_of_term
+        free_of_var
     """,
     "any any any": "existence_error permission_error",
     "any -any": "copy_term copy_term_nat",
@@ -242,17 +243,17 @@ _SIGNATURES = {
     "closure list -list element -element": "foldl",
     "closure list -list -list element -element": "foldl",
     "closure list element -list": "scanl",
-    "comparator list -list": "predsort",
     "option options": "option",
     "option options element": "option",
     "option options -options": "select_option",
     "option options -options element": "select_option",
-    "-element nested": "sub_term sub_var contains_term contains_var free_of_term free_of_var",
-    "input -input": "eos eol white whites blank blanks blanks_to_nl",
-    "-input input -input": "remainder nonblanks digits string",
-    "-char input -input": "nonblank digit",
-    "-int input -input": "xdigit integer",
-    "separator -input input -input": "string_without",
+    "dict function -element": ".",
+    "field dict -element": "get_dict",
+    "dict dict -dict": "put_dict",
+    "field dict element -dict": "put_dict",
+    "dict": "is_dict",
+    "dict -name": "is_dict",
+    "dict -name -pairs": "dict_pairs",
 }
 
 SIGNATURES = {

@@ -3,10 +3,9 @@ import random
 import pytest
 
 from lpe.program.builtins import RESERVED, home, is_protected
-from lpe.program.database import Database
+from lpe.program.libraries import is_autoloaded
 from lpe.program.library import definition, plain_name, public_name
 from lpe.program.library.catalogue import FILES
-from lpe.program.loading import parse_program
 from lpe.syntax import read_term
 from lpe.terms import Struct, indicator, subterms
 from tests.program.builtins.oracle import KNOWLEDGE, calls, faults
@@ -53,8 +52,7 @@ def test_a_public_name_calls_its_reserved_one(key):
     (clause,) = public.clauses
     assert public.public
     assert not is_protected(key)
-    assert public.library in (None, home(key))
-    assert (public.library is None) == (home(key) != "dcg/basics")
+    assert is_autoloaded(home(key))
     assert clause.body == Struct(RESERVED + key[0], clause.head.args)
     assert public_name(indicator(clause.body)) == key[0]
     assert not definition(indicator(clause.body)).public
@@ -96,8 +94,6 @@ def test_a_reserved_built_in_calls_the_system():
         ("put_assoc(U, t(a, 1, -, t, t), 2, F)", False),
         ("option(a(F), [b(U), a = 1], 0)", True),
         ("option(a(F), [b(1)|U])", False),
-        ("sub_term(F, f(U, a))", True),
-        ("sub_term(f(a), U)", False),
         ("between(1, 20, F)", True),
         ("between(1, 1000000, F)", False),
         ("'lpe$is_list'(U)", False),
@@ -106,12 +102,3 @@ def test_a_reserved_built_in_calls_the_system():
 def test_when_unfolding_is_worthwhile(call, worthwhile):
     goal = read_term(call)
     assert definition(indicator(goal)).worthwhile(goal.args, KNOWLEDGE) is worthwhile
-
-
-@pytest.mark.parametrize(
-    ("imports", "unfolded"),
-    [("[digit//1]", True), ("[digits//1]", False), ("[nonblank//1 as digit]", False)],
-)
-def test_an_import_list_decides_what_a_name_means(imports, unfolded):
-    program = parse_program(f":- use_module(library(dcg/basics), {imports}).")
-    assert (Database(program).procedure(("digit", 3)) is not None) is unfolded

@@ -1,0 +1,227 @@
+"""Which terms can flow into a goal that changes them in place.
+
+This is Steensgaard's points-to analysis (POPL, 1996), which suits Prolog since it only unifies.
+Each variable and each compound term of the text has a cell, and two places share a cell if one term
+may ever stand in both. In
+
+    price(Xs, N) :- C = count(0), run([add(1)], Xs, C), arg(1, C, N).
+
+`count(0)` comes to share a cell with the second argument of `nb_setarg/3`, and `[add(1)]` does not.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from lpe.program import builtins
+from lpe.program.calls import goals_of, is_known, modes_in
+from lpe.program.control import leaves
+from lpe.program.database import Database
+from lpe.program.hazards import reach_of_goals
+from lpe.program.opacity import OPEN, UNSEEN, Opaque
+from lpe.program.reachability import Reach, is_unseen_setter
+from lpe.syntax.reserved import split_name
+from lpe.terms import Callable, Indicator, Struct, Term, Var, indicator, subterms
+
+_ASSIGN = {"setarg", "nb_setarg", "nb_linkarg", "b_set_dict", "nb_set_dict", "nb_link_dict"}
+_GLOBAL = {"b_setval", "nb_setval", "nb_linkval", "b_getval", "nb_getval", "nb_current"}
+_SHARE_NOTHING = {("is", 2), ("functor", 3), ("length", 2), ("format", 2), ("format", 3)}
+_ANY = ("", 0, 0)
+"""The field of a cell whose arguments are not told apart."""
+
+
+class Cell:
+    def __init__(self) -> None:
+        self.parent = self
+        self.fields: dict[tuple[str, int, int], Cell] = {}
+        self.mutable = False
+
+    @property
+    def root(self) -> Cell:
+        while self.parent is not self:
+            self.parent, self = self.parent.parent, self.parent
+        return self
+
+
+class Flow:
+    """`opened` says that a goal which is built at run time may call any of the predicates."""
+
+    def __init__(self, database: Database, goals: Sequence[Term], opened: bool) -> None:
+        self.database = database
+        self.parameters: dict[Indicator, list[Cell]] = {}
+        """Of each predicate that the goals reach."""
+        self._cells: dict[int, tuple[Term, Cell]] = {}
+        self._involved: dict[Cell, bool] = {}
+        self._pending: list[Term] = list(goals)
+        # What the caller passes may be aliased in any way, as may what unknown goals get.
+        self._outside, self._globals = self._blend([]), self._blend([])
+        self._blend(
+            [var for goal in goals for var in subterms(goal) if type(var) is Var], self._outside
+        )
+        self._opened, self._calls_unknown = opened, False
+        self._settle()
+        if self._calls_unknown:
+            self._add_unknown_callees(goals)
+
+    def is_mutable(self, term: Term) -> bool:
+        return self._cell(term).mutable
+
+    def is_involved(self, term: Term) -> bool:
+        """Whether it may hold a mutable term, at any depth."""
+        start = self._cell(term)
+        if start not in self._involved:
+            seen, pending = {start}, [start]
+            for cell in pending:
+                below = {field.root for field in cell.fields.values()} - seen
+                seen |= below
+                pending += below
+            self._involved[start] = any(cell.mutable for cell in pending)
+            if not self._involved[start]:
+                self._involved |= dict.fromkeys(pending, False)
+        return self._involved[start]
+
+    def _add_unknown_callees(self, goals: Sequence[Term]) -> None:
+        reach = Reach(self.database, goals)
+        reach.unknown = reach.unknown or goals[0]
+        if self._opened:
+            reach_of_goals(reach, ())
+        reach.add_named()
+        functors = reach.functors()
+        names = {split_name(name)[1] for name, _ in functors}
+        for key in reach.predicates:
+            if self._opened or split_name(key[0])[1] in names:
+                for cell in self._enter(key):
+                    self._join(cell, self._outside)
+        self._settle()
+        for name, arity in functors:
+            known = (builtins.lookup((name, arity + extra)) for extra in range(4))
+            if name not in ("shift", "term_size") and any(
+                b and b.hazard == "mutation" for b in known
+            ):
+                self._outside.root.mutable = True
+
+    def _settle(self) -> None:
+        while self._pending:
+            for goal in leaves(self.database.link(self._pending.pop())):
+                self._goal(goal)
+
+    def _enter(self, key: Indicator) -> list[Cell]:
+        if key not in self.parameters:
+            cells = self.parameters[key] = [Cell() for _ in range(key[1])]
+            for clause in self.database.clauses(key) or ():
+                for cell, arg in zip(cells, clause.head.args, strict=True):
+                    self._join(cell, self._cell(arg))
+                self._pending += [part for part in (clause.guard, clause.body) if part]
+        return self.parameters[key]
+
+    def _goal(self, goal: Term) -> None:
+        database = self.database
+        if not isinstance(goal, Callable) or indicator(goal) == (":", 2):
+            return self._unknown([goal])
+        key, found = indicator(goal), database.definition(indicator(goal))
+        name = split_name(goal.name)[1].removeprefix(builtins.RESERVED)
+        if found and not database.is_library(key):
+            if found.origin != "library" or not found.exported or not database.opacity(key):
+                for cell, arg in zip(self._enter(key), goal.args, strict=True):
+                    self._join(cell, self._cell(arg))
+                if found.opaque & (UNSEEN | OPEN if self._opened else UNSEEN):
+                    self._unknown(goal.args)
+                elif found.opaque:
+                    self._blend(goal.args)
+                return None
+            mutates = bool(database.opacity(key) & Opaque.MUTATION)
+            return self._summary(goal, found.modes, mutates)
+        builtin = builtins.lookup((name, key[1]))
+        if builtin is None:
+            self._unknown(goal.args)
+            self._outside.root.mutable |= is_unseen_setter(database, key)
+        elif key == ("=", 2):
+            self._join(*map(self._cell, goal.args))
+        elif name in _ASSIGN or (name, key[1]) == ("arg", 3):
+            whole = self._cell(goal.args[1])
+            self._join(self._field(whole, _ANY), self._cell(goal.args[2]))
+            whole.root.mutable |= name in _ASSIGN
+        elif name in _GLOBAL:
+            self._blend(goal.args[1:], self._globals)
+        elif builtins.calls_unknown(Struct(name, goal.args)) and name != ">>":
+            self._unknown(goal.args)
+        elif builtin.meta or builtin.hazard or (builtin.binds and key not in _SHARE_NOTHING):
+            self._summary(goal, builtin.meta, builtin.hazard == "mutation")
+        return None
+
+    def _summary(self, goal: Callable, modes: tuple[int | str | None, ...], mutates: bool) -> None:
+        """A predicate may do anything with its data, and hand any part of it to its goals."""
+        data = data_of(goal, modes)
+        for inside, extra in goals_of(goal, modes):
+            if not is_known(inside):
+                self._unknown([inside, *data])
+            elif goal.name == "call":  # Each argument goes to its own place.
+                for var, arg in zip(extra, data, strict=True):
+                    self._join(self._cell(var), self._cell(arg))
+                self._pending.append(inside)
+                return
+            else:
+                self._pending.append(inside)
+                data += extra
+        self._blend(data).mutable |= mutates
+
+    def _unknown(self, terms: Iterable[Term]) -> None:
+        self._calls_unknown = True
+        self._blend(terms, self._outside)
+
+    def _cell(self, term: Term) -> Cell:
+        if type(term) not in (Var, Struct):
+            return Cell()
+        pending = [] if id(term) in self._cells else [term]
+        self._cells.setdefault(id(term), (term, Cell()))
+        while pending:
+            whole = pending.pop()
+            for at, arg in enumerate(whole.args) if type(whole) is Struct else ():
+                if type(arg) in (Var, Struct):
+                    if id(arg) not in self._cells:
+                        self._cells[id(arg)] = arg, Cell()
+                        pending.append(arg)
+                    field = whole.name, len(whole.args), at  # type: ignore[attr-defined]
+                    self._join(
+                        self._field(self._cells[id(whole)][1], field), self._cells[id(arg)][1]
+                    )
+        return self._cells[id(term)][1].root
+
+    def _field(self, cell: Cell, field: tuple[str, int, int]) -> Cell:
+        holder = Cell()
+        inner = holder.fields[field] = Cell()
+        self._join(cell, holder)
+        return inner
+
+    def _blend(self, terms: Iterable[Term], cell: Cell | None = None) -> Cell:
+        """One cell for the terms and all their parts."""
+        if cell is None:
+            cell = Cell()
+            cell.fields[_ANY] = cell
+        for term in terms:
+            self._join(cell, self._cell(term))
+        return cell.root
+
+    def _join(self, one: Cell, other: Cell) -> None:
+        pairs = [(one, other)]
+        while pairs:
+            kept, merged = (cell.root for cell in pairs.pop())
+            if kept is merged:
+                continue
+            if len(kept.fields) < len(merged.fields):
+                kept, merged = merged, kept
+            merged.parent = kept
+            kept.mutable |= merged.mutable
+            for field, cell in merged.fields.items():
+                pairs.append((kept.fields.setdefault(field, cell), cell))
+            if (every := kept.fields.get(_ANY)) is not None:
+                pairs += [(every, cell) for cell in kept.fields.values()]
+                kept.fields = {_ANY: every}
+
+
+def data_of(goal: Callable, modes: tuple[int | str | None, ...]) -> list[Term]:
+    """The arguments that are not goals."""
+    if goal.name == "call":
+        return list(goal.args[1:])
+    pairs = zip(goal.args, modes_in(goal, modes) or [None] * len(goal.args), strict=True)
+    return [arg for arg, mode in pairs if mode in (None, ":")]

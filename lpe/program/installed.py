@@ -1,0 +1,82 @@
+"""Which predicates of the installed libraries are unfolded, and which stay calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lpe.program import builtins
+from lpe.program.calls import goals_of, is_known
+from lpe.program.control import leaves
+from lpe.program.modules import Definition
+from lpe.program.opacity import CLEAR, Opaque
+from lpe.syntax.reserved import split_name
+from lpe.terms import Callable, Indicator, Term, Var, indicator
+
+if TYPE_CHECKING:
+    from lpe.program.database import Database
+
+SUSPENDING = {
+    "bounds", "chr", "chr/chr_runtime", "clp_distinct", "clpb", "clpfd", "clpq", "clpr", "inclpr",
+    "lazy_lists", "pio", "pure_input", "when",
+}  # fmt: skip
+"""The libraries that put attributes on their callers' variables."""
+
+_NOTHING_TO_GAIN = {
+    "backcomp", "charsio", "codesio", "date", "debug", "dif", "error", "gensym", "listing",
+    "operators", "random", "readutil", "statistics", "system", "time", "yall",
+}  # fmt: skip
+"""Their work is an effect, or lpe evaluates it."""
+
+
+def is_worth_asking(found: Definition, goal: Callable) -> bool:
+    """For a call of a library predicate that the table of built-ins describes."""
+    builtin, name = builtins.lookup(found.key), found.library or "system"
+    if builtin is None or builtin.evaluate or builtin.hazard or name in _NOTHING_TO_GAIN:
+        return False
+    # A nonterminal on unknown input still joins the grammar around it.
+    return name.startswith("dcg/") or any(type(arg) is not Var for arg in goal.args)
+
+
+def seal(database: Database, key: Indicator, found: Definition) -> Opaque:
+    """Why a library's export must stay a call, if it must. It goes by the private predicates that
+    the export reaches, since unfolding would bring those into the residual."""
+    if found.library in SUSPENDING:
+        return Opaque.ATTRIBUTES
+    why, seen = CLEAR, {key: None}
+    pending = [key]
+    for caller in pending:
+        for goal in _goals(database, caller):
+            callee = database.definition(indicator(goal))
+            if callee is None or callee.origin == "system" or callee.is_builtin:
+                why |= _hazard(goal, callee)
+            elif not callee.exported and callee.origin != "user" and indicator(goal) not in seen:
+                # A copy would not raise the same error, and the original may go in any release.
+                why |= database.opacity(indicator(goal)) & Opaque.DET
+                seen[indicator(goal)] = None
+                pending.append(indicator(goal))
+    return why
+
+
+def _goals(database: Database, key: Indicator) -> Iterator[Callable]:
+    clauses = database.linked(key) or []
+    pending: list[Term] = [part for c in clauses for part in (c.guard, c.body) if part]
+    while pending:
+        for goal in leaves(database.link(pending.pop())):
+            if isinstance(goal, Callable):
+                yield goal
+                inside = (body for body, _ in goals_of(goal, database.modes(goal)))
+                pending += [body for body in inside if is_known(body)]
+
+
+def _hazard(goal: Callable, callee: Definition | None) -> Opaque:
+    name = split_name(goal.name)[1]
+    builtin = builtins.lookup((name, len(goal.args))) if callee and callee.is_builtin else None
+    if builtin is None:
+        return Opaque.INTERNAL if name.startswith("$") else CLEAR
+    if builtin.hazard == "attributes":
+        # The lazy list of `phrase_from_file/2` goes only to the library's own grammar.
+        return Opaque.INTERNAL if callee and callee.library == "pure_input" else Opaque.ATTRIBUTES
+    if builtin.hazard == "mutation":
+        return Opaque.MUTATION
+    return Opaque.INTERNAL if builtin.hazard == "frames" and name != "$" else CLEAR

@@ -1,0 +1,143 @@
+"""Makes a `Program` of a file or a text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from lpe.errors import LpeError
+from lpe.files import AnyPath, file_path
+from lpe.program.clauses import Clause, Directive, Program, Span
+from lpe.program.libraries import may_load_yall
+from lpe.program.loading import files
+from lpe.program.loading.collector import collector_paused
+from lpe.program.loading.consulting import consult
+from lpe.program.loading.directives import directive, indicator_term, loads, parse_indicator
+from lpe.program.loading.loader import Loader
+from lpe.program.loading.opacity import find_opaque
+from lpe.program.modules import Import, Modules, Prolog
+from lpe.program.opacity import Opaque
+from lpe.syntax import Position
+from lpe.terms import Callable, Indicator, Struct, Term, subterms
+
+_ASK_WHERE = {
+    "prolog_load_context", "source_location", "absolute_file_name", "exists_source",
+    "read_file_to_terms", "read_file_to_string", "read_file_to_codes", "load_files", "consult",
+    "ensure_loaded", "use_module", "attach_packs", "pack_attach", "use_foreign_library",
+}  # fmt: skip
+"""While a file is loaded, these take a relative path to start at that file."""
+
+
+def load_program(path: AnyPath, prolog: Prolog | None = None, load: bool = False) -> Program:
+    """The program in a file, with the user's files that it loads."""
+    return _program(files.read_text(path), str(path), file_path(path), prolog, load)
+
+
+def parse_program(
+    text: str,
+    name: str = "<text>",
+    path: Path | None = None,
+    prolog: Prolog | None = None,
+    load: bool = False,
+) -> Program:
+    """The program in a text. Files that it loads are looked for in the working directory, or
+    beside `path`, if the text is an edited copy of that file."""
+    if len(text) > files.MAX_BYTES:
+        raise LpeError(f"{name} is too large: {files.TOO_LARGE}")
+    return _program(files.plain_text(text), name, path, prolog, load)
+
+
+@collector_paused()
+def _program(text: str, name: str, path: Path | None, prolog: Prolog | None, load: bool) -> Program:
+    modules = Modules(prolog)
+    if load:
+        terms, read = consult(modules, text, name, path)
+        compiles_lambdas = True
+    else:
+        loader = Loader(modules)
+        loader.load_file(text, name, path, modules.main)
+        _finish(loader)
+        terms, read, state = loader.terms, list(loader.state.files), loader.state
+        compiles_lambdas = state.ran_code or any(map(may_load_yall, state.libraries))
+    main, user = modules.main, modules.read["user"]
+    exports = tuple(dict.fromkeys(key for term in main.exports if (key := parse_indicator(term))))
+    if main is not user:
+        user.imports |= {key: Import(main.name, key) for key in exports}
+    find_opaque(modules)
+    items = [_located(item, modules) for item in main.items]
+    items += [
+        Directive(directive("public", indicator_term(key)), implicit=True, runs=False)
+        for key in _named_by_others(modules)
+    ]
+    return Program(
+        tuple(items),
+        main.syntax,
+        text,
+        path,
+        None if main is user else main.name,
+        exports,
+        main.opaque,
+        tuple(read),
+        modules,
+        _spans(terms, items),
+        compiles_lambdas,
+    )
+
+
+def _finish(loader: Loader) -> None:
+    definitions, modules = loader.definitions, loader.modules
+    modules.hooks = definitions.hooks.within(modules.main.name)
+    for module in modules.read.values():
+        module.items = [item for item in module.items if item not in definitions.replaced]
+    for module in definitions.rewritten:
+        module.is_rewritten = True
+        for key in [*module.predicates, *filter(None, map(parse_indicator, module.exports))]:
+            module.mark(key, Opaque.EXPANDED)
+
+
+def _spans(terms: list[Position], items: list[Clause | Directive]) -> tuple[Span, ...]:
+    found: dict[Position | None, list[Clause | Directive]] = {place: [] for place in terms}
+    for item in items:
+        if not item.implicit and item.position in found:
+            found[item.position].append(item)
+    return tuple(Span(place, tuple(found[place])) for place in terms)
+
+
+def _names(term: Term) -> Iterator[str]:
+    return (part.name for part in subterms(term) if isinstance(part, Callable))
+
+
+def _named_by_others(modules: Modules) -> list[Indicator]:
+    """The main module's predicates that another may call: by inheriting them from `user`, or with
+    the module's name."""
+    main, found = modules.main, set()
+    for module in modules.read.values():
+        if module is not main:
+            names = {name for item in module.items for name in _names(item.term)}
+            own = {key[0] for key in (*module.predicates, *module.imports)}
+            found |= names if main.name in names else names - own if main.name == "user" else set()
+    return [key for key in main.predicates if key[0] in found]
+
+
+def _located(item: Clause | Directive, modules: Modules) -> Clause | Directive:
+    """Marks a directive whose code, as far as names tell, asks which file is being loaded."""
+    if isinstance(item, Clause) or item.implicit or not item.runs or item.goal is None:
+        return item
+    if loads(item.goal) or _waits(item.goal):
+        return item
+    names = dict.fromkeys(_names(item.goal))
+    pending = list(names)
+    for name in pending:
+        for clause in modules.named(name):
+            pending += [each for each in dict.fromkeys(_names(clause.term)) if each not in names]
+            names |= dict.fromkeys(pending[len(names) :])
+    return item if _ASK_WHERE.isdisjoint(names) else replace(item, located=True)
+
+
+def _waits(goal: Term) -> bool:
+    """Whether it has a goal run once the file is loaded."""
+    return any(
+        type(part) is Struct and part.name == "initialization" and "now" not in _names(part)
+        for part in subterms(goal)
+    )

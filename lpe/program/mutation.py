@@ -1,0 +1,153 @@
+"""Makes run-time values of the terms that may be changed in place, and leaves the rest static.
+
+The engine copies terms, shares them and remembers what they hold, so it must never see inside a
+mutable one. A goal that would show it is *hidden*: it gets a name that means nothing to the engine,
+and is written as it was.
+
+    p(Ops) :- run(Ops, count(0)).      becomes      p(Ops) :- hidden(C = count(0)), run(Ops, C).
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lpe.program.calls import goals_of, modes_in
+from lpe.program.clauses import Clause
+from lpe.program.control import leaves, map_leaves
+from lpe.program.database import Database
+from lpe.program.flow import Flow, data_of
+from lpe.syntax.reserved import as_it_is
+from lpe.syntax.singletons import occurrences
+from lpe.terms import TRUE, Atom, Callable, Indicator, Struct, Term, Var, conjoin, indicator, struct
+
+Careful = dict[Indicator, list[Clause] | None]
+
+
+def careful_clauses(database: Database, goals: Sequence[Term], opened: bool) -> Careful | None:
+    """For `Database`. None if a part of a goal itself may be changed."""
+    flow = Flow(database, goals, opened)
+    for goal in goals:
+        whole = Clause(Atom("goal"), goal)
+        repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]
+        if _Hider(flow, whole).clause(True) is not whole or any(map(flow.is_involved, repeated)):
+            return None
+    careful: Careful = {}
+    for key in flow.parameters:
+        clauses = database.clauses(key) or []
+        hidden = [_Hider(flow, clause).clause(len(clauses) == 1) for clause in clauses]
+        if hidden != clauses:
+            careful[key] = None if None in hidden else [clause for clause in hidden if clause]
+    return careful
+
+
+class _Hider:
+    def __init__(self, flow: Flow, clause: Clause) -> None:
+        self.flow = flow
+        self.original = clause
+        self.seen: set[Var] = set()
+
+    def clause(self, alone: bool) -> Clause | None:
+        """None if its head would lose a pattern that indexing or matching needs."""
+        clause, equations = self.original, list[Term]()
+        args = [self.extract(arg, equations, linear=True) for arg in clause.head.args]
+        patterns = any(type(each.args[1]) is Struct for each in equations if type(each) is Struct)
+        if equations and (clause.guard is not None or (patterns and not alone)):
+            return None
+        guard = clause.guard and self.body(clause.guard)
+        body = self.body(clause.body)
+        if not equations and body is clause.body and guard is clause.guard:
+            return clause
+        head = struct(clause.head.name, *args)
+        return replace(clause, head=head, guard=guard, body=conjoin([*equations, body]))
+
+    def body(self, body: Term) -> Term:
+        changes = [(goal, self.goal(goal)) for goal in leaves(body)]
+        if all(new is old for old, new in changes):
+            return body
+        changed = iter(changes)
+        return map_leaves(body, lambda _: next(changed)[1])
+
+    def goal(self, goal: Term) -> Term:
+        flow, database = self.flow, self.flow.database
+        if not isinstance(goal, Callable) or goal is TRUE:
+            self.seen.update(occurrences(goal))
+            return goal
+        key, before = indicator(goal), set(self.seen)
+        equations: list[Term] = []
+        if key in flow.parameters:
+            args = [self.extract(arg, equations) for arg in goal.args]
+            result = conjoin([*equations, struct(goal.name, *args)]) if equations else goal
+        elif key == ("=", 2):
+            result = self.unification(goal, before)
+        elif any(map(flow.is_involved, data_of(goal, database.modes(goal)))):
+            result = as_it_is(goal)
+        else:
+            result = self.meta_call(goal)
+        self.seen.update(occurrences(goal))
+        return result
+
+    def unification(self, goal: Callable, before: set[Var]) -> Term:
+        """It may be seen if it only takes a term apart, or only builds one. Else the engine would
+        take two equal terms for the same."""
+        counts = Counter(occurrences(goal))
+        for side, other in goal.args, goal.args[::-1]:
+            new = all(
+                (var not in before and counts[var] == 1) or not self.flow.is_involved(var)
+                for var in occurrences(side)
+            )
+            equations: list[Term] = []
+            self.extract(side, equations)
+            if new and not equations:
+                built = self.extract(other, equations)
+                if not equations:
+                    return goal
+                if type(side) is Var and side not in before and type(built) is not Var:
+                    return conjoin([*equations, Struct("=", (side, built))])
+        return as_it_is(goal)
+
+    def meta_call(self, goal: Callable) -> Term:
+        """Goals in it are rewritten in place. If a closure would have to be, all is hidden."""
+        modes, args = modes_in(goal, self.flow.database.modes(goal)), list(goal.args)
+        for at, mode in enumerate(modes):
+            if mode == 0 and type(args[at]) is not Var and not _is_qualified(args[at]):
+                args[at] = self.body(args[at])
+            elif mode is not None and self.holds_mutable(goal, at):
+                return as_it_is(goal)
+        same = all(new is old for new, old in zip(args, goal.args, strict=True))
+        return goal if same else Struct(goal.name, tuple(args))
+
+    def holds_mutable(self, goal: Callable, at: int) -> bool:
+        flow = self.flow
+        only = [mode if i == at else None for i, mode in enumerate(flow.database.modes(goal))]
+        for inside, _ in goals_of(goal, tuple(only)):
+            for call in leaves(flow.database.link(inside)):
+                unfolds = isinstance(call, Callable) and indicator(call) in flow.parameters
+                if not unfolds and flow.is_involved(call):
+                    return True
+                if unfolds and self.goal(call) is not call:
+                    return True
+        return False
+
+    def extract(self, term: Term, equations: list[Term], linear: bool = False) -> Term:
+        """The term with a variable for each mutable part, which a new equation gives. In a `linear`
+        one, so is each repetition of a variable that may hold such a part."""
+        if not self.flow.is_involved(term):
+            self.seen.update(occurrences(term) if linear else ())
+            return term
+        if type(term) is Struct and not self.flow.is_mutable(term):
+            args = [self.extract(arg, equations, linear) for arg in term.args]
+            same = all(new is old for new, old in zip(args, term.args, strict=True))
+            return term if same else Struct(term.name, tuple(args))
+        if type(term) is Var and not (linear and term in self.seen):
+            self.seen.update([term] if linear else ())
+            return term
+        held = Var(term.name if type(term) is Var else "Mutable")
+        equations.append(as_it_is(Struct("=", (held, term))))
+        self.seen.update(occurrences(term) if linear else ())
+        return held
+
+
+def _is_qualified(term: Term) -> bool:
+    return type(term) is Struct and indicator(term) == (":", 2)

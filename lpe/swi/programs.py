@@ -1,0 +1,35 @@
+"""Reads programs, with SWI-Prolog at hand for their libraries and macros."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from lpe.files import AnyPath
+from lpe.program import loading
+from lpe.program.clauses import Program
+from lpe.swi.inspecting import Inspector
+
+
+def load_program(path: AnyPath, load: bool = False) -> Program:
+    """The program in a file, with the user's files that it loads.
+
+    None of its code runs, unless `load` is set. SWI-Prolog then loads it, and starts no `main`.
+    """
+    return loading.load_program(path, Inspector(), load)
+
+
+def parse_program(
+    text: str, name: str = "<text>", path: Path | None = None, load: bool = False
+) -> Program:
+    """The program in a text. Files that it loads are looked for in the working directory, or
+    beside `path`, if the text is an edited copy of that file."""
+    return loading.parse_program(text, name, path, Inspector(), load)
+
+
+def as_program(program: Program | AnyPath, load: bool = False) -> Program:
+    """With `load`, a program that was only read is read again."""
+    if not isinstance(program, Program):
+        return load_program(program, load)
+    if load and not program.modules.loaded:
+        return parse_program(program.text, str(program.path or "<text>"), program.path, load)
+    return program

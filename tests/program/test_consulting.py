@@ -1,0 +1,100 @@
+"""With `load`, SWI-Prolog loads the program. Without it, none of the user's code runs."""
+
+import pytest
+
+import lpe
+from tests.specializing import called, code, output
+
+STEPS = "steps([], X, X). steps([add(K)|T], X, Z) :- Y is X+K, steps(T, Y, Z)."
+PRICE = "price(X, Y) :- steps([add(1), add(2)], X, Y)."
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "goal_expansion(plus3(X, Y), Y is X+3). price(X, Y) :- plus3(X, Y).",
+        f"term_expansion(def(H, B), (H :- B)). {STEPS} def(price(X, Y), steps([add(3)], X, Y)).",
+        f"term_expansion(A, B) :- A = (H :- T), B = (H :- true, T). {STEPS} {PRICE}",
+        f""":- prolog_load_context(directory, D), asserta(user:file_search_path(library, D)).
+        :- use_module(library(u)). {PRICE}""",
+        f""":- prolog_load_context(directory, D), asserta(user:file_search_path(own, D)).
+        :- use_module(own(u)). {PRICE}""",
+        f""":- forall(member(O, [to]), op(700, xfx, O)). {STEPS}
+        price(X, Y) :- X to Y. X to Y :- steps([add(3)], X, Y).""",
+        f"""{STEPS} :- if((current_prolog_flag(version, V), V > 1)). {PRICE}
+        :- else. price(_, old). :- endif.""",
+        f":- F = 'FOLDER/u', use_module(F). {PRICE}",
+    ],
+)
+def test_what_only_loading_can_tell(same, tmp_path, main):
+    u = f":- module(u, [steps/3]). {STEPS}"
+    result = same(main, "price(X, Y)", "price(1, Y)", u=u, load=True)
+    assert "is" in called(result)
+    assert set(called(result)) <= {"is", "="}
+    (tmp_path / "out").mkdir()
+    result.save(tmp_path / "out" / "r.pl")
+    assert output("price(1, Y), print(Y)", tmp_path / "out" / "r.pl") == "4"
+    try:
+        advice = lpe.specialize(tmp_path / "main.pl", "price(X, Y)").explain()
+    except lpe.LpeError as error:
+        advice = str(error)
+    assert "--load" in advice
+
+
+@pytest.mark.parametrize("load", [False, True])
+def test_generated_clauses_are_not_expanded_again(same, load):
+    main = """q(X, Y) :- Y is X+1.
+        goal_expansion(Y is X+1, Y is X+2).
+        p(X, Y) :- q(X, Y)."""
+    assert "compile_aux_clauses" in same(main, "p(X, Y)", "p(1, Y)", load=load).residual
+
+
+def test_a_term_that_a_hook_takes_costs_only_what_it_gives(same):
+    main = f"""term_expansion(colour(C), hue(C, bright)). colour(red). {STEPS}
+        p(X, Y, H) :- steps([add(1)], X, Y), hue(H, _)."""
+    assert called(same(main, "p(X, Y, H)", "p(1, Y, H)")) == ["is", "=", "hue"]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        ":- initialization(main).",
+        ":- initialization(main, main).",
+        ":- initialization((main, halt)).",
+        ":- catch(main, _, true).",
+        ":- initialization(stop). stop :- halt(3).",
+    ],
+)
+def test_loading_does_not_start_the_program(tmp_path, start):
+    path, trace = tmp_path / "p.pl", tmp_path / "trace"
+    path.write_text(f"{STEPS} {PRICE} main :- tell('{trace}'), told. {start}")
+    assert "steps" not in called(lpe.specialize(path, "price(X, Y)", load=True))
+    assert not trace.exists()
+
+
+def test_without_it_no_code_of_the_users_runs(tmp_path):
+    run = f"tell('{tmp_path}/trace'), told"
+    (tmp_path / "u.pl").write_text(f":- module(u, []). :- {run}.")
+    up = "../" * 12
+    (tmp_path / "p.pl").write_text(f"""p(X) :- q(X). q(D) :- D.a > 0, csv(_, [], D, _).
+        :- use_module(u). :- {run}. :- use_module(library(record)). :- record r(a).
+        :- use_module(library('{up}{tmp_path}/u')). :- use_module(swi('{up}{tmp_path}/u')).
+        user:goal_expansion(_, _) :- {run}, fail.""")
+    lpe.specialize(tmp_path / "p.pl", "p(X)")
+    assert not (tmp_path / "trace").exists()
+
+
+def test_a_syntax_error_has_its_place(tmp_path):
+    (tmp_path / "p.pl").write_text("p.\nq :- .")
+    with pytest.raises(lpe.LpeError, match=r"p.pl:2:\d+: Syntax error"):
+        lpe.load_program(tmp_path / "p.pl", load=True)
+
+
+def test_a_flag_that_loading_sets_is_seen(same):
+    main = ":- atom_concat(prefer_, rationals, F), set_prolog_flag(F, true). p(R) :- R is 1/2."
+    assert "prefer_rationals" in same(main, "p(R)", load=True).outcome.kept
+
+
+def test_a_plain_entry_is_replaced_in_the_text(same):
+    text = code(same(f"{STEPS}\n{PRICE}", "price(X, Y)", "price(1, Y)", load=True))
+    assert "add(1)" not in text and "wrap_predicate" not in text

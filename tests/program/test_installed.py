@@ -1,0 +1,177 @@
+"""SWI-Prolog's libraries, its macros and packs are specialised into."""
+
+import os
+import pickle
+import re
+import subprocess
+import sys
+
+import pytest
+
+import lpe
+from lpe.swi.worker import Worker
+from tests.specializing import called, code, output
+
+ROW = "element(tr, [class=odd], [element(a, [href=u], [x])])"
+
+
+@pytest.mark.parametrize(
+    ("main", "queries", "gone"),
+    [
+        (
+            ":- use_module(library(xpath)). p(D, U) :- xpath(D, //tr(@class=odd)/a(@href), U).",
+            [f"p({ROW}, U)", "p([], U)", "p(element(x, [], y), U)"],
+            "xpath",
+        ),
+        (
+            "p(Cs, Rows) :- phrase(csv(Rows, [separator(0';), functor(r)]), Cs).",
+            ['p(`1;a\\n2;"b;c"\\n`, R)', "p(`1\\n2;3`, R)", "p(C, [r(1, a)])"],
+            "csv",
+        ),
+        (
+            """:- use_module(library(dcg/high_order)). :- use_module(library(dcg/basics)).
+            p(Cs, L) :- phrase(sequence(`[`, integer, `,`, `]`, L), Cs).""",
+            ["p(`[1,22]`, L)", "p(`[1,`, L)", "p(C, [1, 2])", "p(x, L)"],
+            "phrase",
+        ),
+        (
+            """:- use_module(library(record)). :- record pt(x:integer=0, y=1).
+            p(X, Y) :- make_pt([y(X)], A), set_x_of_pt(X, A, B), pt_y(B, Y).""",
+            ["p(1, Y)", "p(a, Y)"],
+            "make_pt",
+        ),
+        (
+            "p(T, X) :- must_be(oneof([a, b]), T), must_be(list(between(0, 9)), X).",
+            ["p(a, [1])", "p(c, [])", "p(a, [10])", "p(a, [_])", "p(b, _)"],
+            "has_type",
+        ),
+        (
+            "p(L, S) :- predsort(by, L, S). by(O, A-_, B-_) :- compare(O, A, B).",
+            ["p([b-1, a-2, b-3], S)"],
+            "by",
+        ),
+        (
+            "p(K, V) :- D = _{a: 1, b: _{c: 2}}, V = f(D.a, D.b.c, D.get(K, 0), D.put(a, K).a).",
+            ["p(a, V)", "p(z, V)", "p(K, V)"],
+            "put_dict",
+        ),
+        ("p(K, V) :- V = _{a: 1, b: 2}.K.", ["p(a, V)", "p(z, V)", "p(K, V)", "p(f(x), V)"], "no"),
+        (
+            "p(N, L) :- D = t{b: 1, a: N}, functor(D, _, A), D =.. [_|L], L \\== A.",
+            ["p(1, L)"],
+            "no",
+        ),
+        (
+            ":- module(pt, [p/2]). P.twice() := X :- X is 2*P.x. p(X, Y) :- Y = pt{x: X}.twice().",
+            ["p(2, Y)"],
+            "no",
+        ),
+    ],
+)
+def test_known_data_does_not_stop_at_the_call(same, main, queries, gone):
+    result = same(main, "p(A, B)", *queries)
+    assert result.outcome.kept is None
+    assert gone not in called(result)
+
+
+def test_a_lookup_in_a_known_dict_is_evaluated(same):
+    main = "p(X) :- within(_{min: 0, max: 9}, X). within(R, X) :- X >= R.min, X =< R.max."
+    assert called(same(main, "p(X)", "p(3)", "p(10)")) == [">=", "=<"]
+
+
+@pytest.mark.parametrize("steps", [5, 20, 60, 200])
+def test_private_predicates_are_copied_and_not_called(tmp_path, steps):
+    program = lpe.parse_program("p(Cs, R) :- phrase(csv(R, [separator(0';)]), Cs).")
+    result = lpe.specialize(program, "p(C, R)", budget=lpe.Budget(steps=steps))
+    assert not re.search(r"\bcsv:\w+\(", re.sub(r"csv:csv\(|rule, csv:", "", code(result)))
+    result.save(tmp_path / "r.pl")
+    assert output("p(`a;1`, R), print(R)", tmp_path / "r.pl") == "[row(a,1)]"
+
+
+def test_code_that_rests_on_internals_stays_a_call(same):
+    result = same("p(L) :- foreach(member(X, [1, 2]), memberchk(X, L)).", "p(L)", "p([2, 1])")
+    assert "foreach" in called(result)
+    assert "$" not in code(result)
+    assert "internals" in result.explain()
+
+
+def test_the_notice_of_a_library_goes_with_its_code(same):
+    main = ":- use_module(library(xpath)). p(D, T) :- xpath(D, //a(text), T)."
+    text = same(main, "p(D, T)", f"p({ROW}, T)").residual
+    assert re.search(r"comes from xpath.pl.*Copyright.*Redistribution", text, re.DOTALL)
+
+
+@pytest.fixture
+def pack(tmp_path, monkeypatch):
+    """Installs a pack for the workers that start from now on."""
+
+    def install(name, text):
+        folder = tmp_path / "data" / "swi-prolog" / "pack" / name
+        (folder / "prolog").mkdir(parents=True)
+        (folder / "pack.pl").write_text(f"name({name}). version('1.0.0').")
+        (folder / "prolog" / f"{name}.pl").write_text(text)
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setattr("lpe.swi.worker._idle", [])
+    return install
+
+
+def test_a_pack_with_operators_and_state(same, pack):
+    pack(
+        "stepper",
+        """:- module(stepper, [steps/3, op(200, xfy, then)]). :- dynamic rate/1. rate(2).
+        steps(A then B, X, Z) :- steps(A, X, Y), steps(B, Y, Z).
+        steps(add(K), X, Y) :- rate(R), Y is X+K*R.""",
+    )
+    main = ":- use_module(library(stepper)). p(X, Y) :- steps(add(1) then add(2), X, Y)."
+    result = same(main, "p(X, Y)", "p(1, Y)")
+    assert "stepper:rate(" in result.residual
+    assert "steps" not in called(result)
+
+
+def test_the_macro_of_a_pack_needs_loading(same, pack):
+    pack("thrice", ":- module(thrice, []). user:goal_expansion(triple(X, Y), Y is 3*X).")
+    main = ":- use_module(library(thrice)). p(X, Y) :- q(X, Y). q(X, Y) :- triple(X, Y)."
+    assert "--load" in same(main, "p(2, Y)").explain()
+    assert "Y = 6" in code(same(main, "p(2, Y)", load=True))
+
+
+def test_a_plain_program_starts_no_swi_prolog(monkeypatch):
+    monkeypatch.setattr("lpe.swi.worker._idle", [])
+    monkeypatch.setattr(Worker, "__init__", lambda self: pytest.fail("it started a worker"))
+    text = """:- module(m, [p/2]). :- use_module(library(lists)). :- dynamic d/1.
+        p(L, N) :- maplist([X, Y]>>succ(X, Y), L, M), lists:append(M, [1], K), sum_list(K, N),
+            d(N), format("~p", [N]), undefined(N), must_be(integer, N)."""
+    assert lpe.specialize(lpe.parse_program(text), "p([A, B], N)").outcome.kept is None
+
+
+def test_without_swi_prolog_the_summary_says_what_was_missed(tmp_path):
+    (tmp_path / "pyswip.py").write_text("raise OSError('SWI-Prolog not found')")
+    (tmp_path / "p.pl").write_text(""":- use_module(library(xpath)). :- use_module(library(record)).
+        :- record c(x). q(D) :- xpath(D, //a, _).
+        p(D, R) :- q(D), maplist(succ, [1, 2], L), print(L),
+            C = c(0), set_x_of_c(1, C), C = c(R).""")
+    command = [sys.executable, "-m", "lpe", "specialize", "p.pl", "-g", "p/2", "-o", "r.pl"]
+    paths = os.pathsep.join([str(tmp_path), *sys.path])
+    environment = os.environ | {"PYTHONPATH": paths}
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment)
+    assert "not installed, so lpe could not look into records and library(xpath)" in done.stderr
+    assert "maplist" not in (tmp_path / "r.pl").read_text()
+    assert output("p(element(a, [], []), R), print(R)", tmp_path / "r.pl") == "[2,3]1"
+
+
+def test_a_program_can_be_sent_to_another_process():
+    program = lpe.parse_program(":- use_module(library(xpath)). p(D, T) :- xpath(D, //a, T).")
+    before = pickle.loads(pickle.dumps(program))
+    residual = lpe.specialize(program, "p(D, T)").residual
+    after = pickle.loads(pickle.dumps(program))
+    assert lpe.specialize(before, "p(D, T)").residual == residual
+    assert lpe.specialize(after, "p(D, T), xpath_chk(D, //b(text), T)").outcome.kept is None
+
+
+@pytest.mark.parametrize(
+    ("imports", "unfolded"), [("[digit//1]", True), ("[nonblank//1 as digit]", True), ("[]", False)]
+)
+def test_an_import_list_decides_what_a_name_means(same, imports, unfolded):
+    main = f":- use_module(library(dcg/basics), {imports}). p(D, R) :- digit(D, `x1`, R)."
+    assert ("digit" not in called(same(main, "p(D, R)"))) == unfolded
