@@ -55,11 +55,9 @@ load(Text) :-
 user:message_hook(Term, Kind, _) :-
     memberchk(Kind, [warning, error]),
     prolog_load_context(module, subject),
-    ( Term = compiler_warnings(_, Bare) -> true ; Bare = Term ),
-    copy_term(Bare, Copy, _),
-    numbervars(Copy, 0, _),
-    format(string(Text), "~q", [Copy]),
-    assertz(complaint(Kind, Text)).
+    ( Term = compiler_warnings(_, Each) -> true ; Each = [Term] ),
+    forall(( member(Bare, Each), copy_term(Bare, Copy, _), numbervars(Copy, 0, _) ),
+           ( format(string(Text), "~q", [Copy]), assertz(complaint(Kind, Text)) )).
 
 entry(Entries, Query, Query-Call, Covered) :-
     (   copy_term(Entries, Copies),

@@ -174,7 +174,7 @@ class Database:
         place = next((c.position for c in self.clauses(key) or () if c.position), None)
         where = f", at {place.file}:{place.line}" if place else ""
         advice = f" ({why.advice})" if why.advice else ""
-        return f"{key[0]}/{key[1]} is {why or 'not one to unfold'}{where}{advice}"
+        return f"{key[0]}/{key[1]} is {why or 'left to its own index'}{where}{advice}"
 
     def opacity(self, key: Indicator) -> Opaque:
         """What in its module, its declarations or its clauses keeps it from being unfolded."""
