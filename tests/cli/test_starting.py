@@ -70,9 +70,7 @@ def test_ctrl_c_during_imports_ends_quietly(module):
 
 
 def test_ctrl_c_during_a_command_unwinds_it():
-    result = start(
-        CTRL_C_AT_IMPORT.format("lpe.swi.measuring"), "specialize", "p.pl", *GOAL, "--check"
-    )
+    result = start(CTRL_C_AT_IMPORT.format("statistics"), "specialize", "p.pl", *GOAL, "--check")
     assert result.returncode == 130
     assert result.stderr.endswith("interrupted\n")
 
