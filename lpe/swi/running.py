@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,6 +20,8 @@ from lpe.terms import Term, make_list, struct
 LOADING_SECONDS = 60.0
 LOADED, GUARDED = 1, 2
 """The depths of the processes that hold a state. Queries run in a third."""
+_FRAME = re.compile(r"^ +\[\d+\] .*\n|^\nNote: some frames are missing.*\n.*\n", re.MULTILINE)
+"""A line of a backtrace, which the promise leaves open. A failed `assertion/1` prints one."""
 
 Effects = Literal["allowed", "read", "none"]
 """What a query may do to files. With `none` it runs in an empty directory, which is its own."""
@@ -106,6 +109,8 @@ class Loaded:
             return Behaviour(query.names, (), ended.how, ended.detail)
         changes = _changes(changes) + file_changes(files, self._directory(effects))
         behaviour = _behaviour(query.names, events, output, errors)
+        if behaviour.end == "limit":  # An autoload that is cut off leaves its predicate undefined.
+            self.restore()
         return replace(behaviour, work=work, changes=changes, tabled=bool(tabled))
 
     def cost(
@@ -212,6 +217,6 @@ def _behaviour(
         end,
         without_addresses(detail),
         output[start:].decode(errors="replace"),
-        errors.decode(errors="replace"),
+        _FRAME.sub("", errors.decode(errors="replace")),
         serialised="".join(serialised),
     )

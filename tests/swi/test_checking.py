@@ -199,3 +199,8 @@ def test_measure_counts_and_times_each_program():
     assert old.speedup == 1
     assert new.seconds > 0
     assert looping.inferences is looping.speedup is None
+
+
+def test_the_backtrace_of_a_failed_assertion_is_not_compared():
+    original = "p(X) :- q(X), true.\nq(X) :- assertion(atom(X)), true."
+    assert quick(original, "p(X) :- assertion(atom(X)), true.", "p(X)", ["p(1)"], 0).same

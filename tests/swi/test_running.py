@@ -163,3 +163,10 @@ def test_complaints_have_places():
 def test_the_reference_is_compiled_without_optimise_unify():
     with loaded("p(X, Y) :- X = f(Y), Y = a.", reference=True) as p:
         assert not p.run("p(f(b), b)").answers
+
+
+def test_a_query_that_is_cut_off_inside_a_library_does_not_spoil_the_next():
+    with loaded("p :- assertion(fail).") as program:
+        for inferences in range(5, 1500, 5):
+            behaviour = program.run("p", Limits(answers=1, inferences=inferences))
+            assert behaviour.end == "limit" or "assertion_error" in behaviour.detail
