@@ -39,6 +39,11 @@ CLAIMS = {
         ("ORDER = ", r"Before = 6920, After = 8165", r"inherits.*changed"),
         ("plain.query", r"^(Total = \d+\n)\1$", r"false"),
     ],
+    "09_a_library_call": [
+        ("%specialize express", r"parcel\(Grams, false, air\)", r"make_parcel|set_"),
+        ("%residual catch", r"type_error\(integer, heavy\)", r"false"),
+        ("titles = ", r"english_title\(", r"xpath\(|//book"),
+    ],
 }
 """What the prose says of the first cell with some source: its output has one pattern, and lacks
 another. Prolog's comments are left out."""
