@@ -8,6 +8,7 @@ from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
 from lpe.program.clauses import Clause
 from lpe.residual.choices import bodies_of
 from lpe.residual.compiler import safe_last_calls, with_plain_expressions
+from lpe.residual.constants import named_in_head
 from lpe.residual.matching import rules_of
 from lpe.residual.predicates import (
     Predicate,
@@ -51,7 +52,8 @@ def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clau
         first = sorted(
             predicate.body[:count], key=lambda e: place.get((sides(e) or (TRUE,))[0], len(place))
         )
-        return [_clause(predicate.head, first + predicate.body[count:], names, guard=TRUE)]
+        head, guard, code = named_in_head(residual, predicate.head, first + predicate.body[count:])
+        return [_clause(head, code, names, _body(guard, names))]
     if (rules := rules_of(predicate, residual)) is not None:
         predicate.written = [rule.body for rule in rules]
         return [

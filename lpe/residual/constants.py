@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable as Function
 from collections.abc import Container
 from functools import cache, partial
+from itertools import chain, repeat
 from operator import is_not
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
+from lpe.program.control import is_control
 from lpe.residual.facts import COMPARISONS, LARGE_TERM
 from lpe.residual.predicates import (
     Predicate,
@@ -22,7 +24,7 @@ from lpe.residual.predicates import (
     map_goals,
     sides,
 )
-from lpe.terms import FAIL, Struct, Term, Var, substitute, variables
+from lpe.terms import FAIL, Callable, Rational, Struct, Term, Var, struct, substitute, variables
 
 MOST = 32
 """New parameters for one predicate."""
@@ -34,6 +36,21 @@ def pass_constants(residual: Residual) -> None:
     _Lifting(residual).run()
     for predicate in residual.predicates.values():
         predicate.body = _built_ahead(residual, predicate.body, False)
+
+
+def named_in_head(residual: Residual, head: Callable, body: Code) -> tuple[Callable, Code, Code]:
+    """Has an entry pass on its caller's large argument, which it would otherwise build again.
+    Gives the head, guard and body of `p(T), T = t(...) => q(T)`, whose equation only matches."""
+    names: dict[Term, Var] = {}
+
+    def name(term: Struct) -> Var | None:
+        once = term.ground and head.args.count(term) == 1
+        return names.setdefault(term, Var("Data")) if once else None
+
+    if not any(type(arg) is Rational for arg in head.args[:1]):  # Its test would come first.
+        body = map_goals(body, partial(_with_names, residual, name=name))
+    guard: Code = [equation(var, term) for term, var in names.items()]
+    return struct(head.name, *[names.get(arg, arg) for arg in head.args]), guard, body
 
 
 class _Lifting:
@@ -209,14 +226,31 @@ def _with_names(
         args = tuple([part(arg) for arg in term.args])
         return Struct(term.name, args) if any(map(is_not, args, term.args)) else term
 
-    if goal.size <= LARGE_TERM:
-        return goal
-    if (pair := sides(goal)) is not None:
+    def called(term: Term, extra: int) -> Term:
+        """A goal, or a closure that gets `extra` arguments."""
+        if type(term) is not Struct or term.size <= LARGE_TERM:
+            return term
+        builtin = residual.database.builtin((term.name, len(term.args) + extra))
+        if builtin and (not builtin.succeeds or term.name in _EVALUATING):
+            return term
+        modes = builtin.meta if builtin else ()
+        if is_control(term):
+            modes = (0, 0)
+        elif term.name == ":":
+            modes = (None, extra)
+        args = list(term.args)
+        for at, mode in zip(range(len(args)), chain(modes, repeat(None)), strict=False):
+            if mode is None:
+                args[at] = part(args[at])
+            elif type(mode) is int:
+                args[at] = called(args[at], mode)
+        return Struct(term.name, tuple(args))
+
+    if goal.size > LARGE_TERM and (pair := sides(goal)) is not None:
         return equation(pair[0], part(pair[1], pair[0] not in keyed))
-    builtin = residual.builtin(goal)
-    if builtin and (builtin.meta or not builtin.succeeds or goal.name in _EVALUATING):
-        return goal
-    return Struct(goal.name, tuple([part(arg) for arg in goal.args]))
+    named = called(goal, 0)
+    assert type(named) is Struct
+    return named
 
 
 _EVALUATING = {"is", *COMPARISONS}

@@ -5,8 +5,8 @@ import pytest
 from lpe import Budget
 from lpe.strategies.presets import DEFAULT, vary
 from lpe.terms import Var, arguments, subterms
-from tests.residual.observing import no_worse
-from tests.specializing import called
+from tests.residual.observing import no_worse, observed
+from tests.specializing import called, code
 
 TOTAL = "total(N, A, S) :- ( N =:= 0 -> S = A ; B is A + N, M is N - 1, total(M, B, S) ).\n"
 
@@ -211,3 +211,27 @@ def test_a_static_table_is_not_built_at_every_turn(text):
         looping = clause.head.name != "p" or "between" in text or "member" in text
         assert not looping or all(type(goal.args[1]) is Var for goal in reads), result.residual
     assert "arg(" in result.residual
+
+
+@pytest.mark.parametrize("use", ["call(G, T)", "limit(1, ( arg(N, T, _), true ))"])
+def test_a_static_table_is_passed_into_a_goal_that_stays(use):
+    text = f"""
+        p(G, N) :- table(T), loop(N, G, T).
+        loop(N, G, T) :- ( N > 0 -> {use}, M is N - 1, loop(M, G, T) ; true ).
+    """
+    result = no_worse(TABLE + text, "p(G, N)", "p(nonvar, 3)")
+    loops = [clause for clause in clauses(result) if clause.head.name != "p"]
+    assert loops and all(clause.body.size < 60 for clause in loops)
+
+
+def test_an_entry_passes_on_the_large_argument_that_it_has_matched():
+    table = f"t({', '.join(map(str, range(60)))})"
+    queries = f"p({table}, 3, R)", f"T = {table}, p(T, 3, _-U), setarg(1, U, x), arg(1, T, R)"
+    result = no_worse("p(T, I, V-T) :- arg(I, T, V).", f"p({table}, I, R)", *queries)
+    assert code(result).count("59)") == 1
+    assert observed(result.residual, ["p(_, 3, R)"])[0][0].startswith("raised(existence_error")
+
+
+def test_a_position_in_a_long_list_is_left_to_swi_prolog():
+    text = f"p(I, R) :- nth0(I, {list(range(300))}, R)."
+    assert called(no_worse(text, "p(I, R)", "p(299, R)")) == ["nth0"]

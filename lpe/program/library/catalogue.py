@@ -47,6 +47,14 @@ def _short_range(args: Args, knowledge: Knowledge) -> bool:
     )
 
 
+def _short_or_walked(args: Args, knowledge: Knowledge) -> bool:
+    """SWI-Prolog skips to a position in C. A loop in Prolog would be ten times as slow."""
+    items = proper_list(args[1])
+    if items is None:
+        return False
+    return len(items) <= 32 or args[1].size <= _LARGEST_TERM or is_unbound(args[0], knowledge)
+
+
 def _static_position(args: Args, knowledge: Knowledge) -> bool:
     return type(args[0]) is Int or proper_list(args[1]) is not None
 
@@ -118,8 +126,8 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         ("is_set", 1): _static(0),
     },
     "indexing": {
-        ("nth0", 3): _proper(1),
-        ("nth1", 3): _proper(1),
+        ("nth0", 3): _short_or_walked,
+        ("nth1", 3): _short_or_walked,
         ("nth0", 4): _static_position,
         ("nth1", 4): _static_position,
         ("between", 3): _short_range,
