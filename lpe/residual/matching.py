@@ -80,7 +80,7 @@ def plain_start(condition: Code, residual: Residual) -> Iterator[Instruction]:
 
 
 def rules_of(predicate: Predicate, residual: Residual) -> list[MatchingRule] | None:
-    if predicate.head is not None or residual.wakeups or not is_chain(predicate.body):
+    if predicate.head is not None or not is_chain(predicate.body):
         return None
     tests, otherwise = links(predicate.body)
     if any(len(list(plain_start(t.condition, residual))) < len(t.condition) for t in tests):

@@ -235,3 +235,11 @@ def test_an_entry_passes_on_the_large_argument_that_it_has_matched():
 def test_a_position_in_a_long_list_is_left_to_swi_prolog():
     text = f"p(I, R) :- nth0(I, {list(range(300))}, R)."
     assert called(no_worse(text, "p(I, R)", "p(299, R)")) == ["nth0"]
+
+
+def test_many_rules_keep_their_index_beside_suspended_goals():
+    rules = "".join(f"code(k{i}(X), Y, C), true, X = Y => C = {i}.\n" for i in range(12))
+    text = f"p(K, Y, R) :- freeze(C, R = C), code(K, Y, C).\n{rules}"
+    queries = "p(k9(1), 1, R)", "p(k9(_), 1, R)", "freeze(K, throw(woken)), p(K, 1, R)"
+    result = no_worse(text, "p(K, Y, R)", *queries)
+    assert sum(clause.guard is not None for clause in clauses(result)) >= 12

@@ -52,7 +52,8 @@ def _short_or_walked(args: Args, knowledge: Knowledge) -> bool:
     items = proper_list(args[1])
     if items is None:
         return False
-    return len(items) <= 32 or args[1].size <= _LARGEST_TERM or is_unbound(args[0], knowledge)
+    unrolls = len(items) <= 32 or args[1].size <= 256  # Beyond that, the default whistle blows.
+    return unrolls or is_unbound(args[0], knowledge)
 
 
 def _static_position(args: Args, knowledge: Knowledge) -> bool:
