@@ -13,7 +13,7 @@ from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
 from lpe.swi.behaviour import Behaviour
 from lpe.swi.comparing import UNSTEADY, Pair, Trial, paired
-from lpe.swi.costs import excess_of_given, excess_of_grown
+from lpe.swi.costs import excess_of_given, excess_of_grown, new_choice
 from lpe.swi.generating import Generator, Vocabulary
 from lpe.swi.instances import Instance, shrink
 from lpe.swi.measuring import ROUNDS, measure
@@ -76,19 +76,21 @@ def check(
             run.ask_generated(generated)
             run.settle_stalled()
             report = run.report()
-            if report.verdict != "different" and (measured if costs is None else costs):
-                report = run.with_costs(report, given, limits)
-        if report.verdict == "different" or not measured:
+        costs = measured if costs is None else costs
+        if report.verdict == "different" or not (costs or measured):
             return report
-        workload = given or [trial.query for trial in run.agreed]
-        old, new = measure(
-            [program, residual],
-            workload,
-            goals=terms,
-            rounds=ROUNDS if timed else 0,
-            limits=limits if given else PATIENT,
-            effects="read" if given else "none",
-        )
+        with paired(program, residual, entries, reference=False) as pair:
+            report = run.with_costs(report, pair, given, limits) if costs else report
+            if report.verdict == "different" or not measured:
+                return report
+            old, new = measure(
+                [pair.original, pair.residual],
+                given or [trial.query for trial in run.agreed[:MAX_MEASURED]],
+                goals=terms,
+                rounds=ROUNDS if timed else 0,
+                limits=limits if given else PATIENT,
+                effects="read" if given else "none",
+            )
     except WorkerLost as lost:
         return Report("inconclusive", str(lost))
     except Ended as ended:
@@ -135,10 +137,6 @@ def _work(behaviour: Behaviour) -> int:
     return (behaviour.work or WORK_PER_KILL) + huge * WORK_PER_HUGE_ANSWER
 
 
-def _size(trial: Trial) -> int:
-    return trial.query.term.size
-
-
 class _Check:
     def __init__(self, pair: Pair, program: Program, goals: list[Term], random: Random) -> None:
         self.pair = pair
@@ -148,7 +146,6 @@ class _Check:
         self.kinds: Counter[str] = Counter()
         self.given = self.answered = 0
         self.agreed: list[Trial] = []
-        self.choice: Trial | None = None
         self.difference: Trial | None = None
         self.doubt: Trial | None = None
         self.stalled: list[Trial] = []
@@ -238,10 +235,8 @@ class _Check:
             if trial.residual.end == "limit":
                 self.stalled.append(trial)
         evidence = kind == "same" and bool(trial.original.answers)
-        if evidence and len(self.agreed) < MAX_MEASURED:
+        if evidence:
             self.agreed.append(trial)
-        if trial.new_choice and (not self.choice or _size(trial) < _size(self.choice)):
-            self.choice = trial
         return evidence
 
     def _shrink(self, generator: Generator, instance: Instance) -> None:
@@ -258,15 +253,16 @@ class _Check:
 
         shrink(instance, differs)
 
-    def with_costs(self, report: Report, given: list[Query], limits: Limits) -> Report:
-        busiest = sorted(self.agreed, key=lambda trial: -trial.original.work)
+    def with_costs(self, report: Report, pair: Pair, given: list[Query], limits: Limits) -> Report:
+        """`pair` has both programs as their users load them."""
+        busiest = sorted(self.agreed[:MAX_MEASURED], key=lambda trial: -trial.original.work)
         goals = [generator.goal for generator in self.generators]
         samples = list(dict.fromkeys([*given, *(trial.query for trial in busiest)]))
-        if reason := (
-            excess_of_given(self.pair, given, limits) or excess_of_grown(self.pair, goals, samples)
-        ):
+        if reason := excess_of_given(pair, given, limits) or excess_of_grown(pair, goals, samples):
             return replace(report, verdict="different", reason=reason, counterexample=None)
-        if trial := self.choice:
+        asked = [trial for trial in self.agreed if trial.query in given]
+        generated = [trial for trial in self.agreed if trial.query not in given]
+        if trial := new_choice(pair, asked, "read") or new_choice(pair, generated, "none"):
             reason = "the residual leaves a choice point where the original leaves none"
             example = self._example(trial, len(trial.original.answers) - 1)
             return replace(report, verdict="different", reason=reason, counterexample=example)

@@ -33,14 +33,6 @@ class Trial:
     residual: Behaviour
     comparison: Comparison
 
-    @property
-    def new_choice(self) -> bool:
-        """They agree, but only the residual leaves a choice point after the last answer."""
-        old, new = self.original, self.residual
-        if self.comparison.kind != "same" or not old.answers or old.tabled:
-            return False
-        return new.answers[-1].leaves_choice and not old.answers[-1].leaves_choice
-
 
 @dataclass(frozen=True)
 class Pair:
@@ -134,10 +126,15 @@ class Pair:
 
 
 @contextmanager
-def paired(original: Source, residual: Source, entries: Entries | None = None) -> Iterator[Pair]:
-    """Loads both, each in a worker of its own. `Pair.trial` then compares them on a query."""
+def paired(
+    original: Source, residual: Source, entries: Entries | None = None, reference: bool = True
+) -> Iterator[Pair]:
+    """Loads both, each in a worker of its own. `Pair.trial` then compares them on a query.
+
+    The `reference` says what the original means. What it costs shows without that.
+    """
     with (
-        loaded(original, reference=True, name="original") as old,
+        loaded(original, reference=reference, name="original") as old,
         loaded(residual, beside=original, name="residual") as new,
     ):
         new.scratch = old.scratch  # A query can see the name of its directory.

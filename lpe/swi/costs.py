@@ -1,4 +1,4 @@
-"""Finds a query on which a residual needs far more time or stack than its original.
+"""Finds a query on which a residual needs far more time or stack, or leaves a new choice point.
 
 A cost that grows faster shows only on large data. So one part of a query, a number or a recursive
 term, grows fourfold at each step, until the original has done a fixed amount of work.
@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from lpe.swi.comparing import Pair
+from lpe.swi.behaviour import Behaviour
+from lpe.swi.comparing import Pair, Trial
 from lpe.swi.instances import Instance, Place, replace_at
-from lpe.swi.running import Cost, Effects, Limits
+from lpe.swi.running import GIVEN, Cost, Effects, Limits
 from lpe.swi.sources import Query, as_query
 from lpe.syntax import write_term
 from lpe.terms import (
@@ -34,6 +35,7 @@ WORK = 12_000_000
 """Inferences for all grown queries together."""
 WORK_PER_RUN = 5000
 QUERIES_PER_PART = 3
+MOST_SUSPECTS = 200
 DEPTH = 3
 """How far inside an argument parts are looked for."""
 
@@ -60,6 +62,32 @@ class Part:
         items, tail = list_items(self.term)
         template, core = struct("-", self.hole, self.layer), tail if items else self.term
         return struct("layers", grown, template, Int(len(items) or 1), core)
+
+
+def new_choice(pair: Pair, trials: Sequence[Trial], effects: Effects) -> Trial | None:
+    """Of trials that agreed, the smallest after which only the residual has a choice point."""
+    suspects = [t for t in trials if _ends_open(t.residual) and not t.original.tabled]
+    for trial in sorted(suspects, key=lambda trial: trial.query.term.size)[:MOST_SUSPECTS]:
+        limits = Limits(len(trial.original.answers), 2 * trial.original.work + WORK_PER_RUN)
+        if _ends_open(pair.original.run(trial.query, limits, effects)):
+            continue
+        # Earlier queries have made indexes, which the same query in a new process does not find.
+        pair.original.restore()
+        pair.residual.restore()
+        old = pair.original.run(trial.query, limits, effects)
+        wider = replace(limits, inferences=GIVEN.inferences)
+        new = pair.residual.run(pair.for_residual(trial.query), wider, effects)
+        if len(old.answers) == limits.answers and _ends_open(new) and not _ends_open(old):
+            old, new = (
+                replace(first, answers=again.answers)
+                for first, again in ((trial.original, old), (trial.residual, new))
+            )
+            return replace(trial, original=old, residual=new)
+    return None
+
+
+def _ends_open(run: Behaviour) -> bool:
+    return bool(run.answers) and run.answers[-1].leaves_choice
 
 
 def excess_of_given(pair: Pair, queries: Sequence[Query], limits: Limits) -> str | None:

@@ -73,7 +73,7 @@ class _Runner:
 
 
 def measure(
-    programs: Sequence[Source],
+    programs: Sequence[Source | Loaded],
     queries: Sequence[Query | Term | str],
     *,
     goals: Sequence[Term | str] = (),
@@ -88,12 +88,14 @@ def measure(
     finish gets no figures. `goals` are needed only for the entries of conjunctive goals. With
     `rounds=0` only inferences are counted.
     """
-    first = as_program(programs[0]) if goals else programs[0]
+    first = programs[0].source if isinstance(programs[0], Loaded) else programs[0]
+    first = as_program(first) if goals else first
     with ExitStack() as stack:
-        runners = [
-            _Runner(stack.enter_context(loaded(source, beside=first)), effects, limits)
-            for source in (first, *programs[1:])
-        ]
+        runners = []
+        for each in programs[0] if isinstance(programs[0], Loaded) else first, *programs[1:]:
+            if not isinstance(each, Loaded):
+                each = stack.enter_context(loaded(each, beside=first))
+            runners.append(_Runner(each, effects, limits))
         syntax = runners[0].program.syntax
         asked = [q for query in queries if runners[0].add(q := as_query(query, syntax))]
         if not asked:

@@ -67,6 +67,13 @@ def test_a_new_choice_point_is_a_difference_and_a_lost_one_is_not():
     assert check(indexed, tried, "p(X)", generated=20, costs=False).verdict == "same"
 
 
+def test_the_original_costs_what_it_does_with_the_default_flags():
+    indexed, tried = "p(X) :- X = a. p(X) :- X = b.", "p(X) :- ( X = a ; X = b )."
+    assert "choice point" in compared(indexed, tried).reason
+    assert "choice point" in check(indexed, tried, "p(X)", ["p(a)"], generated=0).reason
+    assert compared(indexed, indexed).verdict == "same"
+
+
 @pytest.mark.parametrize(
     ("original", "residual"),
     [
