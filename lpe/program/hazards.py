@@ -70,6 +70,15 @@ def find_hazards(reach: Reach, loading: Reach) -> Hazards:
     return Hazards(fatal, wakeups, mutation, opened)
 
 
+def only_solves(reach: Reach) -> bool:
+    """Whether all the goals that may be suspended are a constraint solver's. Those have no
+    effects, and come to the same whether two unifications wake them together or in turn."""
+    found = {key: builtins.lookup(key) for key in _called(reach)}
+    homes = {builtins.home(key) or "" for key, b in found.items() if b and b.hazard == "attributes"}
+    unseen = reach.unknown is not None or reach.sealed & Opaque.ATTRIBUTES
+    return bool(homes) and not unseen and all(home.startswith("clp") for home in homes)
+
+
 def _called(reach: Reach) -> dict[Indicator, None]:
     """If a goal is built at run time, any built-in that the code reached names may be called."""
     called = dict(reach.builtins)

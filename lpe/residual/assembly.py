@@ -9,7 +9,13 @@ from typing import NamedTuple
 
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.database import Database
-from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading, watches_entry
+from lpe.program.hazards import (
+    find_hazards,
+    only_solves,
+    reach_of_goals,
+    reach_of_loading,
+    watches_entry,
+)
 from lpe.program.loading.directives import directive, indicator_term, loads
 from lpe.program.loading.hooks import expands_goals, takes
 from lpe.program.loading.writing import Item as Item
@@ -77,6 +83,8 @@ class Assembly:
         self.hazards = find_hazards(self.reach, loading)
         if self.hazards.fatal:
             raise Unspecializable(self._in_the_source(loading) or self.hazards.fatal)
+        self.watched = wakeups and not only_solves(self.reach)
+        """Whether a goal could see a kept clause's equations move into its head, for an index."""
         self._add_other_callers([*keep, *self.wrapped])
         if why := watches_entry(self.reach):
             raise Unspecializable(why)
@@ -181,7 +189,7 @@ class Assembly:
             return [item.position] if item.position else []
         if item.implicit or shows_compilation(item, self.reach):
             return [item]
-        safe = safe_to_compile(item, self.program, self.wakeups)
+        safe = safe_to_compile(item, self.program, self.watched)
         if safe is not item and is_needed(key):
             return [qualifier.kept(safe)]
         return [item] if is_needed(key) else []

@@ -243,3 +243,14 @@ def test_many_rules_keep_their_index_beside_suspended_goals():
     queries = "p(k9(1), 1, R)", "p(k9(_), 1, R)", "freeze(K, throw(woken)), p(K, 1, R)"
     result = no_worse(text, "p(K, Y, R)", *queries)
     assert sum(clause.guard is not None for clause in clauses(result)) >= 12
+
+
+def test_a_kept_clause_keeps_its_index_beside_a_constraint_solver():
+    text = """
+        :- use_module(library(clpfd)).
+        p(L, R) :- size(L, 0, N), R #= N + 1.
+        size(L, A, A) :- L = [].
+        size(L, A, N) :- L = [_|T], B is A + 1, size(T, B, N).
+        size(L, A, s(A)) :- L = other.
+    """
+    no_worse(text, "p(L, R)", "p([a, b, c], R)")
