@@ -2,10 +2,32 @@
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, Or
+from lpe.engine.code import Code, If, Or, code_of
 from lpe.engine.origins import inheriting
-from lpe.residual.predicates import Residual, cuts
-from lpe.terms import CUT, FAIL
+from lpe.program.control import has_cut, is_callable, leaves
+from lpe.residual.predicates import Predicate, Residual, cuts, map_goals
+from lpe.terms import CUT, FAIL, TRUE, Struct, Term, arguments, variables
+
+
+def compile_called_bodies(residual: Residual) -> None:
+    """The engine confines a branch's cut with `call/1`, which is still there if a budget ended
+    first. That would compile its body at each turn of a loop, and has no last call."""
+
+    def compiled(goal: Struct) -> Struct:
+        (body,) = arguments(goal, "call", 1) or (TRUE,)
+        if not has_cut(body) or not all(map(_is_plain, leaves(body))):
+            return goal
+        code = code_of(residual.database.link(body, None))
+        part = Predicate(variables(body), code, predicate.node)
+        part.part = True
+        return Struct(residual.add(part), tuple(part.params))
+
+    for predicate in list(residual.predicates.values()):
+        predicate.body = map_goals(predicate.body, compiled)
+
+
+def _is_plain(goal: Term) -> bool:
+    return is_callable(goal) and not (arguments(goal, "|", 2) or arguments(goal, ":", 2))
 
 
 def remove_cuts(residual: Residual) -> None:

@@ -10,7 +10,7 @@ from lpe.engine.record import Decision, Run
 from lpe.residual.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.arithmetic import Arithmetic
 from lpe.residual.constants import pass_constants
-from lpe.residual.cuts import remove_cuts
+from lpe.residual.cuts import compile_called_bodies, remove_cuts
 from lpe.residual.equations import Hoisting, fuse_equations, keep_last_calls
 from lpe.residual.facts import FREE
 from lpe.residual.indexing import index_first
@@ -68,6 +68,7 @@ def assume(residual: Residual, assumptions: Sequence[tuple[Predicate, Term]]) ->
 
 def optimize(residual: Residual, passes: Collection[str]) -> None:
     residual.prune()
+    compile_called_bodies(residual)
     if residual.wakeups:  # Every other pass rearranges unifications.
         passes = {"inline", "raf", "far", "merge", "index"}.intersection(passes)
     if "simplify" in passes:

@@ -254,3 +254,8 @@ def test_a_kept_clause_keeps_its_index_beside_a_constraint_solver():
         size(L, A, s(A)) :- L = other.
     """
     no_worse(text, "p(L, R)", "p([a, b, c], R)")
+
+
+def test_a_spent_budget_leaves_no_loop_inside_a_meta_call():
+    text = "p(N, R) :- N > 0, !, ( N mod 2 =:= 0 -> ! ; true ), M is N - 1, p(M, R).\np(_, done)."
+    assert no_worse(text, "p(N, R)", "p(100000, R)", budget=Budget(steps=3)).run.exhausted
