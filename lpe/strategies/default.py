@@ -53,7 +53,10 @@ class StaticControl(UnfoldingRule):
             return self._at_branching(call)
         if not call.leftmost:
             size = call.term.size
-            shrinks = all(size < ancestor.term.size for ancestor in call.ancestors)
+            # One that was itself unfolded early is smaller than all before it.
+            early = call.previous and not call.previous.leftmost
+            earlier = islice(call.ancestors, 1 if early else None)
+            shrinks = all(size < ancestor.term.size for ancestor in earlier)
             return None if shrinks else Alarm("it does not shrink", call.previous)
         if call.previous is None:
             return None
