@@ -64,6 +64,7 @@ class _Lifting:
             for call in calls_in(predicate.body):
                 self.sites.setdefault(call.name, []).append((name, call))
         self.lifted: dict[str, dict[Struct, Var]] = {name: {} for name in residual.predicates}
+        self.heads = [p.head for p in residual.predicates.values() if p.head is not None]
         self.parts = cache(_large_parts)
         self.callers = cache(self._callers)
 
@@ -88,7 +89,16 @@ class _Lifting:
                 predicate.params = [*predicate.params, lifted[term]]
             return lifted.get(term)
 
-        named = partial(_with_names, self.residual, name=parameter, keyed=predicate.inputs)
+        def from_query(term: Struct) -> Var | None:
+            given = any(term in self.parts(head) for head in self.heads)
+            return parameter(term) if given else None
+
+        def named(goal: Struct) -> Struct:
+            # An equation gives its term away. The original may make an equal one at each turn.
+            naming = from_query if sides(goal) else parameter
+            return _with_names(self.residual, goal, naming, inputs)
+
+        inputs = predicate.inputs
         predicate.body = map_goals(predicate.body, named)
         return new
 
@@ -230,9 +240,13 @@ def _with_names(
         """A goal, or a closure that gets `extra` arguments."""
         if type(term) is not Struct or term.size <= LARGE_TERM:
             return term
-        builtin = residual.database.builtin((term.name, len(term.args) + extra))
-        if builtin and (not builtin.succeeds or term.name in _EVALUATING):
+        key = term.name, len(term.args) + extra
+        builtin = residual.database.builtin(key)
+        if builtin and (builtin.hazard or not builtin.succeeds or term.name in _EVALUATING):
             return term
+        known = is_call(term) or is_control(term) or key == (":", 2)
+        if not (known or builtin or residual.database.clauses(key)):
+            return term  # It may change the term in place, or be what builds such a term.
         modes = builtin.meta if builtin else ()
         if is_control(term):
             modes = (0, 0)

@@ -93,3 +93,29 @@ def test_a_term_that_is_passed_on_stays_one(text):
 def test_a_copy_of_an_argument_is_a_copy():
     text = "p(A, B) :- A = c(X, Y, Z), nonvar(X), B = c(X, Y, Z)."
     no_worse(text, "p(A, B)", changed("A = c(1, 2, 3), p(A, B)"))
+
+
+BOARD = f"new(t({', '.join('0' * 50)})).\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """p(N, R) :- findall(V, ( between(1, N, _), new(T), arg(1, T, V), nb_setarg(1, T, 9) ), R).
+        """,
+        """p(N, R) :- findall(V, ( between(1, N, _), new(T), go(N, T, V) ), R).
+        go(0, T, V) :- !, arg(1, T, V), nb_setarg(1, T, 9).
+        go(N, T, V) :- M is N - 1, go(M, T, V).""",
+    ],
+)
+def test_a_large_term_that_is_changed_in_place_is_built_each_time(text):
+    no_worse(BOARD + text, "p(N, R)", "p(3, R)")
+
+
+def test_a_large_term_that_each_turn_makes_is_new_each_time():
+    text = """
+        p(N, L) :- new(T), go(N, T, L).
+        go(0, _, []) :- !.
+        go(N, T, [T|L]) :- M is N - 1, new(U), go(M, U, L).
+    """
+    no_worse(BOARD + text, "p(N, L)", changed("p(3, [_, A, B])"))
