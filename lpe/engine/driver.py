@@ -160,6 +160,7 @@ class Driver:
                     node.code = unfolder.unfold()
                 finally:
                     node.tree = unfolder.root
+                    node.sources |= unfolder.store.identities.sources
                 states = [exit.state for exit in unfolder.exits]
                 if node not in self._assumed:
                     node.success = self._join(goal, states, loop=False)

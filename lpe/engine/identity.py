@@ -11,6 +11,8 @@ from operator import is_not
 
 from lpe.terms import Struct, Substitution, Term, Var, resolve
 
+LARGE_TERM = 40
+"""The symbols from which a term is better passed on than built again."""
 DEEPEST = 200
 """The symbols in a term, beyond which only its arguments are looked at."""
 
@@ -21,6 +23,8 @@ class Identities:
     def __init__(self, bindings: Substitution) -> None:
         self.bindings = bindings
         self._built: dict[int, Struct] = {}
+        self.sources: dict[int, tuple[Struct, Struct]] = {}
+        """For each large term that `built` has made: itself, and what it is a copy of."""
         self._held: dict[int, tuple[Term, Var, object]] = {}
         """For a term: itself, a run-time variable that holds it, and a token of that binding."""
         self._tokens: dict[Var, object] = {}
@@ -29,8 +33,10 @@ class Identities:
         """The term as a variable's value. All uses of a clause share its ground terms, which
         are new ones each time at run time."""
         if type(term) is Struct and term.ground and id(term) not in self._built:
-            term = Struct(term.name, term.args)
+            source, term = term, Struct(term.name, term.args)
             self._built[id(term)] = term
+            if term.size >= LARGE_TERM:
+                self.sources[id(term)] = term, source
         return term
 
     def hold(self, var: Var) -> None:

@@ -129,6 +129,8 @@ class Node:
         """A conjunction at or below it has become one loop."""
         self.tree: Step | None = None
         self.code: Code = []
+        self.sources: dict[int, tuple[Struct, Struct]] = {}
+        """Of the large terms in its tree, as in `lpe.engine.identity`."""
         self.success: Success | None = None
         """None if no call of the goal succeeds."""
         self.cases: dict[Var, tuple[Term, ...]] = {}

@@ -12,9 +12,11 @@ from functools import cache, partial
 from itertools import chain, repeat
 from operator import is_not
 
-from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
+from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
+from lpe.engine.identity import LARGE_TERM
+from lpe.engine.record import Node, Run
 from lpe.program.control import is_control
-from lpe.residual.facts import COMPARISONS, LARGE_TERM
+from lpe.residual.facts import COMPARISONS
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -64,7 +66,7 @@ class _Lifting:
             for call in calls_in(predicate.body):
                 self.sites.setdefault(call.name, []).append((name, call))
         self.lifted: dict[str, dict[Struct, Var]] = {name: {} for name in residual.predicates}
-        self.heads = [p.head for p in residual.predicates.values() if p.head is not None]
+        self.remade: dict[Term, bool] = {}
         self.parts = cache(_large_parts)
         self.callers = cache(self._callers)
 
@@ -89,13 +91,13 @@ class _Lifting:
                 predicate.params = [*predicate.params, lifted[term]]
             return lifted.get(term)
 
-        def from_query(term: Struct) -> Var | None:
-            given = any(term in self.parts(head) for head in self.heads)
-            return parameter(term) if given else None
+        def given_away(term: Struct) -> Var | None:
+            if not (predicate.node and term.ground and self._is_handed(name, term)):
+                return None
+            return None if self._is_remade(term, predicate.node.run) else parameter(term)
 
         def named(goal: Struct) -> Struct:
-            # An equation gives its term away. The original may make an equal one at each turn.
-            naming = from_query if sides(goal) else parameter
+            naming = given_away if sides(goal) else parameter
             return _with_names(self.residual, goal, naming, inputs)
 
         inputs = predicate.inputs
@@ -127,6 +129,26 @@ class _Lifting:
         whole = any(arg.size == term.size and arg == term for arg in data)
         return whole and set(variables(term)) <= set(predicate.params)
 
+    def _is_remade(self, term: Struct, run: Run) -> bool:
+        """Whether code that is handed the term also makes an equal one. Its answers must then not
+        all get the same."""
+        if term not in self.remade:
+            handed: dict[Node | None, set[int]] = {}
+            for node in run.nodes:
+                own = _occurrences(term, node.term)
+                if node.status == "done" and (own or node.parent in handed):
+                    handed[node] = own
+            uses: list[tuple[Node | None, Term]] = []
+            uses += [(d.parent, d.goal.term) for d in run.decisions if d.source is None]
+            uses += [(node, goal) for node in handed if node for goal in goals_in(node.code)]
+            self.remade[term] = any(
+                (id(node.sources[each][1]) if each in node.sources else each) not in handed[node]
+                for node, use in uses
+                if node and node in handed
+                for each in _occurrences(term, use)
+            )
+        return self.remade[term]
+
     def _lasts(self, name: str, term: Term, seen: set[tuple[str, Term]]) -> bool:
         """Whether every turn of the loop hands the term on unchanged."""
         if (name, term) in seen:
@@ -152,6 +174,19 @@ class _Lifting:
 
 def _as_passed(term: Term, callee: Predicate, call: Struct) -> Term:
     return substitute(term, dict(zip(callee.params, call.args, strict=False)))
+
+
+def _occurrences(term: Struct, inside: Term) -> set[int]:
+    """The identities of the parts that equal the term."""
+    found, seen, pending = set(), set(), [inside]
+    while pending:
+        part = pending.pop()
+        if type(part) is Struct and part.size >= term.size and id(part) not in seen:
+            seen.add(id(part))
+            if part.size == term.size and part == term:
+                found.add(id(part))
+            pending += part.args
+    return found
 
 
 def _large_parts(term: Term) -> set[Term]:

@@ -25,9 +25,6 @@ UNKNOWN = ANY | OPEN
 FREE = UNBOUND | OPEN
 """The mode of an argument that is unbound and shares with nothing."""
 
-LARGE_TERM = 40
-"""The symbols from which a term is better passed on than built again."""
-
 LESS, EQUAL, GREATER, UNORDERED = 1, 2, 4, 8
 COMPARISONS = {
     "<": LESS,

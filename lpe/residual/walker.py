@@ -7,13 +7,14 @@ from collections import Counter
 from typing import Protocol
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
+from lpe.engine.identity import LARGE_TERM
 from lpe.engine.origins import inheriting
 from lpe.program.builtins import expression_kind, partial_evaluate
 from lpe.program.builtins.kinds import INTEGER, NONVAR, NUMBER
 from lpe.program.rules import symbol
 from lpe.residual.blocks import Block
 from lpe.residual.choices import flattens, selector
-from lpe.residual.facts import COMPARISONS, FREE, LARGE_TERM, OPEN, UNKNOWN, Facts
+from lpe.residual.facts import COMPARISONS, FREE, OPEN, UNKNOWN, Facts
 from lpe.residual.predicates import (
     Predicate,
     Residual,

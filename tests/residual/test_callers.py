@@ -112,10 +112,21 @@ def test_a_large_term_that_is_changed_in_place_is_built_each_time(text):
     no_worse(BOARD + text, "p(N, R)", "p(3, R)")
 
 
-def test_a_large_term_that_each_turn_makes_is_new_each_time():
+@pytest.mark.parametrize("turn", ["R = T, new(U)", "new(R), U = T", "R = T, duplicate_term(T, U)"])
+def test_a_large_term_that_each_turn_makes_is_new_each_time(turn):
+    text = f"""
+        p(N, L) :- new(T), go(N, T, L).
+        go(0, _, []) :- !.
+        go(N, T, [R|L]) :- M is N - 1, {turn}, go(M, U, L).
+    """
+    no_worse(BOARD + text, "p(N, L)", changed("p(3, [_, A, B])"))
+
+
+def test_a_large_term_that_each_turn_passes_on_stays_one():
     text = """
         p(N, L) :- new(T), go(N, T, L).
         go(0, _, []) :- !.
-        go(N, T, [T|L]) :- M is N - 1, new(U), go(M, U, L).
+        go(N, T, [T|L]) :- M is N - 1, go(M, T, L).
     """
-    no_worse(BOARD + text, "p(N, L)", changed("p(3, [_, A, B])"))
+    queries = changed("p(3, [_, A, B])"), "p(20000, _)"
+    no_worse(BOARD + text, "p(N, L)", *queries)
