@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from lpe.engine.code import VERSION, Code, If, Meta, blocks
+from lpe.engine.origins import Traced, inheriting, origins
+from lpe.engine.record import Step
 from lpe.residual.clauses import solved
-from lpe.residual.predicates import Residual, calls_in, is_call
+from lpe.residual.predicates import Residual, calls_in, is_call, map_blocks
 from lpe.terms import Atom, Struct, Term, variant_key
 
 
@@ -28,8 +30,37 @@ def merge_equal(residual: Residual) -> None:
             break
         count = len(first)
         keys = {name: (chosen[name], *map(chosen.get, callees[name])) for name in predicates}
+    twins: dict[str, list[Code]] = {}
+    for name, kept in chosen.items():
+        if name != kept:
+            twins.setdefault(kept, []).append(predicates[name].body)
+    for name, others in twins.items():
+        predicates[name].body = _standing_for(predicates[name].body, others)
     residual.rewrite_calls(lambda call: Struct(chosen[call.name], call.args))
     residual.prune()
+
+
+def _standing_for(code: Code, others: list[Code]) -> Code:
+    """The code, in which each block also has the origins of its twins in the others."""
+    count, alike = len(_inner(code)), []
+    steps: list[Step] = []
+    for other in others:
+        if len(inner := _inner(other)) == count:
+            alike.append(inner)
+            steps += other.steps if type(other) is Traced else ()
+        else:  # The same clauses, out of other blocks.
+            steps += origins(other)
+    places = iter(range(count))
+
+    def merged(block: Code) -> Code:
+        at = next(places)
+        return _standing_for(block, [inner[at] for inner in alike])
+
+    return inheriting(Traced([map_blocks(each, merged) for each in code], steps), code)
+
+
+def _inner(code: Code) -> list[Code]:
+    return [block for each in code for block in blocks(each)]
 
 
 def _as_term(code: Code) -> Term:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import gzip
 import json
-import os
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -16,14 +15,13 @@ from lpe.engine.record import Decision, Node, Step
 from lpe.online import Outcome, deep_recursion
 from lpe.program.clauses import Clause, Program
 from lpe.residual.assembly import Generated
-from lpe.syntax import write_clause
-from lpe.terms import TRUE, Struct
 from lpe.views import drawing, layout, theme
 from lpe.views.diagram import Vertex, merged
-from lpe.views.global_tree import GlobalTree
+from lpe.views.global_tree import GlobalTree, steps_of
 from lpe.views.highlighting import LONGEST, tokens
 from lpe.views.local_tree import LocalTree, drawn_steps
 from lpe.views.provenance import Provenance
+from lpe.views.source import Source
 
 Json = dict[str, Any]
 
@@ -62,7 +60,13 @@ class Scene:
         self.title = title
         self.vertices = vertices
         self.program = program
-        self._source, self._blocks = _source_blocks(program)
+
+    @cached_property
+    def _source(self) -> Source:
+        return Source(self.program, self._used())
+
+    def _used(self) -> Iterable[Clause]:
+        return (clause for vertex in self.vertices for clause in vertex.clauses)
 
     @property
     def picture(self) -> list[Vertex]:
@@ -79,8 +83,8 @@ class Scene:
             "inks": theme.INKS,
             "marks": theme.MARKS,
             "tree": self._tree(self.vertices),
-            "source": _coloured(self._source),
-            "clauses": sorted(set(self._blocks.values())),
+            "source": _coloured(self._source.blocks),
+            "clauses": self._source.clauses,
             "parts": {},
         }
 
@@ -110,7 +114,7 @@ class Scene:
             "caption": vertex.legend,
             "label": [merged(line) for line in vertex.label],
             "facts": [(h, c if isinstance(c, str) else merged(c)) for h, c in vertex.facts],
-            "clauses": [self._blocks[each] for each in vertex.clauses if each in self._blocks],
+            "clauses": self._source.find(vertex.clauses),
             "size": (box.width, box.height, box.reach, box.label),
         }
         return {name: value for name, value in fields.items() if value is not None}
@@ -136,6 +140,9 @@ class RunScene(Scene):
     @property
     def picture(self) -> list[Vertex]:
         return self.tree.vertices if self.start is None else self.local(self.start).vertices
+
+    def _used(self) -> Iterable[Clause]:
+        return _clauses_of(step for node in self.outcome.run.nodes for step in steps_of(node))
 
     def local(self, number: int) -> LocalTree:
         if number not in self._locals:
@@ -177,12 +184,11 @@ class RunScene(Scene):
         predicate = generated.predicate
         origin = self._provenance.trace(predicate.written[position], predicate.node)
         steps = [step for each in origin.values() for step in each]
-        used = {rule.clause for step in steps for rule in (step.rule, *step.searched) if rule}
         return {
             "branches": [
                 (node.number, self._vertices(node, each)) for node, each in origin.items()
             ],
-            "source": sorted({self._blocks[clause] for clause in used if clause in self._blocks}),
+            "source": self._source.find(_clauses_of(steps)),
         }
 
     def _vertices(self, node: Node, steps: set[Step]) -> list[int]:
@@ -194,6 +200,10 @@ class RunScene(Scene):
     @cached_property
     def _provenance(self) -> Provenance:
         return Provenance(self.outcome.run)
+
+
+def _clauses_of(steps: Iterable[Step]) -> Iterator[Clause]:
+    return (rule.clause for step in steps for rule in (step.rule, *step.searched) if rule)
 
 
 def _narration(decision: Decision) -> str:
@@ -214,33 +224,6 @@ def _coloured(blocks: list[str]) -> list[list[tuple[str, str]]]:
         coloured.append(tokens(block) if room > 0 else [(block, "")])
         room -= len(block)
     return coloured
-
-
-def _source_blocks(program: Program) -> tuple[list[str], dict[Clause, int]]:
-    """The text in blocks, and the block of each clause. Those of other files come at the end."""
-    clauses = [item for item in program.items if isinstance(item, Clause) and item.position]
-    text, done = program.text, 0
-    blocks: list[str] = []
-    homes: dict[Clause, int] = {}
-    starts: dict[int, int] = {}
-    foreign = []
-    for clause in clauses:
-        place = clause.position
-        assert place is not None
-        own = place.file == str(program.path) if program.path else not os.path.isfile(place.file)
-        if own and place.start >= done and place.end > place.start:
-            blocks += text[done : place.start], text[place.start : place.end]
-            starts[place.start], done = len(blocks) - 1, place.end
-        if own and place.start in starts:
-            homes[clause] = starts[place.start]
-        else:
-            foreign.append(clause)
-    blocks.append(text[done:] + "\n% From other files\n" * bool(foreign))
-    for clause in foreign:
-        homes[clause] = len(blocks)
-        term = clause.head if clause.body is TRUE else Struct(":-", (clause.head, clause.body))
-        blocks.append(write_clause(term, program.syntax))
-    return blocks, homes
 
 
 def _residual_blocks(outcome: Outcome) -> tuple[list[str], dict[int, tuple[Generated, int]]]:

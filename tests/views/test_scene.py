@@ -63,6 +63,27 @@ def test_a_branch_that_a_pass_removes_is_not_lit():
     assert "atom" not in clause and source == text.splitlines()[::2]
 
 
+def test_clauses_of_modules_and_libraries_are_lit(tmp_path):
+    (tmp_path / "m.pl").write_text(":- module(m, [r/1]).\nr(X) :- h(X).\nh(1).\nh(2).\n")
+    text = f":- use_module('{tmp_path}/m').\np(X) :- r(X).\nq :- m:h(2).\n"
+    found = dict(origins(text, "p(X)", "default"))
+    assert found["p(2)."] == ["p(X) :- r(X).", "r(X) :- m:h(X).", "m:h(2)."]
+    assert origins(text, "q", "default") == [("q.", ["q :- m:h(2).", "m:h(2)."])]
+
+    text = ":- use_module(library(dcg/basics)).\np(T) :- digit(0'1, [0'1|T], T), member(T, [a]).\n"
+    ((_, source),) = origins(text, "p(T)", "default")
+    assert {"p", "digit", "member", "lpe:member"} <= {each.partition("(")[0] for each in source}
+
+
+def test_merged_versions_light_the_branches_of_both():
+    walks = "a([]).\na([x|T]) :- a(T).\nb([]).\nb([x|T]) :- b(T).\n"
+    *_, (base, of_base), (step, of_step) = origins(
+        f"p(X, Y) :- a(X), write(x), b(Y).\n{walks}", "p(X, Y)", "default"
+    )
+    assert "([])" in base and of_base == walks.splitlines()[::2]
+    assert "[x|" in step and of_step == walks.splitlines()[1::2]
+
+
 def test_a_node_that_is_still_called_is_not_followed():
     text = "p(X) :- write(X), q(X).\nq(a).\nq(b).\n"
     (_, source), *_ = origins(text, "p(X)", vary(PRESETS["classic"], without=["inline"]))[-3:]
