@@ -137,7 +137,7 @@ class Grades:
         if name in self._problems:
             return self._problems[name]
         note = self.results.problems[name]
-        found = find_problems([note.source])[0][0]
+        found = find_problems([note.source], note.loaded)[0][0]
         if found.digest != note.digest:
             raise LpeError(f"the problem {name} has changed since it was graded")
         return found
@@ -188,6 +188,7 @@ def grade(
     *,
     grid: Mapping[str, Sequence[object]] | None = None,
     external: Mapping[str, str] | None = None,
+    load: bool = False,
     budget: Budget = Settings.budget,
     timeout: float = Settings.timeout,
     memory: int = Settings.memory,
@@ -207,7 +208,8 @@ def grade(
     `mine.py:name` or `offline`; by default, the main presets. `grid` varies each along axes, as in
     `{"order": ["embedding", "size"], "without": ["-", "all"]}`. `external` has the commands of
     other specialisers by name, with `{program}`, `{goal}` and `{out}`. With `counterexamples`, a
-    program on which it never stops is sought for each strategy.
+    program on which it never stops is sought for each strategy. With `load`, SWI-Prolog loads each
+    program first, which runs its directives and macros.
 
     `timeout` is in seconds of CPU time and `memory` in megabytes. Results are kept in `cache` as
     they come, and used again unless `fresh`. `scheduler` is the address of a Dask cluster.
@@ -216,7 +218,7 @@ def grade(
     given = strategies if isinstance(strategies, list | tuple | Mapping) else [strategies]
     entrants = find_entrants(given, grid, external, levelled=True)
     wanted = [problems] if isinstance(problems, str | PathLike | Problem) else list(problems)
-    found, warnings = find_problems(wanted)
+    found, warnings = find_problems(wanted, load)
     results = sweep(
         found,
         entrants,

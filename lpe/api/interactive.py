@@ -100,7 +100,10 @@ class Workbench(Lasting, ipywidgets.VBox):  # type: ignore[misc]
             program = self._program
             if self.source.value != program.text:
                 program = parse_program(
-                    self.source.value, str(program.path or "program"), program.path
+                    self.source.value,
+                    str(program.path or "program"),
+                    program.path,
+                    program.modules.loaded,
                 )
             named = [(self.menus.name, self.menus.strategy)]
             named += [(self.rival.value, PRESETS[self.rival.value])] if self.rival.value else []

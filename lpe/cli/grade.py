@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from lpe.api.grading import Grades, input_files
+from lpe.cli.options import load_option
 from lpe.errors import LpeError
 from lpe.files import AnyPath, refuse_to_overwrite, write_atomically
 from lpe.grading import tables
@@ -41,6 +42,7 @@ def _file(name: str, help: str) -> Callable[[Any], Any]:
     metavar="NAME=COMMAND",
     help="Another specialiser; COMMAND has {program}, {goal} and {out}.",
 )
+@load_option
 @_file("csv", "Write every row here.")
 @_file("html", "Write a report here.")
 @_file("json", "Write all results here.")
@@ -77,6 +79,7 @@ def command(
     specs: tuple[str, ...],
     grid: tuple[str, ...],
     external: tuple[str, ...],
+    load: bool,
     plots: str | None,
     show: str,
     in_full: bool,
@@ -103,7 +106,7 @@ def command(
 
     Exit status: 0 done, 1 some verdict is different, 2 bad input.
     """
-    problems, warnings = find_problems(wanted)
+    problems, warnings = find_problems(wanted, load)
     for warning in warnings:
         click.echo(f"warning: {warning}", err=True)
     if listing:

@@ -30,6 +30,7 @@ class Problem:
 
     `source` finds its `file` again: a path, or a name in the suite. The program is the file `path`,
     or else `text`. Terms are held as text, which another process can read however deep they are.
+    A `loaded` program is read by having SWI-Prolog load it.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Problem:
     file: str = ""
     tags: tuple[str, ...] = ()
     description: str = ""
+    loaded: bool = False
 
     @classmethod
     def of(
@@ -61,19 +63,20 @@ class Problem:
             path=os.path.abspath(program.path) if program.path else None,
             text="" if program.path else program.text,
             files=Snapshot.of(map(str, program.files)),
+            loaded=program.modules.loaded,
         )
 
     @property
     def digest(self) -> str:
         queries = self.test_queries, self.timed_queries
-        return digest(self.goals, queries, self.text, self.files.digest)
+        return digest(self.goals, queries, self.text, self.files.digest, *["loaded"] * self.loaded)
 
     def load(self, scratch: Path) -> tuple[Program, list[Term]]:
         """The program and its goals. `scratch` takes a copy, if the files here have changed."""
         if self.path:
-            program = load_program(self.files.locate(self.path, scratch))
+            program = load_program(self.files.locate(self.path, scratch), self.loaded)
         else:
-            program = parse_program(self.text)
+            program = parse_program(self.text, load=self.loaded)
         return program, [read_goal(goal, program) for goal in self.goals]
 
 
@@ -88,7 +91,7 @@ def _texts(terms: Iterable[Term], program: Program) -> tuple[str, ...]:
     return tuple(map(text, terms))
 
 
-def read_problem(path: Path, warnings: list[str]) -> Problem:
+def read_problem(path: Path, warnings: list[str], load: bool = False) -> Problem:
     """Facts after `orig_prog` are read with the program's operators. Unknown facts are ignored."""
     reader = Reader(read_text(path), file=str(path))
     facts: dict[str, Term] = {}
@@ -97,7 +100,7 @@ def read_problem(path: Path, warnings: list[str]) -> Problem:
         if type(term) is Struct and len(term.args) == 1 and term.name not in facts:
             facts[term.name] = term.args[0]
             if term.name == "orig_prog":
-                program = _program(term.args[0], path)
+                program = _program(term.args[0], path, load)
                 reader.syntax = program.syntax
     if program is None or "pd_query" not in facts:
         raise LpeError(f"{path} has no fact {'pd_query' if program else 'orig_prog'}/1")
@@ -133,12 +136,12 @@ def read_problem(path: Path, warnings: list[str]) -> Problem:
     )
 
 
-def _program(name: Term, problem: Path) -> Program:
+def _program(name: Term, problem: Path, load: bool) -> Program:
     if not (text := path_text(name)):
         raise LpeError(f"{problem}: orig_prog must name a file")
     # DPPD writes '/orig/x.pro' for a file beside the problem.
     beside = problem.parent / text.lstrip("/")
-    return load_program(text if os.path.isabs(text) and os.path.isfile(text) else beside)
+    return load_program(text if os.path.isabs(text) and os.path.isfile(text) else beside, load)
 
 
 def _words(term: Term) -> str:
@@ -146,7 +149,9 @@ def _words(term: Term) -> str:
     return " ".join((write_term(term) if text is None else text).split())
 
 
-def find_problems(wanted: Sequence[AnyPath | Problem] = ()) -> tuple[list[Problem], list[str]]:
+def find_problems(
+    wanted: Sequence[AnyPath | Problem] = (), load: bool = False
+) -> tuple[list[Problem], list[str]]:
     """The problems in files and folders, or of the suite by name or tag; by default, the suite.
 
     Also gives warnings: a folder's unreadable problem is left out, so that the others are graded.
@@ -156,15 +161,15 @@ def find_problems(wanted: Sequence[AnyPath | Problem] = ()) -> tuple[list[Proble
     suite: list[Problem] = []
     for each in wanted or [SUITE]:
         if isinstance(each, Problem):
-            found.append(each)
+            found.append(replace(each, loaded=each.loaded or load))
         elif os.path.isdir(each) and (isinstance(each, Path) or _problem_files(each)):
-            found += _read_folder(Path(each), warnings)
+            found += _read_folder(Path(each), warnings, load)
         elif os.path.isfile(each) and Path(each).suffix != ".pl":
-            found.append(read_problem(Path(each), warnings))
+            found.append(read_problem(Path(each), warnings, load))
         elif named := [path for path in _problem_files(SUITE) if path.stem == each]:
-            found.append(read_problem(named[0], warnings))
+            found.append(read_problem(named[0], warnings, load))
         else:
-            suite = suite or _read_folder(SUITE, warnings)
+            suite = suite or _read_folder(SUITE, warnings, load)
             found += [p for p in suite if each in p.tags] or _refuse(os.fspath(each), suite)
     unique = {(p.file, p.name, p.digest): p for p in found}
     names = Counter(problem.name for problem in unique.values())
@@ -182,11 +187,11 @@ def _problem_files(folder: AnyPath) -> list[Path]:
     return [path for path, skip in zip(paths, hidden, strict=True) if not skip]
 
 
-def _read_folder(folder: Path, warnings: list[str]) -> list[Problem]:
+def _read_folder(folder: Path, warnings: list[str], load: bool) -> list[Problem]:
     problems, errors = [], []
     for path in _problem_files(folder):
         try:
-            problems.append(read_problem(path, warnings))
+            problems.append(read_problem(path, warnings, load))
         except LpeError as error:
             errors.append(error)
             warnings.append(f"left out {path}: {str(error).splitlines()[0]}")

@@ -45,6 +45,7 @@ class ProblemNote:
     digest: str
     tags: list[str]
     description: str
+    loaded: bool = field(default=False, metadata=_OPTIONAL)
 
 
 @dataclass(frozen=True)

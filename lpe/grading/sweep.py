@@ -89,7 +89,10 @@ def sweep(
     searched = [found[_key(cell)] for cell in searches]
     return Results(
         [found[_key(cell)].row for cell in cells],
-        {p.name: ProblemNote(p.source, p.digest, list(p.tags), p.description) for p in problems},
+        {
+            p.name: ProblemNote(p.source, p.digest, list(p.tags), p.description, p.loaded)
+            for p in problems
+        },
         {
             e.name: StrategyNote(e.spec, e.axes, bool(e.command), e.digest, e.levelled)
             for e in entrants

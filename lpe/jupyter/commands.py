@@ -79,6 +79,7 @@ _strategies = click.option("--strategy", "-s", "strategies", multiple=True, **_S
 @_program
 @click.option("--fallback", is_flag=True, help="Have calls outside the goal run the original.")
 @click.option("--assume", metavar="TESTS", help="Such as 'ground(S), integer(N)'.")
+@click.option("--load", is_flag=True, help="Take the clauses from SWI-Prolog, after its macros.")
 @click.option("--output", "-o", metavar="FILE", help="Save the residual.")
 @click.argument("goal")
 @click.pass_obj
@@ -97,7 +98,7 @@ def specialize(
     if output:
         refuse_to_overwrite(output, [strategy.rpartition(":")[0]])
     wish = Wish(goal, lambda source: lpe.specialize(source, goal, chosen, **options))
-    result = wish.result = wish.make(context.program(name))
+    result = wish.result_for(context.program(name))
     context.wishes[name] = wish
     if output:
         result.save(output)

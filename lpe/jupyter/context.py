@@ -24,7 +24,12 @@ class Wish:
 
     goal: str
     make: Callable[[Program], Specialization]
-    result: Specialization | None = None
+    _last: tuple[Program, Specialization] | None = None
+
+    def result_for(self, program: Program) -> Specialization:
+        if self._last is None or self._last[0] is not program:
+            self._last = program, self.make(program)
+        return self._last[1]
 
 
 @dataclass
@@ -77,10 +82,9 @@ class Context:
         if (wish := self.wishes.get(name)) is None:
             which = f"program {name}" if name else "the program"
             raise LpeError(f"{which} has not been specialised yet: run %specialize GOAL first")
-        if wish.result is None or wish.result.program is not program:
-            wish.result = wish.make(program)
+        result = wish.result_for(program)
         self.announce(name, wish.goal)
-        return wish.result
+        return result
 
     def announce(self, name: str, goal: str | None) -> None:
         program = self.program(name)

@@ -31,5 +31,6 @@ def as_program(program: Program | AnyPath, load: bool = False) -> Program:
     if not isinstance(program, Program):
         return load_program(program, load)
     if load and not program.modules.loaded:
-        return parse_program(program.text, str(program.path or "<text>"), program.path, load)
+        name = program.spans[-1].position.file if program.spans else str(program.path or "<text>")
+        return parse_program(program.text, name, program.path, load)
     return program

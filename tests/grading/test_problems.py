@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lpe import swi
+from lpe.api.grading import Grades
 from lpe.errors import LpeError
 from lpe.grading.problems import find_problems
 
@@ -103,3 +104,14 @@ def test_a_problem_keeps_its_files_when_they_change_or_go(power, folder):
     assert find_problems([power])[0][0].digest != problem.digest
     program, _ = problem.load(folder / "scratch")
     assert len(program.predicates["power", 3]) == 2
+
+
+def test_a_program_is_loaded_only_on_request(power, grade):
+    macro = "goal_expansion(less(N, M), M is N - 1).\n"
+    source = Path("power.pl")
+    source.write_text(macro + source.read_text().replace("M is N - 1", "less(N, M)"))
+    (read,), (loaded,) = (grade(power, "default", load=load).results.rows for load in (False, True))
+    assert read.verdict == loaded.verdict == "same"
+    assert loaded.inferences < read.inferences
+    grade(power, "default", load=True).to_json("saved.json")
+    assert Grades.load("saved.json").rerun("power", "default").program.modules.loaded

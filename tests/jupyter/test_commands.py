@@ -54,6 +54,16 @@ def test_a_result_is_marked_once_its_program_changes(prolog):
         assert ("Out of date" not in prolog.now(result)) == current
 
 
+def test_load_specialises_what_the_macros_give(prolog):
+    prolog.run("goal_expansion(twice(X, Y), Y is 2 * X).\np(X, Y) :- twice(X, Y).")
+    assert "Y = 6" not in prolog.run("%specialize p(3, Y)").text
+    assert "Y = 6" in prolog.run("%specialize --load p(3, Y)").text
+    assert prolog.run("%residual p(3, Y)").out == "Y = 6.\n"
+    assert prolog.run("%check").text.startswith("same")
+    result = prolog.run(f"{REVERSE}%specialize --load rev(L, [], R)\n%explain")
+    assert f"In[{result.count}]:2: a goal was generalised" in result.out
+
+
 def test_a_full_stop_may_end_a_command(prolog):
     prolog.run(f"{POWER}%specialize power(X, 3, P).\n%explain.\n%answers 10.\n%tree --node 0.")
 
