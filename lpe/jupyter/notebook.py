@@ -85,7 +85,9 @@ class Notebook:
         self._update_variables()
 
     def _after_cell(self, result: ExecutionResult | None) -> None:
-        if result and result.success and not self._was_prolog and (key := cell_id()):
+        # JupyterLab sends no blank cell, so one from another front end must not count either.
+        ran = result and result.success and result.info and (result.info.raw_cell or "").strip()
+        if ran and not self._was_prolog and (key := cell_id()):
             for workspace in self.context.programs.values():
                 workspace.forget(key)  # It may have been a Prolog cell until now.
         self.context.headings.revise()

@@ -21,6 +21,8 @@ from typing import Any, NoReturn
 
 C_STACK = 120 << 20  # SWI-Prolog recurses in C to read and write. Linux leaves room for 128 MB.
 FILE_SIZE = 1 << 30
+ABORTS = ("Returned: '$aborted'.", "Returned: 'unwind(abort)'.")
+"""How pyswip reports `abort/0`, which no `catch/3` can stop."""
 ESCAPES = {code: f"\\x{code:x}\\" for code in (*range(32), ord("'"), ord("\\"), 127)}
 
 
@@ -92,7 +94,14 @@ class Server:
         goal = f"lpe_driver:request({prolog_text(name)}, {prolog_text(arguments)}, Reply)"
         # Where pyswip catches errors, it also turns the tracer off.
         traceable = name in ("ask", "converse")
-        (solution,) = self.prolog.query(goal, maxresult=1, catcherrors=not traceable)
+        try:
+            (solution,) = self.prolog.query(goal, maxresult=1, catcherrors=not traceable)
+        except Exception as error:
+            if not str(error).endswith(ABORTS):
+                raise
+            if not traceable:
+                os.abort()
+            return [["interrupted", "abort/0"]]
         return literal_eval(solution["Reply"].decode(errors="replace"))
 
     def fork(self) -> None:

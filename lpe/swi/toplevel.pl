@@ -23,9 +23,8 @@ ask(Text, MaxAnswers, Depth, Events) :-
     program_module(Module),
     retractall(interrupted),
     Left = left(MaxAnswers),
-    findall(Event, event(Module, Text, Depth, Left, Event), Events),
-    leave_debug_mode,
-    flush.
+    call_cleanup(findall(Event, event(Module, Text, Depth, Left, Event), Events),
+                 ( leave_debug_mode, flush )).
 
 event(Module, Text, Depth, Left, Event) :-
     (   catch(( solve(Module, Text, Bindings, Last), answer(Module, Depth, Bindings, Answer) ),

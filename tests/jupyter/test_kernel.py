@@ -280,6 +280,15 @@ def test_an_interrupt_keeps_the_program(prolog, cell):
     assert prolog.run("?- p(X).").out == "X = 1.\n"
 
 
+def test_abort_ends_only_the_query(prolog):
+    result = prolog.attempt("?- assertz(kept), writeln(before), catch(abort, _, true).")
+    assert result.error == f"error: In[{result.count}]:1: ended by abort/0"
+    assert (result.out, result.warnings) == ("before\n", "")
+    assert prolog.run("?- kept.").out == "true.\n"
+    result = prolog.attempt(":- abort.")
+    assert "loading was ended" in result.error and not result.warnings
+
+
 def test_halt_keeps_the_program(prolog):
     prolog.run("p(1).")
     prolog.run("q(2).")

@@ -102,3 +102,10 @@ def test_specialising_needs_no_swi_prolog(start):
     assert "cannot start SWI-Prolog" in python.run("%%prolog\np(one).").warnings
     assert "one" in python.run("%specialize p(X)").text
     assert "cannot start SWI-Prolog" in python.attempt("%%prolog\n?- p(X).").error
+
+
+def test_a_blank_cell_changes_nothing_whatever_ran_before(python):
+    python.run("%%prolog\nstays(1).", "blanked")
+    python.run("pass")
+    python.run(" ", "blanked")
+    assert python.run("%%prolog\n?- stays(X).").out == "X = 1.\n"
