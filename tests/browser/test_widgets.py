@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import is_across
+from tests.browser.looking import is_whole
 from tests.views.samples import REVERSE
 
 SETUP = f"import lpe\nprogram = lpe.parse_program({REVERSE!r})\ngoal = 'rev(L, [], R)'\n"
@@ -48,7 +48,7 @@ def test_the_workbench(lab):
     expect(out.locator(".lpe-selected")).to_have_count(2)
 
     for canvas in out.locator(".lpe-canvas").all():
-        assert is_across(canvas, canvas.locator(".lpe-box"))
+        assert is_whole(canvas, canvas.locator(".lpe-box"))
     assert "" not in out.locator("select").evaluate_all("all => all.map(menu => menu.value)")
 
     out.locator("textarea").fill("rev(a, [], b")
@@ -65,6 +65,17 @@ def test_the_workbench(lab):
 
     lab.command("kernelmenu:shutdown")
     expect(out.get_by_text("No kernel is behind this widget")).to_be_visible()
+
+
+def test_a_comparison_opens_with_both_trees_in_view(lab):
+    lab.open(SETUP + "bench = lpe.workbench(program, goal); bench.checked.value = False; bench")
+    out = lab.run(0)
+    expect(out.locator(".lpe-vertex").first).to_be_visible()
+    out.get_by_label("compare with").select_option("classic")
+    expect(out.locator(".lpe-selected")).to_have_count(2)
+    lab.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+    for canvas in out.locator(".lpe-canvas").all():
+        assert is_whole(canvas, canvas.locator(".lpe-box"))
 
 
 def test_the_workbench_outlives_a_whistle_that_raises_or_is_interrupted(lab):

@@ -58,6 +58,9 @@ class Explorer {
     if (scene.select == null) return;
     if (this.view.children.has(scene.select)) this.select(scene.select, true);
     else await this.replayAt?.(scene.select);
+    // That was no move of the user's, and the canvas may not have its size yet.
+    this.view.moved = false;
+    this.canvas.home();
   }
 
   async part(name) {
