@@ -21,6 +21,7 @@ from typing import Any, NoReturn
 
 C_STACK = 120 << 20  # SWI-Prolog recurses in C to read and write. Linux leaves room for 128 MB.
 FILE_SIZE = 1 << 30
+PL_BOOL, FF_FORCE = 17, 0x8000  # Of SWI-Prolog.h.
 ABORTS = ("Returned: '$aborted'.", "Returned: 'unwind(abort)'.")
 """How pyswip reports `abort/0`, which no `catch/3` can stop."""
 ESCAPES = {code: f"\\x{code:x}\\" for code in (*range(32), ord("'"), ord("\\"), 127)}
@@ -38,6 +39,13 @@ def set_limit(kind: int, wanted: int) -> None:
     with suppress(ValueError):  # macOS does not let a running process grow its stack.
         limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
         resource.setrlimit(kind, (limit, hard))
+
+
+def allow_signals() -> None:
+    """pyswip turns them off. Then no alarm or thread can end a wait, such as `sleep/1`."""
+    from pyswip.core import _lib
+
+    _lib.PL_set_prolog_flag(b"signals", PL_BOOL | FF_FORCE, True)
 
 
 class Server:
@@ -88,6 +96,8 @@ class Server:
             signal.setitimer(signal.ITIMER_PROF, 0)
             if name == "guard":
                 self.disconnect(value)
+            elif name == "start_session":
+                allow_signals()
             self.reply(value=value)
 
     def request(self, name: str, arguments: list[object]) -> Any:

@@ -13,6 +13,7 @@ trace_every_query :-
 %!  traced(+Goal, -Last)
 %   Last is true if no choice is left. The tracer is off from an answer until the next is sought.
 traced(Goal, Last) :-
+    ( current_prolog_flag(debug, true) -> debug ; true ),   % spy/1 sets only the flag.
     ( every_query -> trace ; true ),
     (   solved(Goal, Last),
         (   tracing

@@ -152,6 +152,11 @@ def test_threads_and_alarms_of_directives_go_on(session):
     assert shown(session.query("thread_get_message(main, M, [timeout(30)])")) == ["M = rung"]
 
 
+def test_an_alarm_ends_a_wait(session):
+    outcome = session.query("catch(call_with_time_limit(0.05, sleep(20)), E, true)")
+    assert shown(outcome) == ["E = time_limit_exceeded"]
+
+
 def test_random_numbers_do_not_repeat_after_a_load(session):
     drawn = set()
     for _ in range(2):
@@ -162,6 +167,12 @@ def test_random_numbers_do_not_repeat_after_a_load(session):
 
 def ports(outcome):
     return re.findall(r"(\w+): \(\d+\) (\S+)", re.sub(r"_\d+", "_", outcome.output))
+
+
+def test_a_spy_point_needs_no_earlier_trace(session):
+    session.load("n(1). m(X) :- n(X).")
+    session.query("spy(n/1)")
+    assert ports(session.query("m(X)")) == [("Call", "n(_)"), ("Exit", "n(1)")]
 
 
 def test_the_tracer_shows_the_ports_of_the_query_alone(session):
