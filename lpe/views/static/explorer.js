@@ -163,7 +163,7 @@ class Explorer {
       content = [
         html("h4", {}, "Where the clause comes from"),
         html("p", {}, nodes.length ? "It is made of the lit branches, which use the lit source clauses." : "No branch of the record leads to it."),
-        nodes.length > 1 && html("p", {}, `It covers ${nodes.length} nodes, since some were inlined:`),
+        nodes.length > 1 && html("p", {}, `It covers ${nodes.length} nodes, since some were inlined or merged:`),
         nodes.length > 1 && nodes.map((node) => open(node, `node ${node}`)),
         html("p", { class: "lpe-hint" }, "Click the background to clear."),
       ];
