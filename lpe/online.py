@@ -164,7 +164,9 @@ def _generate(
         Generated(predicate, comment_on(predicate, program), clauses_of(residual, key, versions))
         for key, predicate in residual.predicates.items()
     ]
-    return Assembly(database, outcome.generated, [*keep, *unchanged], names, context.wakeups)
+    optimise = "optimise" in outcome.strategy.passes
+    kept = [*keep, *unchanged]
+    return Assembly(database, outcome.generated, kept, names, context.wakeups, optimise)
 
 
 def _as_called(goals: Sequence[Term], database: Database) -> list[Term]:

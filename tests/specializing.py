@@ -21,8 +21,8 @@ def residual(text, goal, *queries, **options):
 
 
 def code(result):
-    """The residual on one line, without comments."""
-    return " ".join(re.sub(r"(?m)^%.*", "", result.residual).split())
+    """The residual on one line, without comments and the flag around generated clauses."""
+    return " ".join(re.sub(r"(?m)^%.*|^:- .*optimise[^.]*\.", "", result.residual).split())
 
 
 def called(result):

@@ -179,6 +179,7 @@ PASSES = {
     "index": "the switching argument first",
     "merge": "merging of equal versions",
     "dead": "removal of the original predicates that are no longer reachable",
+    "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
 }
 
 

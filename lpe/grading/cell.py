@@ -209,11 +209,13 @@ def specialize(
     assumptions: Iterable[Term] = (),
 ) -> online.Outcome:
     """With no strategy, the offline specialiser."""
-    if strategy is not None:
-        return online.specialize(program, goals, strategy, budget, fallback, list(assumptions))
-    from lpe.offline import specializer
+    if strategy is None:
+        from lpe.offline import specializer
 
-    return specializer.specialize(program, goals, budget, fallback)
+        strategy = specializer.strategy_for(program, goals)
+    # Original and residual race under equal flags, so that a flag earns nothing.
+    strategy = replace(strategy, passes=tuple(p for p in strategy.passes if p != "optimise"))
+    return online.specialize(program, goals, strategy, budget, fallback, list(assumptions))
 
 
 def fetch_strategy(entrant: Entrant, settings: Settings, scratch: Path) -> bytes:

@@ -23,6 +23,7 @@ from lpe.program.modules import mode_term
 from lpe.program.reachability import Reach
 from lpe.residual.comments import shown_key
 from lpe.residual.compiler import (
+    debug_topics,
     safe_to_compile,
     shows_compilation,
     with_lambdas_uncompiled,
@@ -30,6 +31,12 @@ from lpe.residual.compiler import (
 )
 from lpe.residual.names import Names
 from lpe.residual.notices import notices
+from lpe.residual.optimising import (
+    has_arithmetic,
+    same_under_optimise,
+    sets_optimise,
+    under_optimise,
+)
 from lpe.residual.predicates import Predicate
 from lpe.residual.qualifying import Qualifier
 from lpe.syntax import Position
@@ -72,9 +79,13 @@ class Assembly:
         keep: Collection[Indicator],
         names: Names,
         wakeups: bool,
+        optimise: bool,
     ) -> None:
         self.database, self.program = database, database.program
         self.generated, self.names, self.wakeups = generated, names, wakeups
+        self.optimise = optimise and has_arithmetic(c for each in generated for c in each.clauses)
+        self.may_be_optimised = self.optimise or sets_optimise(self.program)
+        self.new: set[Clause] = set()
         self.entries = {each.key: each for each in generated if each.predicate.head}
         self.wrapped = [key for key in self.entries if _is_implicit(self.program, key)]
         """The entries that another file or a macro defines, and that the text cannot replace."""
@@ -146,7 +157,12 @@ class Assembly:
         rest = [item for block in blocks.values() for item in block]
         items[last:last] = [*rest, *qualifier.imports(), *wrappings]
         first = first or last + len(rest)
-        items[first:first] = helpers
+        own = (c for c in self.program.items if isinstance(c, Clause) and not c.implicit)
+        kept = {id(item) for item in items}
+        topics = debug_topics(clause for clause in own if id(clause) not in kept)
+        items[first:first] = [*helpers, *topics]
+        if self.optimise:
+            items = list(under_optimise(items, self.new))
         items = _exporting(items, self.program, self.entries)
         return _as_written(items, self.reach) + self._notices(items)
 
@@ -160,7 +176,7 @@ class Assembly:
                 yield from self._written(each, qualifier)
         if name := qualifier.renamed.get(key):
             args = [Var() for _ in range(key[1])]
-            yield Clause(struct(key[0], *args), struct(name, *args), guard=TRUE)
+            yield self._new(Clause(struct(key[0], *args), struct(name, *args), guard=TRUE))
             yield from map(self._safe, qualifier.copy(key, name))
 
     def _written(self, each: Generated, qualifier: Qualifier) -> list[Item]:
@@ -170,7 +186,13 @@ class Assembly:
     def _safe(self, clause: Clause) -> Clause:
         # Whoever loads the residual may have loaded library(yall) already.
         clause = with_lambdas_uncompiled(clause, self.reach.known)
-        return safe_to_compile(clause, self.program, self.wakeups)
+        if self.may_be_optimised:
+            clause = same_under_optimise(clause, self.reach.known)
+        return self._new(safe_to_compile(clause, self.program, self.wakeups))
+
+    def _new(self, clause: Clause) -> Clause:
+        self.new.add(clause)
+        return clause
 
     def _kept(self, item: Clause | Directive, qualifier: Qualifier) -> list[Item]:
         """Loading a program may do anything with its clauses, so then they all stay."""
@@ -208,7 +230,7 @@ class Assembly:
         name = self.names.beside(key[0], "entry")
         for at, item in enumerate(block):
             if isinstance(item, Clause) and indicator(item.head) == key:
-                block[at] = replace(item, head=struct(name, *item.head.args))
+                block[at] = self._new(replace(item, head=struct(name, *item.head.args)))
         args = [Var() for _ in range(key[1])]
         call, entry = struct(key[0], *args), struct(name, *args)
         return Directive(directive("wrap_predicate", call, Atom("lpe"), Var(), entry), runs=False)

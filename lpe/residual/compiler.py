@@ -13,8 +13,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from lpe.program.builtins import lookup
-from lpe.program.builtins.arithmetic import FUNCTIONS
+from lpe.program.builtins import arithmetic, lookup
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.control import is_control, leaves, map_leaves
 from lpe.program.decompiling import moves_into_head
@@ -22,6 +21,7 @@ from lpe.program.loading.lambdas import open_lambdas
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.reachability import Reach
 from lpe.residual.facts import COMPARISONS
+from lpe.syntax import write_term
 from lpe.terms import (
     FAIL,
     TRUE,
@@ -36,6 +36,7 @@ from lpe.terms import (
     conjoin,
     conjuncts,
     indicator,
+    rename,
     struct,
     subterms,
     variables,
@@ -87,6 +88,17 @@ def without_optimise_unify() -> Directive:
     return Directive(struct(":-", conjoin(goals)))
 
 
+def debug_topics(clauses: Iterable[Clause]) -> list[Directive | str]:
+    """library(debug) learns its topics while it expands clauses, and `debug/1` warns of any other.
+    This goal is expanded and never run."""
+    parts = (part for clause in clauses for part in subterms(clause.body))
+    calls = (arguments(part, "debug", 3) or arguments(part, "debugging", 1) for part in parts)
+    topics = [call[0] for call in calls if call and type(call[0]) is not Var]
+    named = {write_term(topic): struct("debugging", rename(topic)) for topic in topics}
+    never = struct(";", conjoin([FAIL, *named.values()]), TRUE)
+    return ["The topics of debug/1", Directive(struct(":-", never), runs=False)] if named else []
+
+
 def _without_rational_key(clause: Clause) -> Clause:
     if not clause.head.args or type(clause.head.args[0]) is not Rational:
         return clause
@@ -108,11 +120,16 @@ def with_lambdas_uncompiled(clause: Clause, plain: Collection[Indicator]) -> Cla
             return goal
         if goal.name != ">>" and sharing.isdisjoint(subterms(goal)):
             return goal
-        held = Var("Goal")
-        return conjoin([Struct("=", (held, goal)), Struct("call", (held,))])
+        return held(goal)
 
     direct = any(type(goal) is Struct and goal.name == ">>" for goal in leaves(clause.body))
     return replace(clause, body=map_leaves(clause.body, hidden)) if sharing or direct else clause
+
+
+def held(goal: Term) -> Term:
+    """The goal out of the sight of the compiler and of macros."""
+    var = Var("Goal")
+    return conjoin([Struct("=", (var, goal)), Struct("call", (var,))])
 
 
 def with_plain_expressions(goal: Struct) -> list[Term]:
@@ -123,7 +140,7 @@ def with_plain_expressions(goal: Struct) -> list[Term]:
     def expression(term: Term) -> Term:
         if type(term) is Var or isinstance(term, Number):
             return term
-        if isinstance(term, Atom | Struct) and indicator(term) in _FUNCTIONS:
+        if isinstance(term, Atom | Struct) and indicator(term) in FUNCTIONS:
             return struct(term.name, *map(expression, term.args))
         hidden.append(Struct("=", (var := Var("Expression"), term)))
         return var
@@ -144,7 +161,7 @@ def with_plain_expressions(goal: Struct) -> list[Term]:
     return [*hidden, plain] if hidden else [goal]
 
 
-_FUNCTIONS = {*FUNCTIONS, ("random", 1), ("random_float", 0), ("inf", 0), ("nan", 0)}
+FUNCTIONS = {*arithmetic.FUNCTIONS, ("random", 1), ("random_float", 0), ("inf", 0), ("nan", 0)}
 
 
 def safe_last_calls(body: Term, safe: Iterable[Var], risky: Iterable[Var] = ()) -> Term:

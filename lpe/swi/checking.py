@@ -6,6 +6,7 @@ from bisect import insort
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from lpe.errors import LpeError
@@ -19,7 +20,7 @@ from lpe.swi.instances import Instance, shrink
 from lpe.swi.measuring import ROUNDS, measure
 from lpe.swi.report import Counterexample, Report, Verdict
 from lpe.swi.running import GENERATED, GIVEN, Effects, Limits
-from lpe.swi.sources import Entries, Query, Source, as_program, as_query
+from lpe.swi.sources import Entries, Query, Source, as_program, as_query, text_of
 from lpe.swi.worker import Ended, WorkerLost
 from lpe.syntax import write_term
 from lpe.terms import Term
@@ -79,18 +80,22 @@ def check(
         costs = measured if costs is None else costs
         if report.verdict == "different" or not (costs or measured):
             return report
+        race = partial(
+            measure,
+            queries=given or [trial.query for trial in run.agreed[:MAX_MEASURED]],
+            goals=terms,
+            rounds=ROUNDS if timed else 0,
+            limits=limits if given else PATIENT,
+            effects="read" if given else "none",
+        )
         with paired(program, residual, entries, reference=False) as pair:
             report = run.with_costs(report, pair, given, limits) if costs else report
             if report.verdict == "different" or not measured:
                 return report
-            old, new = measure(
-                [pair.original, pair.residual],
-                given or [trial.query for trial in run.agreed[:MAX_MEASURED]],
-                goals=terms,
-                rounds=ROUNDS if timed else 0,
-                limits=limits if given else PATIENT,
-                effects="read" if given else "none",
-            )
+            old, new = race([pair.original, pair.residual])
+        if new.speedup and "set_prolog_flag(optimise, true)" in text_of(residual):
+            _, level = race([program, residual], optimise=True)
+            report = replace(report, speedup_optimised=level.speedup)
     except WorkerLost as lost:
         return Report("inconclusive", str(lost))
     except Ended as ended:

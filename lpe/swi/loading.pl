@@ -1,7 +1,7 @@
 % Loads a program, and collects the messages that SWI-Prolog would print.
 
 :- module(lpe_loading,
-          [ load/5, load_text/5, preload/2, take_wanted_libraries/1, program_module/1,
+          [ load/5, load_text/5, optimise/1, preload/2, take_wanted_libraries/1, program_module/1,
             own_module/1, own_table/1, library_file/1, flush/0 ]).
 :- set_module(base(system)).
 :- set_module(class(development)).
@@ -86,6 +86,10 @@ place(Term, Term, File, Line, 0) :-
     ->  true
     ;   File = '', Line = 0
     ).
+
+%!  optimise(-Reply): as `swipl -O`, for what is loaded from now on.
+optimise([]) :-
+    set_prolog_flag(optimise, true).
 
 %!  preload(+Libraries, -Reply): loads them without importing anything.
 preload(Libraries, []) :-

@@ -80,13 +80,14 @@ def measure(
     rounds: int = ROUNDS,
     limits: Limits = GIVEN,
     effects: Effects = "read",
+    optimise: bool = False,
 ) -> list[Measurement]:
     """Runs each query through all its answers, in each program, in interleaved rounds.
 
     The first program is the original: queries that it does not finish are left out, as are those
     that would write files, since they are repeated many times. Another program that does not
     finish gets no figures. `goals` are needed only for the entries of conjunctive goals. With
-    `rounds=0` only inferences are counted.
+    `rounds=0` only inferences are counted. With `optimise` all are loaded under that flag.
     """
     first = programs[0].source if isinstance(programs[0], Loaded) else programs[0]
     first = as_program(first) if goals else first
@@ -94,7 +95,7 @@ def measure(
         runners = []
         for each in programs[0] if isinstance(programs[0], Loaded) else first, *programs[1:]:
             if not isinstance(each, Loaded):
-                each = stack.enter_context(loaded(each, beside=first))
+                each = stack.enter_context(loaded(each, beside=first, optimise=optimise))
             runners.append(_Runner(each, effects, limits))
         syntax = runners[0].program.syntax
         asked = [q for query in queries if runners[0].add(q := as_query(query, syntax))]

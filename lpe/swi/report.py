@@ -41,7 +41,8 @@ class Report:
     Of the `queries`, `given` are the user's, and `answered` had answers in the original. Those that
     were `cut_off` in the original, or whose behaviour is `unspecified`, are no evidence for "same".
     `counterexample` is the query behind any other verdict, if there is one. `inferences` holds the
-    original's and the residual's, and `speedup` is the ratio of their CPU times.
+    original's and the residual's, and `speedup` is the ratio of their CPU times. If the residual
+    sets the flag `optimise`, `speedup_optimised` is that ratio with the flag on for both.
     """
 
     verdict: Verdict
@@ -54,6 +55,7 @@ class Report:
     counterexample: Counterexample | None = None
     inferences: tuple[int, int] | None = None
     speedup: float | None = None
+    speedup_optimised: float | None = None
     measured_on: str = ""
     warnings: tuple[str, ...] = ()
 
@@ -99,6 +101,8 @@ class Report:
             lines.append(f"inferences: {old:,} -> {new:,} ({old / new:.2f}x) on {self.measured_on}")
         if self.speedup:
             lines.append(f"speedup:    {self.speedup:.2f}x in CPU time")
+        if self.speedup and self.speedup_optimised:
+            lines[-1] += f", {self.speedup_optimised:.2f}x with the flag optimise on for both"
         return "\n".join([*lines, *(f"warning: {warning}" for warning in self.warnings)])
 
 

@@ -58,7 +58,13 @@ class Loaded:
     did. Every query then ends that way."""
 
     def __init__(
-        self, worker: Worker, source: Source, beside: Source | None, name: str, reference: bool
+        self,
+        worker: Worker,
+        source: Source,
+        beside: Source | None,
+        name: str,
+        reference: bool,
+        optimise: bool,
     ) -> None:
         self._worker = worker
         self._effects: Effects = "none"
@@ -75,6 +81,8 @@ class Loaded:
         arguments = loading(source, name, beside, optimise_unify=not reference)
         worker.push()
         worker.call("watch_files")
+        if optimise:
+            worker.call("optimise")
         worker.take_output()
         try:
             complaints, tabled = worker.call("load", *arguments, seconds=LOADING_SECONDS)
@@ -182,7 +190,12 @@ class Loaded:
 
 @contextmanager
 def loaded(
-    source: Source, *, reference: bool = False, beside: Source | None = None, name: str = "program"
+    source: Source,
+    *,
+    reference: bool = False,
+    optimise: bool = False,
+    beside: Source | None = None,
+    name: str = "program",
 ) -> Iterator[Loaded]:
     """Loads a program in a worker. Workers are reused, so this costs milliseconds.
 
@@ -190,7 +203,7 @@ def loaded(
     Text without a file goes by `name`, and finds other files as if it stood `beside` a program.
     """
     with borrowed_worker() as worker:
-        yield Loaded(worker, source, beside, name, reference)
+        yield Loaded(worker, source, beside, name, reference, optimise)
 
 
 def _changes(found: list[list[str]]) -> tuple[Change, ...]:

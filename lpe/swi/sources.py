@@ -53,6 +53,12 @@ def path_of(source: Source | None) -> Path | None:
     return file_path(path) if isinstance(path, Path) else None
 
 
+def text_of(source: Source) -> str:
+    if isinstance(source, Path):
+        return read_text(source)
+    return source.text if isinstance(source, Program) else source
+
+
 def loading(
     source: Source, name: str, beside: Source | None = None, optimise_unify: bool = True
 ) -> tuple[str | tuple[()], str, str, bool]:
@@ -61,8 +67,7 @@ def loading(
     SWI-Prolog reads a file by itself, so that a fault in lpe's decoding cannot hide. Text without a
     file goes by `name`, and finds other files as if it stood `beside` a program.
     """
-    text = read_text(source) if isinstance(source, Path) else source
-    text = text.text if isinstance(text, Program) else text
+    text = text_of(source)
     path, neighbour = path_of(source), path_of(beside)
     as_on_disk = path and path.is_file() and read_text(path) == text  # A program may be edited.
     path = path or (neighbour.parent if neighbour else Path()) / f"<{name}>"

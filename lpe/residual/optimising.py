@@ -1,0 +1,179 @@
+"""Turns on SWI-Prolog's flag `optimise`, which compiles arithmetic, around generated clauses.
+
+The flag also changes what some goals mean. Those are put out of the compiler's sight:
+
+    assertion(X > 0)    would go, and becomes    Goal = assertion(X > 0), call(Goal)
+    X is Unbound+1      would drop its clause    Goal = (X is Unbound+1), call(Goal)
+    (a -> b), true ; c  would lose its `true`    (a -> b), \\+ fail ; c
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from lpe.program.builtins import lookup
+from lpe.program.builtins.kinds import TYPE_TESTS
+from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.control import is_control, leaves
+from lpe.program.loading.writing import Item
+from lpe.residual.compiler import FUNCTIONS, held
+from lpe.residual.facts import COMPARISONS
+from lpe.syntax import read_term
+from lpe.terms import (
+    FAIL,
+    TRUE,
+    Atom,
+    Callable,
+    Indicator,
+    Number,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    conjoin,
+    conjuncts,
+    indicator,
+    rename,
+    subterms,
+    variables,
+)
+
+# The old value comes back, for the rest of the file and for one that includes it.
+_ON = read_term("""
+    :- current_prolog_flag(optimise, Old), nb_setval(lpe_optimise, Old),
+       set_prolog_flag(optimise, true)
+""")
+_BACK = read_term(":- nb_getval(lpe_optimise, Old), set_prolog_flag(optimise, Old)")
+
+_REMOVED = {"assertion", "assume", "debug", "debugging", "otherwise"}
+_FALSE = (FAIL, Atom("false"))
+
+
+def has_arithmetic(clauses: Iterable[Clause]) -> bool:
+    bodies = (body for clause in clauses for body in (clause.guard or TRUE, clause.body))
+    return any(_expressions(goal) for body in bodies for goal in leaves(body))
+
+
+def sets_optimise(program: Program) -> bool:
+    goals = (item.goal for item in program.items if isinstance(item, Directive) and item.goal)
+    settings = (arguments(part, "set_prolog_flag", 2) for g in goals for part in subterms(g))
+    return any(pair and pair[0] is Atom("optimise") for pair in settings)
+
+
+def under_optimise(items: Sequence[Item], generated: Collection[Clause]) -> Iterator[Item]:
+    """The flag is on for each run of generated clauses, with their comments, and nothing else."""
+
+    def is_new(item: Item) -> bool:
+        return isinstance(item, str) or (isinstance(item, Clause) and item in generated)
+
+    for new, group in groupby(items, is_new):
+        some = list(group)
+        clauses = [item for item in some if isinstance(item, Clause)]
+        if new and has_arithmetic(clauses):
+            some.insert(some.index(clauses[-1]) + 1, Directive(rename(_BACK)))
+            some.insert(0, Directive(rename(_ON)))
+        yield from some
+
+
+def same_under_optimise(clause: Clause, plain: Collection[Indicator]) -> Clause:
+    """The `plain` predicates take no goals."""
+    body, seen = _Body(plain), set(variables(clause.head))
+    guard = clause.guard and body.guarded(clause.guard, seen)
+    return replace(clause, guard=guard, body=body.guarded(clause.body, seen))
+
+
+class _Body:
+    def __init__(self, plain: Collection[Indicator]) -> None:
+        self.plain = plain
+
+    def guarded(self, body: Term, seen: set[Var]) -> Term:
+        """`seen` has the variables that the compiler has met on the way here, and grows."""
+        spine, branches = [], []
+        while type(body) is Struct and is_control(body) and len(body.args) == 2:
+            left, right = _unsimplified(body).args
+            here = set(seen) if body.name == ";" else seen
+            spine.append((body.name, self.guarded(left, here)))
+            branches += [here] * (here is not seen)
+            body = right
+        if (negated := arguments(body, "\\+", 1)) is not None:
+            body = Struct("\\+", (self.guarded(negated[0], set(seen)),))
+        else:
+            body = self.goal(body, seen)
+        seen.update(*branches)
+        for name, left in reversed(spine):
+            body = conjoin([*conjuncts(left), body]) if name == "," else Struct(name, (left, body))
+        return body
+
+    def goal(self, goal: Term, seen: set[Var]) -> Term:
+        if not isinstance(goal, Callable):
+            return goal
+        if expressions := _expressions(goal):
+            safe = all(_compiles(each, seen) for each in expressions)
+        elif self._takes_no_goals(goal):
+            safe = True
+        else:
+            safe = not any(_changes(part, goal, seen) for part in subterms(goal))
+        if not (safe and _may_be_skipped(goal, seen)):
+            seen.update(variables(goal))
+        return goal if safe else held(goal)
+
+    def _takes_no_goals(self, goal: Callable) -> bool:
+        builtin = lookup(indicator(goal))
+        described = builtin is not None and not builtin.meta and goal.name not in _REMOVED
+        return described or indicator(goal) in self.plain
+
+
+def _expressions(goal: Term) -> tuple[Term, ...]:
+    if type(goal) is not Struct or len(goal.args) != 2:
+        return ()
+    return goal.args[1:] if goal.name == "is" else goal.args if goal.name in COMPARISONS else ()
+
+
+def _compiles(expression: Term, seen: Collection[Var]) -> bool:
+    return all(
+        isinstance(part, Number)
+        or (type(part) is Var and part in seen)
+        or (isinstance(part, Callable) and indicator(part) in FUNCTIONS)
+        for part in subterms(expression)
+    )
+
+
+def _may_be_skipped(goal: Callable, seen: set[Var]) -> bool:
+    """The compiler decides `var(New)` and `New = _` itself, and has then still not met `New`."""
+    if goal.name == "=":
+        return all(type(arg) is Var and arg not in seen for arg in goal.args)
+    return goal.name in ("==", "\\==") or goal.name in TYPE_TESTS
+
+
+def _changes(part: Term, goal: Callable, seen: set[Var]) -> bool:
+    """Whether the flag would change a part of a meta-call. Macros such as library(yall) compile
+    the arithmetic in one."""
+    if not isinstance(part, Callable):
+        return False
+    if type(part) is Struct and is_control(part):
+        return _unsimplified(part) is not part
+    if expressions := _expressions(part):
+        others = (p for p in subterms(goal) if type(p) is Struct and p.name not in COMPARISONS)
+        met = {arg for p in others if indicator(p) not in FUNCTIONS for arg in _given(p)}
+        return not all(_compiles(each, seen | met) for each in expressions)
+    return part.name in _REMOVED
+
+
+def _given(term: Struct) -> list[Var]:
+    args = term.args[:1] if term.name == "is" else term.args
+    return [arg for arg in args if type(arg) is Var]
+
+
+def _unsimplified(control: Struct) -> Struct:
+    """With `\\+ fail` for a `true` that the flag would remove, and `\\+ true` for such a `fail`."""
+    left, right = control.args[0], control.args[-1]
+    if control.name in (",", "->") and left is TRUE:
+        left = Struct("\\+", (FAIL,))
+    elif control.name in (",", "->", ";") and left in _FALSE:
+        left = Struct("\\+", (TRUE,))
+    if control.name == "," and right is TRUE:
+        right = Struct("\\+", (FAIL,))
+    same = left is control.args[0] and right is control.args[-1]
+    return control if same else Struct(control.name, (left, right))
