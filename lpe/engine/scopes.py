@@ -1,4 +1,4 @@
-"""Goals inside other goals: negation, `catch/3` and the all-solutions built-ins.
+"""Goals inside other goals: negation, `catch/3`, the all-solutions built-ins and a few wrappers.
 
 Each is solved now if a static search can do that. Otherwise its goal is unfolded in a scope of its
 own, whose bindings do not flow on. A goal under a cleanup handler is not among them: the handler
@@ -89,6 +89,11 @@ def bagof(tree: Unfolder, branch: Branch, goal: Struct) -> None:
     _emit(tree, branch, goal, [template, code, result, Struct("bound", tuple(bound)), free])
 
 
+def wrapped(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+    """The wrapper calls its second argument once, and sees only its answers and effects."""
+    _in_place(tree, branch, goal, 1)
+
+
 SCOPES = {
     ("\\+", 1): negation,
     ("findall", 3): findall,
@@ -96,6 +101,10 @@ SCOPES = {
     ("aggregate_all", 3): aggregate_all,
     ("bagof", 3): bagof,
     ("setof", 3): bagof,
+    ("with_output_to", 2): wrapped,
+    ("with_mutex", 2): wrapped,
+    ("limit", 2): wrapped,
+    ("offset", 2): wrapped,
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lpe.program import builtins
+from lpe.program.builtins.hazards import ONLY_ASK
 from lpe.program.calls import goals_of, is_known
 from lpe.program.control import leaves
 from lpe.program.modules import Definition
@@ -79,4 +80,5 @@ def _hazard(goal: Callable, callee: Definition | None) -> Opaque:
         return Opaque.INTERNAL if callee and callee.library == "pure_input" else Opaque.ATTRIBUTES
     if builtin.hazard == "mutation":
         return Opaque.MUTATION
-    return Opaque.INTERNAL if builtin.hazard == "frames" and name != "$" else CLEAR
+    looks = builtin.hazard in ("frames", "reflection") and name not in {"$", *ONLY_ASK}
+    return Opaque.INTERNAL if looks or name == "set_prolog_flag" else CLEAR

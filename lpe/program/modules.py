@@ -207,7 +207,8 @@ class Modules:
         if builtins.is_protected(key) or builtins.home(key) == module:
             return _described(key)
         found = self.prolog.definition(module, key)
-        if found is None and module in self.added and builtins.home(key) == "system":
+        is_system = found.origin == "system" if found else module in self.added
+        if is_system and builtins.home(key) == "system":
             return _described(key)
         # A pack inherits from `user`, where the program may have one of its own.
         if found and found.module != module and module in self._packs:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from lpe.program import builtins, library
+from lpe.program.builtins.hazards import ONLY_ASK
 from lpe.program.calls import goals_of, is_known, modes_in, within
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, leaves
@@ -33,8 +34,7 @@ from lpe.terms import (
 )
 
 _SET_A_FLAG = {("set_prolog_flag", 2), ("create_prolog_flag", 3)}
-_ONLY_ASK = {"predicate_property", "current_predicate"}
-_BY_HEAD = _ONLY_ASK | {"clause", "listing", "abolish", "dynamic"}
+_BY_HEAD = ONLY_ASK | {"clause", "listing", "abolish", "dynamic"}
 _RECORD_SETTER = re.compile("(nb_)?set_.+_of_.+")
 
 
@@ -61,6 +61,8 @@ class Reach:
         self.calls_entry = False
         self.unknown: Term | None = None
         """A goal whose callee only run time will tell."""
+        self.asks = False
+        """Generated code asks what is defined. That is harmless if it has come from a library."""
         self.is_open = False
         """Code that lpe has not seen may call any predicate of the main module."""
         self.asserted: list[Term] = []
@@ -352,7 +354,9 @@ class Reach:
             self._name(subject, module)
             if module == program.home or program.module is None:
                 self.inspected |= {key: goal for key in program.replaceable if key[0] == name.name}
-        elif self._module == program.home or (self._is_users_code() and goal.name not in _ONLY_ASK):
+        elif self.known and self._place is None and goal.name in ONLY_ASK:
+            self.asks = self.is_open = True
+        elif self._module == program.home or (self._is_users_code() and goal.name not in ONLY_ASK):
             self.inspects_any = self.inspects_any or goal
         else:  # It asks what is defined, so all must stay.
             self.is_open = True

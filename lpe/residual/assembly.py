@@ -92,8 +92,9 @@ class Assembly:
         self.reach = self._reach()
         loading = reach_of_loading(database, self.entries)
         self.hazards = find_hazards(self.reach, loading)
-        if self.hazards.fatal:
-            raise Unspecializable(self._in_the_source(loading) or self.hazards.fatal)
+        doubtful = self.hazards.fatal or self.reach.asks
+        if doubtful and (why := self._in_the_source(loading) or self.hazards.fatal):
+            raise Unspecializable(why)
         self.watched = wakeups and not only_solves(self.reach)
         """Whether a goal could see a kept clause's equations move into its head, for an index."""
         self._add_other_callers([*keep, *self.wrapped])

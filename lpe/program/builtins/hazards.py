@@ -50,6 +50,9 @@ _NAMES: dict[Hazard, str] = {
 }
 _HAZARDS = {name: hazard for hazard, listed in _NAMES.items() for name in listed.split()}
 
+ONLY_ASK = {"predicate_property", "current_predicate"}
+"""Reflection that neither reads clauses nor changes them."""
+
 _RUN_ANYTHING = names(
     """
     apply expand_goal expand_term consult ensure_loaded load_files use_module reexport [|] break

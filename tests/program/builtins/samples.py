@@ -188,6 +188,7 @@ _SIGNATURES = {
     "char class": "char_type code_type",
     "sink format arguments": "format",
     "format arguments": "format",
+    "-index list -list": "$skip_list",
     "list -index": "length proper_length",
     "list": "is_set",
     "-element list": "member memberchk max_member min_member random_member",
