@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
+from lpe.engine.scopes import SCOPES
 from lpe.online import Outcome
 from lpe.program import builtins, library
 from lpe.program.calls import goals_of
@@ -19,7 +20,7 @@ from lpe.terms import Callable, Struct, Term, Var, conjoin, indicator, variables
 Reason = tuple[str, str | None]
 """What happened to a goal, and what would help."""
 
-_CONTROL = {"catch", "findall", "bagof", "setof", "aggregate_all", "!", "throw", "format"}
+_CONTROL = {*(name for name, _ in SCOPES), "!", "throw", "format"}
 
 
 def stops(outcome: Outcome, node: Node) -> Iterator[str]:

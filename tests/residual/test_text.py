@@ -149,3 +149,20 @@ def test_a_goal_that_makes_no_sense(tmp_path, text, options, message):
     (tmp_path / "p.pl").write_text(text)
     with pytest.raises(lpe.LpeError, match=message):
         CliRunner().invoke(command, [str(tmp_path / "p.pl"), *options], catch_exceptions=False)
+
+
+def test_a_line_end_between_quotes_is_data(tmp_path):
+    lines = [
+        "% It's a remark.",
+        "/* So's this. */ p(0'\", 16'ff, \"a",
+        "b\", 'c\\",
+        "d\\\\",
+        "e').",
+        "q(X) :- p(_, _, X, _). kept(`f",
+        "g`).",
+    ]
+    (tmp_path / "p.pl").write_bytes("\r\n".join(lines).encode())
+    lpe.specialize(tmp_path / "p.pl", "q(X)", fallback=True).save(tmp_path / "r.pl")
+    goal = "q(X), p(A, B, _, C), kept(D), writeq([X, A, B, C, D])"
+    expected = r"""["a\r\nb",34,255,'cd\\\r\ne',[102,13,10,103]]"""
+    assert output(goal, tmp_path / "r.pl") == expected
