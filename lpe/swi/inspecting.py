@@ -70,6 +70,8 @@ class Inspector(Prolog):
         return Library(_name(module), _items(exports), _hooks(hooks), _ORIGINS[origin])
 
     def definition(self, module: str, key: Indicator) -> Definition | None:
+        if key == (":", 2):  # SWI-Prolog would take `_:_` for any predicate of any module.
+            return None
         found = self._ask(_about("definition", module, key), lasts=True)
         if type(found) is not Struct:
             return None

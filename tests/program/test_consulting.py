@@ -98,3 +98,9 @@ def test_a_flag_that_loading_sets_is_seen(same):
 def test_a_plain_entry_is_replaced_in_the_text(same):
     text = code(same(f"{STEPS}\n{PRICE}", "price(X, Y)", "price(1, Y)", load=True))
     assert "add(1)" not in text and "wrap_predicate" not in text
+
+
+def test_a_nonterminal_that_a_library_calls_through_phrase_is_unfolded(same):
+    main = """:- use_module(library(dcg/high_order)).
+        comma --> ",". e(a) --> "a". v(Ns, Cs) :- phrase(sequence(e, comma, Ns), Cs)."""
+    assert "call(comma" not in same(main, "v(Ns, Cs)", "v(Ns, `a,a`)", load=True).residual

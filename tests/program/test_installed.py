@@ -175,3 +175,26 @@ def test_a_program_can_be_sent_to_another_process():
 def test_an_import_list_decides_what_a_name_means(same, imports, unfolded):
     main = f":- use_module(library(dcg/basics), {imports}). p(D, R) :- digit(D, `x1`, R)."
     assert ("digit" not in called(same(main, "p(D, R)"))) == unfolded
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "with_output_to(atom(R), forall(member(X, L), (run(twice(succ), X, Y), print(Y))))",
+        "with_mutex(m, maplist(run(twice(succ)), L, R))",
+        "limit(2, (member(X, L), run(twice(succ), X, R)))",
+        "offset(1, (member(X, L), run(twice(succ), X, R)))",
+        "predsort([O, A, B]>>(run(twice(succ), A, C), compare(O, C, B)), L, R)",
+    ],
+)
+def test_a_goal_under_a_wrapper_is_specialised(same, body):
+    main = f"""p(L, R) :- {body}.
+        run(succ, X, Y) :- succ(X, Y). run(twice(F), X, Z) :- run(F, X, Y), run(F, Y, Z)."""
+    result = same(main, "p(L, R)", "p([3, 1, 2], R)", "p([1, a], R)", "p([], R)")
+    assert ("run", 3) not in lpe.parse_program(result.residual).predicates
+
+
+def test_a_library_that_asks_what_is_defined_is_no_obstacle(same):
+    main = """:- use_module(library(main)). opt_type(n, count, nonneg).
+        p(A, P, O) :- argv_options(A, P, O)."""
+    assert same(main, "p(A, P, O)", "p(['-n', '3', a], P, O)").outcome.kept is None
