@@ -6,6 +6,7 @@ a guarded one cuts off the later ones when its guard succeeds.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lpe.engine.branches import Placed
@@ -39,7 +40,8 @@ MOST_ROWS = 40
 
 class Alternative(NamedTuple):
     """With a `rule`, the guard and the rest are the rule's own terms, still to be renamed.
-    With an `answer`, the first `answered` goals of the guard are only unified with it."""
+    With an `answer`, the first `answered` goals of the guard are only unified with it, and
+    then the `remaining` ones run."""
 
     guard: Placed | None
     rest: Placed
@@ -49,6 +51,7 @@ class Alternative(NamedTuple):
     answered: int = 0
     answer: Term = TRUE
     proof: Proof = None
+    remaining: Sequence[Term] = ()
 
 
 def search(context: Context, store: Store) -> Search:
@@ -139,24 +142,47 @@ def _by_answers(
         if answers is None:
             break
         if len(answers) > 1:
-            prefix = store.resolve(prefix)
-            rows = [match(prefix, answer) or {} for answer in answers]
-            columns = [
-                {row[var] for row in rows} for var in variables(prefix) if store.is_fresh(var)
-            ]
-            # Copying the rest for each number would seldom let any of it be decided.
             copies = any(goal is not TRUE for goal, _ in choice.rest)
-            dull = (Var, Number) if copies else Var
-            if any(
-                len(values) > 1 and not all(isinstance(v, dull) for v in values)
-                for values in columns
-            ):
+            if _tells_apart(store, prefix, answers, copies):
                 return [
                     choice._replace(answered=count, answer=answer, proof=proof)
                     for answer, proof in zip(answers, searcher.proofs, strict=True)
                 ]
             break
-    return [choice]
+    return _by_cases(context, store, choice, guard) if fuel else [choice]
+
+
+def _by_cases(
+    context: Context, store: Store, choice: Alternative, guard: list[Term]
+) -> list[Alternative]:
+    """The same for a guard that picks a static result by run-time tests, however deep in its calls:
+
+    sign(X, S) :- X < 0, !, S = minus.       ( X < 0 -> show(minus)
+    sign(_, plus).                           ; show(plus)
+    ( sign(X, S) -> show(S) ; E )            )
+    """
+    whole, fuel = conjoin(guard), context.strategy.unfold.search
+    if all(goal is TRUE for goal, _ in choice.rest) or context.trace is not None:
+        return [choice]
+    if not any(map(store.is_fresh, variables(store.resolve(whole)))):
+        return [choice]
+    cases = Search(context, store, fuel, MOST_ROWS).cases(whole, MOST_ROWS, first=True) or []
+    if len(cases) < 2 or not _tells_apart(store, whole, [case.instance for case in cases], True):
+        return [choice]
+    return [
+        choice._replace(answered=len(guard), answer=instance, remaining=remaining, proof=proof)
+        for instance, remaining, proof in cases
+    ]
+
+
+def _tells_apart(store: Store, goal: Term, answers: list[Term], copies: bool) -> bool:
+    """Whether the answers give some fresh variable different static values."""
+    goal = store.resolve(goal)
+    rows = [match(goal, answer) or {} for answer in answers]
+    columns = [{row[var] for row in rows} for var in variables(goal) if store.is_fresh(var)]
+    # Copying the rest for each number would seldom let any of it be decided.
+    dull = (Var, Number) if copies else Var
+    return any(len(each) > 1 and not all(isinstance(v, dull) for v in each) for each in columns)
 
 
 def of_answers(goal: Callable, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:

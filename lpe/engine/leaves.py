@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from typing import Protocol
 
 from lpe.engine import alternatives
@@ -15,6 +15,7 @@ from lpe.engine.goals import Goal, Success
 from lpe.engine.probing import choices_of
 from lpe.engine.protocols import Call
 from lpe.engine.record import BodyLiteral, Decision, Node, Resolvent, literals_of
+from lpe.engine.search import Search
 from lpe.engine.store import NOTHING, RECURSION, Unsolved, instantiate
 from lpe.engine.unfolding import Unfolder
 from lpe.program.control import has_cut
@@ -45,6 +46,8 @@ class Leaf:
 
     def hand_over(self) -> None:
         strategy = self.unfolder.context.strategy
+        if strategy.unfold.rightward and self._is_doomed():
+            return self.unfolder.fail(self.branch)
         if strategy.unfold.rightward and self._unfold_rightward():
             return
         count = max(1, min(int(strategy.split(_LeafView(self))), len(self.literals)))
@@ -158,6 +161,22 @@ class Leaf:
                 cases = node.cases.get(parameter, ()) if node.status == "done" else (RECURSION,)
                 store.learn(arg, store.facts[arg]._replace(cases=cases))
         return Struct(node.name, args), True
+
+    def _is_doomed(self) -> bool:
+        """Whether only logical goals stand before one that fails, whatever they bind."""
+        context, store = self.unfolder.context, self.store
+        mark = store.mark()
+        try:
+            for before, literal in pairwise(self.literals):
+                if context.wakeups or not context.database.is_logical(before.term):
+                    break
+                store.expose(before.term)
+                searcher = Search(context, store, 0, context.strategy.unfold.lookahead)
+                if searcher.succeeds([literal.term], supposed=True) is False:
+                    return True
+            return False
+        finally:
+            store.undo(mark)
 
     def _unfold_rightward(self) -> bool:
         """Unfolds a determinate call to the right of logical goals, which is what fuses a producer

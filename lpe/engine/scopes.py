@@ -7,18 +7,35 @@ would see the choice points change.
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from lpe.engine.alternatives import search
+from lpe.engine.alternatives import MOST_ROWS, search
 from lpe.engine.branches import Branch, prepend
-from lpe.engine.code import Code, If, Meta
+from lpe.engine.code import Code, If, Meta, blocks, equation
 from lpe.engine.learning import learn_failure
 from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
+from lpe.engine.search import Search
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.builtins.goals import existential
 from lpe.program.control import as_body, confine_cuts
-from lpe.terms import FAIL, TRUE, Struct, Term, Var, conjuncts, variables
+from lpe.terms import (
+    FAIL,
+    NIL,
+    TRUE,
+    Callable,
+    Struct,
+    Substitution,
+    Term,
+    Var,
+    conjoin,
+    conjuncts,
+    indicator,
+    make_list,
+    substitute,
+    variables,
+)
 
 if TYPE_CHECKING:
     from lpe.engine.unfolding import Unfolder
@@ -49,8 +66,59 @@ def findall(tree: Unfolder, branch: Branch, goal: Struct) -> None:
         return None
     if (body := _body(tree, generator)) is None:
         return tree.keep(branch)
+    if (listed := _row_by_row(tree, branch, template, body)) is not None:
+        tree.store.identities.forget()
+        return tree.replace(branch, equation(result, listed))
     code, collected = _inside(tree, branch, body, template)
     _emit(tree, branch, goal, [collected, code, tree.store.expose(result)])
+
+
+def _row_by_row(tree: Unfolder, branch: Branch, template: Term, body: Term) -> Var | None:
+    """Where each row of a static table gives at most one answer, tests build the list:
+
+    ( X < 8 -> L = [short|L1] ; L = L1 ),  ( X > 64 -> L1 = [long|L2] ; L1 = L2 ),  L2 = []
+    """
+    context, store, inner = tree.context, tree.store, branch.step.inner
+    fuel = context.strategy.unfold.search
+    if context.wakeups or not fuel or context.trace is not None:
+        return None
+    asked = conjoin([equation(template, template), body])  # So that each case has its template.
+    cases = Search(context, store, fuel, MOST_ROWS).cases(asked, MOST_ROWS, first=False)
+    if cases is None or len(cases) < 2:
+        return None
+    lists, code = [Var("List") for _ in range(len(cases) + 1)], Code()
+    for case, (whole, rest) in zip(cases, pairwise(lists), strict=True):
+        row = conjoin([equation(store.resolve(asked), case.instance), *case.remaining])
+        own: Substitution = {var: Var(var.name) for var in variables(row) if store.is_fresh(var)}
+        item = substitute(store.resolve(template), own)
+        test, item = _inside(tree, branch, substitute(row, own), item)
+        if not _only_tests(tree, test):
+            branch.step.inner = inner
+            return None
+        numbers = {goal.args[0] for goal in test if type(goal) is Struct and goal.name == "is"}
+        if not numbers.issuperset(variables(item)):
+            test.append(Struct("copy_term", (item, item := Var("Copy"))))
+        code.append(If(test, [equation(whole, make_list([item], rest))], [equation(whole, rest)]))
+    store.expose(make_list(lists))
+    tree.emit(branch, [*code, equation(lists[-1], NIL)])
+    return lists[0]
+
+
+def _only_tests(tree: Unfolder, code: Code) -> bool:
+    """Whether it has one answer at most, and binds only variables of its own."""
+    for each in code:
+        if type(each) is If and not each.soft:
+            tests = all(_only_tests(tree, block) for block in blocks(each))
+        elif isinstance(each, Callable):
+            builtin = tree.context.database.builtin(indicator(each))
+            output = each.args[0] if indicator(each) == ("is", 2) else None
+            own = type(output) is Var and tree.store.is_fresh(output)
+            tests = builtin is not None and builtin.semidet and (own or not builtin.binds)
+        else:
+            tests = False
+        if not tests:
+            return False
+    return True
 
 
 def catch(tree: Unfolder, branch: Branch, goal: Struct) -> None:

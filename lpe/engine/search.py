@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lpe.engine.context import Context, candidates
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
-from lpe.program.control import if_then_else
+from lpe.program.control import has_cut, if_then_else
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,
@@ -24,6 +24,8 @@ from lpe.terms import (
     Struct,
     Substitution,
     Term,
+    conjoin,
+    conjuncts,
     indicator,
     make_list,
     rename,
@@ -33,6 +35,18 @@ from lpe.terms import (
 
 class Undecided(Exception):
     """The outcome depends on run-time data, or lies beyond the steps allowed."""
+
+
+class _Waits(Undecided):
+    """The selected goal can only be run at run time."""
+
+
+class Case(NamedTuple):
+    """One way in which a goal may succeed: as this instance, if the `remaining` goals do."""
+
+    instance: Term
+    remaining: list[Term]
+    proof: Proof
 
 
 class _Barrier(NamedTuple):
@@ -71,7 +85,7 @@ class Search:
         """True leaves the first answer in the store; None is undecided."""
         mark = self.store.mark()
         try:
-            for proof in self._solve(goals, int(supposed)):
+            for proof, _ in self._solve(goals, int(supposed)):
                 self.proofs = [proof]
                 return True
             outcome = False
@@ -88,7 +102,7 @@ class Search:
         mark = self.store.mark()
         found, proofs = [], []
         try:
-            for proof in self._solve([goal], 0, conditional):
+            for proof, _ in self._solve([goal], 0, conditional):
                 proofs.append(proof)
                 found.append(self.store.resolve(template))
                 if len(found) > most:
@@ -100,6 +114,49 @@ class Search:
         self.proofs = proofs
         return found
 
+    def cases(self, goal: Term, most: int, first: bool) -> list[Case] | None:
+        """The goal as a disjunction, with its static choices made. If only the `first` answer is
+        wanted, a cut can go when nothing after it can fail."""
+        store, found = self.store, list[Case]()
+        mark = store.mark()
+        try:
+            for proof, rest in self._solve([goal], 0, conditional=True, partial=True):
+                remaining = self._up_to_cut(rest, first)
+                found.append(Case(store.resolve(goal), [*map(store.resolve, remaining)], proof))
+                if len(found) > most:
+                    return None
+        except (Undecided, Unsolved):
+            return None
+        finally:
+            store.undo(mark)
+        return found
+
+    def _up_to_cut(self, rest: _Goals, first: bool) -> list[Term]:
+        """The goals at which the search has paused. Any after a cut are solved now."""
+        goals = []
+        while rest is not None:
+            goal, _, rest = rest
+            goals += conjuncts(goal)
+        if any(goal is not CUT and has_cut(goal) for goal in goals):
+            raise Undecided
+        if CUT not in goals:
+            return goals
+        at = goals.index(CUT)
+        self.store.expose(conjoin(goals[:at]))
+        after = [goal for goal in goals[at:] if goal is not CUT]
+        if not (first and self._inner().succeeds(after)):
+            raise Undecided
+        return goals[:at]
+
+    def _is_closed(self, goal: Callable) -> bool:
+        """Whether the goals inside it must stay inside it."""
+        if indicator(goal) == ("\\+", 1):
+            return self._inner().succeeds([goal]) is None
+        return indicator(goal) == ("catch", 3)
+
+    def _inner(self) -> Search:
+        return Search(self.context, self.store, min(self.fuel, _LITTLE), 2)
+
     def findall(self, goal: Struct) -> Term | None:
         """The unification that a `findall/3` comes to."""
         template, generator, result = goal.args
@@ -110,8 +167,9 @@ class Search:
         return Struct("=", (result, make_list(map(rename, found))))
 
     def _solve(
-        self, body: Sequence[Term], supposed: int, conditional: bool = False
-    ) -> Iterator[Proof]:
+        self, body: Sequence[Term], supposed: int, conditional: bool = False, partial: bool = False
+    ) -> Iterator[tuple[Proof, _Goals]]:
+        """A `partial` answer ends where run-time data begins to matter, and has goals left."""
         store, counts = self.store, self.context.run.counts
         choices = [_Choice(store.mark(), supposed, _push(body, _Barrier(0, supposed), None))]
         while choices:
@@ -132,6 +190,7 @@ class Search:
                     [instantiate(g, renaming) for g in rules[index].goals], barrier, goals
                 )
             while goals is not None:
+                remaining = goals
                 goal, barrier, goals = goals
                 assert isinstance(goal, Atom | Struct)
                 effort = store.effort()
@@ -144,6 +203,9 @@ class Search:
                 elif goal is FAIL:
                     break
                 elif goal is CUT:
+                    if supposed > barrier.supposed and partial:
+                        yield proof, remaining
+                        break
                     if supposed > barrier.supposed:
                         raise Undecided
                     del choices[barrier.height :]
@@ -154,6 +216,9 @@ class Search:
                     if equations is None:
                         break
                     supposed += len(equations)
+                elif partial and self._is_closed(goal):
+                    yield proof, remaining
+                    break
                 elif key in _BRANCHING:
                     parts = (goal.args[0], FAIL, TRUE, False) if key[1] == 1 else if_then_else(goal)
                     other = parts[2] if parts else goal.args[1]
@@ -166,7 +231,13 @@ class Search:
                         then = CUT, here, (parts[1], barrier, goals)
                         goals = parts[0], _Barrier(len(choices), supposed), then
                 else:
-                    meaning = self._meaning(goal, supposed)
+                    try:
+                        meaning = self._meaning(goal, supposed)
+                    except _Waits:
+                        if not partial:
+                            raise
+                        yield proof, remaining
+                        break
                     if isinstance(meaning, Term):
                         goals = meaning, here, goals
                         proof = (self.proofs, proof) if key == ("findall", 3) else proof
@@ -177,7 +248,7 @@ class Search:
             else:
                 if supposed and not conditional:
                     raise Undecided
-                yield proof
+                yield proof, None
 
     def _meaning(self, goal: Callable, supposed: int) -> Term | Procedure:
         context, meaning = self.context, None
@@ -197,8 +268,10 @@ class Search:
                 context.fruitless.add(key)
             if self.calls > (min(self.fuel, _LITTLE) if key in context.fruitless else self.fuel):
                 raise Undecided
-        if meaning is None or self.lookahead < 0 or context.exhausted():
+        if self.lookahead < 0 or context.exhausted():
             raise Undecided
+        if meaning is None:
+            raise _Waits
         return meaning
 
 

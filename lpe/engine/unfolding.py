@@ -328,7 +328,8 @@ class Unfolder:
         rest = prepend([pair for pair in body if pair[0] is not TRUE], parent, rest)
         if choice.answered:
             asked = conjoin(goal for goal, _ in guard[: choice.answered])
-            guard = [(equation(asked, choice.answer), guard[0][1]), *guard[choice.answered :]]
+            first = [equation(asked, choice.answer), *choice.remaining]
+            guard = [*((goal, guard[0][1]) for goal in first), *guard[choice.answered :]]
         goals = [goal for goal, _ in guard]
         searcher = search(self.context, store)
         if choice.soft or (goals and not searcher.succeeds(goals)):

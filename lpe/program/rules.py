@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from lpe.program.builtins.goals import matching
 from lpe.program.clauses import Clause
 from lpe.program.control import as_body, confine_cuts, has_cut, is_too_nested, leaves, split_at_cut
 from lpe.terms import (
@@ -122,7 +123,7 @@ def prepare(
         if compiled is None:
             return None
         patterns, guard = compiled
-        head, tests = _matching(clause.head, patterns)
+        head, tests = matching(clause.head, patterns)
         body = conjoin([*tests, confine_cuts(as_body(guard)), CUT, clause.body])
         key_head = struct(head.name, *[patterns.get(arg, arg) for arg in clause.head.args])
         rules.append(Rule(clause, number, head, body, key_head))
@@ -160,28 +161,3 @@ def _as_compiled(head: Callable, guard: Term) -> tuple[dict[Term, Term], Term] |
     if any(head.args.count(var) > 1 for var in patterns):
         return None
     return patterns, conjoin(rest + goals)
-
-
-def _matching(head: Callable, patterns: dict[Term, Term]) -> tuple[Callable, list[Term]]:
-    """The head of a `=>` rule as variables, and the tests that match it without binding."""
-    tests: list[Term] = []
-    repeats: list[Term] = []  # These come last, so that a rule begins with what can be indexed.
-    seen: set[Var] = set()
-    pending: list[tuple[Var, Term]] = []
-
-    def place(pattern: Term) -> Var:
-        if type(pattern) is Var and pattern not in seen:
-            seen.add(pattern)
-            return pattern
-        pending.append((Var(), pattern))
-        return pending[-1][0]
-
-    flat = struct(head.name, *map(place, head.args))
-    pending += [(var, term) for var, term in patterns.items() if type(var) is Var]
-    for var, pattern in pending:
-        if type(pattern) is Struct and not pattern.ground:
-            shell = Struct(pattern.name, tuple(map(place, pattern.args)))
-            tests += Struct("nonvar", (var,)), Struct("=", (var, shell))
-        else:
-            (repeats if type(pattern) is Var else tests).append(Struct("==", (var, pattern)))
-    return flat, tests + repeats

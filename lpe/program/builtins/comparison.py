@@ -8,7 +8,16 @@ from functools import partial
 
 from lpe.program.builtins import arithmetic, kinds
 from lpe.program.builtins.builtin import Evaluator, Knowledge
-from lpe.program.builtins.goals import Args, all_fresh, equal, guarded, is_unbound, truth
+from lpe.program.builtins.goals import (
+    LONGEST_PATTERN,
+    Args,
+    all_fresh,
+    equal,
+    guarded,
+    is_unbound,
+    matching,
+    truth,
+)
 from lpe.terms import (
     FAIL,
     NIL,
@@ -21,8 +30,10 @@ from lpe.terms import (
     Struct,
     Term,
     Var,
+    conjoin,
     is_instance,
     is_variant,
+    rename,
     unifiable,
     unify,
     variables,
@@ -159,7 +170,13 @@ def _subsumes(args: Args, knowledge: Knowledge) -> Term | None:
         return TRUE if general == specific else None
     if is_instance(specific, general):
         return TRUE
-    return FAIL if all_fresh(specific, knowledge) else None
+    if all_fresh(specific, knowledge):
+        return FAIL
+    if general.size > LONGEST_PATTERN:
+        return None
+    # The tests are on a copy, so the pattern's own variables stay fresh.
+    flat, tests = matching(Struct("", (rename(general),)), {})
+    return conjoin([equal(flat.args[0], specific), *tests])
 
 
 def _unify_with_occurs_check(args: Args, knowledge: Knowledge) -> Term | None:

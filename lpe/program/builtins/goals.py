@@ -11,6 +11,7 @@ from lpe.terms import (
     NIL,
     TRUE,
     Atom,
+    Callable,
     Int,
     String,
     Struct,
@@ -19,6 +20,7 @@ from lpe.terms import (
     arguments,
     conjoin,
     list_items,
+    struct,
     variables,
 )
 
@@ -154,3 +156,28 @@ def checked(
     if all(fits(output, value, knowledge) for output, value in outputs):
         return unifications
     return guarded(unifications, call)
+
+
+def matching(head: Callable, patterns: dict[Term, Term]) -> tuple[Callable, list[Term]]:
+    """The head as variables, and the tests that match it without binding."""
+    tests: list[Term] = []
+    repeats: list[Term] = []  # These come last, so that a rule begins with what can be indexed.
+    seen: set[Var] = set()
+    pending: list[tuple[Var, Term]] = []
+
+    def place(pattern: Term) -> Var:
+        if type(pattern) is Var and pattern not in seen:
+            seen.add(pattern)
+            return pattern
+        pending.append((Var(), pattern))
+        return pending[-1][0]
+
+    flat = struct(head.name, *map(place, head.args))
+    pending += [(var, term) for var, term in patterns.items() if type(var) is Var]
+    for var, pattern in pending:
+        if type(pattern) is Struct and not pattern.ground:
+            shell = Struct(pattern.name, tuple(map(place, pattern.args)))
+            tests += Struct("nonvar", (var,)), Struct("=", (var, shell))
+        else:
+            (repeats if type(pattern) is Var else tests).append(Struct("==", (var, pattern)))
+    return flat, tests + repeats

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lpe.program.builtins import (
     comparison,
+    constraints,
     control,
     dicts,
     kinds,
@@ -41,7 +42,7 @@ ASSUMED_FLAGS = frozenset(
 
 EVALUATORS: dict[Indicator, Evaluator] = {
     key: evaluate
-    for family in (comparison, control, dicts, lists, numeric, structure, text, types)
+    for family in (comparison, constraints, control, dicts, lists, numeric, structure, text, types)
     for key, evaluate in family.EVALUATORS.items()
 }
 

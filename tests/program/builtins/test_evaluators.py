@@ -27,7 +27,7 @@ def test_evaluators_agree_with_swi_prolog_in_every_instance(tmp_path):
     cases = []
     for key in EVALUATORS:
         # The lambdas of higher arity share their evaluators with the lower ones.
-        if key[0] not in (">>", "/") or key in SIGNATURES:
+        if (key[0] not in (">>", "/") or key in SIGNATURES) and not lookup(key).hazard:
             decided = list(evaluator_cases(key, 80))
             assert decided, key
             cases += decided
