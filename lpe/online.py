@@ -40,6 +40,7 @@ from lpe.terms import (
     TRUE,
     Atom,
     Indicator,
+    String,
     Struct,
     Term,
     Var,
@@ -48,6 +49,7 @@ from lpe.terms import (
     indicator,
     is_variant,
     rename,
+    subterms,
     variables,
 )
 
@@ -94,7 +96,7 @@ def specialize(
     says that the goals' variables may have goals suspended on them whose effects must be kept."""
     _refuse_clashing_entries(program, goals)
     database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
-    size = program.source.size + sum(goal.size for goal in goals)
+    size = _input_size(Struct("", (program.source, *goals)))
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     with deep_recursion():
@@ -114,6 +116,12 @@ def specialize(
                     database = _careful(program, goals, hazards.opened)
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
+
+
+def _input_size(given: Struct) -> int:
+    """A long string counts as the list of codes that it may become."""
+    lengths = (len(part.value) for part in subterms(given) if type(part) is String)
+    return given.size - 1 + sum(2 * length for length in lengths if length > 100)
 
 
 def _careful(program: Program, goals: Sequence[Term], opened: bool) -> Database:

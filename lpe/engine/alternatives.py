@@ -135,7 +135,9 @@ def _by_answers(
     """A guard that starts by looking in a table, as one guard a row: `( row(K, V) -> T ; E )`
     is `( K = a, V = 1 -> T ; K = b, V = 2 -> T ; E )`. Each copy of `T` knows its row."""
     fuel = context.strategy.unfold.search
-    for count in range(1, min(len(guard), 3) + 1 if fuel else 0):
+    if not fuel or context.trace is not None:  # A probe goes no further than a choice.
+        return [choice]
+    for count in range(1, min(len(guard), 3) + 1):
         prefix = conjoin(guard[:count])
         searcher = Search(context, store, fuel, 2 * MOST_ROWS)
         answers = searcher.answers(prefix, prefix, MOST_ROWS, True)
@@ -149,7 +151,7 @@ def _by_answers(
                     for answer, proof in zip(answers, searcher.proofs, strict=True)
                 ]
             break
-    return _by_cases(context, store, choice, guard) if fuel else [choice]
+    return _by_cases(context, store, choice, guard)
 
 
 def _by_cases(
@@ -162,7 +164,7 @@ def _by_cases(
     ( sign(X, S) -> show(S) ; E )            )
     """
     whole, fuel = conjoin(guard), context.strategy.unfold.search
-    if all(goal is TRUE for goal, _ in choice.rest) or context.trace is not None:
+    if all(goal is TRUE for goal, _ in choice.rest):
         return [choice]
     if not any(map(store.is_fresh, variables(store.resolve(whole)))):
         return [choice]

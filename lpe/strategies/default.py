@@ -19,6 +19,7 @@ from lpe.terms import (
     Atom,
     Constant,
     Embedding,
+    Int,
     Number,
     Struct,
     Term,
@@ -99,17 +100,20 @@ class Patient:
     It blows on an instance of an ancestor; when an ancestor with the same characteristic tree
     differs only in its numbers; and when the goal has outgrown two such ancestors, or `patience` of
     any kind. It also blows when a recursion has given `siblings` goals of one shape, on a branch
-    much longer than the input, and on one that only enumerates a long list.
+    much longer than the input, and on one that only enumerates a long list. After `thrift` steps,
+    it also blows on numbers that move on in even strides.
     """
 
     patience: int = 4
     siblings: int = 12
+    thrift: int = 10_000
 
     def __call__(self, node: Node) -> Alarm | None:
         if node.previous is None:
             return None
         return (
             self._repeats(node)
+            or self._counts(node)
             or self._grows(node)
             or self._multiplies(node)
             or self._drags_on(node)
@@ -142,6 +146,16 @@ class Patient:
             alike = ancestor.term.size == node.term.size and _same_tree(ancestor, node)
             if alike and _embeds(ancestor, node, numbers=True):
                 return Alarm("it embeds an ancestor with the same characteristic tree", ancestor)
+        return None
+
+    def _counts(self, node: Node) -> Alarm | None:
+        """A counter whose every value starts other static work has no two trees alike."""
+        if node.run.counts.steps < self.thrift + 20 * node.run.input_size:
+            return None
+        shaped = (a for a in islice(node.ancestors, 24) if a.term.size == node.term.size)
+        alike = list(islice((a for a in shaped if _embeds(a, node, numbers=True)), 2))
+        if len(alike) == 2 and _strides(alike[1], alike[0]) == _strides(alike[0], node) != []:
+            return Alarm("it only counts on from an ancestor, at a high cost", alike[0])
         return None
 
     def _grows(self, node: Node) -> Alarm | None:
@@ -186,6 +200,11 @@ def _closest(ancestors: list[Node], node: Node) -> Node:
         return sum(isinstance(part, Constant) for part in subterms(msg(ancestor.term, node.term)))
 
     return max(reversed(ancestors), key=kept)
+
+
+def _strides(earlier: Node, later: Node) -> list[int]:
+    pairs = zip(subterms(earlier.term), subterms(later.term), strict=False)
+    return [b.value - a.value for a, b in pairs if type(a) is Int and type(b) is Int and a != b]
 
 
 def _same_tree(one: Node, other: Node) -> bool:

@@ -13,6 +13,7 @@ from lpe.program.builtins.goals import (
     LONGEST_PATTERN,
     LONGEST_RESULT,
     Args,
+    disjoin,
     equal,
     fresh_variables,
     guarded,
@@ -65,6 +66,8 @@ def _length(args: Args, knowledge: Knowledge) -> Term | None:
 
 def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     index, rest, element = args
+    if is_unbound(index, knowledge) and rest.ground and element.ground:
+        return _places(base, args)
     if type(index) is not Int or abs(index.value) >= 2**62:
         return None
     skip = index.value - base
@@ -79,6 +82,15 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     if skip >= LONGEST_PATTERN:
         return None
     return equal(rest, make_list([*fresh_variables(skip), element], Var()))
+
+
+def _places(base: int, args: Args) -> Term | None:
+    """As when a machine looks for a label in its code."""
+    items = proper_list(args[1])
+    places = [at for at, item in enumerate(items or (), base) if item == args[2]]
+    if items is None or len(places) > _LONGEST_CHAIN:
+        return None
+    return disjoin([equal(args[0], Int(at)) for at in places])
 
 
 def _memberchk(args: Args, knowledge: Knowledge) -> Term | None:
