@@ -32,6 +32,8 @@ def work_of(goal: Callable, builtin: Builtin | None, result: Term | None) -> int
         return 0
     if builtin.selects and type(args[0]) is Int:
         return max(0, min(args[0].value, args[1].size)) // 4
+    if builtin.selects and args[1].ground:
+        return min(args[1].size, _MOST) // 8
     made = arguments(result, "=", 2) if result else None
     cells = sum(map(_length, args)) + (_length(made[1]) if made and not builtin.selects else 0)
     return 0 if cells < 16 else cells * cells.bit_length() if name in _SORTING else cells

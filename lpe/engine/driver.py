@@ -86,8 +86,9 @@ class Driver:
         goal, parent = node.goal, node.parent
         # A goal costs time in proportion to its variables, here and in every pass.
         self.run.counts.steps += 1 + 4 * max(0, len(goal.variables) - 16)
-        # So does one that has outgrown the whole input, as only a runaway's goals do.
-        self.run.counts.steps += min(max(0, goal.term.size - self.run.input_size), 2_000)
+        # So does one that has outgrown the input for each of its atoms, as only a runaway's do.
+        allowed = self.run.input_size * min(len(goal.atoms), 4)
+        self.run.counts.steps += min(max(0, goal.term.size - allowed), 2_000)
         self.run.counts.comparisons += node.repeats
         self.context.measure(goal.term)
         if self.context.exhausted():

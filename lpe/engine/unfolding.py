@@ -174,7 +174,10 @@ class Unfolder:
         builtin = self.context.database.builtin(indicator(goal))
         takes_goals = is_control(goal) or (builtin and builtin.meta)
         data = struct(goal.name, *map(self.store.identities.named, goal.args))
-        self.emit(branch, code_of(goal if takes_goals else data))
+        if self.context.trace is None:
+            self.emit(branch, code_of(goal if takes_goals else data))
+        else:  # No pass reads a probe's code, so its size costs nothing.
+            branch.code.append(data)
         if builtin is not None and not builtin.succeeds:
             branch.step.action, branch.open = "keep", False
             return

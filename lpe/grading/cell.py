@@ -33,6 +33,7 @@ ROUNDS = 7
 JUDGING_SECONDS, JUDGING_MEGABYTES = 300, 4096
 """The least that judging gets, so that tight limits on a strategy do not spoil its verdict."""
 SEARCHING_SECONDS = 240
+_OPTIMISE = re.compile(r"set_prolog_flag\(\s*optimise\s*,\s*true\s*\)")
 MAX_DETAIL = 400
 
 
@@ -133,6 +134,8 @@ class Cell:
 
     def _judge(self, program: Program, goals: list[Term], residual: str) -> dict[str, Any]:
         problem, settings = self.problem, self.settings
+        if not _OPTIMISE.search(program.text):  # Both race under equal flags: a flag earns nothing.
+            residual = _OPTIMISE.sub("set_prolog_flag(optimise, false)", residual)
         queries = list(dict.fromkeys(problem.test_queries + problem.timed_queries))
         report = swi.check(
             program,
@@ -209,13 +212,11 @@ def specialize(
     assumptions: Iterable[Term] = (),
 ) -> online.Outcome:
     """With no strategy, the offline specialiser."""
-    if strategy is None:
-        from lpe.offline import specializer
+    if strategy is not None:
+        return online.specialize(program, goals, strategy, budget, fallback, list(assumptions))
+    from lpe.offline import specializer
 
-        strategy = specializer.strategy_for(program, goals)
-    # Original and residual race under equal flags, so that a flag earns nothing.
-    strategy = replace(strategy, passes=tuple(p for p in strategy.passes if p != "optimise"))
-    return online.specialize(program, goals, strategy, budget, fallback, list(assumptions))
+    return specializer.specialize(program, goals, budget, fallback)
 
 
 def fetch_strategy(entrant: Entrant, settings: Settings, scratch: Path) -> bytes:

@@ -28,19 +28,13 @@ def specialize(
     fallback: bool = False,
     annotations: Annotations | None = None,
 ) -> online.Outcome:
-    strategy = strategy_for(program, goals, annotations)
-    return online.specialize(program, goals, strategy, budget, fallback)
-
-
-def strategy_for(
-    program: Program, goals: Sequence[Term], annotations: Annotations | None = None
-) -> Strategy:
     """Without `annotations` it analyses the program for the pattern of the goals."""
     if annotations is None:
-        return following(analyze(program, patterns_of(goals)))
-    for goal in goals:
-        require_fit(goal, annotations.patterns)
-    return following(annotations)
+        annotations = analyze(program, patterns_of(goals))
+    else:
+        for goal in goals:
+            require_fit(goal, annotations.patterns)
+    return online.specialize(program, goals, following(annotations), budget, fallback)
 
 
 def following(annotations: Annotations) -> Strategy:

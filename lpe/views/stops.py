@@ -98,7 +98,7 @@ def _steers(outcome: Outcome, body: Term) -> bool:
 def _kept(outcome: Outcome, goal: Callable) -> Reason | None:
     database, key = outcome.database, indicator(goal)
     module, name = split_name(goal.name)
-    if is_control(goal) or name in _CONTROL:
+    if is_control(goal) or name in _CONTROL or (name == "=" and module is None):
         return None
     if module == "":
         changed = "stays, because it works on a term that is changed in place"
