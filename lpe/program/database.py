@@ -188,7 +188,7 @@ class Database:
                 why = Opaque.UNREADABLE if clauses is None else CLEAR
                 for clause in clauses or ():
                     why |= unusual(clause)
-            if found.origin == "library" and found.exported:
+            if installed.is_a_way_in(found):
                 why |= installed.seal(self, key, found)
             self._opaque[key] = why
         return self._opaque[key]

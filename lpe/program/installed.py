@@ -39,6 +39,11 @@ def is_worth_asking(found: Definition, goal: Callable) -> bool:
     return name.startswith("dcg/") or any(type(arg) is not Var for arg in goal.args)
 
 
+def is_a_way_in(found: Definition) -> bool:
+    """An export of a library, or a part of a solver, whose macros call such parts directly."""
+    return found.origin == "library" and (found.exported or found.library in SUSPENDING)
+
+
 def seal(database: Database, key: Indicator, found: Definition) -> Opaque:
     """Why a library's export must stay a call, if it must. It goes by the private predicates that
     the export reaches, since unfolding would bring those into the residual."""

@@ -148,7 +148,7 @@ class Module:
     has_macros: bool = False
     """It has a record or a dict function whose clauses lpe could not get."""
     is_rewritten: bool = False
-    """Term expansion may have given it any clauses."""
+    """Term expansion or a directive may have given it any predicate."""
 
     @property
     def has_effects(self) -> bool:

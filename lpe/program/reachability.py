@@ -11,6 +11,7 @@ from lpe.program.calls import goals_of, is_known, modes_in, within
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, leaves
 from lpe.program.database import Database
+from lpe.program.installed import is_a_way_in
 from lpe.program.libraries import library_name
 from lpe.program.loading.directives import loads, parse_indicator, unqualified
 from lpe.program.loading.opacity import CHANGE_A_PREDICATE, subjects
@@ -108,7 +109,10 @@ class Reach:
         if self.unknown is None:
             return
         program = self.database.program
-        self.add(predicates=[*program.predicates, *program.modules.predicates(program.home)])
+        keys = [*program.predicates, *program.modules.predicates(program.home)]
+        # A record has setters whether or not anyone wants them, so they count only if named.
+        made = {key for key, own in program.predicates.items() if own and own[0].implicit}
+        self.add(predicates=[k for k in keys if not (k in made and _RECORD_SETTER.fullmatch(k[0]))])
         self._text.setdefault(program.home, []).extend(data)
         self.add_named()
         self.add_stored()
@@ -172,6 +176,12 @@ class Reach:
                 self._enter(key, is_called=False)
         self.add()
 
+    def add_closures(self, heads: Iterable[Term]) -> None:
+        """Takes in the `Module:Closure` terms that the code may give to its caller."""
+        home = Atom(self.database.program.home)
+        pairs = (arguments(term, ":", 2) for term in subterms(Struct("", (*heads, *self.data()))))
+        self.mention(Struct("", tuple(pair[1] for pair in pairs if pair and pair[0] is home)))
+
     def add_hooks(self) -> None:
         """Takes in the hooks that printing or a unification may run."""
         hooks = [("portray", 1), ("message_hook", 3)] if self.runs_hooks else []
@@ -194,7 +204,7 @@ class Reach:
         self.is_open |= is_called and bool(why & OPEN)
         if key in self.predicates:
             return
-        if found and found.origin == "library" and found.exported and not found.is_builtin:
+        if found and is_a_way_in(found) and not found.is_builtin:
             self.sealed |= database.opacity(key)
             if database.opacity(key) or not self.enters_libraries:
                 self.libraries[key] = None

@@ -133,6 +133,7 @@ class Assembly:
         reach.add(predicates=[*keep, *(key for key in program.exports if key not in self.entries)])
         reach.add_directives()
         reach.add_outside_callers()
+        reach.add_closures(clause.head for each in self.generated for clause in each.clauses)
         if reach.unknown is not None or reach.is_open:
             reach.predicates |= dict.fromkeys([*program.predicates, *self.entries])
 

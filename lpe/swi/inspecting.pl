@@ -4,6 +4,7 @@
 :- set_module(base(system)).
 :- set_module(class(development)).
 
+:- use_module(library(apply), []).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 
@@ -59,9 +60,9 @@ answer(prepare(Flags), []) :-
            assertz(flag_before(Flag, Value))),
     forall(current_predicate(user:Name/Arity), assertz(predicate_before(Name, Arity))),
     wrap_predicate(system:halt(_), lpe_inspecting, _, throw(halted)),
-    asserta((user:term_expansion((:- Goal), []) :- lpe_inspecting:starts_program(Goal))).
+    asserta((user:term_expansion((:- Goal), (:- Rest)) :- lpe_inspecting:starts(Goal, Rest))).
 answer(consulted(File, SyntaxFlags), consulted(Module, Exports, Syntax, Flags, Files, Hooks)) :-
-    retract((user:term_expansion((:- Goal), []) :- lpe_inspecting:starts_program(Goal))),
+    retract((user:term_expansion((:- Goal), (:- Rest)) :- lpe_inspecting:starts(Goal, Rest))),
     (   source_file_property(File, module(Module)),
         module_property(Module, class(user))
     ->  exports(Module, Exports)
@@ -198,13 +199,24 @@ users_file(File) :-
     ( File = Loaded ; source_file_property(Loaded, includes(File, _)) ),
     place(File, user).
 
-% A directive that would run the program, and not only load it.
-starts_program(Goal) :-
-    callable(Goal),
-    (   memberchk(Goal, [main, main(_), halt, halt(_)])
-    ->  true
-    ;   Goal =.. [Name|Goals],
-        memberchk(Name, [',', ;, ->, :, initialization, once, ignore, catch]),
-        member(Inside, Goals),
-        starts_program(Inside)
+% A directive would run the program, and not only load it. Rest is the directive without that.
+starts(Goal, Rest) :-
+    without_start(Goal, Rest),
+    Rest \== Goal.
+
+without_start(Goal, Rest) :-
+    (   \+ callable(Goal)
+    ->  Rest = Goal
+    ;   member(Start, [main, main(_), halt, halt(_), initialization(_, main)]),
+        subsumes_term(Start, Goal)
+    ->  Rest = true
+    ;   Goal = Module:Inside
+    ->  without_start(Inside, Kept),
+        Rest = Module:Kept
+    ;   compound(Goal),
+        compound_name_arguments(Goal, Name, Goals),
+        memberchk(Name, [',', ;, ->, initialization, once, ignore, catch])
+    ->  apply:maplist(lpe_inspecting:without_start, Goals, Kept),
+        Rest =.. [Name|Kept]
+    ;   Rest = Goal
     ).

@@ -104,3 +104,16 @@ def test_a_nonterminal_that_a_library_calls_through_phrase_is_unfolded(same):
     main = """:- use_module(library(dcg/high_order)).
         comma --> ",". e(a) --> "a". v(Ns, Cs) :- phrase(sequence(e, comma, Ns), Cs)."""
     assert "call(comma" not in same(main, "v(Ns, Cs)", "v(Ns, `a,a`)", load=True).residual
+
+
+@pytest.mark.parametrize(
+    "directive", ["catch(use_module(u), _, halt(1))", "main:use_module(u)", "use_module(u), main"]
+)
+def test_a_directive_that_names_main_or_halt_still_does_the_rest(same, directive):
+    main = f":- module(main, [p/1]). main. :- {directive}. p(X) :- last([1, 2], X)."
+    same(main, "p(X)", load=True, u=":- module(u, [last/2]). last(_, mine).")
+
+
+def test_what_a_solver_expands_to_stays_a_call(same):
+    result = same(":- use_module(library(clpfd)). p(X) :- X #= 1+Y, Y = 2.", "p(X)", load=True)
+    assert "put_attr" not in result.residual

@@ -12,7 +12,7 @@ from lpe.syntax import PrologSyntaxError, read_term
 from lpe.terms import TRUE, list_items
 from tests.syntax.judge import swipl
 
-CLEAN = "% A comment.\np('é', \"a\nb\") :-\n    q.\nq.\n"
+CLEAN = "% A comment.\np('é', \"a\\nb\") :-\n    q.\nq.\n"
 
 
 @pytest.mark.parametrize(

@@ -195,3 +195,36 @@ def test_a_module_that_loads_the_main_file_is_reported(tmp_path):
     assert "must take its place" in result.explain()
     (tmp_path / "main.pl").write_text(result.residual)
     assert output("even(s(s(0))), write(yes)", tmp_path / "main.pl") == "yes"
+
+
+@pytest.mark.parametrize("load", [False, True])
+@pytest.mark.parametrize("header", ["", ":- module(u, [report/0])."])
+def test_another_file_may_call_the_entry_and_what_the_entry_does_not(tmp_path, load, header):
+    (tmp_path / "u.pl").write_text(f"{header} report :- run(b, X), item(Y), print(X-Y).")
+    (tmp_path / "p.pl").write_text(":- ensure_loaded(u). run(a, 1). run(b, 2). item(3).")
+    lpe.specialize(tmp_path / "p.pl", "run(a, X)", load=load).save(tmp_path / "r.pl")
+    assert output("report", tmp_path / "r.pl") == "2-3"
+
+
+@pytest.mark.parametrize("body", ["G = m:h", ":- meta_predicate q(1, -). q(G, G)"])
+def test_a_closure_that_the_entry_returns_keeps_its_predicate(tmp_path, body):
+    make = f"make(G) :- {body}." if body.startswith("G") else f"{body}. make(G) :- q(h, G)."
+    program = lpe.parse_program(f":- module(m, [make/1]). {make} h(1).")
+    lpe.specialize(program, "make(G)").save(tmp_path / "r.pl")
+    assert output("make(G), call(G, X), print(X)", tmp_path / "r.pl") == "1"
+
+
+@pytest.mark.parametrize(
+    "directive", ["import(u:last/2)", "add_import_module(m, u, start)", "set_module(base(u))"]
+)
+def test_a_directive_may_change_what_a_module_imports(same, directive):
+    main = f":- module(m, [p/1]). :- use_module(u, []). :- {directive}. p(X) :- last([1, 2], X)."
+    same(main, "p(X)", u=":- module(u, [last/2]). last(_, mine).")
+
+
+def test_a_path_in_an_initialization_starts_at_the_working_directory(tmp_path):
+    (tmp_path / "b.pl").write_text("q(1).")
+    (tmp_path / "p.pl").write_text(":- initialization(consult(b)). p(X) :- q(X).")
+    (tmp_path / "out").mkdir()
+    lpe.specialize(tmp_path / "p.pl", "p(X)").save(tmp_path / "out" / "p.pl")
+    assert output("p(X), print(X)", tmp_path / "out" / "p.pl", cwd=tmp_path) == "1"

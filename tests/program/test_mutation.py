@@ -2,6 +2,7 @@
 
 import pytest
 
+import lpe
 from tests.specializing import called, output
 
 STEPS = "steps([], X, X). steps([add(K)|T], X, Z) :- Y is X+K, steps(T, Y, Z)."
@@ -92,3 +93,10 @@ def test_a_record_that_is_only_read_is_no_hazard(same):
     main = """:- use_module(library(record)). :- record c(x).
         p(R) :- q(C), set_x_of_c(2, C, D), c_x(D, R). q(c(1))."""
     assert not same(main, "p(R)").outcome.hazards.mutation
+
+
+def test_the_setters_of_a_record_count_only_where_they_are_named():
+    text = """:- use_module(library(record)). :- record point(x=0).
+        run(x, _, X, X). run(f(A), G, X, V) :- run(A, G, X, U), call(G, U, V)."""
+    result = lpe.specialize(lpe.parse_program(text), "run(f(x), G, X, V)")
+    assert not result.outcome.hazards.mutation

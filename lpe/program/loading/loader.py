@@ -242,6 +242,10 @@ class Loader:
         other_dialect = goal.name == "expects_dialect" and goal.args != (Atom("swi"),)
         if other_dialect or goal.name in ("arithmetic_function", "include"):
             self.state.may_be_rewritten = True
+        elif _changes_imports(goal):
+            named = goal.args[0] if len(goal.args) > 1 else None
+            module = self.modules.read.get(named.name) if type(named) is Atom else None
+            self.definitions.rewritten.add(module or self.state.file.module)
         elif indicator(goal) == ("redefine_system_predicate", 1):
             head = goal.args[0]
             if isinstance(head, Callable):
@@ -326,6 +330,13 @@ class Loader:
         if load.how == "reexport":
             module.exports += [*map(indicator_term, names), *operators]
         return names
+
+
+def _changes_imports(goal: Callable) -> bool:
+    if goal.name in ("import", "add_import_module", "delete_import_module"):
+        return True
+    base = arguments((arguments(goal, "set_module", 1) or [goal])[0], "base", 1)
+    return base is not None and base[0] not in (Atom("system"), Atom("user"))
 
 
 def _is_inside(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -68,7 +69,7 @@ def _program(text: str, name: str, path: Path | None, prolog: Prolog | None, loa
     items = [_located(item, modules) for item in main.items]
     items += [
         Directive(directive("public", indicator_term(key)), implicit=True, runs=False)
-        for key in _named_by_others(modules)
+        for key in _named_by_others(modules, name, read)
     ]
     return Program(
         tuple(items),
@@ -108,15 +109,25 @@ def _names(term: Term) -> Iterator[str]:
     return (part.name for part in subterms(term) if isinstance(part, Callable))
 
 
-def _named_by_others(modules: Modules) -> list[Indicator]:
-    """The main module's predicates that another may call: by inheriting them from `user`, or with
-    the module's name."""
-    main, found = modules.main, set()
+def _named_by_others(modules: Modules, name: str, read: list[Path]) -> list[Indicator]:
+    """The main module's predicates that another file may call: by being loaded into that module,
+    by inheriting them from `user`, or with the module's name."""
+    main, found = modules.main, set[str]()
+    if modules.loaded:  # The other files have not been parsed.
+        own = main.path and main.path.resolve()
+        text = "\n".join(files.read_text(file) for file in read if file.resolve() != own)
+        words = set(re.findall(r"\w+", text))
+        return [k for k in main.predicates if k[0] in (words if k[0].isidentifier() else text)]
+    for item in main.items:
+        if isinstance(item, Clause) and item.implicit and item.position:
+            found.update(_names(item.term) if item.position.file != name else ())
+    found -= {key[0] for key, own in main.predicates.items() if all(c.implicit for c in own)}
     for module in modules.read.values():
         if module is not main:
-            names = {name for item in module.items for name in _names(item.term)}
-            own = {key[0] for key in (*module.predicates, *module.imports)}
-            found |= names if main.name in names else names - own if main.name == "user" else set()
+            names = {each for item in module.items for each in _names(item.term)}
+            known = {key[0] for key in (*module.predicates, *module.imports)}
+            inherited = names - known if main.name == "user" else set()
+            found |= names if main.name in names else inherited
     return [key for key in main.predicates if key[0] in found]
 
 

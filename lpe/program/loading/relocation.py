@@ -14,8 +14,7 @@ from lpe.syntax import read_terms
 from lpe.terms import Atom, Struct, Term, conjoin, indicator, substitute, variables
 
 _AROUND_GOALS = CONTROL | {
-    *[(name, 1) for name in (":-", "?-", "if", "elif", "ignore", "once", "initialization")],
-    ("initialization", 2),
+    *[(name, 1) for name in (":-", "?-", "if", "elif", "ignore", "once")],
     ("catch", 3),
     (":", 2),
 }
@@ -41,7 +40,9 @@ def relocated(item: Directive, folder: Path | None) -> list[Term]:
 def _relocated(goal: Term, file: Path | None, folder: Path | None) -> Walk:
     if type(goal) is not Struct:
         return goal
-    if indicator(goal) in _AROUND_GOALS:
+    # Any other initialization runs after loading, when paths start at the working directory.
+    at_once = goal.name == "initialization" and goal.args[1:] == (Atom("now"),)
+    if at_once or indicator(goal) in _AROUND_GOALS:
         args = []
         for arg in goal.args:
             args.append((yield _relocated(arg, file, folder)))
