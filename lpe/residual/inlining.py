@@ -81,6 +81,8 @@ class _Inliner:
             callee = self.predicates[each.name]
             once = self.sites[each.name] == 1 and not copied
             crowded = len(out) > LONGEST and any(map(blocks, callee.body))
+            # A choice that is copied into copies of choices doubles with each level.
+            crowded |= copied and any(map(blocks, callee.body)) and any(calls_in(callee.body))
             flanked = bool(out) or at + 1 < len(code)
             wanted = not crowded and self._worthwhile(callee, once, depth, plain, flanked)
             if wanted and (once or self._copies > 0) and not swells(callee, each):

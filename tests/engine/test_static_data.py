@@ -1,0 +1,123 @@
+"""Static data that reaches its user through a condition, a collection or a constraint."""
+
+import pytest
+
+from tests.specializing import called, code, defined, residual
+
+SHOW = "show(minus) :- write(-). show(plus) :- write(+). show(nil) :- write(0)."
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        "sign(X, minus) :- X < 0. sign(X, plus) :- X > 0.",
+        "sign(X, S) :- X < 0, !, S = minus. sign(X, plus) :- X > 0.",
+        "sign(X, S) :- ( X < 0 -> S = minus ; X > 0, S = plus ).",
+        "sign(X, S) :- own(X, S), !. sign(X, plus) :- \\+ X =< 0. own(X, minus) :- X < 0.",
+        "sign(a, nil) :- !. sign(f(X), minus) :- X < 0, !. sign(f(_), plus).",
+    ],
+)
+def test_each_result_of_a_condition_has_its_own_branch(sign):
+    text = f"{sign} {SHOW} p(X) :- ( sign(X, S) -> show(S) ; write(none) )."
+    result = residual(text, "p(X)", "p(-1)", "p(0)", "p(1)", "p(f(-1))", "p(f(1))", "p(X)")
+    assert "minus" not in code(result)
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [
+        "sign(X, minus) :- X < 0, !, X < -5. sign(_, plus).",
+        "sign(X, S) :- X < 0, !, S = minus, fail. sign(_, plus). sign(_, nil).",
+        "sign(X, minus) :- catch(X < 0, _, fail). sign(_, plus).",
+        "sign(X, S) :- catch(( X < 0, S = minus ; S = plus ), _, S = nil).",
+        "sign(X, minus) :- findall(Y, member(Y, X), [_]). sign(_, plus).",
+        "sign(X, S) :- ( member(_, X) *-> S = minus ; S = plus ).",
+        "sign(X, minus) :- write(a), X = 1, ( X > 0, ! ; true ), fail. sign(_, plus).",
+    ],
+)
+def test_a_condition_keeps_its_cuts_and_handlers(sign):
+    text = f"{sign} {SHOW} p(X) :- ( sign(X, S) -> show(S) ; write(none) )."
+    residual(text, "p(X)", "p(-1)", "p(-9)", "p(1)", "p(a)", "p([a])", "p([])")
+
+
+CHECKS = "check(low, <, 8). check(high, >, 64). check(odd, =\\=, 2)."
+
+
+@pytest.mark.parametrize(
+    "generator",
+    [
+        "R = N, check(N, Op, K), call(Op, X, K)",
+        "check(N, Op, K), call(Op, X, K), D is X-K, R = N-D",
+        "check(N, _, _), R = f(N, X, _)",
+    ],
+)
+def test_findall_over_a_table_becomes_tests(generator):
+    text = f"{CHECKS} p(X, L) :- findall(R, ({generator}), L)."
+    result = residual(text, "p(X, L)", "p(2, L)", "p(99, L)", "p(a, L)", "p(g(_), L)", "p(2, [])")
+    assert "findall" not in code(result)
+
+
+@pytest.mark.parametrize(
+    "rest", ["between(1, 2, _), X > K", "X = N", "X > K, !", "( X > K ; X < 99 )", "arg(1, X, K)"]
+)
+def test_findall_stays_where_a_row_binds_cuts_or_has_many_answers(rest):
+    text = f"{CHECKS} p(X, L) :- findall(N, (check(N, _, K), {rest}), L)."
+    residual(text, "p(X, L)", "p([a, b], L)", "p(X, L)", "p(70, L)", "p(f(_), L)")
+
+
+def test_a_search_before_a_certain_failure_goes():
+    text = """path(X, X, []). path(X, Z, [Y|Ys]) :- road(X, Y), path(Y, Z, Ys).
+        road(a, b). road(b, a). ferry(island). p(M, L) :- path(a, _, L), ferry(M). p(_, [])."""
+    assert defined(residual(text, "p(land, L)", "p(land, [b, a])", "p(land, [])")) == ["p"]
+
+
+def test_a_known_pattern_is_matched_by_tests():
+    text = """p(T, U) :- ( by(X+0-X, T, U) ; by(X-X-0, T, U) ).
+        by(F-R, T, U) :- subsumes_term(F, T), copy_term(F-R, T-U)."""
+    result = residual(text, "p(T, U)", "p(a+0, U)", "p(A-A, U)", "p(A-B, U)", "p(a+Z, U)")
+    assert not {"subsumes_term", "copy_term"} & set(called(result))
+
+
+@pytest.mark.parametrize(
+    ("goal", "decided"),
+    [
+        ("4 #> 0, N #= 4-1, X = N", True),
+        ("abs(-2) #\\= min(2, 3), X = 1", True),
+        ("when((ground(a), nonvar(f(_))), X = 1)", True),
+        ("freeze(a, X = 1)", True),
+        ("X #= 3", False),
+        ("X #= 1//0", False),
+        ("1.0 #< 2, X = 1", False),
+        ("when((nonvar(a) ; unknown), X = 1)", False),
+    ],
+)
+def test_constraints_on_known_data(goal, decided):
+    result = residual(f":- use_module(library(clpfd)). p(X) :- {goal}.", "p(X)", "p(a)", "p(X)")
+    assert result.outcome.hazards.wakeups != decided
+
+
+def test_counters_whose_values_each_start_other_work_are_generalised():
+    text = """go(N, I, R) :- ( N =:= 0 -> work(I, I, 0, R) ; M is N-1, J is I+1, go(M, J, R) ).
+        work(I, K, S, R) :- ( I =:= 0 -> R = S ; add(K, S, T), J is I-1, work(J, K, T, R) ).
+        add(K, S, T) :- ( K =:= 0 -> T = S ; L is K-1, U is S+1, add(L, U, T) )."""
+    result = residual(text, "go(N, 0, R)", "go(30, 0, R)")
+    assert result.figures["steps"] < 100_000
+
+
+def test_a_machine_with_many_labels_compiles_away():
+    blocks = ", ".join(f"skip_if({n}, l{n}), dec, label(l{n})" for n in range(60))
+    text = f"""p(X, R) :- run(0, [{blocks}, halt], X, R).
+        run(PC, Code, X, R) :- nth0(PC, Code, I),
+            ( I == halt -> R = X ; step(I, X, Y, C), next(C, PC, Code, N), run(N, Code, Y, R) ).
+        step(label(_), X, X, on). step(dec, X, Y, on) :- Y is X-1.
+        step(skip_if(K, L), X, X, C) :- ( X =< K -> C = to(L) ; C = on ).
+        next(on, PC, _, N) :- N is PC+1. next(to(L), _, Code, N) :- nth0(N, Code, label(L)), !."""
+    result = residual(text, "p(X, R)", "p(70, R)")
+    assert "label" not in code(result)
+    assert result.figures["size"] < 10 * result.figures["original_size"]
+
+
+def test_a_long_string_is_walked_to_its_end():
+    text = f"""p(L) :- string_codes("{"a~" * 1500}", Cs), fill(Cs, L).
+        fill([], []). fill([C|Cs], L) :- ( C == 126 -> L = [x|T] ; L = T ), fill(Cs, T)."""
+    assert defined(residual(text, "p(L)", "p(L)")) == ["p"]
