@@ -8,6 +8,7 @@ demo: .venv/.base swipl
 	    --check --query 'tabulate(payment, [[250000, 4.5, 30], [9000, 0, 3], [18000, 7.9, 5]], Values)'
 
 test: .venv/.dev swipl
+	@scripts/ensure gprolog
 	.venv/bin/pytest --numprocesses 2 --ignore tests/browser
 
 test-browser: .venv/.dev swipl

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal
@@ -53,6 +54,9 @@ from lpe.terms import (
     variables,
 )
 
+if TYPE_CHECKING:
+    from lpe.pure.deduction import Deduction
+
 
 @dataclass
 class Outcome:
@@ -72,6 +76,8 @@ class Outcome:
     generated: list[Generated] = field(default_factory=list)
     fallback: bool = False
     kept: str | None = None
+    deduction: Deduction | None = None
+    """The stages of a classical partial deduction."""
 
     def text_in(self, folder: Path) -> str:
         """The residual for a file in that folder, which finds the program's other files."""
@@ -97,6 +103,10 @@ def specialize(
     _refuse_clashing_entries(program, goals)
     database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
     size = _input_size(Struct("", (program.source, *goals)))
+    if strategy.select is not None:
+        if fallback or assumptions or wakeups:
+            raise LpeError("--pure cannot be combined with --fallback, --assume or suspended goals")
+        return _deduce(database, list(goals), strategy, budget, size)
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     with deep_recursion():
@@ -122,6 +132,24 @@ def _input_size(given: Struct) -> int:
     """A long string counts as the list of codes that it may become."""
     lengths = (len(part.value) for part in subterms(given) if type(part) is String)
     return given.size - 1 + sum(2 * length for length in lengths if length > 100)
+
+
+def _deduce(
+    database: Database, goals: list[Term], strategy: Strategy, budget: Budget, size: int
+) -> Outcome:
+    from lpe.pure import deduction, output, purity
+
+    driver = deduction.Deduction(database, strategy, budget, size)
+    outcome = Outcome(database.program, goals, strategy, budget, driver.run, database, Hazards())
+    with deep_recursion():
+        try:
+            purity.require_pure(database, goals, size)
+            driver.deduce(goals)
+            outcome.generated, outcome.items, outcome.text = output.residual_of(driver)
+        except Unspecializable as reason:
+            return _as_original(outcome, str(reason), wakeups=False)
+    outcome.deduction = driver
+    return outcome
 
 
 def _careful(program: Program, goals: Sequence[Term], opened: bool) -> Database:

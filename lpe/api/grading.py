@@ -21,6 +21,7 @@ from lpe.grading.entrants import OFFLINE, Entrant, entrant, find_entrants
 from lpe.grading.feedback import Feedback, feedback
 from lpe.grading.problems import Problem, find_problems
 from lpe.grading.process import CellProcess
+from lpe.grading.purity import only_pure
 from lpe.grading.results import COLUMNS, Results
 from lpe.grading.rows import Settings
 from lpe.grading.snapshots import Snapshot
@@ -195,6 +196,7 @@ def grade(
     generated: int = Settings.generated,
     timed: bool = True,
     counterexamples: bool = True,
+    pure: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     cache: AnyPath | bool = True,
@@ -211,14 +213,18 @@ def grade(
     program on which it never stops is sought for each strategy. With `load`, SWI-Prolog loads each
     program first, which runs its directives and macros.
 
+    With `pure`, each has the pure local control, and problems that are not pure are left out.
+
     `timeout` is in seconds of CPU time and `memory` in megabytes. Results are kept in `cache` as
     they come, and used again unless `fresh`. `scheduler` is the address of a Dask cluster.
     """
     settings = Settings(timeout, memory, budget, generated, timed)
     given = strategies if isinstance(strategies, list | tuple | Mapping) else [strategies]
-    entrants = find_entrants(given, grid, external, levelled=True)
+    entrants = find_entrants(given, grid, external, levelled=True, pure=pure)
     wanted = [problems] if isinstance(problems, str | PathLike | Problem) else list(problems)
     found, warnings = find_problems(wanted, load)
+    if pure:
+        found, warnings = only_pure(found, warnings)
     results = sweep(
         found,
         entrants,

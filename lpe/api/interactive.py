@@ -51,14 +51,16 @@ class Manual(ManualExplorer):
 class Workbench(Lasting, ipywidgets.VBox):  # type: ignore[misc]
     """`result` is the specialisation on show, and `reports` has the check of each side."""
 
-    def __init__(self, program: Program, goal: str, strategy: object, budget: Budget) -> None:
+    def __init__(
+        self, program: Program, goal: str, strategy: object, budget: Budget, pure: bool = False
+    ) -> None:
         self.result: Specialization | None = None
         self.reports: list[Report] = []
         self._program, self._budget = program, budget
         wide = ipywidgets.Layout(width="auto", flex="1")
         self.source = ipywidgets.Textarea(program.text, rows=12, layout=wide, placeholder="Program")
         self.goal = ipywidgets.Text(goal, description="goal", layout=wide, continuous_update=False)
-        self.menus = StrategyMenus(strategy, self.run)
+        self.menus = StrategyMenus(strategy, self.run, pure)
         self.rival = menu("compare with", [("(nothing)", ""), *zip(PRESETS, PRESETS, strict=True)])
         self.checked = ipywidgets.Checkbox(True, description="check in SWI-Prolog", indent=False)
         self.checked.layout = ipywidgets.Layout(width="auto", margin="2px 12px")
@@ -107,7 +109,10 @@ class Workbench(Lasting, ipywidgets.VBox):  # type: ignore[misc]
                 )
             named = [(self.menus.name, self.menus.strategy)]
             named += [(self.rival.value, PRESETS[self.rival.value])] if self.rival.value else []
-            results = [specialize(program, self.goal.value, s, self._budget) for _, s in named]
+            pure = self.menus.pure.value
+            results = [
+                specialize(program, self.goal.value, s, self._budget, pure=pure) for _, s in named
+            ]
             self.runs.show(_sides([name for name, _ in named], results))
             self.result, self.status.value = results[0], ""
         self.runs.layout.display = None if self.result else "none"
@@ -139,6 +144,8 @@ def workbench(
     goal: str = "",
     strategy: Strategy | str = "default",
     budget: Budget = BUDGET,
+    *,
+    pure: bool = False,
 ) -> Workbench:
     """Edit a program and a goal, pick each axis of the strategy, and see residual, trees and check.
 
@@ -146,7 +153,7 @@ def workbench(
     """
     if program is None:
         program, goal = parse_program(asset("example.pl")), goal or "match([a, a, b], Text)"
-    return Workbench(as_program(program), goal, strategy, budget)
+    return Workbench(as_program(program), goal, strategy, budget, pure)
 
 
 def compare(
@@ -155,22 +162,31 @@ def compare(
     first: Strategy | str = "default",
     second: Strategy | str = "classic",
     budget: Budget = BUDGET,
+    *,
+    pure: bool = False,
 ) -> Comparison:
     """Two strategies side by side, opened at the first decision on which they part."""
     program = as_program(program)
-    results = [specialize(program, goal, strategy, budget) for strategy in (first, second)]
+    results = [
+        specialize(program, goal, strategy, budget, pure=pure) for strategy in (first, second)
+    ]
     return Comparison([name_of(first, "first"), name_of(second, "second")], results)
 
 
 def manual(
-    program: Program | AnyPath, goal: str | Term, passes: Sequence[str] = ("simplify", "dead")
+    program: Program | AnyPath,
+    goal: str | Term,
+    passes: Sequence[str] = ("simplify", "dead"),
+    *,
+    pure: bool = False,
 ) -> Manual:
     """Specialise by hand: click a step, and unfold, stop or generalise it.
 
-    Few `passes` are on, so that each branch of a tree can be seen in the residual.
+    Few `passes` are on, so that each branch of a tree can be seen in the residual. With `pure`,
+    any call of a goal may be the one to unfold.
     """
     for name in passes:
         if name not in PASSES:
             raise LpeError(f"there is no pass {name}; there are {', '.join(PASSES)}")
     program = as_program(program)
-    return Manual(Steering(program, read_goal(goal, program), passes))
+    return Manual(Steering(program, read_goal(goal, program), passes, pure))

@@ -18,9 +18,11 @@ from lpe.swi.programs import as_program as as_program
 from lpe.terms import Term
 
 if TYPE_CHECKING:
+    from lpe.pure.deduction import Deduction
     from lpe.swi import Report
     from lpe.views.diagram import Vertex
     from lpe.views.scene import RunScene
+    from lpe.views.stages import Stages
     from lpe.views.tree import Tree
     from lpe.views.widgets.explorer import Explorer
 
@@ -107,6 +109,28 @@ class Specialization:
 
         return Explorer(self._scene(None), height=height)
 
+    @property
+    def stages(self) -> Stages:
+        """Of a pure specialisation: its atoms, trees, resultants, closedness and renaming."""
+        from lpe.views.stages import Stages
+
+        return Stages(self._deduction, self.residual)
+
+    @property
+    def slice(self) -> str:
+        """Of a pure specialisation: the source, without the clauses that the goals cannot use."""
+        from lpe.pure.slicing import sliced
+
+        with online.deep_recursion():
+            return sliced(self._deduction)
+
+    @property
+    def _deduction(self) -> Deduction:
+        if self.outcome.deduction is None:
+            why = self.outcome.kept if self.outcome.strategy.select else "it needs --pure"
+            raise LpeError(f"there is no partial deduction to show: {why}")
+        return self.outcome.deduction
+
     def explain(self) -> str:
         """Where static data was lost, and why."""
         from lpe.views.explanation import explain
@@ -117,6 +141,7 @@ class Specialization:
         """Compares the residual with the original in SWI-Prolog. See `lpe.swi.check`."""
         from lpe.swi import check
 
+        options.setdefault("pure", self.outcome.strategy.select is not None)
         return check(self.program, self.residual, self.outcome.goals, queries, **options)
 
     def save(self, path: AnyPath) -> None:
@@ -146,6 +171,7 @@ def specialize(
     assume: str | None = None,
     exports: bool = False,
     load: bool = False,
+    pure: bool = False,
 ) -> Specialization:
     """Specialises a program, or the file at a path, for one goal or several.
 
@@ -156,7 +182,13 @@ def specialize(
     With `fallback`, calls that are not instances of a goal run the original instead of raising an
     error. `assume` has tests of the goal's variables, such as `ground(S), integer(N)`, under which
     the residual has a quicker path.
+
+    With `pure`, or a strategy that has a computation rule, it is classical partial deduction.
     """
+    if pure:
+        from lpe.strategies.selection import as_pure
+
+        strategy = as_pure(strategy)
     program = as_program(program, load)
     goals = goals_for(program, [goal] if isinstance(goal, str | Term) else goal, exports)
     assumptions = read_assumptions(assume, goals, program) if assume else ()

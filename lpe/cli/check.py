@@ -56,6 +56,7 @@ from lpe.swi.programs import load_program
     help="Seconds of CPU time for each --query.",
 )
 @click.option("--time/--no-time", "timed", default=True, help="Measure the speedup in CPU time.")
+@click.option("--pure", is_flag=True, help="Compare only the sets of answers.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @load_option
 def command(
@@ -69,6 +70,7 @@ def command(
     max_answers: int,
     timeout: int,
     timed: bool,
+    pure: bool,
     as_json: bool,
 ) -> None:
     """Compare a residual with its program in SWI-Prolog.
@@ -91,6 +93,7 @@ def command(
         seed=seed,
         timed=timed,
         limits=limits,
+        pure=pure,
     )
     if report.verdict == "different" and not report.counterexample:
         load_program(residual)  # It did not load. A syntax error in it is bad input, with a place.

@@ -24,9 +24,16 @@ AXES = {
     "generalize": "What replaces a goal when the whistle blows.",
     "fold": "Which earlier version a goal may reuse.",
     "split": "How conjunctions are split.",
+    "select": "The computation rule. Implies --pure.",
 }
 
 _OPTIONS = [
+    click.option(
+        "--pure",
+        is_flag=True,
+        default=None,
+        help="Classical partial deduction, of a pure program: the same set of answers.",
+    ),
     click.option(
         "--strategy",
         "-s",
@@ -72,7 +79,7 @@ def controlled(
     fallback: bool = False,
     assume: str | None = None,
 ) -> Specialization:
-    from lpe.strategies import axes, own, presets
+    from lpe.strategies import axes, own, selection
 
     budget = axes.vary_budget(Budget(), control.get("budget", ()))
     parts = {axis: control[axis] for axis in AXES if axis in control}
@@ -80,5 +87,6 @@ def controlled(
     without = [each for listed in control.get("without", ()) for each in listed.split(",")]
     # What a strategy prints must not end up in the residual.
     with redirect_stdout(sys.stderr), own.blaming(name, *parts.values()):
-        strategy = axes.vary(presets.as_strategy(name), without, **parts)
+        base = selection.starting_point(name, "pure" in control, parts)
+        strategy = axes.vary(base, without, **parts)
         return specialize(program, goals, strategy, budget, fallback=fallback, assume=assume)

@@ -16,6 +16,7 @@ from lpe.files import AnyPath, refuse_to_overwrite, write_atomically
 from lpe.grading import tables
 from lpe.grading.entrants import find_entrants
 from lpe.grading.problems import find_problems
+from lpe.grading.purity import only_pure
 from lpe.grading.rows import Settings
 from lpe.grading.store import default_folder
 from lpe.grading.sweep import sweep
@@ -55,6 +56,9 @@ def _file(name: str, help: str) -> Callable[[Any], Any]:
     help="The figure in the table of problems.",
 )  # fmt: skip
 @click.option("--feedback", "in_full", is_flag=True, help="Print every problem that was lost.")
+@click.option(
+    "--pure", is_flag=True, help="Grade on the pure local control, and the pure problems."
+)
 @click.option("--list", "listing", is_flag=True, help="List the problems and their tags, and stop.")
 @_many("--budget", metavar="KIND=N", help="Of steps, nodes, comparisons, size or choices.")
 @click.option("--timeout", default=Settings.timeout, help="Seconds of CPU time for each run.")
@@ -83,6 +87,7 @@ def command(
     plots: str | None,
     show: str,
     in_full: bool,
+    pure: bool,
     listing: bool,
     budget: tuple[str, ...],
     timeout: float,
@@ -107,6 +112,8 @@ def command(
     Exit status: 0 done, 1 some verdict is different, 2 bad input.
     """
     problems, warnings = find_problems(wanted, load)
+    if pure:
+        problems, warnings = only_pure(problems, warnings)
     for warning in warnings:
         click.echo(f"warning: {warning}", err=True)
     if listing:
@@ -116,7 +123,7 @@ def command(
         return
     settings = Settings(timeout, memory, vary_budget(Settings.budget, budget), generated, timed)
     axes = {axis: values.split(",") for axis, values in _pairs("--grid", grid).items()}
-    entrants = find_entrants(specs, axes, _pairs("--external", external), levelled=True)
+    entrants = find_entrants(specs, axes, _pairs("--external", external), levelled=True, pure=pure)
     inputs = input_files(problems, entrants)
     files = {kind: path for kind, path in reports.items() if path}
     _check_outputs(files.values(), inputs)

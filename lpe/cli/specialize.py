@@ -12,7 +12,7 @@ from lpe.api.specialization import Specialization, source_files, specialize
 from lpe.cli.control import control_options, controlled, given_options, scripts
 from lpe.cli.options import load_option
 from lpe.errors import LpeError
-from lpe.files import refuse_to_overwrite
+from lpe.files import refuse_to_overwrite, write_atomically
 from lpe.program.goals import goals_for
 from lpe.swi.programs import load_program
 from lpe.views.notes import remarks
@@ -50,6 +50,13 @@ from lpe.views.notes import remarks
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the residual and its figures as JSON.")
 @control_options
+@click.option("--stages", is_flag=True, help="Show each stage of the textbook. Implies --pure.")
+@click.option(
+    "--slice",
+    "sliced",
+    is_flag=True,
+    help="Give the source without the clauses that the goal cannot use. Implies --pure.",
+)
 @click.option("--tune", is_flag=True, help="Try the presets on your queries, and keep the fastest.")
 @click.option("--offline", is_flag=True, help="Follow annotations, instead of a strategy.")
 @click.option("--pattern", metavar="PATTERN", help="With --offline: which arguments are static.")
@@ -70,6 +77,8 @@ def command(
     check: bool,
     queries: tuple[str, ...],
     as_json: bool,
+    stages: bool,
+    sliced: bool,
     tune: bool,
     offline: bool,
     pattern: str | None,
@@ -81,7 +90,9 @@ def command(
     The residual goes to standard output, or to the file given with -o, and a summary to standard
     error. Exit status: 0 done, 2 bad input; with --check, 1 different and 3 inconclusive.
     """
-    control = given_options(options)
+    control = given_options(options) | ({"pure": True} if stages or sliced else {})
+    if sliced:
+        _refuse("--slice", {"json": as_json or None, "check": check or queries or None})
     offline = offline or pattern is not None or annotations is not None
     if offline:
         _refuse("--offline", {**control, "tune": tune or None, "assume": assume})
@@ -108,6 +119,14 @@ def command(
     else:
         result = specialize(program, goals, fallback=fallback, assume=assume)
 
+    if stages:
+        click.echo(f"{result.stages}\n", err=True)
+    if sliced:
+        if out is None:
+            click.echo(result.slice.encode(), nl=False)
+        else:
+            write_atomically(out, result.slice, source_files(program))
+        return
     if out is not None:
         result.save(out)
     elif not as_json:

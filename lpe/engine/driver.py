@@ -49,6 +49,7 @@ class Driver:
         self.context = Context(database, strategy, budget, self.run, hazards)
         self._variants: dict[Hashable, Node] = {}
         self._nearest: dict[Hashable, Node | None] = {}
+        self._open: set[Node] = set()
         self._unfolders: dict[Node, Unfolder] = {}
         self._assumed: dict[Node, Success | None] = {}
         # What earlier attempts found, so that a rollback does not repeat the search for it.
@@ -114,7 +115,7 @@ class Driver:
         if proposal is not None:
             self._name_variables(proposal.term)
             ancestor = proposal.replaces
-            if ancestor in self._unfolders:
+            if ancestor is not None and ancestor in self._open:
                 general = goal.generalized(proposal.term, ancestor.goal)
                 if general is not None and general.key != ancestor.goal.key:
                     self.run.counts.generalizations += 1
@@ -144,14 +145,24 @@ class Driver:
                         taken.add(own.name)
 
     def _unfold(self, node: Node) -> None:
-        """Builds the node's tree, again and again while it outgrows the success pattern that its
-        own recursive calls were given."""
         goal, run = node.goal, self.run
         node.number = len(run.nodes)
         run.nodes.append(node)
         run.counts.nodes += 1
         run.comparable.setdefault(goal.skeleton, []).append(node)
         self._variants[goal.key] = self._nearest[goal.skeleton] = node
+        self._open.add(node)
+        try:
+            self.grow(node)
+        finally:
+            self._open.remove(node)
+            self._nearest[goal.skeleton] = node.previous
+        node.status = "done"
+
+    def grow(self, node: Node) -> None:
+        """Local control, which `lpe.pure` replaces. Builds the node's tree, again and again while
+        it outgrows the success pattern that its own recursive calls were given."""
+        goal, run = node.goal, self.run
         try:
             for attempt in range(WIDEN_AFTER + 2):
                 unfolder = self._unfolders[node] = Unfolder(
@@ -176,11 +187,10 @@ class Driver:
                 self._abandon(node.number + 1)
         finally:
             del self._unfolders[node]
-            self._nearest[goal.skeleton] = node.previous
         self._finish(node, unfolder.exits)
 
-    def success(self, node: Node, caller: Node) -> Success | None:
-        """The node's success pattern; while it is open, a hopeful guess that is checked later."""
+    def rely_on(self, node: Node, caller: Node) -> None:
+        """Notes a call, so that the caller is abandoned if the node ever is."""
         awaited = node if node.status == "open" else _awaited(node)
         if awaited is not None:
             for waiting in (caller, *caller.branch):
@@ -190,6 +200,10 @@ class Driver:
                 if waiting is awaited or (known and known.depth <= awaited.depth):
                     break
                 waiting.awaits = awaited
+
+    def success(self, node: Node, caller: Node) -> Success | None:
+        """The node's success pattern; while it is open, a hopeful guess that is checked later."""
+        self.rely_on(node, caller)
         if node.status != "open":
             return node.success
         if node not in self._assumed:
@@ -215,7 +229,6 @@ class Driver:
 
     def _finish(self, node: Node, exits: list[Exit]) -> None:
         """Has each exit bind the results, and notes the values on which the exits differ."""
-        node.status = "done"
         if node.parent and len(node.atoms) > 1:
             node.parent.fused |= node.fused
         if node.success is None:
@@ -261,8 +274,11 @@ class Driver:
 
     def _characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         if goal.key not in self._trees:
-            self._trees[goal.key] = characteristic_tree(self.context, goal)
+            self._trees[goal.key] = self.probe(goal)
         return self._trees[goal.key]
+
+    def probe(self, goal: Goal) -> tuple[Hashable, ...]:
+        return characteristic_tree(self.context, goal)
 
 
 def _awaited(node: Node) -> Node | None:

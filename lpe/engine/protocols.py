@@ -119,6 +119,31 @@ class UnfoldingRule:
         raise NotImplementedError
 
 
+class Candidate(Protocol):
+    """A call that a computation rule may select."""
+
+    @property
+    def atom(self) -> Term: ...
+
+    @property
+    def position(self) -> int:
+        """Among all the literals of the goal, from 0."""
+
+    @property
+    def leftmost(self) -> bool:
+        """No call stands to its left, though a test may, which waits for its arguments."""
+
+    @property
+    def choices(self) -> int:
+        """The clauses that match it, and do not make the goal fail within the lookahead."""
+
+
+class ComputationRule(Protocol):
+    def __call__(self, calls: Sequence[Candidate]) -> Candidate | None:
+        """One of the calls, which come from left to right; or None, to end the branch. If the
+        unfolding rule stops that call, this rule is asked again without it."""
+
+
 class Whistle(Protocol):
     def __call__(self, node: Node) -> Alarm | None:
         """An alarm if the node, which is not yet in the global tree, threatens termination."""
@@ -185,7 +210,8 @@ PASSES = {
 
 @dataclass(frozen=True)
 class Strategy:
-    """A whole experiment. `passes` names those of `PASSES` that are on."""
+    """A whole experiment. `passes` names those of `PASSES` that are on. With a computation rule to
+    `select` literals, it is classical partial deduction, for pure programs: see `lpe.pure`."""
 
     unfold: UnfoldingRule
     whistle: Whistle
@@ -193,6 +219,7 @@ class Strategy:
     fold: Folder
     split: Splitter
     passes: tuple[str, ...] = tuple(PASSES)
+    select: ComputationRule | None = None
 
 
 @dataclass(frozen=True)

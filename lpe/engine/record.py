@@ -107,6 +107,10 @@ class Step:
             stack += [(c, step, len(bindings)) for c in reversed([*step.inner, *step.children])]
 
 
+BRANCH = "\0branch"
+"""In a real characteristic tree, the functor of a step: its choice, and then the steps below."""
+
+
 class Node:
     """A node of the global tree: a goal, which becomes a specialised *version* of its predicates.
 

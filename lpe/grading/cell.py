@@ -72,9 +72,10 @@ class Cell:
         except Failure as failure:
             row = replace(row, status=failure.status, detail=_one_line(failure.detail))
             return Result(row, files_read(log, scratch), lasting=failure.lasting)
+        pure = figures.pop("pure", self.entrant.pure)
         try:
             figures |= contain(
-                lambda: self._judge(program, goals, residual),
+                lambda: self._judge(program, goals, residual, pure),
                 scratch,
                 max(settings.timeout, JUDGING_SECONDS),
                 max(settings.memory, JUDGING_MEGABYTES),
@@ -111,6 +112,7 @@ class Cell:
             "versions": sum(node.status == "done" for node in run.nodes),
             "size": size_of(outcome.items),
             "detail": account(outcome),
+            "pure": outcome.strategy.select is not None,
         }
 
     def _run_command(self, program: Program, out: Path) -> tuple[str, dict[str, Any]]:
@@ -132,7 +134,9 @@ class Cell:
         seconds = spent.children_user + spent.children_system
         return residual, {"status": "finished", "seconds": seconds, "size": size}
 
-    def _judge(self, program: Program, goals: list[Term], residual: str) -> dict[str, Any]:
+    def _judge(
+        self, program: Program, goals: list[Term], residual: str, pure: bool
+    ) -> dict[str, Any]:
         problem, settings = self.problem, self.settings
         if not _OPTIMISE.search(program.text):  # Both race under equal flags: a flag earns nothing.
             residual = _OPTIMISE.sub("set_prolog_flag(optimise, false)", residual)
@@ -147,6 +151,7 @@ class Cell:
             timed=settings.timed,
             costs=False,  # A slow residual has its own figures.
             limits=CHECKING,
+            pure=pure,
             effects="read" if self.race_later else "allowed",
         )
         figures: dict[str, Any] = {"verdict": report.verdict}

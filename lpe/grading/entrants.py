@@ -19,6 +19,7 @@ from lpe.grading.fairness import on_equal_terms
 from lpe.grading.snapshots import Snapshot, digest, file_digest
 from lpe.strategies.own import names_file
 from lpe.strategies.presets import MAIN, as_strategy, vary
+from lpe.strategies.selection import starting_point
 
 OFFLINE = "offline"
 UNCHANGED = "-"
@@ -45,11 +46,13 @@ class Entrant:
     """The files that the command names, with their digests."""
     levelled: bool = False
     """It runs on equal terms with the others, and not just as `lpe specialize` would run it."""
+    pure: bool = False
+    """It has the pure local control, and only the sets of answers are compared."""
 
     @property
     def digest(self) -> str:
         parts = self.spec, self.axes, self.command, self.pickled, self.files.digest, self.tools
-        return digest(*parts, "levelled") if self.levelled else digest(*parts)
+        return digest(*parts, *["levelled"] * self.levelled, *["pure"] * self.pure)
 
     def strategy(self, scratch: Path) -> Strategy:
         """Runs the user's file, if there is one."""
@@ -60,7 +63,9 @@ class Entrant:
             path = _file_of(value)
             return self.files.locate(path, scratch) + str(value)[len(path) :] if path else value
 
-        varied = _varied(as_strategy(located(spec)), {a: located(v) for a, v in axes.items()})
+        varied = _varied(
+            starting_point(located(spec), self.pure, axes), {a: located(v) for a, v in axes.items()}
+        )
         chosen = "search" in axes or "search=" in str(axes.get("unfold"))
         return on_equal_terms(varied, search=not chosen) if self.levelled else varied
 
@@ -116,6 +121,7 @@ def find_entrants(
     grid: Mapping[str, Sequence[object]] | None = None,
     externals: Mapping[str, str] | None = None,
     levelled: bool = False,
+    pure: bool = False,
 ) -> list[Entrant]:
     """Each strategy at each point of the grid, and then the other specialisers.
 
@@ -141,7 +147,9 @@ def find_entrants(
         if name in found:
             raise LpeError(f"{name} names both a strategy and an external specialiser")
         found[name] = external(name, command)
-    return list(found.values())
+    if pure and any(each.spec == OFFLINE for each in found.values()):
+        raise LpeError("the offline specialiser has no pure local control")
+    return [replace(each, pure=pure) for each in found.values()]
 
 
 def _name_of(value: object) -> str:

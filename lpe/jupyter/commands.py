@@ -18,6 +18,7 @@ from lpe.program.entries import entry_head
 from lpe.program.goals import read_goal
 from lpe.syntax import write_term
 from lpe.terms import is_instance
+from lpe.views.display import STAGES
 
 if TYPE_CHECKING:
     from lpe.api.specialization import Specialization
@@ -72,11 +73,13 @@ _STRATEGY: dict[str, Any] = {
 }
 _strategy = click.option("--strategy", "-s", default="default", **_STRATEGY)
 _strategies = click.option("--strategy", "-s", "strategies", multiple=True, **_STRATEGY)
+_pure = click.option("--pure", is_flag=True, help="Classical partial deduction, of a pure program.")
 
 
 @commands.command()
 @_strategy
 @_program
+@_pure
 @click.option("--fallback", is_flag=True, help="Have calls outside the goal run the original.")
 @click.option("--assume", metavar="TESTS", help="Such as 'ground(S), integer(N)'.")
 @click.option("--load", is_flag=True, help="Take the clauses from SWI-Prolog, after its macros.")
@@ -140,6 +143,24 @@ def explain(context: Context, program: str | None) -> None:
 
 @commands.command()
 @_program
+@click.argument("stage", type=click.Choice(STAGES), required=False)
+@click.pass_obj
+def stages(context: Context, stage: str | None, program: str | None) -> object:
+    """Show the textbook's stages of the latest pure specialisation."""
+    found = context.specialization(program).stages
+    return getattr(found, stage) if stage else found
+
+
+@commands.command("slice")
+@_program
+@click.pass_obj
+def show_slice(context: Context, program: str | None) -> None:
+    """Show the clauses that the latest pure specialisation can use."""
+    print(context.specialization(program).slice, end="")
+
+
+@commands.command()
+@_program
 @click.option("--depth", default=20, show_default=True, help="Where a query's branches are cut.")
 @click.option("--node", type=int, help="The local tree of this node of the global tree.")
 @click.option("--explore", is_flag=True, help="A widget to pan, zoom and question the tree.")
@@ -177,6 +198,7 @@ def tree(
 @click.option(
     "--suite", multiple=True, metavar="TAG", help="Grade on these problems: tags, names or files."
 )
+@_pure
 @click.option("--explore", is_flag=True, help="A table in which a click opens a run.")
 @click.argument("query", required=False)
 @click.pass_obj
@@ -187,6 +209,7 @@ def grade(
     strategies: list[str],
     program: str | None,
     suite: list[str],
+    pure: bool,
     explore: bool,
 ) -> object:
     """Rank strategies on the latest goal, timed on a query, or on the suite."""
@@ -197,47 +220,55 @@ def grade(
     problems: list[object] = [*suite]
     if not suite:
         latest = context.specialization(program, query)
+        pure = pure or latest.outcome.strategy.select is not None
         source, goals = latest.program, latest.outcome.goals
         queries = [read_goal(query, source)] if query else []
         if queries and not is_instance(queries[0], goals[0]):
             raise LpeError(f"the query is not an instance of {write_term(goals[0], source.syntax)}")
         problems = [Problem.of(entry_head(goals[0], source).name, source, goals, queries, queries)]
     named = {spec: context.strategy(spec) for spec in strategies}
-    grades = lpe.grade(problems, named, progress=bool(suite))
+    grades = lpe.grade(problems, named, progress=bool(suite), pure=pure)
     return grades.explore() if explore else grades
 
 
 @commands.command()
 @_strategies
 @_program
+@_pure
 @click.argument("goal")
 @click.pass_obj
-def compare(context: Context, /, goal: str, strategies: list[str], program: str | None) -> object:
+def compare(
+    context: Context, /, goal: str, strategies: list[str], program: str | None, pure: bool
+) -> object:
     """Show two strategies side by side, and where they part."""
     if len(strategies) > 2:
         raise LpeError("only two strategies can be compared; %grade ranks more")
     specs = ["default", *strategies][-2:] if strategies else []
-    return lpe.compare(context.open(program, goal), goal, *map(context.strategy, specs))
+    return lpe.compare(context.open(program, goal), goal, *map(context.strategy, specs), pure=pure)
 
 
 @commands.command()
 @_strategy
 @_program
+@_pure
 @click.argument("goal", default="", required=False)
 @click.pass_obj
-def workbench(context: Context, /, goal: str, strategy: str, program: str | None) -> object:
+def workbench(
+    context: Context, /, goal: str, strategy: str, program: str | None, pure: bool
+) -> object:
     """Open a copy of the program, with a menu for each axis of the strategy."""
     source = context.open(context.choose(program, goal), None)  # It names its own goal.
-    return lpe.workbench(source, goal, context.strategy(strategy))
+    return lpe.workbench(source, goal, context.strategy(strategy), pure=pure)
 
 
 @commands.command()
 @_program
+@_pure
 @click.argument("goal")
 @click.pass_obj
-def manual(context: Context, /, goal: str, program: str | None) -> object:
+def manual(context: Context, /, goal: str, program: str | None, pure: bool) -> object:
     """Specialise by hand: click what to unfold, stop or generalise."""
-    return lpe.manual(context.open(program, goal), goal)
+    return lpe.manual(context.open(program, goal), goal, pure=pure)
 
 
 @commands.command()

@@ -17,21 +17,25 @@ class Names:
     """They occur nowhere in the program. A file without a module header shares its module with
     other files, and so with other residuals: there they begin with the entry, as in `price2__`."""
 
-    def __init__(self, database: Database, entries: Iterable[Callable], goals: Struct) -> None:
+    def __init__(
+        self, database: Database, entries: Iterable[Callable], goals: Struct, in_module: bool = True
+    ) -> None:
         program, (first, *others) = database.program, entries
         self.program = program
-        self.prefix = "" if program.module else f"{_plain(first.name)}{len(first.args)}__"
+        self.prefix = (
+            "" if program.module and in_module else f"{_plain(first.name)}{len(first.args)}__"
+        )
         parts = subterms(Struct("", (program.source, goals, first, *others)))
         self.taken = {part.name for part in parts if isinstance(part, Callable)}
         self._numbers: dict[str, Iterator[int]] = {}
 
     def versions(self, residual: Residual) -> dict[str, str]:
-        return {
-            key: predicate.head.name
-            if predicate.head is not None
-            else self._new(*_stem(predicate), len(predicate.params))
-            for key, predicate in residual.predicates.items()
-        }
+        return {key: self.version(predicate) for key, predicate in residual.predicates.items()}
+
+    def version(self, predicate: Predicate) -> str:
+        if predicate.head is not None:
+            return predicate.head.name
+        return self._new(*_stem(predicate), len(predicate.params))
 
     def copy(self, name: str, arity: int) -> str:
         return self._new(f"{_plain(name).strip('_')}_copy", True, arity)

@@ -19,6 +19,7 @@ from lpe.strategies import (
     measures,
     orders,
     own,
+    selection,
     splitters,
 )
 from lpe.strategies import unfolding as rules
@@ -113,6 +114,12 @@ AXES: dict[str, dict[str, Part]] = {
         "on-demand": _part(default.OnDemand),
         "atoms": _part(splitters.Atoms),
         "connected": _part(splitters.Connected),
+        "thrifty": _part(selection.Thrifty),
+    },
+    "select": {
+        "faithful": Part(lambda: None, "No computation rule: Prolog's order and effects are kept."),
+        "leftmost": _part(selection.LeftmostCall),
+        "determinate": _part(selection.DeterminateFirst),
     },
 }
 """`local` is the whistle of the unfolding rule, `whistle` the global one, and `order` sets both.

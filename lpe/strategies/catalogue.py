@@ -33,6 +33,7 @@ from lpe.strategies.measures import (
 from lpe.strategies.orders import IsInstance, IsVariant, NotMoreGeneral, TagBags
 from lpe.strategies.own import as_whistle
 from lpe.strategies.presets import DEFAULT, MAIN, as_strategy
+from lpe.strategies.selection import PURE, DeterminateFirst, LeftmostCall, Thrifty, as_pure
 from lpe.strategies.splitters import Atoms, Connected
 from lpe.strategies.unfolding import (
     BranchFirst,
@@ -49,6 +50,7 @@ __all__ = [
     "DESCRIPTIONS",
     "MAIN",
     "PRESETS",
+    "PURE",
     "Against",
     "Alarm",
     "Always",
@@ -63,11 +65,13 @@ __all__ = [
     "DepthBound",
     "DepthCut",
     "Determinate",
+    "DeterminateFirst",
     "Embedding",
     "Generalization",
     "IsInstance",
     "IsVariant",
     "Leftmost",
+    "LeftmostCall",
     "MagnitudeEmbedding",
     "Mixtus",
     "MoreGeneral",
@@ -91,6 +95,7 @@ __all__ = [
     "Strategy",
     "TagBags",
     "TermSize",
+    "Thrifty",
     "TreeKeepingMsg",
     "TypedEmbedding",
     "UnfoldingRule",
@@ -98,6 +103,7 @@ __all__ = [
     "WellFounded",
     "Whistled",
     "around",
+    "as_pure",
     "as_strategy",
     "charge",
     "part",

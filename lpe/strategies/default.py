@@ -160,7 +160,7 @@ class Patient:
 
     def _grows(self, node: Node) -> Alarm | None:
         smaller = [a for a in islice(node.ancestors, 24) if a.term.size < node.term.size]
-        if _overspent(node.run):
+        if overspent(node.run):
             embedded = [a for a in smaller if _embeds(a, node, numbers=True)]
             return Alarm("it grows, and the residual is large", embedded[-1]) if embedded else None
         if len(smaller) < 2:
@@ -211,7 +211,7 @@ def _same_tree(one: Node, other: Node) -> bool:
     return one.characteristic_tree == other.characteristic_tree
 
 
-def _overspent(run: Run) -> bool:
+def overspent(run: Run) -> bool:
     """There are so many nodes for the size of the input that no more should be made on a hunch."""
     return run.counts.nodes > 60 + run.input_size // 3
 
@@ -291,7 +291,7 @@ class OnDemand:
 
     def __call__(self, leaf: Leaf) -> int:
         count = 1
-        if _overspent(leaf.node.run):
+        if overspent(leaf.node.run):
             return count
         while (longer := leaf.consumer(count)) and not outgrows(leaf.atoms[:longer], leaf.node):
             if not leaf.pays(count, longer):

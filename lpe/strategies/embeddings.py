@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, field
 
-from lpe.engine.record import Node
+from lpe.engine.record import BRANCH, Node
 from lpe.program.control import map_leaves
 from lpe.program.rules import symbol
 from lpe.strategies.orders import strictly_more_general
@@ -140,8 +140,9 @@ def _apart(known: Container[Hashable], more: Container[Hashable] = ()) -> embedd
 class CharacteristicTrees(Order):
     """An earlier node embeds, and so does its characteristic tree.
 
-    After Leuschel, Martens and De Schreye (1998). Trees are kept flat, so one embeds in another
-    if it is a subsequence. A local call has no tree, and `order` alone decides.
+    After Leuschel, Martens and De Schreye (1998). The pure local control gives real trees. The
+    other keeps them flat, so one embeds in another if it is a subsequence. A local call has no
+    tree, and `order` alone decides.
     """
 
     order: Order = field(default_factory=OpenEmbedding)
@@ -161,4 +162,16 @@ class CharacteristicTrees(Order):
 def tree_embeds(earlier: Node, later: Node) -> bool:
     charge(later, len(later.characteristic_tree))
     choices = iter(later.characteristic_tree)
-    return all(choice in choices for choice in earlier.characteristic_tree)
+    return all(
+        any(_choice_embeds(small, large, later) for large in choices)
+        for small in earlier.characteristic_tree
+    )
+
+
+def _choice_embeds(small: Hashable, large: Hashable, payer: Node) -> bool:
+    if type(small) is not Struct or type(large) is not Struct or small.name != BRANCH:
+        return small == large
+    test = embedding.Embedding(embedding.same_symbol)
+    found = test.embeds(small, large)
+    charge(payer, test.work)
+    return found

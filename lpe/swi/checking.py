@@ -20,6 +20,7 @@ from lpe.swi.instances import Instance, shrink
 from lpe.swi.measuring import ROUNDS, measure
 from lpe.swi.report import Counterexample, Report, Verdict
 from lpe.swi.running import GENERATED, GIVEN, Effects, Limits
+from lpe.swi.sets import SetPair, by_sets
 from lpe.swi.sources import Entries, Query, Source, as_program, as_query, text_of
 from lpe.swi.worker import Ended, WorkerLost
 from lpe.syntax import write_term
@@ -51,6 +52,7 @@ def check(
     costs: bool | None = None,
     limits: Limits = GIVEN,
     effects: Effects = "allowed",
+    pure: bool = False,
 ) -> Report:
     """Runs both programs in SWI-Prolog and compares answers, their order, effects and exceptions.
 
@@ -58,7 +60,8 @@ def check(
     on files. Up to `generated` more are made from `goals` and `seed`, and may have no such effects.
     Without `timed` the report has no CPU time, and without `measured` no inferences either.
     With `costs`, which follows `measured`, a residual also differs if it is a worse program: if
-    it leaves a new choice point, or needs far more time or stack.
+    it leaves a new choice point, or needs far more time or stack. With `pure`, only the sets of
+    answers are compared, and no costs.
     """
     program = as_program(original)
     goals = [goals] if isinstance(goals, Term | str) else goals
@@ -72,12 +75,13 @@ def check(
         with paired(program, residual, entries) as pair:
             if problem := _loading_problem(pair):
                 return problem
+            pair = by_sets(pair, program, terms) if pure else pair
             run = _Check(pair, program, terms, Random(seed))
             run.ask_given(given, limits, effects)
             run.ask_generated(generated)
             run.settle_stalled()
             report = run.report()
-        costs = measured if costs is None else costs
+        costs = measured and not pure if costs is None else costs
         if report.verdict == "different" or not (costs or measured):
             return report
         race = partial(
@@ -162,7 +166,8 @@ class _Check:
             trial = self.pair.trial(query, limits, effects)
             self.given += 1
             self._record(trial)
-            if trial.comparison.kind not in ("same", "different"):
+            unpromised = trial.comparison.kind == "cut off" and trial.original.end == "raised"
+            if trial.comparison.kind not in ("same", "different") and not unpromised:
                 self.doubt = self.doubt or trial
             for generator in self.generators:
                 instance = generator.add_query(query.term)
@@ -279,7 +284,9 @@ class _Check:
 
     def report(self) -> Report:
         verdict: Verdict = "same"
-        reason = "answers, their order, output and exceptions agree"
+        sets = isinstance(self.pair, SetPair)
+        compared = "the sets of answers" if sets else "answers, their order, output and exceptions"
+        reason = f"{compared} agree"
         example = None
         if trial := self.difference or self.doubt:
             verdict = "different" if self.difference else "inconclusive"
@@ -290,7 +297,8 @@ class _Check:
         elif not self.kinds["same"]:
             verdict, reason = "inconclusive", "no query could be compared to its end"
         elif not self.answered:
-            reason = "output and exceptions agree, but no query had an answer"
+            compared = "failures" if sets else "output and exceptions"
+            reason = f"{compared} agree, but no query had an answer"
         known = {complaint.message for complaint in self.pair.original.complaints}
         complaints = [c for c in self.pair.original.complaints if c.kind == "error"]
         complaints += [c for c in self.pair.residual.complaints if c.message not in known]

@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from lpe.program.clauses import Program
     from lpe.swi import Report
 
+STAGES = (
+    "atoms", "trees", "resultants", "closedness", "independence", "renaming", "renamed", "filtered",
+)  # fmt: skip
+"""Those of a classical partial deduction, in order."""
 _VERDICTS = {"same": ("✓", "green"), "different": ("✗", "red"), "inconclusive": ("?", "amber")}
 
 

@@ -1,7 +1,8 @@
 """Manual specialisation: the user's choices, replayed as a strategy through the ordinary engine.
 
 The engine keeps every step legal, so the residual is faithful whatever is chosen. A call on which
-the user has not decided is left to the original program.
+the user has not decided is left to the original program. With the pure local control each call of a
+leaf has a step of its own, so to unfold one is to select it.
 """
 
 from __future__ import annotations
@@ -13,8 +14,8 @@ from copy import copy
 from typing import NamedTuple
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Call, Generalization, Strategy, UnfoldingRule
-from lpe.engine.record import BodyLiteral, Node, Step
+from lpe.engine.protocols import Alarm, Call, Candidate, Generalization, Strategy, UnfoldingRule
+from lpe.engine.record import BodyLiteral, Node, Step, literals_of
 from lpe.errors import LpeError
 from lpe.program.clauses import Program
 from lpe.program.control import skeleton
@@ -34,7 +35,7 @@ from lpe.terms import (
     variant_key,
 )
 from lpe.views.diagram import Fact
-from lpe.views.global_tree import steps_of
+from lpe.views.global_tree import chain, steps_of
 from lpe.views.local_tree import LocalTree, why_kept
 from lpe.views.scene import IN_WIDGET, Json, RunScene
 
@@ -84,7 +85,8 @@ def _place(node: Node, literal: BodyLiteral, resolve: Function[[Term], Term]) ->
 class Script(UnfoldingRule):
     """The unfolding rule, the whistle and the generaliser that make these moves."""
 
-    def __init__(self, moves: Sequence[Move]) -> None:
+    def __init__(self, moves: Sequence[Move], pure: bool) -> None:
+        self.pure = pure
         self.unfolded = {move.call: move.goal is None for move in moves}
         self.general = {move.goal: move.general for move in moves if move.goal is not None}
         for move in moves:
@@ -94,7 +96,12 @@ class Script(UnfoldingRule):
     def stop(self, call: Call) -> Alarm | None:
         call.term  # noqa: B018 - fixes the call as it is now, for later comparisons.
         place = _place(call.node, call.literal, call.store.resolve)
+        place = (place, call.depth, len([*literals_of(call.rest)])) if self.pure else place
         return None if self.unfolded.get(place) else UNDECIDED._replace(ancestor=call.previous)
+
+    def select(self, calls: Sequence[Candidate]) -> Candidate:
+        """Each call in turn, until `stop` lets one pass."""
+        return calls[0]
 
     def whistle(self, node: Node) -> Alarm | None:
         key = variant_key(node.term)
@@ -110,15 +117,19 @@ class Script(UnfoldingRule):
 class Steering:
     """A step is named by its node's number, and its position in that local tree in preorder."""
 
-    def __init__(self, program: Program, goal: Term, passes: Sequence[str]) -> None:
+    def __init__(
+        self, program: Program, goal: Term, passes: Sequence[str], pure: bool = False
+    ) -> None:
+        self.pure = pure
         self.program, self.goal, self.passes = program, goal, tuple(passes)
         self.moves: list[Move] = []
         self._replay()
 
     def _replay(self) -> None:
-        script, start = Script(self.moves), time.perf_counter()
+        script, start = Script(self.moves, self.pure), time.perf_counter()
+        select = script.select if self.pure else None
         strategy = Strategy(
-            script, script.whistle, script.generalize, Variant(), Atoms(), self.passes
+            script, script.whistle, script.generalize, Variant(), Atoms(), self.passes, select
         )
         self.outcome = online.specialize(self.program, [self.goal], strategy)
         self.seconds = time.perf_counter() - start
@@ -133,16 +144,29 @@ class Steering:
         self.moves = self.moves[:-1]
         self._replay()
 
-    def unfold(self, node: int, position: int) -> None:
-        step, place, _ = self._call(node, position)
+    def unfold(self, node: int, position: int) -> int:
+        """Gives the position of the step that is now unfolded."""
+        step, place, goal = self._call(node, position)
         if step.action == "unfold":
             raise Refusal("This call is unfolded already.")
+        if self.pure:
+            assert step.resolvent is not None
+            if skeleton(step.resolvent[0].term) != skeleton(goal.args[0]):
+                raise Refusal("A negation cannot be selected until it is decided. Stop instead.")
+            steps = LocalTree(self.outcome.run.nodes[node], self.program).steps
+            while steps[position] in steps[position - 1].children and steps[
+                position - 1
+            ].action in ("stop", "keep"):
+                position -= 1
+            self._make(Move(place))
+            return position
         self._make(Move(place))
         # The engine has the last word. All before this step is as it was, so its place is too.
         alarm = self._call(node, position)[0].alarm
         if alarm is not None:
             self.undo()
             raise Refusal(f"This call cannot be unfolded here: {alarm.reason}. Stop instead.")
+        return position
 
     def stop(self, node: int, position: int) -> None:
         step, place, goal = self._call(node, position)
@@ -179,7 +203,8 @@ class Steering:
         except Refusal:
             return Options([], "", "")
         actions, why = [], ""
-        for action in Steering.unfold, Steering.stop:
+        tried: list[Function[[Steering, int, int], object]] = [Steering.unfold, Steering.stop]
+        for action in tried:
             try:
                 action(copy(self), node, position)
                 actions.append(action.__name__)
@@ -199,16 +224,24 @@ class Steering:
         node, step = nodes[number], steps[position]
         if step.resolvent is None or step.action in ("success", "done"):
             raise Refusal("This branch has succeeded: no literal is left to select.")
-        literal = step.resolvent[0]
+        literal, *later = [*literals_of(step.resolvent)][step.selected if self.pure else 0 :]
         if step.action == "failure":
             raise Refusal("This branch fails, so it gives no residual code.")
         if step.action == "keep":
             raise Refusal(f"This literal must stay. {why_kept(literal.term, self.program)}")
         if step.action == "evaluate":
             raise Refusal("The result of this built-in is certain, so it is always evaluated.")
-        resolve = next(current for each, _, current in steps[0].walk() if each is step)
+        depths: dict[Step | None, int] = {}
+        for each, parent, resolve in steps[0].walk():  # noqa: B007 - it holds for the last step.
+            depths[each] = depths[parent] + (parent.action == "unfold") if parent else 0
+            if each is step:
+                break
         goal = node.term if position == 0 else Struct("goal", (resolve(literal.term),))
-        return step, _place(node, literal, resolve), goal
+        place = _place(node, literal, resolve)
+        if not self.pure:
+            return step, place, goal
+        goal = chain(step.decision)[0].goal.term if step.decision else goal
+        return step, (place, depths[step], len(later)), goal
 
 
 def suggestion(node: Node, goal: Struct) -> Struct:

@@ -21,7 +21,7 @@ class ManualExplorer(Explorer):
         super().__init__(ManualScene(steering), height)
 
     def unfold(self, node: int, step: int) -> None:
-        self.steering.unfold(node, step)
+        step = self.steering.unfold(node, step)
         scene = ManualScene(self.steering, node, step)
         below = enumerate(scene.local(node).vertices[step:], step)
         scene.select = next((at for at, vertex in below if vertex.kind == "open"), step)

@@ -8,6 +8,7 @@ import ipywidgets
 
 from lpe.engine.protocols import PASSES, Strategy
 from lpe.strategies.presets import AXES, PRESETS, as_strategy, vary
+from lpe.strategies.selection import starting_point
 
 TITLES = {
     "order": "both whistles",
@@ -33,7 +34,7 @@ class StrategyMenus(ipywidgets.VBox):  # type: ignore[misc]
     `switches`, the row of passes, is wide, and so is left to the caller to place.
     """
 
-    def __init__(self, strategy: object, changed: Callable[[], None]) -> None:
+    def __init__(self, strategy: object, changed: Callable[[], None], pure: bool = False) -> None:
         own = name_of(strategy, "your own")
         self.strategies = PRESETS | {own: as_strategy(strategy)}
         self.preset = menu("strategy", [(name, name) for name in self.strategies])
@@ -49,16 +50,18 @@ class StrategyMenus(ipywidgets.VBox):  # type: ignore[misc]
             name: ipywidgets.Checkbox(True, description=name, tooltip=text, indent=False)
             for name, text in PASSES.items()
         }
-        for box in self.passes.values():
+        classical = "Classical partial deduction, of a pure program"
+        self.pure = ipywidgets.Checkbox(pure, description="pure", tooltip=classical, indent=False)
+        for box in (self.pure, *self.passes.values()):
             box.layout.width = "auto"
             box.layout.margin = "0 10px 0 0"
-        for control in (self.preset, *self.axes.values(), *self.passes.values()):
+        for control in (self.preset, self.pure, *self.axes.values(), *self.passes.values()):
             control.observe(lambda change: changed(), "value")
         grid = ipywidgets.Layout(grid_template_columns="repeat(2, minmax(0, 1fr))")
         super().__init__([ipywidgets.GridBox([self.preset, *self.axes.values()], layout=grid)])
         row = ipywidgets.Layout(flex_flow="row wrap", margin="4px 2px 0")
         label = ipywidgets.Label("passes", layout=ipywidgets.Layout(margin="0 12px 0 0"))
-        self.switches = ipywidgets.HBox([label, *self.passes.values()], layout=row)
+        self.switches = ipywidgets.HBox([self.pure, label, *self.passes.values()], layout=row)
         for control in (self.preset, *self.axes.values()):
             control.style.description_width = "96px"
 
@@ -70,7 +73,8 @@ class StrategyMenus(ipywidgets.VBox):  # type: ignore[misc]
     @property
     def strategy(self) -> Strategy:
         parts = {axis: control.value or None for axis, control in self.axes.items()}
-        return vary(self.strategies[self.preset.value], self._without, **parts)
+        base = starting_point(self.strategies[self.preset.value], self.pure.value, parts)
+        return vary(base, self._without, **parts)
 
     @property
     def _without(self) -> list[str]:

@@ -1,0 +1,62 @@
+"""A pure residual as the passes see it: lists of clauses, by the name of their predicate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+from collections.abc import Iterator, Sequence
+
+from lpe.engine.code import VERSION
+from lpe.program.control import leaves, map_leaves
+from lpe.pure.deduction import Resultant
+from lpe.terms import Callable, Struct, Substitution, Term, rename, substitute
+
+Clauses = dict[str, list[Resultant]]
+ENTRIES = ""
+"""The clauses for the user's goals stand under this name. Nothing calls them."""
+
+
+def is_call(literal: Term) -> bool:
+    return isinstance(literal, Callable) and literal.name.startswith(VERSION)
+
+
+def calls_in(body: Sequence[Term]) -> Iterator[Callable]:
+    """Also those inside a negation or a disjunction."""
+    goals = (goal for literal in body for goal in leaves(literal))
+    return (goal for goal in goals if is_call(goal) and isinstance(goal, Callable))
+
+
+def instance(clause: Resultant, unifier: Substitution) -> Resultant:
+    head = substitute(clause.head, unifier)
+    assert isinstance(head, Callable)
+    return clause._replace(head=head, body=[substitute(goal, unifier) for goal in clause.body])
+
+
+def renamed_apart(clause: Resultant) -> tuple[Term, ...]:
+    """The head, and then the body."""
+    whole = rename(Struct("", (clause.head, *clause.body)))
+    assert type(whole) is Struct
+    return whole.args
+
+
+def rewritten(program: Clauses, change: Function[[Callable], Callable]) -> Clauses:
+    """With each head and each call of a new predicate changed."""
+
+    def atom(goal: Term) -> Term:
+        return change(goal) if is_call(goal) and isinstance(goal, Callable) else goal
+
+    def clause(old: Resultant) -> Resultant:
+        head = change(old.head) if is_call(old.head) else old.head
+        return old._replace(head=head, body=[map_leaves(literal, atom) for literal in old.body])
+
+    return {name: list(map(clause, clauses)) for name, clauses in program.items()}
+
+
+def reachable(program: Clauses) -> Clauses:
+    names, seen = [ENTRIES], {ENTRIES}
+    for name in names:
+        for clause in program[name]:
+            for call in calls_in(clause.body):
+                if call.name not in seen:
+                    seen.add(call.name)
+                    names.append(call.name)
+    return {name: program[name] for name in names}

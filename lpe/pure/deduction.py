@@ -1,0 +1,183 @@
+"""From SLD trees to a program: resultants, closedness and renaming.
+
+The driver keeps the set of atoms, or of conjunctions, with a node for each. Every branch of a
+node's tree gives a resultant. Each call in its body goes back to the driver, which finds or makes a
+node that covers it: that is closedness. Each node has a predicate of its own, over the variables of
+its goal: that is independence, and it filters out the structure that is known.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import combinations, takewhile
+from typing import NamedTuple
+
+from lpe.engine.driver import Driver
+from lpe.engine.goals import Goal, Success
+from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.record import BRANCH, BodyLiteral, Node, Step
+from lpe.program.control import as_body, leaves
+from lpe.program.database import Database
+from lpe.program.entries import entry_head
+from lpe.program.hazards import Hazards
+from lpe.pure.logic import Logic
+from lpe.pure.sld import Branch, Tree, linked
+from lpe.terms import (
+    TRUE,
+    Atom,
+    Callable,
+    Struct,
+    Term,
+    Var,
+    conjoin,
+    conjuncts,
+    indicator,
+    match,
+    msg,
+    struct,
+    unifiable,
+    variables,
+)
+
+
+class Resultant(NamedTuple):
+    """`head :- body`. `steps` are the leaves of the branches that it stands for."""
+
+    head: Callable
+    body: Sequence[Term]
+    steps: frozenset[Step] = frozenset()
+
+
+class Deduction(Driver):
+    """`resultants` has those of each node as its tree gives them, and `renamed` as clauses of the
+    new predicates. `entries` lead from the user's goals to those."""
+
+    def __init__(self, database: Database, strategy: Strategy, budget: Budget, size: int) -> None:
+        super().__init__(database, strategy, budget, size, Hazards())
+        self.logic = Logic(self.context)
+        self.resultants: dict[Node, list[Resultant]] = {}
+        self.renamed: dict[Node, list[Resultant]] = {}
+        self.entries: list[Resultant] = []
+
+    def deduce(self, goals: Sequence[Term]) -> None:
+        database = self.context.database
+        for goal in _independent(goals):
+            atoms = conjuncts(as_body(database.link(goal))) or [TRUE]
+            root = self.decide(_goal([BodyLiteral(atom, None, None) for atom in atoms]), None)
+            self.run.roots.append(root)
+            call = call_of(root.node, atoms)
+            self.entries.append(Resultant(entry_head(goal, database.program), conjuncts(call)))
+
+    def grow(self, node: Node) -> None:
+        """Local control, for a goal that the driver has decided to unfold."""
+        tree = Tree(self.context, self.logic, node)
+        node.tree = tree.root
+        self.resultants[node], self.renamed[node] = [], []
+        for leaf in tree.leaves:
+            assert type(leaf.head) is Struct
+            steps = frozenset([leaf.step])
+            self.resultants[node].append(Resultant(leaf.head, [g.term for g in leaf.body], steps))
+            head = call_of(node, leaf.head.args)
+            assert isinstance(head, Callable)
+            self.renamed[node].append(Resultant(head, self._cover(node, leaf), steps))
+        node.success = Success.unknown(node.goal) if tree.leaves else None
+
+    def _cover(self, node: Node, leaf: Branch) -> list[Term]:
+        """The leaf's body, with calls of new predicates. Literals keep their order, so that in
+        Prolog each still has the bindings that it had."""
+        body: list[Term] = []
+        rest, step, alarm = leaf.body, leaf.step, leaf.step.alarm
+        while rest:
+            part, inside = self._next_part(node, rest)
+            step.action, step.alarm, step.selected = "keep", None, 0
+            step.taken = 1 if inside else max(1, len(part))
+            literal = rest[0].term
+            if part:
+                step.action, step.alarm = "stop", alarm
+                step.decision = self.decide(_goal(part), node)
+                if step.decision.node is not None:
+                    self.rely_on(step.decision.node, node)
+                literal = call_of(step.decision.node, [each.term for each in part])
+            body += [Struct("\\+", (literal,))] if inside else conjuncts(literal)
+            rest = rest[step.taken :]
+            step.children.append(step := Step(linked(rest)))
+        step.action, step.alarm = "success", None
+        return body
+
+    def _next_part(self, node: Node, rest: list[BodyLiteral]) -> tuple[list[BodyLiteral], bool]:
+        """The literals that go to the driver next, and whether they are inside a negation."""
+        kind, first = self.logic.kind, rest[0]
+        if kind(first.term) == "negation":
+            inside = self.logic.negated(first.term)
+            if any(kind(goal) != "built-in" for goal in leaves(inside)):
+                return [first._replace(term=goal) for goal in conjuncts(inside)], True
+        calls = list(takewhile(lambda literal: kind(literal.term) == "call", rest))
+        if len(calls) > 1:
+            calls = calls[: max(1, int(self.strategy.split(_Leaf(node, calls))))]
+        return calls, False
+
+    def probe(self, goal: Goal) -> tuple[Hashable, ...]:
+        """The characteristic tree: the predicates and clauses on the branches that do not fail."""
+        tree = Tree(self.context, self.logic, Node(goal, None, None, self.run))
+        return _choices(tree.root, {leaf.step for leaf in tree.leaves}) or ()
+
+
+def call_of(node: Node | None, atoms: Sequence[Term]) -> Term:
+    """The renaming, of an instance of the node's goal. With no node, the original has to serve."""
+    if node is None:
+        return conjoin(atoms)
+    image = match(node.term, Struct(node.term.name, tuple(atoms)))
+    assert image is not None
+    return struct(node.name, *[image[var] for var in node.goal.variables])
+
+
+def _choices(step: Step, leaves: set[Step]) -> tuple[Term, ...] | None:
+    if step in leaves:
+        return ()
+    found: list[Term] = []
+    alive = False
+    for child in step.children:
+        if (below := _choices(child, leaves)) is not None:
+            alive, rule = True, child.rule
+            label = rule and Atom(f"{rule.head.name}/{len(rule.head.args)}:{rule.number}")
+            found += [Struct(BRANCH, (label, *below))] if label else below
+    return tuple(found) if alive else None
+
+
+def _goal(literals: Sequence[BodyLiteral]) -> Goal:
+    """Equal parts become one object. The driver then lets a variable stand for them all, as it must
+    not for a program that could change one of them in place."""
+    known: dict[Term, Term] = {}
+
+    def shared(term: Term) -> Term:
+        if type(term) is Struct and term not in known:
+            known[term] = Struct(term.name, tuple(map(shared, term.args)))
+        return known.get(term, term)
+
+    return Goal([shared(each.term) for each in literals], [each.site for each in literals])
+
+
+def _independent(goals: Sequence[Term]) -> list[Term]:
+    """Entries keep their names, so two goals with a common instance give way to their msg."""
+    for one, other in combinations(goals, 2):
+        if isinstance(one, Callable) and indicator(one) != (",", 2) and unifiable(one, other):
+            others = [goal for goal in goals if goal is not one and goal is not other]
+            return _independent([msg(one, other), *others])
+    return list(goals)
+
+
+class _Leaf:
+    """Calls in a row, as a splitter sees them: `lpe.engine.protocols.Leaf`."""
+
+    def __init__(self, node: Node, calls: Sequence[BodyLiteral]) -> None:
+        self.node, self.atoms = node, tuple(each.term for each in calls)
+
+    def is_fresh(self, var: Var) -> bool:
+        return False
+
+    def consumer(self, count: int) -> int | None:
+        later = variables(*self.atoms[count : count + 1])
+        return None if set(later).isdisjoint(variables(*self.atoms[:count])) else count + 1
+
+    def pays(self, count: int, longer: int) -> bool:
+        return True

@@ -1,0 +1,69 @@
+"""Redundant argument filtering on clauses (Leuschel and Sørensen, 1996).
+
+Both directions start by erasing every argument, and put back those whose erasure is unsafe.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable as Function
+from collections.abc import Iterator
+
+from lpe.program.control import leaves
+from lpe.pure.clauses import Clauses, calls_in, is_call, rewritten
+from lpe.pure.deduction import Resultant
+from lpe.residual.predicates import occurrences
+from lpe.terms import Callable, Term, Var, struct
+
+Position = tuple[str, int]
+
+
+def from_callers(program: Clauses) -> Clauses:
+    """RAF: every caller passes a variable of no other use, as in `p(X) :- q(X, _)`."""
+
+    def unsafe(clause: Resultant, kept: set[Position]) -> Iterator[Position]:
+        uses = occurrences(_erased(clause.head, kept), *clause.body)
+        for call in calls_in(clause.body):
+            yield from _not_alone(call, uses)
+
+    return _erase(program, unsafe)
+
+
+def from_heads(program: Clauses) -> Clauses:
+    """FAR: every clause has a variable of no other use there, as in `q(X, _) :- r(X)`."""
+
+    def unsafe(clause: Resultant, kept: set[Position]) -> Iterator[Position]:
+        body = [_erased(goal, kept) for literal in clause.body for goal in leaves(literal)]
+        return _not_alone(clause.head, occurrences(clause.head, *body))
+
+    return _erase(program, unsafe)
+
+
+def _not_alone(atom: Callable, uses: Counter[Var]) -> Iterator[Position]:
+    for at, arg in enumerate(atom.args):
+        if type(arg) is not Var or uses[arg] > 1:
+            yield atom.name, at
+
+
+def _erase(
+    program: Clauses, unsafe: Function[[Resultant, set[Position]], Iterator[Position]]
+) -> Clauses:
+    mentions: dict[str, list[Resultant]] = {}
+    pending = [clause for clauses in program.values() for clause in clauses]
+    for clause in pending:
+        for atom in (clause.head, *calls_in(clause.body)):
+            mentions.setdefault(atom.name, []).append(clause)
+    kept: set[Position] = set()
+    while pending:
+        new = set(unsafe(pending.pop(), kept)) - kept
+        kept |= new
+        pending += [clause for name in {name for name, _ in new} for clause in mentions[name]]
+    return rewritten(program, lambda atom: _only(atom, kept))
+
+
+def _erased(goal: Term, kept: set[Position]) -> Term:
+    return _only(goal, kept) if is_call(goal) and isinstance(goal, Callable) else goal
+
+
+def _only(atom: Callable, kept: set[Position]) -> Callable:
+    return struct(atom.name, *[a for at, a in enumerate(atom.args) if (atom.name, at) in kept])

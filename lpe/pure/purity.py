@@ -1,0 +1,122 @@
+"""Refuses a goal that can reach a cut, an effect, or a test of instantiation.
+
+Partial deduction itself cannot tell. Given `q(X), X = a`, it never sees `q(b) :- !`, which Prolog
+does run. So this walk goes from left to right, and no binding flows backwards.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from lpe.engine.driver import Driver
+from lpe.engine.goals import Goal
+from lpe.engine.protocols import Budget, Call
+from lpe.engine.record import BodyLiteral, Node
+from lpe.engine.store import Store
+from lpe.errors import LpeError
+from lpe.program.control import as_body, if_then_else, is_control
+from lpe.program.database import Database
+from lpe.program.hazards import Hazards
+from lpe.program.rules import Site
+from lpe.pure.logic import Logic, Way
+from lpe.pure.sld import linked
+from lpe.residual.assembly import Unspecializable
+from lpe.residual.comments import shown_key
+from lpe.strategies.selection import PURE
+from lpe.strategies.unfolding import Leftmost
+from lpe.terms import CUT, Callable, Indicator, Term, indicator, substitute
+
+UNKNOWN_CALL = "a meta-call has a goal that is not known until run time"
+
+
+def require_pure(database: Database, goals: Sequence[Term], size: int) -> None:
+    walk = _Walk(database, size)
+    bodies = [as_body(database.link(goal)) for goal in goals]
+    suspects = list(walk.suspects(bodies))
+    if not suspects:
+        return
+    walk.specialize([Goal([body]) for body in bodies])
+    if walk.lost or walk.run.exhausted:
+        for literal, site in suspects:
+            if walk.logic.kind(literal) == "impure":
+                raise walk.refusal(literal, site, "may be reached")
+        raise Unspecializable(UNKNOWN_CALL)
+
+
+class _Walk(Driver):
+    """It is `lost` if it meets a meta-call of an unknown goal."""
+
+    def __init__(self, database: Database, size: int) -> None:
+        strategy = replace(PURE, unfold=Leftmost(lookahead=0, branchings=2))
+        super().__init__(database, strategy, Budget(), size, Hazards())
+        self.logic = Logic(self.context)
+        self.lost = False
+
+    def suspects(self, bodies: Sequence[Term]) -> Iterator[tuple[Term, Site | None]]:
+        """The impure literals and the meta-calls in all predicates that the bodies mention."""
+        pending: list[tuple[Term, Site | None]] = [(body, None) for body in bodies]
+        seen: set[Indicator] = set()
+        for literal, site in pending:
+            kind = self.logic.kind(literal)
+            assert isinstance(literal, Callable)
+            if kind == "negation" or (kind != "impure" and is_control(literal)):
+                pending += [(as_body(goal), site) for goal in literal.args]
+            elif kind in ("impure", "meta-call"):
+                yield literal, site
+            elif kind == "call" and indicator(literal) not in seen:
+                seen.add(indicator(literal))
+                procedure = self.context.database.procedure(indicator(literal))
+                assert procedure is not None
+                pending += [(g, Site(r.clause, 0)) for r in procedure.rules for g in r.goals]
+
+    def grow(self, node: Node) -> None:
+        start = [BodyLiteral(*placed, None) for placed in zip(node.atoms, node.sites, strict=True)]
+        pending: list[tuple[list[BodyLiteral], Call | None]] = [(start, None)]
+        while pending and not self.context.exhausted():
+            body, before = pending.pop()
+            if not body:
+                continue
+            self.run.counts.steps += 1 + len(body) // 4
+            first, kind, call = body[0], self.logic.kind(body[0].term), None
+            ways: list[Way] | None = None
+            if kind == "impure":
+                raise self.refusal(first.term, first.site, "is reached")
+            if kind == "negation":
+                pending.append(([first._replace(term=self.logic.negated(first.term))], before))
+            if kind != "call":
+                ways = self.logic.evaluate(first.term)
+                self.lost |= ways is None and kind == "meta-call"
+            else:
+                ways = list(self.logic.resolve(first.term))
+                call = Call(linked(body), Store(), node, before, len(ways))
+                self.context.measure(call.term)
+                if before is not None and self.strategy.unfold.stop(call):
+                    self.decide(Goal([first.term], [first.site]), node)
+                    ways, call = None, None
+            # What cannot be solved now may succeed in any way.
+            for way in reversed([Way({})] if ways is None else ways):
+                placed = zip(way.body, way.sites(first.site), strict=True)
+                new = [BodyLiteral(goal, site, call or first.parent) for goal, site in placed]
+                rest = [g._replace(term=substitute(g.term, way.unifier)) for g in new + body[1:]]
+                pending.append((rest, call or before))
+
+    def refusal(self, literal: Term, site: Site | None, how: str) -> LpeError:
+        place = site and site.clause.position
+        inside = f" in a clause of {shown_key(indicator(site.clause.head))}" if site else ""
+        return LpeError(
+            f"{f'{place}: ' if place else ''}{self._described(literal)} {how}{inside}. "
+            "--pure takes only pure programs; without it, lpe keeps what Prolog does"
+        )
+
+    def _described(self, literal: Term) -> str:
+        assert isinstance(literal, Callable)
+        key, database = indicator(literal), self.context.database
+        if literal is CUT:
+            return "a cut"
+        if if_then_else(literal):
+            return "an if-then-else whose condition does more than test"
+        if why := database.why_kept(key):
+            return f"{shown_key(key)}, which is {why},"
+        known = database.definition(key) or database.builtin(key)
+        return f"{shown_key(key)}, which is {'not declarative' if known else 'not defined'},"

@@ -1,0 +1,165 @@
+"""The pure local control: one finite, perhaps incomplete, SLD tree for a goal.
+
+A step applies its unifier to the whole branch, so bindings reach the head. Built-ins and negations
+are evaluated wherever they stand, as soon as they are instantiated enough. Of the calls, the
+computation rule selects one, and the unfolding rule, which has the local whistle, may refuse it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lpe.engine.context import Context
+from lpe.engine.protocols import Alarm, Call
+from lpe.engine.record import BodyLiteral, Node, Resolvent, Step
+from lpe.engine.store import Store
+from lpe.errors import LpeError
+from lpe.pure.logic import Logic, Way
+from lpe.terms import Term, match, substitute
+
+NOT_SELECTED = Alarm("the computation rule selects no call")
+
+
+class Branch(NamedTuple):
+    """A derivation so far. `head :- body` is its resultant, and `step` its end in the record.
+
+    `before` is the call that was unfolded last. It is `fair` once a leftmost call has been.
+    """
+
+    head: Term
+    body: list[BodyLiteral]
+    step: Step
+    before: Call | None = None
+    fair: bool = False
+
+
+class Candidate:
+    """A call in the body of a branch: see `lpe.engine.protocols.Candidate`."""
+
+    def __init__(self, tree: Tree, branch: Branch, position: int, leftmost: bool) -> None:
+        self._tree, self._branch = tree, branch
+        self.position, self.leftmost = position, leftmost
+        self.atom = branch.body[position].term
+
+    @cached_property
+    def ways(self) -> list[Way]:
+        ways = list(self._tree.logic.resolve(self.atom))
+        if len(ways) < 2:
+            return ways
+        goals, lookahead = [each.term for each in self._branch.body], self._tree.lookahead
+        fails = self._tree.logic.fails
+        return [way for way in ways if not fails(way.applied(goals, self.position), lookahead)]
+
+    @property
+    def choices(self) -> int:
+        return len(self.ways)
+
+
+class Tree:
+    """`leaves` has the branches that do not fail, from left to right."""
+
+    def __init__(self, context: Context, logic: Logic, node: Node) -> None:
+        self.context, self.logic, self.node = context, logic, node
+        self.lookahead = context.strategy.unfold.lookahead
+        body = [BodyLiteral(*placed, None) for placed in zip(node.atoms, node.sites, strict=True)]
+        self.root = Step(linked(body))
+        self.leaves: list[Branch] = []
+        self._pending = [Branch(node.term, body, self.root)]
+        self._earlier: dict[Call, tuple[Branch, int, int]] = {}
+        while self._pending:
+            self._extend(self._pending.pop())
+
+    def _extend(self, branch: Branch) -> None:
+        context = self.context
+        context.run.counts.steps += 1 + len(branch.body) // 4
+        context.measure(branch.head)
+        for position, literal in enumerate(branch.body):
+            if (ways := self.logic.evaluate(literal.term)) is not None:
+                return self._take(branch, position, ways, None)
+
+        calls = self._calls(branch)
+        offered, alarms = list(calls), {}
+        while offered and not context.exhausted() and (chosen := self._select(offered)):
+            call = self._as_call(branch, chosen)
+            at_root = branch.before is None and chosen.leftmost
+            alarm = None if at_root else context.strategy.unfold.stop(call)
+            if not alarm:
+                return self._unfold(branch, chosen, call)
+            if alarm.rollback and self._roll_back(call, alarm):
+                return None
+            alarms[chosen.position] = alarm
+            offered.remove(chosen)
+
+        # A tree that took no step would give `p :- p`. And one that left its first call alone
+        # could put off for ever the call that fails, and so lose finite failure.
+        if calls and not branch.fair:
+            return self._unfold(branch, calls[0], self._as_call(branch, calls[0]))
+        branch.step.alarm = next((alarms[at] for at in sorted(alarms)), NOT_SELECTED)
+        return self.leaves.append(branch)
+
+    def _calls(self, branch: Branch) -> list[Candidate]:
+        kinds = (self.logic.kind(literal.term) for literal in branch.body)
+        places = [position for position, kind in enumerate(kinds) if kind == "call"]
+        return [Candidate(self, branch, position, position == places[0]) for position in places]
+
+    def _select(self, offered: list[Candidate]) -> Candidate | None:
+        assert self.context.strategy.select is not None
+        chosen = self.context.strategy.select(tuple(offered))
+        if chosen is not None and chosen not in offered:
+            raise LpeError("a computation rule must return one of the calls it is given, or None")
+        return next((each for each in offered if each is chosen), None)
+
+    def _as_call(self, branch: Branch, chosen: Candidate) -> Call:
+        """The selected literal as unfolding rules and whistles know it, with its ancestors."""
+        rest = linked(branch.body[chosen.position :])
+        store, image = Store(), match(self.node.term, branch.head) or {}
+        store.bindings.update((var, value) for var, value in image.items() if var is not value)
+        call = Call(rest, store, self.node, branch.before, chosen.choices)
+        call.leftmost = chosen.leftmost
+        self.context.measure(call.term)
+        return call
+
+    def _unfold(self, branch: Branch, chosen: Candidate, call: Call) -> None:
+        if branch.fair:
+            self._earlier[call] = branch, len(self._pending), len(self.leaves)
+        branch = branch._replace(before=call, fair=branch.fair or chosen.leftmost)
+        self._take(branch, chosen.position, chosen.ways, call)
+
+    def _take(self, branch: Branch, position: int, ways: list[Way], call: Call | None) -> None:
+        """One derivation step, with a child for each way to solve the selected literal."""
+        step, selected = branch.step, branch.body[position]
+        step.selected = position
+        step.action = "failure" if not ways else "unfold" if call else "evaluate"
+        children = []
+        for way in ways:
+            placed = zip(way.body, way.sites(selected.site), strict=True)
+            new = [BodyLiteral(goal, site, call or selected.parent) for goal, site in placed]
+            body = [*branch.body[:position], *new, *branch.body[position + 1 :]]
+            body = [each._replace(term=substitute(each.term, way.unifier)) for each in body]
+            step.children.append(Step(linked(body), tuple(way.unifier.items()), way.rule))
+            head = substitute(branch.head, way.unifier)
+            children.append(branch._replace(head=head, body=body, step=step.children[-1]))
+        self._pending += reversed(children)
+
+    def _roll_back(self, call: Call, alarm: Alarm) -> bool:
+        """Ends the branch at the ancestor that the alarm names, or as near to it as is fair."""
+        oldest = None
+        for ancestor in call.ancestors:
+            oldest = self._earlier.get(ancestor, oldest)
+            if ancestor is alarm.ancestor:
+                break
+        if oldest is not None:
+            branch, pending, leaves = oldest
+            del self._pending[pending:], self.leaves[leaves:], branch.step.children[:]
+            branch.step.alarm = alarm
+            self.leaves.append(branch)
+        return oldest is not None
+
+
+def linked(literals: Sequence[BodyLiteral]) -> Resolvent:
+    resolvent: Resolvent = None
+    for literal in reversed(literals):
+        resolvent = literal, resolvent
+    return resolvent

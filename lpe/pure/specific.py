@@ -1,0 +1,105 @@
+"""Most specific versions (Marriott, Naish and Lassez, 1988).
+
+Bottom-up, each predicate gets the msg of all its answers. Every call is then made an instance of
+that. A predicate with no answer loses its clauses, and so infinite failure becomes finite:
+
+    last([], a).  last([_|T], X) :- last(T, X).     gives     last([_|T], a) :- last(T, a).
+    odd(s(s(X))) :- odd(X).                         gives     no clause
+"""
+
+from __future__ import annotations
+
+from lpe.pure.clauses import ENTRIES, Clauses, calls_in, instance, is_call, rewritten
+from lpe.pure.deduction import Resultant
+from lpe.pure.logic import Logic
+from lpe.pure.unfolding import evaluated
+from lpe.terms import (
+    Callable,
+    Struct,
+    Term,
+    Var,
+    is_instance,
+    msg,
+    rename,
+    struct,
+    subterms,
+    unifiable,
+    unify,
+)
+
+LARGEST_PATTERN = 2_000
+"""In symbols. A chain of calls can double a pattern again and again."""
+
+
+def most_specific(program: Clauses, logic: Logic) -> Clauses:
+    answers = _answers(program)
+    useful = {name: _without_shapes(answer) for name, answer in answers.items()}
+
+    def specific(clause: Resultant) -> Resultant | None:
+        found = _with_answers(clause, answers) and _with_answers(clause, useful)
+        return found and evaluated(found, logic)
+
+    program = {name: [*filter(None, map(specific, own))] for name, own in program.items()}
+    return _filtered(program, useful)
+
+
+def _without_shapes(answer: Term) -> Term:
+    """That an answer is `[_|_]` can rule a clause out. But a caller need not build it."""
+    assert isinstance(answer, Callable)
+    shapes = [type(a) is Struct and not any(t.ground for t in subterms(a)) for a in answer.args]
+    pairs = zip(answer.args, shapes, strict=True)
+    return struct(answer.name, *[Var() if shape else arg for arg, shape in pairs])
+
+
+def _answers(program: Clauses) -> dict[str, Term]:
+    """The least fixpoint. Tests and negations are taken to succeed."""
+    callers: dict[str, dict[str, None]] = {name: {} for name in program}
+    for name, clauses in program.items():
+        for call in calls_in([literal for clause in clauses for literal in clause.body]):
+            callers[call.name][name] = None
+    answers: dict[str, Term] = {}
+    pending = dict.fromkeys(program)
+    while pending:
+        name, _ = pending.popitem()
+        for clause in program[name] if name != ENTRIES else ():
+            found, known = _with_answers(clause, answers), answers.get(name)
+            if found and not (known and is_instance(found.head, known)):
+                wider = msg(known, found.head) if known else found.head
+                if wider.size > LARGEST_PATTERN:
+                    wider = struct(name, *[Var() for _ in clause.head.args])
+                answers[name] = wider
+                pending |= callers[name]
+    return answers
+
+
+def _with_answers(clause: Resultant, answers: dict[str, Term]) -> Resultant | None:
+    for at in range(len(clause.body)):
+        call = clause.body[at]
+        if is_call(call) and isinstance(call, Callable):
+            if call.name not in answers:
+                return None
+            answer = rename(answers[call.name])
+            if (unifier := unify(call, answer)) is not None:
+                clause = instance(clause, unifier)
+            elif not unifiable(call, answer):
+                return None
+    return clause
+
+
+def _filtered(program: Clauses, answers: dict[str, Term]) -> Clauses:
+    """An argument that is now the same in all heads and calls, or repeats another, is dropped."""
+    needed = {
+        name: [at for at, arg in enumerate(args) if not arg.ground and arg not in args[:at]]
+        for name, answer in answers.items()
+        for args in [answer.args if isinstance(answer, Callable) else ()]
+    }
+    for clauses in program.values():
+        for atom in calls_in([atom for each in clauses for atom in (each.head, *each.body)]):
+            if atom.name in needed and not is_instance(atom, answers[atom.name]):
+                del needed[atom.name]  # As a negated call is not.
+
+    def filtered(atom: Callable) -> Callable:
+        kept = needed.get(atom.name, range(len(atom.args)))
+        return struct(atom.name, *[atom.args[at] for at in kept])
+
+    return rewritten(program, filtered)

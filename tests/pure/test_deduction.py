@@ -1,0 +1,239 @@
+"""Classical partial deduction, judged by SWI-Prolog and GNU Prolog."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import lpe
+from lpe.strategies import AXES, PRESETS, PURE, vary
+from tests.specializing import code
+
+TEXTBOOK = lpe.load_program(Path(__file__).parents[2] / "examples" / "textbook.pl")
+SMALL = lpe.Budget(steps=3_000, nodes=40, comparisons=100_000)
+
+
+def deduced(program, goal, *queries, generated=25, **options):
+    program = lpe.parse_program(program) if isinstance(program, str) else program
+    result = lpe.specialize(program, goal, pure=True, **options)
+    report = result.check(*queries, generated=generated, measured=False)
+    assert report.verdict == "same", f"{report}\n{result.residual}"
+    assert not report.warnings
+    return result
+
+
+def plain(result):
+    return re.sub(r"\b\w+?\d__", "", code(result))
+
+
+@pytest.mark.parametrize(
+    ("goal", "expected"),
+    [
+        ("app([a,b], Y, Z)", "app([a, b], Y, [a, b|Y])."),
+        (
+            "applast(L, X)",
+            "applast([], a). applast([_|X], a) :- app_1(X). app_1([]). app_1([_|X]) :- app_1(X).",
+        ),
+        (
+            "solve([app(X, Y, Z)])",
+            "solve([app(X, Y, Z)]) :- solve_app(X, Y, Z). solve_app([], Z, Z). "
+            "solve_app([H|X], Y, [H|Z]) :- solve_app(X, Y, Z).",
+        ),
+    ],
+)
+def test_the_textbook_residuals(goal, expected):
+    assert plain(deduced(TEXTBOOK, goal)) == expected
+
+
+def test_double_append_builds_no_list_in_between():
+    result = deduced(TEXTBOOK, "dapp(A, B, C, D)", "dapp([a], [b], [c], D)")
+    bodies = [clause.body for each in result.outcome.generated for clause in each.clauses]
+    assert "," not in [body.name for body in bodies]
+
+
+def test_a_call_on_the_right_binds_the_head():
+    without = {"strategy": vary(PURE, "all")}
+    assert "inboth_1(a, [a|_])." in plain(deduced(TEXTBOOK, "inboth(X, L, [a])", **without))
+    heads = deduced(TEXTBOOK, "inboth(X, L, [a])").outcome.generated[0].clauses
+    assert {clause.head.args[0].name for clause in heads} == {"a"}
+
+
+@pytest.mark.parametrize("name", ["both", "unsafe"])
+def test_infinite_failure_becomes_finite(name):
+    assert code(lpe.specialize(TEXTBOOK, f"{name}(X)", pure=True)) == f"{name}(_) :- fail."
+    assert "fail." not in lpe.specialize(TEXTBOOK, f"{name}(X)", "minimal", pure=True).residual
+
+
+def test_a_net_that_is_unsafe_keeps_its_answer():
+    broken = TEXTBOOK.text.replace("[X, s(0), 0, 0]", "[X, s(s(0)), 0, 0]")
+    result = lpe.specialize(lpe.parse_program(broken), "unsafe(s(s(0)))", pure=True)
+    assert ":- fail" not in code(result)
+
+
+PARTS = [(axis, name) for axis, parts in AXES.items() for name in parts if name != "faithful"]
+
+
+@pytest.mark.parametrize(("axis", "name"), [each for each in PARTS if each[0] != "local"])
+def test_every_part_serves(axis, name):
+    goals = ["applast(L, X)", "solve([app(X, [b], Z)])", "inboth(X, [a,b|T], [b,c])"]
+    queries = "applast([b,c], X)", "solve([app(X, [b], [a,b])])", "inboth(X, [a,b,c], [b,c])"
+    strategy = vary(PURE, **{axis: name})
+    deduced(TEXTBOOK, goals, *queries, generated=0, strategy=strategy, budget=SMALL)
+
+
+def test_a_spent_budget_leaves_copies_of_the_original():
+    text = "rev([], A, A). rev([H|T], A, R) :- ( H = skip, rev(T, A, R) ; rev(T, [H|A], R) )."
+    result = deduced(text, "rev(L, [], R)", "rev([a,skip], [], R)", strategy="none", budget=SMALL)
+    assert result.run.exhausted
+    assert "A copy of rev/3" in result.residual
+
+
+def test_a_generalisation_keeps_shared_variables():
+    text = "p([], X, X). p([_|T], X, Y) :- p(T, f(X), f(Y))."
+    result = deduced(text, "p(L, g(Z), g(Z))", strategy="classic")
+    assert all(node.atoms[0].args[1] == node.atoms[0].args[2] for node in result.nodes)
+    assert result.figures["generalizations"]
+
+
+def test_no_rule_can_put_off_the_call_that_fails():
+    text = "p(X) :- q(X), nat(_). q(a). q(b). nat(s(N)) :- nat(N). nat(0)."
+    rightmost = replace(vary(PURE, "all", unfold="leftmost"), select=lambda calls: calls[-1])
+    deduced(text, "p(X)", "p(c)", generated=0, strategy=rightmost)
+
+
+def test_a_rule_must_select_what_it_is_given():
+    with pytest.raises(lpe.LpeError, match="computation rule"):
+        lpe.specialize(TEXTBOOK, "both(X)", replace(PURE, select=lambda calls: 0))
+
+
+@pytest.mark.parametrize(
+    ("text", "goal", "expected"),
+    [
+        ("p(Y) :- Y is X + 1, q(X). q(2).", "p(Y)", "p(3)."),
+        ("p(X) :- q(X), \\+ r(X). q(a). q(b). r(a).", "p(X)", "p(b)."),
+        ("p(X) :- \\+ r(f(X)). r(g(_)).", "p(X)", "p(_)."),
+        ("p(X) :- not(r(X)). r(_).", "p(X)", "p(_) :- fail."),
+        ("p(X) :- \\+ r(X, b). r(a, b). r(c, d).", "p(X)", "p(X) :- \\+ r_1(X). r_1(a)."),
+        ("p(F, X) :- G =.. [F, X], call(G). q(1).", "p(q, X)", "p(q, 1)."),
+        ("p(X) :- member(X, [a, b]), X \\== a.", "p(X)", "p(b)."),
+        ("p(L) :- maplist(q, [a, b], L). q(X, f(X)).", "p(L)", "p([f(a), f(b)])."),
+        ("p(X) :- q(X, f(X)). q(Y, Y).", "p(X)", "p(X) :- f(X) = X."),
+        (
+            "p(X, Y) :- ( X > 0 -> Y = a ; Y = b ).",
+            "p(X, Y)",
+            "p(X, a) :- X > 0. p(X, b) :- \\+ X > 0.",
+        ),
+        ("p(0). p(N) :- N > 0, write(N).", "p(0)", "p(0)."),
+        ("run(say(X)) :- write(X). run(id(X, X)). p(X) :- run(id(X, a)).", "p(X)", "p(a)."),
+    ],
+)
+def test_literals_are_evaluated_once_they_are_instantiated_enough(text, goal, expected):
+    result = lpe.specialize(lpe.parse_program(text), goal, pure=True)
+    assert plain(result) == expected
+
+
+@pytest.mark.parametrize(
+    ("clause", "message"),
+    [
+        ("q(b) :- !.", "a cut is reached in a clause of q/1"),
+        ("q(X) :- write(X), fail.", "write/1, which is not declarative"),
+        ("q(X) :- var(X).", "var/1"),
+        ("q(X) :- ( X = b -> true ; true ).", "if-then-else"),
+        ("q(X) :- \\+ call(assertz, X).", "assertz/1"),
+        ("q(X) :- nowhere(X).", "nowhere/1, which is not defined"),
+        ("q(X) :- fact(X).\n:- dynamic fact/1.", "fact/1, which is dynamic"),
+    ],
+)
+def test_what_prolog_would_reach_is_refused_with_its_place(clause, message):
+    program = lpe.parse_program(f"p(X) :- q(X), X = a.\n{clause}\n", "mine.pl")
+    with pytest.raises(lpe.LpeError, match=f"^mine.pl:2:1: .*{message}"):
+        lpe.specialize(program, "p(X)", pure=True)
+
+
+def test_a_call_of_an_unknown_goal_keeps_the_original():
+    result = deduced("p(G) :- call(G). q.", "p(G)", "p(q)", generated=0)
+    assert "meta-call" in result.outcome.kept
+
+
+def test_goals_with_a_common_instance_share_an_entry():
+    deduced("p(a, _). p(c, b).", ["p(a, Y)", "p(X, b)"], "p(a, Y)", "p(X, b)")
+
+
+def test_a_conjunction_gets_an_entry():
+    result = deduced(TEXTBOOK, "app(X, [a], Y), last(Y, Z)")
+    assert "app_last(X, Y, a) :-" in code(result)
+
+
+def test_a_slice_is_the_source_without_what_cannot_be_used():
+    text = (
+        "% Kept.\np(X) :- q(X), \\+ r(X), \\+ s(X).\np(z) :- loop.\nloop :- loop.\n"
+        "q(a).\nq(b).\nr(a).\nr(c).\ns(c).\nother.\n"
+    )
+    program = lpe.parse_program(text)
+    sliced = lpe.specialize(program, "p(X)", pure=True).slice
+    assert " ".join(sliced.split()).startswith("% Kept. p(X) :- q(X), \\+ r(X), \\+ s(X).")
+    assert not re.search(r"loop|other|\(c\)", sliced)
+    report = lpe.check(program, sliced, "p(X)", ["p(a)", "p(b)"], pure=True, generated=0)
+    assert report.verdict == "same"
+
+
+@pytest.mark.skipif(not shutil.which("gprolog"), reason="GNU Prolog is not installed")
+def test_gnu_prolog_runs_the_residual(tmp_path):
+    text = TEXTBOOK.text + (
+        ":- op(700, xfx, likes).\n"
+        "odd_ones(L, M) :- app(L, [a xor b, (table c), d likes e], M), \\+ mem(z, L).\n"
+    )
+    goals = ["dapp(A, B, C, D)", "unsafe(X)", "odd_ones(L, M)"]
+    lpe.specialize(lpe.parse_program(text), goals, pure=True).save(tmp_path / "out.pl")
+    query = "dapp([1], [2], [3], D), \\+ unsafe(_), odd_ones([y], M), writeq(D-M), nl"
+    done = subprocess.run(
+        ["gprolog", "--consult-file", "out.pl", "--entry-goal", query, "--entry-goal", "halt"],
+        capture_output=True, text=True, input="", cwd=tmp_path, timeout=60, check=True,
+    )  # fmt: skip
+    assert "[1,2,3]-[y,xor(a,b),table(c),d likes e]" in done.stdout
+    assert not re.search("error|warning", done.stdout + done.stderr)
+
+
+def random_program(random):
+    """Each call has a smaller first argument or a later predicate, so most queries end."""
+
+    def term(names, depth=2):
+        shape = random.choice("vvvcff" if depth else "vvc")
+        if shape == "f":
+            return random.choice(["f({})", "[{}|{}]"]).format(
+                *(term(names, depth - 1) for _ in "ab")
+            )
+        return random.choice(names if shape == "v" else ["a", "b", "[]"])
+
+    clauses = []
+    for number in range(4):
+        for first in random.sample(["[]", "[H|T]", "f(T)", "X", "[a|T]"], random.randint(2, 3)):
+            body = []
+            for _ in range(random.randint(0, 3)):
+                callee, own = random.randint(number, 4), term("XYZH", 1)
+                if callee == 4:
+                    body.append(f"( {own} = {term('XYZ')} ; {term('XY')} = a )")
+                elif callee > number or "T" in first:
+                    body.append(
+                        f"p{callee}({'T' if 'T' in first else 'X'}, {own}, {term('YZ', 1)})"
+                    )
+            head = f"p{number}({first}, {term('XYH')}, {term('YZ')})"
+            clauses.append(f"{head} :- {', '.join(body) or 'true'}.")
+    return "\n".join(clauses)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_programs_keep_their_answers(seed):
+    random = Random(seed)
+    program = lpe.parse_program(random_program(random))
+    goal = random.choice(["p0(A, B, C)", "p0([a|A], B, B)", "p1(A, f(B), C), p0(A, C, D)"])
+    strategy = random.choice(["default"] * len(PRESETS) + [*PRESETS])
+    result = lpe.specialize(program, goal, strategy, SMALL, pure=True)
+    for text in [result.residual] + [result.slice] * goal.startswith("p0"):
+        report = lpe.check(program, text, goal, pure=True, generated=30, measured=False)
+        assert report.verdict != "different", f"{report}\n{program.text}\n{text}"
+        assert report.queries
