@@ -44,6 +44,12 @@ CLAIMS = {
         ("%residual catch", r"type_error\(integer, heavy\)", r"false"),
         ("titles = ", r"english_title\(", r"xpath\(|//book"),
     ],
+    "10_resultants": [
+        ("stages.independence", r"Independence", r"No two"),
+        ("def fewest_choices", r"(?s)inboth\(a, .*inboth\(b, ", r"inboth\(X"),
+        ("fused = ", r"applast\(\[\], a\)", r"fail\."),
+        ("proof = ", r"reach\(", r"\[\w+, \w+, s\(s\(0"),
+    ],
 }
 """What the prose says of the first cell with some source: its output has one pattern, and lacks
 another. Prolog's comments are left out."""
