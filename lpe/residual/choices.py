@@ -24,7 +24,8 @@ from lpe.residual.predicates import (
 from lpe.terms import CUT, FAIL, Var
 
 CHAIN = 4
-"""The cases from which clauses with cuts beat a chain of if-then-else."""
+"""The cases from which clauses with cuts beat a chain of if-then-else; twice as many with a default,
+which an index cannot skip."""
 
 
 def is_table(code: Code) -> bool:
@@ -152,7 +153,8 @@ def _with_cuts(code: Code, bound: Set[Var], copying: bool = True) -> list[Code]:
             break
         cases.append(inheriting([*test.condition, CUT, *test.then], rest, test.then))
         tests, rest = tests + 1, inheriting(test.otherwise, rest)
-    if tests >= CHAIN - 1 and len(cases) >= CHAIN:
+    least = CHAIN if cases and keys_of(cases[-1]) else 2 * CHAIN
+    if tests >= least - 1 and len(cases) >= least:
         return cases
     # A choice in an else-branch can have a predicate of its own instead, unless it cuts.
     entangled = tests and (type(code[0]) is not If or cuts(code))
