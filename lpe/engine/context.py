@@ -83,7 +83,7 @@ class Context:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""
         key, database = indicator(goal), self.database
         if not database.is_library(key):
-            return None if database.is_better_called(goal, store) else database.procedure(key)
+            return database.procedure(key)
         if key == (":", 2):
             return self.called(Struct("call", (goal,)), store)
         builtin = database.builtin(key)

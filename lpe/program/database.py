@@ -6,9 +6,7 @@ from collections.abc import Mapping
 
 from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin, Knowledge
-from lpe.program.builtins.kinds import ANY
 from lpe.program.clauses import Clause, Program
-from lpe.program.control import leaves
 from lpe.program.declarations import BEHAVIOURS, declarations
 from lpe.program.linking import Linker
 from lpe.program.loading.opacity import unusual
@@ -17,7 +15,7 @@ from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, arguments, indicator, subterms
+from lpe.terms import Atom, Callable, Indicator, Struct, Term, indicator, subterms
 
 _LOGICAL = {("=", 2), ("true", 0), ("fail", 0), ("false", 0)}
 
@@ -41,7 +39,6 @@ class Database:
         self._linker = Linker(program.modules, program.home)
         self._definitions: dict[Indicator, Definition | None] = {}
         self._linked: dict[Indicator, list[Clause] | None] = {}
-        self._asserting: dict[Indicator, bool] = {}
         self._opaque: dict[Indicator, Opaque] = {}
         self._procedures: dict[Indicator, Procedure | None] = {}
         self._installed: dict[Indicator, Procedure | None] = {}
@@ -144,18 +141,6 @@ class Database:
         self.sources |= {clause.position.file: None for clause in clauses if clause.position}
         found = self._source(key) if clauses[0].guard else None
         return prepare(key, clauses, (found.module, found.key[0]) if found else None)
-
-    def is_better_called(self, goal: Callable, store: Knowledge) -> bool:
-        """An assertion that fails prints the file and line of its clause. That is worth a call to
-        another file of the user's, where no static data is lost by it."""
-        key = indicator(goal)
-        if key not in self._asserting:
-            elsewhere = self.is_users(key) and key not in self.program.predicates
-            goals = (
-                (g for c in self.clauses(key) or () for g in leaves(c.body)) if elsewhere else ()
-            )
-            self._asserting[key] = any(arguments(each, "assertion", 1) for each in goals)
-        return self._asserting[key] and all(store.kind(arg) == ANY for arg in goal.args)
 
     def unfolded(self) -> list[Indicator]:
         """The predicates whose rules have been asked for."""

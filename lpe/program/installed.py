@@ -9,6 +9,7 @@ from lpe.program import builtins
 from lpe.program.builtins.hazards import ONLY_ASK
 from lpe.program.calls import goals_of, is_known
 from lpe.program.control import leaves
+from lpe.program.loading.directives import unqualified
 from lpe.program.modules import Definition
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax.reserved import split_name
@@ -86,4 +87,6 @@ def _hazard(goal: Callable, callee: Definition | None) -> Opaque:
     if builtin.hazard == "mutation":
         return Opaque.MUTATION
     looks = builtin.hazard in ("frames", "reflection") and name not in {"$", *ONLY_ASK}
+    if name == "clause" and type(unqualified(goal.args[0], "")[0]) is not Var:
+        return CLEAR  # It is about a predicate that the library names, such as its own hook.
     return Opaque.INTERNAL if looks or name == "set_prolog_flag" else CLEAR
