@@ -10,10 +10,10 @@ import sys
 import time
 from pathlib import Path
 
-from lpe.program.libraries import library_exports, library_name
+from lpe.program.libraries import library_exports, library_name, path_text
 from lpe.program.loading import read_text
 from lpe.program.loading.directives import loads, syntax_after
-from lpe.program.loading.files import find_source, path_text
+from lpe.program.loading.files import find_source
 from lpe.syntax import PrologSyntaxError, Reader, write_term
 from lpe.terms import Atom, arguments, conjoin, list_items
 from tests.syntax.judge import DUMP, dump, swi_reads, swipl

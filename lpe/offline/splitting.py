@@ -28,6 +28,7 @@ from lpe.program.loading import write_program
 from lpe.residual.assembly import original_items, support, unexpanded
 from lpe.residual.compiler import safe_to_compile
 from lpe.residual.names import Names
+from lpe.residual.optimising import same_under_optimise, under_optimise
 from lpe.residual.qualifying import Qualifier
 from lpe.syntax import read_terms
 from lpe.terms import (
@@ -43,6 +44,7 @@ from lpe.terms import (
     Var,
     arguments,
     conjoin,
+    indicator,
     make_list,
     rename,
     struct,
@@ -97,7 +99,10 @@ def split(annotations: Annotations) -> Split:
         ]
         qualifier = Qualifier(database, Names(database, [goal], Struct("", ())), {}, ())
         staged = [_with_terms(clause, qualifier.anywhere) for clause in writer.clauses()]
-        added = [safe_to_compile(clause, program) for clause in (*staged, *_runtime(prefix))]
+        plain = {indicator(clause.head) for clause in staged}
+        staged = [same_under_optimise(clause, plain) for clause in staged]
+        new = [safe_to_compile(clause, program) for clause in (*staged, *_runtime(prefix))]
+        added = under_optimise(new, set(new))
         title = f"A loader and a reader for {shown((key, pattern))}."
         items = original_items(program, entries, additions=[title, *added, *support(qualifier)])
         write = partial(write_program, unexpanded(items, program), program)

@@ -24,8 +24,8 @@ from lpe.residual.predicates import (
 from lpe.terms import CUT, FAIL, Var
 
 CHAIN = 4
-"""The cases from which clauses with cuts beat a chain of if-then-else; twice as many with a default,
-which an index cannot skip."""
+"""The cases from which clauses with cuts beat a chain of if-then-else. Twice as many with a
+default, which an index cannot skip."""
 
 
 def is_table(code: Code) -> bool:

@@ -182,8 +182,17 @@ generate(Static, Infix, Call, Predicates) :-
     empty_assoc(Seen),
     predicates([Call], Seen, Predicates).
 
-% Fails if SWI-Prolog refuses a clause: for its arity, or under the flag `optimise` for its arithmetic.
+% Arithmetic is compiled, unless SWI-Prolog then refuses a clause, as for `X is foo+1`.
 installed(Predicates, Indicators) :-
+    current_prolog_flag(optimise, Old),
+    member(Optimise, [true, false]),
+    setup_call_cleanup(set_prolog_flag(optimise, Optimise),
+                       asserted(Predicates, Indicators),
+                       set_prolog_flag(optimise, Old)),
+    !.
+
+% Fails if SWI-Prolog refuses a clause.
+asserted(Predicates, Indicators) :-
     home(Home),
     findall(Home:Name/Arity,
             ( member([(Head :- _)|_], Predicates), functor(Head, Name, Arity) ),
