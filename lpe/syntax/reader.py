@@ -234,7 +234,7 @@ class Reader:
                 flag = syntax.double_quotes if token[0] == '"' else syntax.back_quotes
                 term = _text_as(flag, tokens.unquote(token, escapes))
             elif token == "{" and after == "|":
-                raise TokenError("a quasi-quotation cannot be read without running its parser")
+                raise TokenError("a quasi-quotation is read by running its parser: pass --load")
             elif token in "([{":
                 opens = _GROUP if token == "(" else _ITEMS if token == "[" else _BRACES
             else:
