@@ -153,7 +153,8 @@ def _with_cuts(code: Code, bound: Set[Var], copying: bool = True) -> list[Code]:
             break
         cases.append(inheriting([*test.condition, CUT, *test.then], rest, test.then))
         tests, rest = tests + 1, inheriting(test.otherwise, rest)
-    least = CHAIN if cases and keys_of(cases[-1]) else 2 * CHAIN
+    has_default = not cases or set(keys_of(cases[0])).isdisjoint(keys_of(cases[-1]))
+    least = 2 * CHAIN if has_default else CHAIN
     if tests >= least - 1 and len(cases) >= least:
         return cases
     # A choice in an else-branch can have a predicate of its own instead, unless it cuts.

@@ -7,8 +7,10 @@
 :- use_module(library(apply), []).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module(library(solution_sequences), [distinct/2]).
 
-:- dynamic to_expand/1, expanded/1, auxiliary/1, loaded_program/0, flag_before/2, predicate_before/2.
+:- dynamic to_expand/1, expanded/1, auxiliary/1, loaded_program/0, flag_before/2, predicate_before/2,
+           file_begun/1.
 
 :- set_module(lpe_autoloading:base(system)).
 
@@ -60,8 +62,10 @@ answer(prepare(Flags), []) :-
            assertz(flag_before(Flag, Value))),
     forall(current_predicate(user:Name/Arity), assertz(predicate_before(Name, Arity))),
     wrap_predicate(system:halt(_), lpe_inspecting, _, throw(halted)),
+    asserta((user:term_expansion(begin_of_file, _) :- lpe_inspecting:note_file)),
     asserta((user:term_expansion((:- Goal), (:- Rest)) :- lpe_inspecting:starts(Goal, Rest))).
 answer(consulted(File, SyntaxFlags), consulted(Module, Exports, Syntax, Flags, Files, Hooks)) :-
+    retract((user:term_expansion(begin_of_file, _) :- lpe_inspecting:note_file)),
     retract((user:term_expansion((:- Goal), (:- Rest)) :- lpe_inspecting:starts(Goal, Rest))),
     (   source_file_property(File, module(Module)),
         module_property(Module, class(user))
@@ -194,8 +198,14 @@ users_predicate(Module, Name, Arity) :-
            \+ ( placed_rule(user:Head, _, _, Line), integer(Line) )
        ).
 
+% source_file/1 does not list a file that has only directives.
+note_file :-
+    prolog_load_context(source, File),
+    assertz(file_begun(File)),
+    fail.
+
 users_file(File) :-
-    source_file(Loaded),
+    distinct(Loaded, ( source_file(Loaded) ; file_begun(Loaded), exists_file(Loaded) )),
     ( File = Loaded ; source_file_property(Loaded, includes(File, _)) ),
     place(File, user).
 

@@ -117,3 +117,10 @@ def test_a_directive_that_names_main_or_halt_still_does_the_rest(same, directive
 def test_what_a_solver_expands_to_stays_a_call(same):
     result = same(":- use_module(library(clpfd)). p(X) :- X #= 1+Y, Y = 2.", "p(X)", load=True)
     assert "put_attr" not in result.residual
+
+
+def test_a_file_of_directives_alone_may_call_the_entry(tmp_path):
+    (tmp_path / "u.pl").write_text(":- run(b, X), print(X).")
+    (tmp_path / "p.pl").write_text("run(a, 1). run(b, 2). :- ensure_loaded(u).")
+    lpe.specialize(tmp_path / "p.pl", "run(a, X)", load=True).save(tmp_path / "r.pl")
+    assert output("true", tmp_path / "r.pl") == "2"
