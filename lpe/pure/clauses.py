@@ -13,6 +13,9 @@ from lpe.terms import Callable, Struct, Substitution, Term, rename, substitute
 Clauses = dict[str, list[Resultant]]
 ENTRIES = ""
 """The clauses for the user's goals stand under this name. Nothing calls them."""
+GROWTH = 2_000
+"""The symbols that bindings may add to a clause at once. A chain of calls can double a term again
+and again."""
 
 
 def is_call(literal: Term) -> bool:

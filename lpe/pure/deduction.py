@@ -21,7 +21,7 @@ from lpe.program.database import Database
 from lpe.program.entries import entry_head
 from lpe.program.hazards import Hazards
 from lpe.pure.logic import Logic
-from lpe.pure.sld import Branch, Tree, linked
+from lpe.pure.sld import Leaf, Tree, linked
 from lpe.terms import (
     TRUE,
     Atom,
@@ -46,6 +46,10 @@ class Resultant(NamedTuple):
     head: Callable
     body: Sequence[Term]
     steps: frozenset[Step] = frozenset()
+
+    @property
+    def size(self) -> int:
+        return self.head.size + sum(literal.size for literal in self.body)
 
 
 class Deduction(Driver):
@@ -82,7 +86,7 @@ class Deduction(Driver):
             self.renamed[node].append(Resultant(head, self._cover(node, leaf), steps))
         node.success = Success.unknown(node.goal) if tree.leaves else None
 
-    def _cover(self, node: Node, leaf: Branch) -> list[Term]:
+    def _cover(self, node: Node, leaf: Leaf) -> list[Term]:
         """The leaf's body, with calls of new predicates. Literals keep their order, so that in
         Prolog each still has the bindings that it had."""
         body: list[Term] = []
@@ -113,7 +117,7 @@ class Deduction(Driver):
                 return [first._replace(term=goal) for goal in conjuncts(inside)], True
         calls = list(takewhile(lambda literal: kind(literal.term) == "call", rest))
         if len(calls) > 1:
-            calls = calls[: max(1, int(self.strategy.split(_Leaf(node, calls))))]
+            calls = calls[: max(1, int(self.strategy.split(_Calls(node, calls))))]
         return calls, False
 
     def probe(self, goal: Goal) -> tuple[Hashable, ...]:
@@ -166,7 +170,7 @@ def _independent(goals: Sequence[Term]) -> list[Term]:
     return list(goals)
 
 
-class _Leaf:
+class _Calls:
     """Calls in a row, as a splitter sees them: `lpe.engine.protocols.Leaf`."""
 
     def __init__(self, node: Node, calls: Sequence[BodyLiteral]) -> None:

@@ -12,8 +12,10 @@ from lpe.program.builtins.builtin import NOTHING_KNOWN
 from lpe.program.clauses import Clause
 from lpe.program.control import as_body, if_then_else, is_control, leaves, with_arguments
 from lpe.program.rules import Procedure, Rule, Site, symbol
+from lpe.syntax import GrammarError, translate_body
 from lpe.terms import (
     FAIL,
+    NIL,
     TRUE,
     Callable,
     Indicator,
@@ -36,12 +38,13 @@ Kind = Literal["call", "built-in", "negation", "meta-call", "impure"]
 
 _DECLARATIVE = {
     0: "true fail false",
-    1: "atom atomic callable compound float integer number is_list",
+    1: "atom atomic callable compound float integer number string is_list",
     2: r"= \= == \== dif unify_with_occurs_check @< @=< @> @>= is =:= =\= < =< > >= succ =.. "
     "atom_chars atom_codes atom_length atom_number char_code number_chars number_codes "
+    "atom_string atomic_list_concat string_chars string_codes string_length "
     "length keysort msort sort",
-    3: "compare plus between functor arg atom_concat",
-    5: "sub_atom",
+    3: "compare plus between functor arg atom_concat string_concat atomic_list_concat",
+    5: "sub_atom sub_string",
 }
 DECLARATIVE = {(name, arity) for arity, names in _DECLARATIVE.items() for name in names.split()}
 """Built-ins that stand for a relation, once their arguments are instantiated enough."""
@@ -60,8 +63,8 @@ class Way(NamedTuple):
         return [substitute(g, self.unifier) for g in (*goals[:at], *self.body, *goals[at + 1 :])]
 
     def sites(self, replaced: Site | None) -> list[Site | None]:
-        """Where each literal of the body stands in the source."""
-        if self.rule is None or is_control(self.rule.head):
+        """Where each literal of the body stands in the source. lpe's own clauses have no place."""
+        if self.rule is None or self.rule.clause.position is None:
             return [replaced] * len(self.body)
         sites = [replaced] * (len(self.body) - len(self.rule.goals))
         index = 0
@@ -138,10 +141,13 @@ class Logic:
             return "built-in"
         if key == ("not", 1):
             return "negation"
-        if key[0] == "call" and key[1]:
+        if (key[0] == "call" and key[1]) or key in (("phrase", 2), ("phrase", 3)):
             return "meta-call"
         procedure = database.procedure(key)
-        goals = [goal for rule in procedure.rules for goal in rule.goals] if procedure else []
+        goals = [rule.body for rule in procedure.rules] if procedure else []
+        for goal in goals:
+            if type(goal) is Struct and is_control(goal):
+                goals += goal.args
         return "call" if procedure and "impure" not in map(self.kind, goals) else "impure"
 
     def rules(self, atom: Term) -> list[Rule]:
@@ -178,7 +184,15 @@ class Logic:
 
     def called(self, literal: Callable) -> Term | None:
         """The goal of a meta-call, if it is known."""
-        body = literal if is_control(literal) else with_arguments(literal.args[0], literal.args[1:])
+        body: Term | None = literal
+        if literal.name == "phrase":
+            grammar, before, after = (*literal.args, NIL)[:3]
+            try:
+                body = None if type(grammar) is Var else translate_body(grammar, before, after)
+            except GrammarError:
+                return None
+        elif not is_control(literal):
+            body = with_arguments(literal.args[0], literal.args[1:])
         return body and as_body(self.database.link(body))
 
     def negated(self, literal: Term) -> Term:

@@ -34,6 +34,8 @@ _ISO_OPERATORS = (
     r":- --> ?- ; -> , \+ = \= == \== @< @> @=< @>= =.. is =:= =\= < > =< >= : + - /\ \/ * / // "
     r"rem mod << >> ** ^ \ "
 )
+LARGEST = 1_000_000
+"""The symbols in a resultant. Shared parts can make it far larger as text than in memory."""
 POLISHED = 300
 """The most predicates that go through the passes once a budget has run out."""
 
@@ -55,6 +57,8 @@ def improved(program: Clauses, deduction: Deduction) -> Clauses:
 
 def residual_of(deduction: Deduction) -> tuple[list[Generated], list[Item], str]:
     renamed = Renamed(deduction)
+    if any(each.size > LARGEST for own in renamed.program.values() for each in own):
+        raise Unspecializable("a resultant is too large to write")
     generated = named(improved(renamed.program, deduction), renamed, deduction)
     items: list[Item] = [*_operators(deduction.context.database.program.syntax)]
     for each in generated:

@@ -1,8 +1,8 @@
 """The pure local control: one finite, perhaps incomplete, SLD tree for a goal.
 
-A step applies its unifier to the whole branch, so bindings reach the head. Built-ins and negations
-are evaluated wherever they stand, as soon as they are instantiated enough. Of the calls, the
-computation rule selects one, and the unfolding rule, which has the local whistle, may refuse it.
+A step applies its unifier to the whole goal, and at a leaf the bindings reach the head. Built-ins
+and negations are evaluated wherever they stand, as soon as they are instantiated enough. Of the
+calls, the computation rule selects one, and the unfolding rule, with its whistle, may refuse it.
 """
 
 from __future__ import annotations
@@ -17,22 +17,31 @@ from lpe.engine.record import BodyLiteral, Node, Resolvent, Step
 from lpe.engine.store import Store
 from lpe.errors import LpeError
 from lpe.pure.logic import Logic, Way
-from lpe.terms import Term, match, substitute
+from lpe.terms import Term, substitute
 
 NOT_SELECTED = Alarm("the computation rule selects no call")
 
 
 class Branch(NamedTuple):
-    """A derivation so far. `head :- body` is its resultant, and `step` its end in the record.
+    """A derivation so far: the literals that are left, and its last `step` in the record.
 
-    `before` is the call that was unfolded last. It is `fair` once a leftmost call has been.
+    `bound` counts the bindings before that step. `before` is the call that was unfolded last. The
+    branch is `fair` once a leftmost call has been.
     """
+
+    body: list[BodyLiteral]
+    step: Step
+    bound: int = 0
+    before: Call | None = None
+    fair: bool = False
+
+
+class Leaf(NamedTuple):
+    """The end of a branch that does not fail. `head :- body` is its resultant."""
 
     head: Term
     body: list[BodyLiteral]
     step: Step
-    before: Call | None = None
-    fair: bool = False
 
 
 class Candidate:
@@ -58,15 +67,16 @@ class Candidate:
 
 
 class Tree:
-    """`leaves` has the branches that do not fail, from left to right."""
+    """`leaves` are from left to right."""
 
     def __init__(self, context: Context, logic: Logic, node: Node) -> None:
         self.context, self.logic, self.node = context, logic, node
         self.lookahead = context.strategy.unfold.lookahead
         body = [BodyLiteral(*placed, None) for placed in zip(node.atoms, node.sites, strict=True)]
         self.root = Step(linked(body))
-        self.leaves: list[Branch] = []
-        self._pending = [Branch(node.term, body, self.root)]
+        self.leaves: list[Leaf] = []
+        self._store = Store()
+        self._pending = [Branch(body, self.root)]
         self._earlier: dict[Call, tuple[Branch, int, int]] = {}
         while self._pending:
             self._extend(self._pending.pop())
@@ -74,7 +84,7 @@ class Tree:
     def _extend(self, branch: Branch) -> None:
         context = self.context
         context.run.counts.steps += 1 + len(branch.body) // 4
-        context.measure(branch.head)
+        self._go_to(branch)
         for position, literal in enumerate(branch.body):
             if (ways := self.logic.evaluate(literal.term)) is not None:
                 return self._take(branch, position, ways, None)
@@ -96,8 +106,19 @@ class Tree:
         # could put off for ever the call that fails, and so lose finite failure.
         if calls and not branch.fair:
             return self._unfold(branch, calls[0], self._as_call(branch, calls[0]))
-        branch.step.alarm = next((alarms[at] for at in sorted(alarms)), NOT_SELECTED)
-        return self.leaves.append(branch)
+        return self._stop(branch, alarms[min(alarms)] if alarms else NOT_SELECTED)
+
+    def _go_to(self, branch: Branch) -> None:
+        """Backtracks to the branch's parent, and makes the bindings of its own step."""
+        self._store.undo((branch.bound, 0))
+        self._store.bindings.update(branch.step.unifier)
+
+    def _stop(self, branch: Branch, alarm: Alarm) -> None:
+        head = self._store.resolve(self.node.term)
+        self.context.run.counts.steps += self._store.effort()
+        self.context.measure(head)
+        branch.step.alarm = alarm
+        self.leaves.append(Leaf(head, branch.body, branch.step))
 
     def _calls(self, branch: Branch) -> list[Candidate]:
         kinds = (self.logic.kind(literal.term) for literal in branch.body)
@@ -114,11 +135,10 @@ class Tree:
     def _as_call(self, branch: Branch, chosen: Candidate) -> Call:
         """The selected literal as unfolding rules and whistles know it, with its ancestors."""
         rest = linked(branch.body[chosen.position :])
-        store, image = Store(), match(self.node.term, branch.head) or {}
-        store.bindings.update((var, value) for var, value in image.items() if var is not value)
-        call = Call(rest, store, self.node, branch.before, chosen.choices)
+        call = Call(rest, self._store, self.node, branch.before, chosen.choices)
         call.leftmost = chosen.leftmost
         self.context.measure(call.term)
+        self.context.run.counts.steps += self._store.effort()
         return call
 
     def _unfold(self, branch: Branch, chosen: Candidate, call: Call) -> None:
@@ -132,15 +152,14 @@ class Tree:
         step, selected = branch.step, branch.body[position]
         step.selected = position
         step.action = "failure" if not ways else "unfold" if call else "evaluate"
-        children = []
+        children, bound = [], len(self._store.bindings)
         for way in ways:
             placed = zip(way.body, way.sites(selected.site), strict=True)
             new = [BodyLiteral(goal, site, call or selected.parent) for goal, site in placed]
             body = [*branch.body[:position], *new, *branch.body[position + 1 :]]
             body = [each._replace(term=substitute(each.term, way.unifier)) for each in body]
             step.children.append(Step(linked(body), tuple(way.unifier.items()), way.rule))
-            head = substitute(branch.head, way.unifier)
-            children.append(branch._replace(head=head, body=body, step=step.children[-1]))
+            children.append(branch._replace(body=body, step=step.children[-1], bound=bound))
         self._pending += reversed(children)
 
     def _roll_back(self, call: Call, alarm: Alarm) -> bool:
@@ -153,8 +172,8 @@ class Tree:
         if oldest is not None:
             branch, pending, leaves = oldest
             del self._pending[pending:], self.leaves[leaves:], branch.step.children[:]
-            branch.step.alarm = alarm
-            self.leaves.append(branch)
+            self._go_to(branch)
+            self._stop(branch, alarm)
         return oldest is not None
 
 

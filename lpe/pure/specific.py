@@ -9,7 +9,7 @@ that. A predicate with no answer loses its clauses, and so infinite failure beco
 
 from __future__ import annotations
 
-from lpe.pure.clauses import ENTRIES, Clauses, calls_in, instance, is_call, rewritten
+from lpe.pure.clauses import ENTRIES, GROWTH, Clauses, calls_in, instance, is_call, rewritten
 from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic
 from lpe.pure.unfolding import evaluated
@@ -26,9 +26,6 @@ from lpe.terms import (
     unifiable,
     unify,
 )
-
-LARGEST_PATTERN = 2_000
-"""In symbols. A chain of calls can double a pattern again and again."""
 
 
 def most_specific(program: Clauses, logic: Logic) -> Clauses:
@@ -65,7 +62,7 @@ def _answers(program: Clauses) -> dict[str, Term]:
             found, known = _with_answers(clause, answers), answers.get(name)
             if found and not (known and is_instance(found.head, known)):
                 wider = msg(known, found.head) if known else found.head
-                if wider.size > LARGEST_PATTERN:
+                if wider.size > GROWTH:
                     wider = struct(name, *[Var() for _ in clause.head.args])
                 answers[name] = wider
                 pending |= callers[name]
@@ -73,6 +70,7 @@ def _answers(program: Clauses) -> dict[str, Term]:
 
 
 def _with_answers(clause: Resultant, answers: dict[str, Term]) -> Resultant | None:
+    largest = clause.size + GROWTH
     for at in range(len(clause.body)):
         call = clause.body[at]
         if is_call(call) and isinstance(call, Callable):
@@ -80,7 +78,8 @@ def _with_answers(clause: Resultant, answers: dict[str, Term]) -> Resultant | No
                 return None
             answer = rename(answers[call.name])
             if (unifier := unify(call, answer)) is not None:
-                clause = instance(clause, unifier)
+                bound = instance(clause, unifier)
+                clause = bound if bound.size <= largest else clause
             elif not unifiable(call, answer):
                 return None
     return clause

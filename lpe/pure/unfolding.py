@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
-from lpe.pure.clauses import ENTRIES, Clauses, calls_in, instance, is_call, renamed_apart
+from lpe.pure.clauses import ENTRIES, GROWTH, Clauses, calls_in, instance, is_call, renamed_apart
 from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic, resolving
 from lpe.terms import Callable, Term
 
 SMALL = 60
 """The symbols in a predicate that may be copied to several callers."""
-LARGEST = 2_000
-"""The symbols in a clause that takes in no more."""
 
 
 def evaluated(clause: Resultant, logic: Logic) -> Resultant | None:
@@ -46,7 +44,7 @@ def post_unfold(program: Clauses, logic: Logic) -> Clauses:
         own = program[name]
         if name == ENTRIES or any(c.name == name for each in own for c in calls_in(each.body)):
             continue
-        if uses[name] > 1 and sum(map(_size, own)) > SMALL:
+        if uses[name] > 1 and sum(each.size for each in own) > SMALL:
             continue
         count(name, -1)
         for caller in [each for each in callers[name] if each != name]:
@@ -66,9 +64,11 @@ def _unfolded(clause: Resultant, name: str, own: list[Resultant], logic: Logic) 
     """From right to left, so that the first literal comes last, and branches only once."""
     for at in reversed(range(len(clause.body))):
         call = clause.body[at]
-        if not isinstance(call, Callable) or call.name != name or _size(clause) > LARGEST:
+        if not isinstance(call, Callable) or call.name != name:
             continue
         found = [new for callee in own if (new := _resolvent(clause, at, call, callee))]
+        if sum(each.size for each in found) > clause.size + sum(each.size for each in own) + GROWTH:
+            continue
         if len(found) == 1:
             clause = found[0]
         elif not found or at == 0:
@@ -83,7 +83,3 @@ def _resolvent(clause: Resultant, at: int, call: Callable, callee: Resultant) ->
         return None
     goals: list[Term] = [*clause.body[:at], *way.body, *clause.body[at + 1 :]]
     return instance(Resultant(clause.head, goals, clause.steps | callee.steps), way.unifier)
-
-
-def _size(clause: Resultant) -> int:
-    return clause.head.size + sum(literal.size for literal in clause.body)

@@ -33,7 +33,14 @@ from lpe.strategies.measures import (
 from lpe.strategies.orders import IsInstance, IsVariant, NotMoreGeneral, TagBags
 from lpe.strategies.own import as_whistle
 from lpe.strategies.presets import DEFAULT, MAIN, as_strategy
-from lpe.strategies.selection import PURE, DeterminateFirst, LeftmostCall, Thrifty, as_pure
+from lpe.strategies.selection import (
+    PURE,
+    DeterminateFirst,
+    LeftmostCall,
+    ShrinkingOrEmbedding,
+    Thrifty,
+    as_pure,
+)
 from lpe.strategies.splitters import Atoms, Connected
 from lpe.strategies.unfolding import (
     BranchFirst,
@@ -91,6 +98,7 @@ __all__ = [
     "Relation",
     "SamePredicate",
     "SameTree",
+    "ShrinkingOrEmbedding",
     "StaticControl",
     "Strategy",
     "TagBags",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lpe.engine.protocols import Candidate, Leaf, Strategy
+from lpe.engine.protocols import Alarm, Call, Candidate, Leaf, Strategy
 from lpe.strategies.default import overspent
 from lpe.strategies.embeddings import CharacteristicTrees, OpenEmbedding
 from lpe.strategies.folders import SameTree
@@ -13,6 +13,8 @@ from lpe.strategies.generalizers import MsgRollback
 from lpe.strategies.presets import DEFAULT, as_strategy
 from lpe.strategies.splitters import Connected
 from lpe.strategies.unfolding import Leftmost
+from lpe.strategies.whistles import VISIT, Selected, charge
+from lpe.terms import Struct
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,28 @@ class Thrifty(Connected):
         return 1 if overspent(leaf.node.run) else super().__call__(leaf)
 
 
+@dataclass(frozen=True)
+class ShrinkingOrEmbedding(OpenEmbedding):
+    """Open embedding, but a call that is walking down an argument passes at a glance. To compare
+    it with each ancestor would spend the budget on a list of a few hundred elements."""
+
+    def blows(self, goal: Selected, earlier: Iterable[Selected]) -> Alarm | None:
+        if isinstance(goal, Call) and goal.previous is not None:
+            sizes = (_sizes(call) for call in (goal, goal.previous, goal.first))
+            for now, before, first in zip(*sizes, strict=True):
+                if now < before and now + goal.repeats <= first:
+                    charge(goal, VISIT)
+                    return None
+        return super().blows(goal, earlier)
+
+
+def _sizes(call: Call) -> list[int]:
+    (atom,) = call.atoms
+    return [arg.size for arg in atom.args] if type(atom) is Struct else []
+
+
 PURE = Strategy(
-    unfold=Leftmost(OpenEmbedding(), lookahead=2, branchings=1),
+    unfold=Leftmost(ShrinkingOrEmbedding(), lookahead=2, branchings=1),
     whistle=CharacteristicTrees(),
     generalize=MsgRollback(),
     fold=SameTree(),

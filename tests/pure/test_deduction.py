@@ -92,6 +92,34 @@ def test_a_spent_budget_leaves_copies_of_the_original():
     assert "A copy of rev/3" in result.residual
 
 
+def test_a_long_static_list_is_walked_to_its_end():
+    items = [f"a{n}" for n in range(400)]
+    text = "rev([], A, A). rev([H|T], A, R) :- rev(T, [H|A], R)."
+    result = lpe.specialize(lpe.parse_program(text), f"rev([{', '.join(items)}], [], R)", pure=True)
+    assert (result.figures["clauses"], result.run.exhausted) == (1, None)
+
+
+def test_conjunctions_give_way_to_atoms_when_they_multiply():
+    calls = ", ".join(f"put(E{n}, {key}, E{n + 1})" for n, key in enumerate("abcdefghijklmn"))
+    program = lpe.parse_program(
+        "put([], K, [K]). put([K|T], K, [K|T]). put([J|T], K, [J|U]) :- J \\== K, put(T, K, U).\n"
+        f"p(E0, E14) :- {calls}."
+    )
+    thrifty, lavish = (
+        lpe.specialize(program, "p(A, B)", vary(PURE, "all", split=split)).run.counts.nodes
+        for split in ("thrifty", "connected:6")
+    )
+    assert thrifty < 0.75 * lavish
+
+
+@pytest.mark.parametrize("strategy", ["default", "minimal", vary(PURE, unfold="one-step")])
+@pytest.mark.parametrize("step", ["d(s(N), X, f(Y, Y))", "d(s(N), X, Y) :- d(N, f(X, X), Y). %"])
+def test_a_term_that_doubles_is_not_written_out(step, strategy):
+    program = lpe.parse_program(f"d(0, X, X). {step} :- d(N, X, Y).")
+    result = lpe.specialize(program, f"d({'s(' * 60}0{')' * 60}, X, Y)", strategy, pure=True)
+    assert result.figures["size"] < 1_000_000
+
+
 def test_a_generalisation_keeps_shared_variables():
     text = "p([], X, X). p([_|T], X, Y) :- p(T, f(X), f(Y))."
     result = deduced(text, "p(L, g(Z), g(Z))", strategy="classic")
@@ -127,6 +155,7 @@ def test_a_rule_must_select_what_it_is_given():
             "p(X, Y)",
             "p(X, a) :- X > 0. p(X, b) :- \\+ X > 0.",
         ),
+        ("s --> [a], t. t --> [b]. p(X) :- phrase((s, [c]), X).", "p(X)", "p([a, b, c])."),
         ("p(0). p(N) :- N > 0, write(N).", "p(0)", "p(0)."),
         ("run(say(X)) :- write(X). run(id(X, X)). p(X) :- run(id(X, a)).", "p(X)", "p(a)."),
     ],
@@ -142,6 +171,8 @@ def test_literals_are_evaluated_once_they_are_instantiated_enough(text, goal, ex
         ("q(b) :- !.", "a cut is reached in a clause of q/1"),
         ("q(X) :- write(X), fail.", "write/1, which is not declarative"),
         ("q(X) :- var(X).", "var/1"),
+        ("q(X) :- maplist(var, X).", "var/1"),
+        ("q(X) :- nth1(_, _, X).", "nth1/3, which is not declarative"),
         ("q(X) :- ( X = b -> true ; true ).", "if-then-else"),
         ("q(X) :- \\+ call(assertz, X).", "assertz/1"),
         ("q(X) :- nowhere(X).", "nowhere/1, which is not defined"),
@@ -199,29 +230,32 @@ def test_gnu_prolog_runs_the_residual(tmp_path):
 
 
 def random_program(random):
-    """Each call has a smaller first argument or a later predicate, so most queries end."""
+    """Given a ground first argument, every query ends, and every test is called ground."""
 
     def term(names, depth=2):
-        shape = random.choice("vvvcff" if depth else "vvc")
+        shape = random.choice("vvvvvcf" if depth else "vvvc")
         if shape == "f":
-            return random.choice(["f({})", "[{}|{}]"]).format(
-                *(term(names, depth - 1) for _ in "ab")
-            )
+            parts = term(names, depth - 1), term(names, depth - 1)
+            return random.choice(["f({})", "[{}|{}]"]).format(*parts)
         return random.choice(names if shape == "v" else ["a", "b", "[]"])
 
-    clauses = []
+    def literal(number, known):
+        callee = random.randint(number + ("T" not in known), 4)
+        call = f"p{callee}({random.choice(known)}, {term('XYZ', 1)}, {term('YZW', 1)})"
+        tests = [
+            f"{known[0]} \\== {term(known, 0)}",
+            f"\\+ p{callee}({known[0]}, {term(known, 0)}, _)",
+            f"( {term('XYZ', 1)} = {term('XYZ')} ; {term('XY')} = a )",
+            f"( atom({known[0]}) -> {term('XY')} = a ; {call} )",
+        ]
+        return random.choice([call] * 6 + tests)
+
+    clauses = ["p4(_, X, X). p4([_|T], a, T)."]
     for number in range(4):
-        for first in random.sample(["[]", "[H|T]", "f(T)", "X", "[a|T]"], random.randint(2, 3)):
-            body = []
-            for _ in range(random.randint(0, 3)):
-                callee, own = random.randint(number, 4), term("XYZH", 1)
-                if callee == 4:
-                    body.append(f"( {own} = {term('XYZ')} ; {term('XY')} = a )")
-                elif callee > number or "T" in first:
-                    body.append(
-                        f"p{callee}({'T' if 'T' in first else 'X'}, {own}, {term('YZ', 1)})"
-                    )
-            head = f"p{number}({first}, {term('XYH')}, {term('YZ')})"
+        for first in random.sample(["[]", "[H|T]", "f(T)", "K", "[a|T]"], random.randint(3, 5)):
+            known = [name for name in "THK" if name in first] or ["a"]
+            body = [literal(number, known) for _ in range(random.randint(0, 3))]
+            head = f"p{number}({first}, {term('XY')}, {term('YZ')})"
             clauses.append(f"{head} :- {', '.join(body) or 'true'}.")
     return "\n".join(clauses)
 
@@ -230,10 +264,11 @@ def random_program(random):
 def test_random_programs_keep_their_answers(seed):
     random = Random(seed)
     program = lpe.parse_program(random_program(random))
-    goal = random.choice(["p0(A, B, C)", "p0([a|A], B, B)", "p1(A, f(B), C), p0(A, C, D)"])
+    goal = random.choice(["p0([a|L], B, C)", "p0([a|L], B, B)", "p1(L, f(B), C), p0(L, C, D)"])
+    lists = ["[]", "[a]", "[b, a]", "f([a])", "[[], f(a)]", "b"]
+    queries = [goal.replace("L", each) for each in lists]
     strategy = random.choice(["default"] * len(PRESETS) + [*PRESETS])
     result = lpe.specialize(program, goal, strategy, SMALL, pure=True)
     for text in [result.residual] + [result.slice] * goal.startswith("p0"):
-        report = lpe.check(program, text, goal, pure=True, generated=30, measured=False)
-        assert report.verdict != "different", f"{report}\n{program.text}\n{text}"
-        assert report.queries
+        report = lpe.check(program, text, goal, queries, pure=True, generated=0, measured=False)
+        assert report.verdict == "same" or "limit on answers" in report.reason, f"{report}\n{text}"
