@@ -37,8 +37,6 @@ class SetPair(Pair):
         if old.end == "finished":
             work = max(limits.inferences, GENERATED.inferences) * SLACK
             limits = Limits(limits.answers * SLACK, work, limits.seconds * 4, limits.stack * 2)
-        elif not (old.answers or old.complete):
-            return Trial(query, old, old, Comparison("cut off", f"the original {old.ending()}"))
         new = self.residual.run(self.for_residual(query), limits, effects)
         ours, theirs = ({answer.values: answer for answer in run.answers} for run in (old, new))
         shared = [answer for key, answer in ours.items() if self._among(answer, theirs.get(key))]

@@ -23,6 +23,14 @@ def test_specialise_run_and_check(prolog):
     assert "1 given" in report
 
 
+def test_a_pure_specialisation_has_stages_and_a_slice(prolog):
+    assert "=>" not in prolog.run(f"{POWER}{REVERSE}%specialize --pure rev([a|L], [], R)").text
+    assert "rev([a|L], [], R)  % node 0" in prolog.run("%stages atoms").text
+    assert "Closedness" in prolog.run("%stages").shown[0]["text/html"]
+    assert prolog.run("%slice").out.strip() == REVERSE.strip()
+    assert prolog.run("%check rev([a, b], [], R)").text.startswith("same: the sets")
+
+
 def test_options_come_first_and_the_goal_is_taken_as_it_is(prolog):
     prolog.run("p(X, Y, X-Y).")
     command = """%specialize --fallback --assume 'ground(Y), atom(Y)' -o "a b.pl" """

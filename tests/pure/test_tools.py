@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import lpe
 from lpe.cli import check, specialize, tree
+from lpe.swi import Limits
 from tests.specializing import code
 
 PATH = Path(__file__).parents[2] / "examples" / "textbook.pl"
@@ -14,7 +15,7 @@ PATH = Path(__file__).parents[2] / "examples" / "textbook.pl"
 
 def verdict(original, residual, *queries, generated=0):
     options = {"pure": True, "generated": generated, "measured": False}
-    return lpe.check(original, residual, "p(X)", queries, **options)
+    return lpe.check(original, residual, "p(X)", queries, limits=Limits(50, 20_000), **options)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,12 @@ def test_a_check_compares_sets(residual, expected, shown):
     report = verdict("p(a). p(b).", residual, "p(X)")
     assert report.verdict == expected
     assert shown in str(report)
+
+
+def test_a_report_shows_that_the_residual_ends_where_the_original_does_not():
+    report = verdict("p(X) :- p(X), true.", "p(_) :- fail.", "p(X)")
+    assert report.verdict == "inconclusive"
+    assert "residual: fails" in str(report)
 
 
 def test_an_error_of_the_original_need_not_be_kept():
