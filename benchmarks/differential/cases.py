@@ -4,29 +4,48 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, fields
+from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
-from benchmarks.differential.generator import Generator
+from benchmarks.differential.generator import IMPORT, Generator
 from benchmarks.differential.senseless import senseless
-from lpe.api.offline import specialize_offline
+from lpe.api.offline import cogen, specialize_offline, split
 from lpe.api.specialization import Specialization, specialize
 from lpe.engine.protocols import PASSES, Budget, Strategy
+from lpe.offline.patterns import patterns_of, shown
 from lpe.program.clauses import Program
 from lpe.program.control import is_control
 from lpe.strategies.axes import vary_budget
 from lpe.strategies.presets import AXES, PRESETS, vary
+from lpe.swi.programs import parse_program
 from lpe.syntax import read_term
+from lpe.terms import Atom, Struct, Term, conjuncts
 
 QUERIES = 14
 CONTROLS = {"default": 55, "preset": 12, "axes": 8, "senseless": 17, "offline": 8}
+STAGED = {"cogen": 2, "written": 0.2, "split": 2}
+"""A generating extension, the file that one writes, and a split program."""
+CONTROLS |= STAGED
 BUDGET = Budget(steps=5_000, nodes=60, comparisons=30_000, size=1_000)
 """Small, since most of what a runaway strategy does is more of the same."""
 TESTS = {"int": "integer", "atom": "atom", "list": "is_list"}
 
 
+class Made(NamedTuple):
+    """What stands in for the program, and the goals for which it does."""
+
+    text: str
+    goals: list[Term]
+    specialised: bool
+
+
 @dataclass(frozen=True)
 class Case:
-    """`control` is a preset, `offline`, `senseless SEED`, or `axes AXIS=PART...`."""
+    """`control` is a preset, `offline`, one of `STAGED`, `senseless SEED`, or `axes AXIS=PART...`.
+
+    A `plugin` has clauses that are loaded after either program, and that lpe does not see.
+    """
 
     program: str
     goal: tuple[str, ...] = ()
@@ -36,6 +55,7 @@ class Case:
     budget: tuple[str, ...] = ()
     assume: str = ""
     fallback: str = ""
+    plugin: str = ""
 
     def __str__(self) -> str:
         lines = []
@@ -53,7 +73,27 @@ class Case:
                 settings[field.name] = found[0] if isinstance(field.default, str) else tuple(found)
         return Case(re.sub(r"(?m)^%.*\n", "", text), **settings)
 
-    def specialize(self, program: Program) -> Specialization:
+    def parsed(self, folder: Path, after: str = "") -> Program:
+        """The main file. The module that it loads is written to the folder."""
+        helper, found, text = self.program.rpartition(IMPORT)
+        if found:
+            (folder / "helper.pl").write_text(helper)
+        header = re.match(r"(:- module\(.*\n)?", text)[0]
+        text = header + found + text.removeprefix(header) + after
+        return parse_program(text, path=folder / "main.pl")
+
+    def made(self, program: Program) -> Made:
+        if self.control not in STAGED:
+            outcome = self._specialize(program).outcome
+            return Made(outcome.text, list(outcome.goals), outcome.kept is None)
+        whole = read_term(self.goal[0], program.syntax)
+        goal = conjuncts(whole)[0]
+        assert isinstance(goal, Atom | Struct)
+        staged = (split if self.control == "split" else cogen)(program, shown(*patterns_of([goal])))
+        text = staged.residual(goal) if self.control == "written" else staged.standing_in(goal)
+        return Made(text, [whole], not staged.kept)
+
+    def _specialize(self, program: Program) -> Specialization:
         fallback = bool(self.fallback)
         if self.control == "offline":
             return specialize_offline(program, self.goal, fallback=fallback)
@@ -83,15 +123,24 @@ def random_case(seed: int, control: str | None = None) -> Case:
         generator.query(*goals[at % len(goals)], odd=[0.0, 0.3, 0.7][at % 3])
         for at in range(QUERIES * (2 if generator.dense else 1))
     ]
-    if not is_control(read_term(goals[0][0])):
+    own = queries[:: len(goals)]
+    if simple := not is_control(first := read_term(goals[0][0])):
+        queries += map(generator.constrained, own[1:9])
         queries += generator.other_query(), generator.other_query()
-    queries = tuple(dict.fromkeys(queries))
-    case = program, tuple(goal for goal, _ in goals), queries
+    case = program, tuple(goal for goal, _ in goals), tuple(dict.fromkeys(queries))
+    plugin = generator.plugin() if "multifile" in program.rpartition(IMPORT)[2] else ""
     fallback = "yes" if random.random() < 0.1 else ""
     drawn = random.choices(list(CONTROLS), list(CONTROLS.values()))[0]
     control = _control(control or drawn, random)
+    if control in STAGED:
+        if simple and (control != "split" or any(arg.ground for arg in first.args)):
+            # A conjunction is asked through an entry of its own, which a staged program has.
+            end = "" if control == "written" else ", true"
+            asked = tuple(query + end for query in dict.fromkeys(own))
+            return Case(program, (goals[0][0] + end,), asked, control, plugin=plugin)
+        control = "offline"
     if control == "offline":
-        return Case(*case, control, fallback=fallback)
+        return Case(*case, control, fallback=fallback, plugin=plugin)
 
     off = random.choice([0.0, 0.0, 0.0, 0.0, 0.15, 0.5])
     without = tuple(name for name in PASSES if random.random() < off)
@@ -103,7 +152,7 @@ def random_case(seed: int, control: str | None = None) -> Case:
         if random.random() < 0.7
     ]
     assume = ", ".join(tests) if random.random() < 0.15 else ""
-    return Case(*case, control, without, budget, assume, fallback)
+    return Case(*case, control, without, budget, assume, fallback, plugin)
 
 
 def _control(kind: str, random: Random) -> str:

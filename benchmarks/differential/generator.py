@@ -1,4 +1,4 @@
-"""Random programs, goals and queries, from the weighted grammar in the two text files.
+"""Random programs, goals and queries, from the weighted grammar in the text files.
 
 A hole `{name}` is filled by a production of `[name]`. Variables have types, so that most programs
 have answers, and now and then a hole ignores its type.
@@ -23,14 +23,17 @@ VARIABLE = re.compile(r"\bV\d+\b")
 TYPES = {"int", "atom", "list", "term", "nat", "tree", "callable", "ast", "env", "code", "formula"}
 PURE = {"call", "unification", "choice"}
 RARE = {"database": 0.2, "dif": 0.12, "suspension": 0.08, "global": 0.05}
-"""The share of programs that may use these, since one use holds back the whole specialiser."""
+RARE |= {"hooked": 0.12, "debugging": 0.15, "dict": 0.1, "cases": 0.3, "rows": 0.3, "scoped": 0.3}
+"""The share of programs that may use these, since each would crowd out or hold back the rest."""
+IMPORT = ":- use_module(helper).\n"
+"""What stands before this line of a program is the file `helper.pl`."""
 DEEPEST = 7
 
 
 @cache
 def grammar() -> dict[str, list[tuple[int, str]]]:
     rules: dict[str, list[tuple[int, str]]] = {}
-    for name in ("goals.txt", "predicates.txt"):
+    for name in ("goals.txt", "predicates.txt", "surroundings.txt"):
         text = re.sub(r"(?m)^#.*", "", Path(__file__).with_name(name).read_text())
         for section, body in re.findall(r"(?ms)^\[(\w+)\]\n(.*?)(?=^\[|\Z)", text):
             found = re.findall(r"(?m)^(\d+) (.*(?:\n +.*)*)", body)
@@ -88,13 +91,42 @@ class Generator:
     # Programs.
 
     def program(self) -> str:
-        clauses = []
-        for number in range(self.random.choice([1, 2, 2] if self.dense else [1, 2, 2, 3, 3, 4])):
-            clauses += self._predicate("pqrs"[number])
-        if any("fact(" in clause for clause in clauses):
-            self._start(0.0)
-            clauses.insert(0, self.fill("{declarations}"))
-        return "\n".join(clauses) + "\n"
+        random = self.random
+        names = "pqrs"[: random.choice([1, 2, 2] if self.dense else [1, 2, 2, 3, 3, 4])]
+        predicates = [self._predicate(name) for name in names]
+        text = ""
+        if first := random.randrange(len(names)) * (random.random() < 0.35):
+            text = self._module("helper", self.signatures[:first]) + self._file(predicates[:first])
+            text += IMPORT
+        if random.random() < 0.15:
+            text += self._module("main", self.signatures[-random.randint(1, len(names) - first) :])
+        return text + self._file(predicates[first:])
+
+    def _module(self, name: str, exports: list[Signature]) -> str:
+        indicators = ", ".join(f"{each.name}/{len(each.types)}" for each in exports)
+        text = f":- module({name}, [{indicators}]).\n"
+        for each in exports:
+            if "callable" in each.types and self.random.random() < 0.5:
+                modes = ", ".join("0" if kind == "callable" else "?" for kind in each.types)
+                text += f":- meta_predicate {each.name}({modes}).\n"
+        return text
+
+    def _file(self, predicates: list[list[str]]) -> str:
+        """The clauses, after the definitions that they need."""
+        self._start(0.0)
+        if self.random.random() < 0.15:
+            predicates.insert(self.random.randint(0, len(predicates)), [self.fill("{directive}")])
+        text = "".join(f"{clause}\n" for clauses in predicates for clause in clauses)
+        for section in self.rules:
+            name = section.removeprefix("define_")
+            if name != section and re.search(rf"\b{name}\b", text):
+                self._start(0.0)
+                text = re.sub(r"\n +", "\n", self.fill(f"{{{section}}}")) + "\n" + text
+        return text
+
+    def plugin(self) -> str:
+        self._start(0.0)
+        return self.fill("{plugin}")
 
     def _predicate(self, name: str) -> list[str]:
         random = self.random
@@ -154,6 +186,16 @@ class Generator:
         # A value may be used twice, so its variables need names.
         values = {var: re.sub(r"\b_\b", lambda _: self._new(), v) for var, v in values.items()}
         return VARIABLE.sub(lambda found: f"({values[found[0]]})", goal)
+
+    def constrained(self, query: str) -> str:
+        """The query after a constraint on one of its variables, if it has any."""
+        if not (found := VARIABLE.findall(query)):
+            return query
+        self._start(0.0)
+        self.scope = dict.fromkeys(found, "term")
+        constraint = re.sub(r"\bX\b", self.random.choice(found), self._choose("constraint"))
+        self.scope = self.scope if "{var}" in constraint else {}
+        return f"{self.fill(constraint)}, {query}"
 
     def other_query(self) -> str:
         """A call of the goal's predicate, which is seldom an instance of the goal."""

@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import select
 import signal
 import subprocess
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.differential.cases import Case
+from benchmarks.differential.cases import Case, Made
 from lpe import swi
-from lpe.api.specialization import Specialization
+from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
-from lpe.swi.programs import parse_program
-from lpe.swi.sources import Entries
+from lpe.swi.running import loaded
+from lpe.swi.sources import Entries, as_query
+from lpe.swi.worker import Ended
 from lpe.syntax import write_term
-from lpe.terms import String, Struct, make_list
+from lpe.terms import Atom, String, Struct, make_list
 
 CPU_SECONDS = 10
 """For specialising one case."""
@@ -29,8 +32,15 @@ SCREEN_SECONDS = 5
 OF_REPRESENTATION = re.compile(r"@\(|type_error\((expression|\[\]),")
 """What depends on how a term is laid out: a printed cycle, the error for a cyclic expression, and
 SWI-Prolog's refusal to evaluate `[0|T]` when `T` was bound to `[]` later."""
+CONSTRAINED = re.compile(r"(dif|freeze|when)\(|clpfd:")
+LIMITS = swi.Limits(answers=8, inferences=100_000, seconds=1, stack=64 << 20)
+SUSPICIONS = ("difference", "choice point", "stack")
 LARGEST = 500_000
 """Characters in a residual."""
+
+Queries = tuple[str, ...]
+Finding = tuple[str, Queries]
+"""What is wrong, and the queries that show it."""
 
 
 @dataclass(frozen=True)
@@ -53,46 +63,54 @@ class _TooSlow(BaseException):
 
 
 class Judge:
-    """Use it in a `with`: it keeps one SWI-Prolog process."""
+    """Use it in a `with`: it keeps one SWI-Prolog process, and a folder for modules."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
+        self._scratch = TemporaryDirectory()
+        self.folder = Path(self._scratch.name)
 
     def __enter__(self) -> Judge:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._stop()
+        self._scratch.cleanup()
+
+    def _stop(self) -> None:
         if self._process is not None:
-            self._process.kill()
+            os.killpg(self._process.pid, signal.SIGKILL)  # With the copy that runs a program.
             self._process.communicate()
             self._process = None
 
     def judge(self, case: Case) -> Result:
-        result = self.screen(case)
-        return confirm(case, result) if result.fault == "difference" else result
+        return self.confirm(case, self.screen(case))
 
     def screen(self, case: Case) -> Result:
         try:
             with _cpu_limit():
-                done = case.specialize(parse_program(case.program))
+                program = case.parsed(self.folder)
+                made = case.made(program)
         except _TooSlow:
             return Result("too slow", f"specialising took over {CPU_SECONDS} s")
         except Exception as error:
             where = traceback.extract_tb(error.__traceback__)[-1]
             fault = f"{type(error).__name__} in {where.name}"
             return Result(fault, "".join(traceback.format_exception(error, limit=-6)))
-        return self.compare(case, done)
+        return self.compare(case, program, made)
 
-    def compare(self, case: Case, done: Specialization) -> Result:
-        result = Result(residual=done.residual, specialised=done.outcome.kept is None)
-        if len(done.residual) > LARGEST:
+    def compare(self, case: Case, program: Program, made: Made) -> Result:
+        result = Result(residual=made.text, specialised=made.specialised)
+        if len(made.text) > LARGEST:
             return replace(
-                result, fault="too large", detail=f"{len(done.residual):,} characters", residual=""
+                result, fault="too large", detail=f"{len(made.text):,} characters", residual=""
             )
-        entries = [Struct("-", (g, entry_head(g, done.program))) for g in done.outcome.goals]
-        texts = [String(case.program), String(done.residual), make_list(entries)]
-        queries = ", ".join(f"({query})" for query in case.query)
-        reply = self._ask(f"case({', '.join(map(write_term, texts))}, [{queries}]).\n")
+        entries = [Struct("-", (goal, entry_head(goal, program))) for goal in made.goals]
+        texts = [String(f"{text}{case.plugin}\n") for text in (program.text, made.text)]
+        queries = String("[" + ", ".join(f"({query})" for query in case.query) + "]")
+        quotes = Atom(program.syntax.double_quotes)
+        request = Struct("case", (*texts, make_list(entries), queries, quotes))
+        reply = self._ask(f"{write_term(request)}.\n")
         if not reply:  # The screen hung or crashed.
             return replace(result, fault="difference", queries=case.query)
         if reply["refused"]:
@@ -104,18 +122,37 @@ class Judge:
             answered=any(covered and answers for covered, _, answers, _ in trials),
             quicker=any(covered and saved > 0 for covered, _, _, saved in trials),
         )
-        suspects = [
-            query
-            for query, (covered, verdict, _, _) in zip(case.query, trials, strict=True)
-            if (verdict in ("different", "refused") and (covered or case.fallback))
-            or verdict == "different"
-        ]
-        if suspects:
-            return replace(result, fault="difference", queries=tuple(suspects))
+        suspects: dict[str, list[str]] = {kind: [] for kind in SUSPICIONS}
+        for query, (covered, verdict, _, _) in zip(case.query, trials, strict=True):
+            if verdict == "refused" and (covered or case.fallback):
+                verdict = "difference"
+            if verdict == "difference" or (covered and verdict in suspects):
+                suspects[verdict].append(query)
+        if suspects["difference"] or not reply["loads_alike"]:
+            return replace(result, fault="difference", queries=tuple(suspects["difference"]))
         if reply["warnings"]:
             kind = " ".join(re.findall(r"[a-z_]{4,}", reply["warnings"][0])[:2])
             return replace(result, fault=f"warning {kind}", detail=reply["warnings"][0])
+        if suspects["stack"]:
+            return replace(result, fault="stack", queries=tuple(suspects["stack"]))
+        # It is the passes that keep indexes, and a rational key must do without one.
+        if suspects["choice point"] and not case.without and "= 1r2" not in made.text:
+            return replace(result, fault="choice point", queries=tuple(suspects["choice point"]))
         return result
+
+    def confirm(self, case: Case, suspicion: Result) -> Result:
+        """Keeps a suspicion only if `lpe.swi`, which knows what the promise leaves open, agrees."""
+        if suspicion.fault not in SUSPICIONS:
+            return suspicion
+        after = f"{case.plugin}\n"
+        if any("clpfd:" in query for query in suspicion.queries):
+            after += ":- use_module(library(clpfd), []).\n"
+        program = case.parsed(self.folder, after)
+        find = _difference if suspicion.fault == "difference" else _excess
+        with suppress(Ended):  # SWI-Prolog 9 crashes when it reads back a cyclic dict.
+            if found := find(case, program, suspicion.residual + after, suspicion.queries):
+                return replace(suspicion, detail=found[0], queries=found[1])
+        return replace(suspicion, fault="", dismissed=True)
 
     def _ask(self, request: str) -> Any:
         if self._process is None:
@@ -126,6 +163,8 @@ class Judge:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 encoding="utf-8",
+                cwd=self.folder,
+                start_new_session=True,
             )
         process = self._process
         assert process.stdin and process.stdout
@@ -134,30 +173,62 @@ class Judge:
         ready, _, _ = select.select([process.stdout], [], [], SCREEN_SECONDS)
         if ready and (line := process.stdout.readline()):
             return json.loads(line)
-        return self.__exit__()
+        return self._stop()
 
 
-def confirm(case: Case, suspicion: Result) -> Result:
-    """Keeps a difference only if `lpe.swi`, which knows what the promise leaves open, agrees."""
-    program = parse_program(case.program)
+def _difference(case: Case, program: Program, residual: str, queries: Queries) -> Finding | None:
     entries = Entries([swi.sources.as_term(g, program.syntax, "goal") for g in case.goal], program)
-    with swi.paired(program, suspicion.residual, entries) as pair:
-        for query in suspicion.queries:
+    with swi.paired(program, residual, entries) as pair:
+        if (loading := pair.compare_loading()).kind == "different":
+            return f"while loading, {loading.reason}", ()
+        for query in queries:
             trial = pair.trial(query)
             old, new, kind = trial.original, trial.residual, trial.comparison.kind
-            outside = not case.fallback and entries.translate(trial.query) is None
-            if outside and new.end == "raised" and not new.answers:
+            covered = case.fallback or CONSTRAINED.match(query) or entries.translate(trial.query)
+            if not covered and new.end == "raised" and not new.answers:
                 continue
             if OF_REPRESENTATION.search(old.output + old.detail):
                 continue
-            if kind == "different" or (old.complete and not new.complete):
+            if "clpfd:" in query and "type_error(integer," in old.detail + new.detail:
+                continue
+            if kind != "different" and (new.complete or not old.complete):
+                continue
+            if not _miscompiled(program, query):
                 detail = "\n".join(
                     f"{name}: {[*map(run.show, run.answers[:4])]}, prints {run.output[:80]!r}, "
                     f"{run.ending()}"
                     for name, run in (("original", old), ("residual", new))
                 )
-                return replace(suspicion, detail=detail, queries=(query,))
-    return replace(suspicion, fault="", dismissed=True)
+                return detail, (query,)
+    return None
+
+
+def _miscompiled(program: Program, query: str) -> bool:
+    """SWI-Prolog 9 calls `r(_, _)` in `p :- X = X, r(X, X)`, but only as a last call."""
+    with loaded(program, reference=True) as original:
+        texts = (
+            f"set_prolog_flag(last_call_optimisation, {on}), {query}" for on in ("true", "false")
+        )
+        runs = [original.run(as_query(text, program.syntax), LIMITS, "none") for text in texts]
+    old, new = (
+        ([answer.values for answer in run.answers], run.end, run.detail, run.output)
+        for run in (run.without_variable_names() for run in runs)
+    )
+    return old != new
+
+
+def _excess(case: Case, program: Program, residual: str, queries: Queries) -> Finding | None:
+    report = swi.check(
+        program,
+        residual,
+        case.goal,
+        queries,
+        generated=0,
+        measured=False,
+        costs=True,
+        limits=LIMITS,
+    )
+    return (str(report), queries) if report.verdict == "different" else None
 
 
 @contextmanager

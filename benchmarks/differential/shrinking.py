@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from benchmarks.differential.cases import Case
+from benchmarks.differential.cases import STAGED, Case
 from lpe.engine.protocols import PASSES
 from lpe.program.control import is_control
 from lpe.syntax import read_term, write_term
@@ -42,6 +42,7 @@ def _settings(case: Case) -> Iterator[Case]:
     yield replace(case, budget=())
     yield replace(case, assume="")
     yield replace(case, fallback="")
+    yield replace(case, plugin="")
     yield replace(case, control="default")
     if len(case.query) > 1:
         yield from (replace(case, query=(query,)) for query in case.query)
@@ -51,7 +52,7 @@ def _settings(case: Case) -> Iterator[Case]:
 
 def _passes(case: Case) -> Iterator[Case]:
     for name in PASSES:
-        if name not in case.without and name != "dead" and case.control != "offline":
+        if name not in case.without and name != "dead" and case.control not in ("offline", *STAGED):
             yield replace(case, without=(*case.without, name))
 
 

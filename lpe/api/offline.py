@@ -103,7 +103,7 @@ class _Staged:
 
         static = self._fitted(goal)
         asked = [_entry(read_goal(query, self.program)) for query in queries]
-        return check(self.program, self._standing_in(static), [_entry(static)], asked, **options)
+        return check(self.program, self.standing_in(static), [_entry(static)], asked, **options)
 
     def break_even(self, query: str | Term, goal: str | Term | None = None) -> BreakEven:
         """Times the static work, and the query with and without it. The static values are the
@@ -115,7 +115,7 @@ class _Staged:
         static = self._fitted(goal or struct(term.name, *map(filtered, term.args, pattern)))
         if not is_instance(term, static):
             raise LpeError("the query is not an instance of the goal")
-        runs = _race(self.program, self._standing_in(static), _entry(static), _entry(term))
+        runs = _race(self.program, self.standing_in(static), _entry(static), _entry(term))
         (preparation,) = measure([self.text_in(None)], [self._preparation(static)], rounds=5)
         if preparation.seconds is None:
             raise LpeError("the static work cannot be timed, since it does not finish")
@@ -127,7 +127,7 @@ class _Staged:
         assert isinstance(term, Atom | Struct)
         return term
 
-    def _standing_in(self, goal: Atom | Struct) -> str:
+    def standing_in(self, goal: Atom | Struct) -> str:
         """The text, which now does the static work as it loads, and has an entry for the rest."""
         work, rest = self._stages(goal)
         entry = struct("assertz", Struct(":-", (entry_head(_entry(goal), self.program), rest)))

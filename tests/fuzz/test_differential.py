@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.differential.cases import Case, random_case
-from benchmarks.differential.judging import Judge, confirm
+from benchmarks.differential.cases import Case, Made, random_case
+from benchmarks.differential.judging import Judge
 from benchmarks.differential.shrinking import shrink
-from lpe.program.loading import parse_program
+from lpe.syntax import read_term
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.pl"))
 
@@ -27,6 +27,8 @@ def judge():
         ("preset", 2000, 30),
         ("axes", 3000, 30),
         ("offline", 4000, 30),
+        ("cogen", 5000, 30),
+        ("split", 6000, 30),
     ],
 )
 def test_residuals_of_random_programs_are_faithful(judge, control, first, count):
@@ -56,10 +58,9 @@ ORIGINAL = Case(
 
 
 def judged_with(judge, case, change):
-    done = case.specialize(parse_program(case.program))
-    done.outcome.text = change(case.program)
-    result = judge.compare(case, done)
-    return confirm(case, result) if result.fault == "difference" else result
+    program = case.parsed(judge.folder)
+    made = Made(change(program.text), [read_term(case.goal[0])], True)
+    return judge.confirm(case, judge.compare(case, program, made))
 
 
 @pytest.mark.parametrize(
@@ -72,12 +73,50 @@ def judged_with(judge, case, change):
         ("write(first), ", "", "difference"),
         ("oops", "other", "difference"),
         ("throw(oops)", "repeat, fail", "difference"),
+        ("p(b).", "p(b). :- write(loading).", "difference"),
         ("p(b).", "p(b) :- Lonely = 1.", "warning singletons"),
     ],
 )
 def test_the_judge_sees_a_wrong_residual(judge, old, new, fault):
     result = judged_with(judge, ORIGINAL, lambda text: text.replace(old, new))
     assert result.fault[:18] == fault
+
+
+LOOP = Case("p([]).\np([X|T]) :- atom(X), p(T).\n", ("p(L)",), ("p([a, b])",))
+CONSTRAINED = Case(
+    "p(X, Y) :- ( X = a -> Y = 1 ; Y = 2 ).\n", ("p(X, Y)",), ("dif(X, a), p(X, Y)",)
+)
+EXTENDED = Case(":- multifile p/1.\np(a).\n", ("p(X)",), ("p(X)",), plugin="p(b).")
+MODULAR = Case(
+    ":- module(helper, [q/1]).\nq(X) :- r(X).\nr(a).\n"
+    ":- use_module(helper).\nr(b).\np(X) :- q(X).\n",
+    ("p(X)",),
+    ("p(X)",),
+)
+
+
+@pytest.mark.parametrize(
+    ("case", "old", "new", "fault"),
+    [
+        (LOOP, "p(T).", "p(T), atom(X).", "stack"),
+        (LOOP, "p([]).", "p([]) :- true ; fail.", "choice point"),
+        (CONSTRAINED, "Y = 2", "nonvar(X), Y = 2", "difference"),
+        (EXTENDED, "p(a).", "p(a) :- !.", "difference"),
+        (MODULAR, ":- q(X)", ":- r(X)", "difference"),
+    ],
+)
+def test_the_judge_sees_costs_and_surroundings(judge, case, old, new, fault):
+    assert not judged_with(judge, case, str).fault
+    assert judged_with(judge, case, lambda text: text.replace(old, new)).fault == fault
+
+
+def test_a_miscompiled_original_is_no_fault_of_the_residual(judge):
+    case = Case(
+        "p(_, _) :- V = V, q(V, V, V).\nq(a, _, X) :- atom(X).\n", ("p(X, Y)",), ("p(1, 0)",)
+    )
+    assert not judged_with(judge, case, lambda _: "p(_, _).\n").fault
+    plain = replace(case, program=case.program.replace("V = V, ", ""))
+    assert judged_with(judge, plain, lambda _: "p(_, _) :- fail.\n").fault == "difference"
 
 
 def test_shrinking_keeps_only_what_the_fault_needs(judge):
