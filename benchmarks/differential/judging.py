@@ -113,6 +113,8 @@ class Judge:
         reply = self._ask(f"{write_term(request)}.\n")
         if not reply:  # The screen hung or crashed.
             return replace(result, fault="difference", queries=case.query)
+        if any("evaluable" in error for error in reply["refused"]):
+            return Result()  # library(arithmetic) rejects a clause of the original.
         if reply["refused"]:
             return replace(result, fault="bad program", detail=reply["refused"][0])
         trials = reply["trials"]
@@ -187,7 +189,7 @@ def _difference(case: Case, program: Program, residual: str, queries: Queries) -
             covered = case.fallback or CONSTRAINED.match(query) or entries.translate(trial.query)
             if not covered and new.end == "raised" and not new.answers:
                 continue
-            if OF_REPRESENTATION.search(old.output + old.detail):
+            if OF_REPRESENTATION.search(old.output + old.errors + old.detail):
                 continue
             if "clpfd:" in query and "type_error(integer," in old.detail + new.detail:
                 continue

@@ -19,6 +19,8 @@ serve :-
     set_prolog_flag(stack_limit, 16 000 000),
     set_prolog_gc_thread(false),
     \+ predicate_property(no_such_predicate, autoload(_)),      % Reads the index of libraries.
+    set_prolog_flag(autoload, false),           % Loads what the libraries need, since a limit
+    set_prolog_flag(autoload, true),            % on inferences could stop that halfway.
     prompt(_, ''),
     repeat,
     read_term(Request, []),
