@@ -6,7 +6,7 @@
 :- use_module(library(http/json), [json_write/3]).
 :- use_module([library(lists), library(apply), library(pairs), library(solution_sequences), library(unix)]).
 % Loaded once here, and not in each copy.
-:- forall(member(Name, [debug, clpfd, gensym]), use_module(library(Name), [])).
+:- forall(member(Name, [debug, clpfd, gensym, dicts, prolog_stack]), use_module(library(Name), [])).
 :- user:use_module([ library(lists), library(apply), library(aggregate), library(assoc), library(pairs),
                      library(error), library(dif), library(when), library(yall), library(option),
                      library(ordsets), library(solution_sequences) ]).
@@ -19,8 +19,7 @@ serve :-
     set_prolog_flag(stack_limit, 16 000 000),
     set_prolog_gc_thread(false),
     \+ predicate_property(no_such_predicate, autoload(_)),      % Reads the index of libraries.
-    set_prolog_flag(autoload, false),           % Loads what the libraries need, since a limit
-    set_prolog_flag(autoload, true),            % on inferences could stop that halfway.
+    catch(debug:assertion(fail), _, true),      % A limit on inferences could stop its autoloading.
     prompt(_, ''),
     repeat,
     read_term(Request, []),
