@@ -101,7 +101,10 @@ def _into_head(params: list[Var], code: Code, bindings: Substitution) -> Code:
         # One more list cell costs next to nothing, and reads better.
         cheap = type(term) is not Struct or (term.size == 3 and term.name == CONS)
         rebuilt = not cheap and type(var) is Var and (used[var] > 0 or linked[var] > 1)
-        if type(var) is not Var or rebuilt or occurs(var, term, {}):
+        if type(var) is Var and type(term) is Struct and occurs(var, term, {}):
+            bindings[var] = Struct(term.name, tuple(Var() for _ in term.args))  # For the index.
+            kept.append(goal)
+        elif type(var) is not Var or rebuilt:
             kept.append(goal)
         else:
             bindings[var] = term

@@ -16,7 +16,7 @@ from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.program.builtins.kinds import NONVAR, NUMBER, TYPE_TESTS
 from lpe.program.rules import symbol
 from lpe.residual.blocks import Block
-from lpe.residual.choices import arms, is_indexable, is_table, keys_of, selector, switch_of
+from lpe.residual.choices import is_indexable, is_table, keys_of, selector, switch_of
 from lpe.residual.facts import COMPARISONS, Facts
 from lpe.residual.predicates import Residual, leading_equations, sides, size_of
 from lpe.residual.walker import Modes, Walker
@@ -35,8 +35,9 @@ class Switching(Walker):
         """The rewritten disjunctions that will be clauses."""
         self._settled: dict[int, Or] = {}
         """The disjunctions kept for the calls that no quick path takes."""
-        self._tails: dict[int, Instruction] = {}
-        """The last clauses of an indexed choice, whose keys a quick path would hide."""
+        self._tails: dict[int, tuple[Instruction, Var]] = {}
+        """The last clauses of an indexed choice, with the variable of its index. A quick path, or
+        another equation put first, would hide their keys."""
 
     def disjunction(self, choice: Or, facts: Facts, block: Block) -> bool:
         plain = Walker(self.residual, self.modes)
@@ -46,14 +47,17 @@ class Switching(Walker):
         clausal = (block.outer is None and not block.out) or id(choice) in self._clausal
         better = _common(branches, facts) or self._factored(branches, facts)
         if id(choice) in self._tails:
-            self._tails |= {id(each): each for each in better or ()}
+            _, key = self._tails[id(choice)]
+            if better and (keys := keys_of(better)) and key not in keys:
+                better = None
+            self._tails |= {id(each): (each, key) for each in better or ()}
         elif better is None:
             better = _unify_or_not(branches, facts) or self._split(
                 branches, facts, block, plain, clausal
             )
         if better is None:
-            if selector(branches, facts.modes):
-                self._tails |= {id(each): each for each in arms(branches[-1])[-1][:1]}
+            if index := selector(branches, facts.modes):
+                self._tails |= {id(each): (each, index) for each in _last_clauses(branches[-1])}
             return super().disjunction(Or(branches, choice.indexed), facts, block)
         if clausal and type(better[0]) is Or:
             self._clausal[id(better[0])] = better[0]
@@ -63,8 +67,11 @@ class Switching(Walker):
 
     def conditional(self, test: If, facts: Facts, block: Block) -> bool:
         """`( L = [X|T], G -> A ; L = [Y|U], B )`, from two clauses and a cut, unifies `L` first."""
+        _, index = self._tails.get(id(test), (test, None))
         for var, term in leading_equations(test.condition):
             if type(var) is not Var or type(term) is Var or test.otherwise == [FAIL]:
+                continue
+            if index not in (None, var):
                 continue
             unopened = var in facts.modes and var not in facts.values and var not in facts.replaced
             if unopened and _begins_with(test.otherwise, var, symbol(term)):
@@ -95,7 +102,9 @@ class Switching(Walker):
         # A call that leaves the switch unbound needs the other keys in the head, for their index.
         others = {var for each in keys for var in each if var in facts.modes} - {switch}
         finest = max((len({each.get(var) for each in keys} - {None}) for var in others), default=0)
-        if finest > len(groups) > 1 and not facts.within(switch, NONVAR):
+        indexed = selector(branches, facts.modes) not in (None, switch)
+        needed = indexed or finest > len(groups)
+        if needed and len(groups) > 1 and not facts.within(switch, NONVAR):
             return None
         factored: list[Code] = []
         for key, group in groups:
@@ -175,6 +184,15 @@ class Switching(Walker):
                     yield [], [Struct("==", (var, term))], [Struct("nonvar", (var,))]
                 elif var is switch and type(term) is Struct:
                     yield [Struct("nonvar", (var,))], [equation(var, _shell(term))], []
+
+
+def _last_clauses(code: Code) -> Iterator[Instruction]:
+    """Each link of a chain of if-then-else that tests keys, and the start of its last branch."""
+    while code:
+        yield (first := code[0])
+        if len(code) > 1 or type(first) is not If or not keys_of(first.condition):
+            return
+        code = first.otherwise
 
 
 def _shell(term: Term) -> Term:
