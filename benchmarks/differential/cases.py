@@ -128,7 +128,7 @@ def random_case(seed: int, control: str | None = None) -> Case:
         queries += map(generator.constrained, own[1:9])
         queries += generator.other_query(), generator.other_query()
     case = program, tuple(goal for goal, _ in goals), tuple(dict.fromkeys(queries))
-    plugin = generator.plugin() if "multifile" in program.rpartition(IMPORT)[2] else ""
+    plugin = generator.plugin() if "multifile hook" in program.rpartition(IMPORT)[2] else ""
     fallback = "yes" if random.random() < 0.1 else ""
     drawn = random.choices(list(CONTROLS), list(CONTROLS.values()))[0]
     control = _control(control or drawn, random)
@@ -137,7 +137,7 @@ def random_case(seed: int, control: str | None = None) -> Case:
             # A conjunction is asked through an entry of its own, which a staged program has.
             end = "" if control == "written" else ", true"
             asked = tuple(query + end for query in dict.fromkeys(own))
-            return Case(program, (goals[0][0] + end,), asked, control, plugin=plugin)
+            return Case(program, (goals[0][0] + end,), asked, control)
         control = "offline"
     if control == "offline":
         return Case(*case, control, fallback=fallback, plugin=plugin)
@@ -160,6 +160,7 @@ def _control(kind: str, random: Random) -> str:
         return random.choice([name for name in PRESETS if name != "default"])
     if kind == "axes":
         parts = {axis: random.choice(list(names)) for axis, names in AXES.items()}
+        del parts["select"]  # It is for pure programs only.
         if parts["whistle"] == "patient":  # It chooses its own ancestors.
             del parts["against"]
         return " ".join([kind, *map("=".join, parts.items())])

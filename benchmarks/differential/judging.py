@@ -128,6 +128,8 @@ class Judge:
         for query, (covered, verdict, _, _) in zip(case.query, trials, strict=True):
             if verdict == "refused" and (covered or case.fallback):
                 verdict = "difference"
+            if verdict == "choice point" and _aliased(query):
+                continue
             if verdict == "difference" or (covered and verdict in suspects):
                 suspects[verdict].append(query)
         if suspects["difference"] or not reply["loads_alike"]:
@@ -203,6 +205,12 @@ def _difference(case: Case, program: Program, residual: str, queries: Queries) -
                 )
                 return detail, (query,)
     return None
+
+
+def _aliased(query: str) -> bool:
+    """One binding can then decide an index of the original, which a flattened table has not."""
+    names = re.findall(r"\b[A-Z]\w*", query)
+    return len(set(names)) < len(names)
 
 
 def _miscompiled(program: Program, query: str) -> bool:
