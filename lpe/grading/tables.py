@@ -25,6 +25,8 @@ MEASURES = {
     "versions": "versions",
     "seconds": "seconds of specialising",
 }
+WHOLE = ("size", "steps", "comparisons", "work")
+"""Counts that run into hundreds, so that the decimals of their means say nothing."""
 
 
 class Entry(NamedTuple):
@@ -60,6 +62,10 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if isinstance(value, int) or value >= 100 else f"{value:.2f}"
 
 
+def mean_figure(value: float | None, measure: str) -> str:
+    return figure(round(value) if measure in WHOLE and value is not None else value)
+
+
 def entry(results: Results, row: Row, measure: str) -> str:
     """The figure, or the kind of failure. A question mark is an inconclusive verdict."""
     return failure(row) or figure(results.value(row, measure)) + "?" * (row.verdict != "same")
@@ -88,7 +94,7 @@ def means_table(results: Results) -> Table:
         "inferences": lambda each: _times(each.inference_speedup),
         "CPU time": lambda each: _times(each.time_speedup),
         "size ratio": lambda each: _times(each.size_ratio),
-        "work": lambda each: figure(each.work),
+        "work": lambda each: mean_figure(each.work, "work"),
         "different": lambda each: str(each.different),
     }
     if not any(each.time_speedup for each in results.standings):
@@ -118,7 +124,8 @@ def matrix_table(results: Results, measure: str = "score") -> Table:
         for (problem, note), *rows in zip(results.problems.items(), *columns, strict=True)
     ]
     header = ["problem", *names]
-    footer = [["geometric mean", *(figure(mean(c, measure, results.scoring)) for c in columns)]]
+    means = (mean(column, measure, results.scoring) for column in columns)
+    footer = [["geometric mean", *(mean_figure(each, measure) for each in means)]]
     if measure == "score" and any(each.counterexample for each in results.terminations.values()):
         scores = {each.strategy: each.score for each in results.standings}
         footer += [["score, with counterexamples", *(figure(scores[name]) for name in names)]]

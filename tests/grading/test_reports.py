@@ -15,7 +15,7 @@ from lpe.errors import LpeError
 from lpe.grading.plots import pareto_front
 from lpe.grading.results import ProblemNote, Results, StrategyNote
 from lpe.grading.rows import Row, Settings
-from lpe.grading.tables import MEASURES, matrix_table
+from lpe.grading.tables import MEASURES, matrix_table, means_table
 from lpe.grading.termination.verdicts import Counterexample, Termination
 from lpe.strategies import PRESETS
 
@@ -176,6 +176,12 @@ def test_the_footer_has_the_scores_of_the_ranking(grades):
     assert matrix_table(grades.results).footer[-1][1:] == scores
     for html in grades._repr_html_(), grades.to_html():
         assert "".join(f"<td>{score}</td>" for score in scores) in html
+
+
+def test_the_mean_of_work_is_whole_on_either_side_of_a_hundred(grades):
+    means = means_table(grades.results)
+    work = [line[means.header.index("work")].text for line in means.body]
+    assert work == matrix_table(grades.results, "work").footer[0][1:] == ["105", "15"]
 
 
 def test_mathjax_is_kept_away_from_names(grades):
