@@ -34,6 +34,7 @@ class Opaque(Flag):
     ATTRIBUTES = auto()
     MUTATION = auto()
     DECLARED = auto()
+    AMBIGUOUS = auto()
 
     def __str__(self) -> str:
         return _WORDS[next(iter(self))][0] if self else ""
@@ -68,6 +69,10 @@ _WORDS: dict[Opaque, tuple[str, str | None]] = {
     Opaque.CHANGED: ("changed while the program runs", _ADAPT),
     Opaque.SHARED: ("given clauses by another module", None),
     Opaque.REDEFINED: ("a redefined system predicate", "give it another name"),
+    Opaque.AMBIGUOUS: (
+        "written with the name of a type test that the program redefines",
+        "give that predicate another name",
+    ),
     Opaque.NAMED: ("named in a directive", _LOAD),
     Opaque.CONDITIONAL: ("conditionally compiled", _LOAD),
     Opaque.EXPANDED: ("subject to term or goal expansion", _LOAD),

@@ -50,7 +50,8 @@ CHANGE_A_PREDICATE = {"abolish", "dynamic", "thread_local", "wrap_predicate"}
 _DEFINE_A_PREDICATE = {"assert", "asserta", "assertz", "retractall", "chr_constraint", "persistent"}
 _TAKE_HEADS = {"block", "html_meta", "table", "wrap_predicate"}
 _COMPILED_INLINE = {("string", 1), ("rational", 1)}
-"""A program may define these, but calls in clauses still run SWI-Prolog's type test."""
+"""A program may define these, but a call on a variable still runs SWI-Prolog's type test.
+So unfolding a clause that names one could change which of the two it calls."""
 
 
 def find_opaque(modules: Modules) -> None:
@@ -60,12 +61,16 @@ def find_opaque(modules: Modules) -> None:
         for module in modules.read.values()
         for item in module.items
     )
+    defined = (key for module in modules.read.values() for key in module.predicates)
+    ambiguous = {name for name, _ in _COMPILED_INLINE.intersection(defined)}
     for module in modules.read.values():
         for item in module.items:
             if isinstance(item, Clause):
                 parts = _compounds(item.head, item.guard or TRUE, item.body)
                 if why := unusual(item, parts):
                     module.mark(indicator(item.head), why)
+                if ambiguous and not ambiguous.isdisjoint(_names(item)):
+                    module.mark(indicator(item.head), Opaque.AMBIGUOUS)
                 _note_changes(parts, module, modules, early)
             elif not item.declares:
                 _note_changes(_compounds(item.term), module, modules, early)
@@ -90,6 +95,12 @@ def _compounds(*terms: Term) -> list[Struct]:
     for term in found:
         found += [arg for arg in term.args if type(arg) is Struct]
     return found
+
+
+def _names(clause: Clause) -> Iterator[str]:
+    """Atoms count too, as they may be closures."""
+    for term in *clause.head.args, clause.guard or TRUE, clause.body:
+        yield from (part.name for part in subterms(term) if isinstance(part, Callable))
 
 
 def uses_dict_functions(clause: Clause) -> bool:
