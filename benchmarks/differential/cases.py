@@ -10,12 +10,15 @@ from typing import NamedTuple
 
 from benchmarks.differential.generator import IMPORT, Generator
 from benchmarks.differential.senseless import senseless
-from lpe.api.offline import cogen, specialize_offline, split
-from lpe.api.specialization import Specialization, specialize
+from lpe.api.offline import cogen, split
+from lpe.api.specialization import specialize
 from lpe.engine.protocols import PASSES, Budget, Strategy
+from lpe.offline import specializer
 from lpe.offline.patterns import patterns_of, shown
+from lpe.online import Outcome
 from lpe.program.clauses import Program
 from lpe.program.control import is_control
+from lpe.program.goals import goals_for
 from lpe.strategies.axes import vary_budget
 from lpe.strategies.presets import AXES, PRESETS, vary
 from lpe.swi.programs import parse_program
@@ -84,7 +87,7 @@ class Case:
 
     def made(self, program: Program) -> Made:
         if self.control not in STAGED:
-            outcome = self._specialize(program).outcome
+            outcome = self._specialize(program)
             return Made(outcome.text, list(outcome.goals), outcome.kept is None)
         whole = read_term(self.goal[0], program.syntax)
         goal = conjuncts(whole)[0]
@@ -93,14 +96,15 @@ class Case:
         text = staged.residual(goal) if self.control == "written" else staged.standing_in(goal)
         return Made(text, [whole], not staged.kept)
 
-    def _specialize(self, program: Program) -> Specialization:
+    def _specialize(self, program: Program) -> Outcome:
         fallback = bool(self.fallback)
         if self.control == "offline":
-            return specialize_offline(program, self.goal, fallback=fallback)
+            goals = goals_for(program, self.goal)
+            return specializer.specialize(program, goals, budget=BUDGET, fallback=fallback)
         strategy, budget = vary(self._strategy(), self.without), vary_budget(BUDGET, self.budget)
         return specialize(
             program, self.goal, strategy, budget, fallback=fallback, assume=self.assume or None
-        )
+        ).outcome
 
     def _strategy(self) -> Strategy:
         name, *words = self.control.split()
