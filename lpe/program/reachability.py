@@ -109,10 +109,7 @@ class Reach:
         if self.unknown is None:
             return
         program = self.database.program
-        keys = [*program.predicates, *program.modules.predicates(program.home)]
-        # A record has setters whether or not anyone wants them, so they count only if named.
-        made = {key for key, own in program.predicates.items() if own and own[0].implicit}
-        self.add(predicates=[k for k in keys if not (k in made and _RECORD_SETTER.fullmatch(k[0]))])
+        self.add(predicates=[*program.predicates, *program.modules.predicates(program.home)])
         self._text.setdefault(program.home, []).extend(data)
         self.add_named()
         self.add_stored()

@@ -33,6 +33,7 @@ from lpe.residual.names import Names
 from lpe.residual.notices import notices
 from lpe.residual.optimising import (
     has_arithmetic,
+    has_debugging,
     same_under_optimise,
     sets_optimise,
     under_optimise,
@@ -84,7 +85,7 @@ class Assembly:
         self.database, self.program = database, database.program
         self.generated, self.names, self.wakeups = generated, names, wakeups
         self.optimise = optimise and has_arithmetic(c for each in generated for c in each.clauses)
-        self.may_be_optimised = self.optimise or sets_optimise(self.program)
+        self.is_optimised = sets_optimise(self.program)
         self.new: set[Clause] = set()
         self.entries = {each.key: each for each in generated if each.predicate.head}
         self.wrapped = [key for key in self.entries if _is_implicit(self.program, key)]
@@ -188,9 +189,11 @@ class Assembly:
     def _safe(self, clause: Clause) -> Clause:
         # Whoever loads the residual may have loaded library(yall) already.
         clause = with_lambdas_uncompiled(clause, self.reach.known)
-        if self.may_be_optimised:
-            clause = same_under_optimise(clause, self.reach.known)
-        return self._new(safe_to_compile(clause, self.program, self.wakeups))
+        plain = self.reach.known
+        if self.is_optimised or (self.optimise and not has_debugging(clause, plain)):
+            clause = same_under_optimise(clause, plain)
+            return self._new(safe_to_compile(clause, self.program, self.wakeups))
+        return safe_to_compile(clause, self.program, self.wakeups)
 
     def _new(self, clause: Clause) -> Clause:
         self.new.add(clause)
@@ -232,7 +235,8 @@ class Assembly:
         name = self.names.beside(key[0], "entry")
         for at, item in enumerate(block):
             if isinstance(item, Clause) and indicator(item.head) == key:
-                block[at] = self._new(replace(item, head=struct(name, *item.head.args)))
+                block[at] = renamed = replace(item, head=struct(name, *item.head.args))
+                self.new |= {renamed} if item in self.new else set()
         args = [Var() for _ in range(key[1])]
         call, entry = struct(key[0], *args), struct(name, *args)
         return Directive(directive("wrap_predicate", call, Atom("lpe"), Var(), entry), runs=False)

@@ -2,9 +2,11 @@
 
 The flag also changes what some goals mean. Those are put out of the compiler's sight:
 
-    assertion(X > 0)    would go, and becomes    Goal = assertion(X > 0), call(Goal)
     X is Unbound+1      would drop its clause    Goal = (X is Unbound+1), call(Goal)
     (a -> b), true ; c  would lose its `true`    (a -> b), \\+ fail ; c
+
+It would remove `assertion/1` and `debug/3`, which is for the user's own `swipl -O` to decide. A
+clause with one stays outside, unless the main file sets the flag itself.
 """
 
 from __future__ import annotations
@@ -47,13 +49,20 @@ _ON = read_term("""
 """)
 _BACK = read_term(":- nb_getval(lpe_optimise, Old), set_prolog_flag(optimise, Old)")
 
-_REMOVED = {"assertion", "assume", "debug", "debugging", "otherwise"}
+_DEBUGGING = {"assertion", "assume", "debug", "debugging"}
+_REMOVED = {*_DEBUGGING, "otherwise"}
 _FALSE = (FAIL, Atom("false"))
 
 
 def has_arithmetic(clauses: Iterable[Clause]) -> bool:
     bodies = (body for clause in clauses for body in (clause.guard or TRUE, clause.body))
     return any(_expressions(goal) for body in bodies for goal in leaves(body))
+
+
+def has_debugging(clause: Clause, plain: Collection[Indicator]) -> bool:
+    goals = (goal for body in (clause.guard or TRUE, clause.body) for goal in leaves(body))
+    open_ = (g for g in goals if isinstance(g, Callable) and not _takes_no_goals(g, plain))
+    return any(isinstance(p, Callable) and p.name in _DEBUGGING for g in open_ for p in subterms(g))
 
 
 def sets_optimise(program: Program) -> bool:
@@ -111,7 +120,7 @@ class _Body:
             return goal
         if expressions := _expressions(goal):
             safe = all(_compiles(each, seen) for each in expressions)
-        elif self._takes_no_goals(goal):
+        elif _takes_no_goals(goal, self.plain):
             safe = True
         else:
             safe = not any(_changes(part, goal, seen) for part in subterms(goal))
@@ -119,10 +128,11 @@ class _Body:
             seen.update(variables(goal))
         return goal if safe else held(goal)
 
-    def _takes_no_goals(self, goal: Callable) -> bool:
-        builtin = lookup(indicator(goal))
-        described = builtin is not None and not builtin.meta and goal.name not in _REMOVED
-        return described or indicator(goal) in self.plain
+
+def _takes_no_goals(goal: Callable, plain: Collection[Indicator]) -> bool:
+    builtin = lookup(indicator(goal))
+    described = builtin is not None and not builtin.meta and goal.name not in _REMOVED
+    return described or indicator(goal) in plain
 
 
 def _expressions(goal: Term) -> tuple[Term, ...]:

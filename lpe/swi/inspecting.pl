@@ -209,24 +209,44 @@ users_file(File) :-
     ( File = Loaded ; source_file_property(Loaded, includes(File, _)) ),
     place(File, user).
 
-% A directive would run the program, and not only load it. Rest is the directive without that.
+% A directive would run the program, and not only load it. Rest is the directive without that. One
+% that halts is a script's start, unless it loads files: it then halts only if that goes wrong.
 starts(Goal, Rest) :-
-    without_start(Goal, Rest),
-    Rest \== Goal.
+    (   part(Goal, Halt),
+        memberchk(Halt, [halt, halt(_)]),
+        \+ ( part(Goal, Load),
+             functor(Load, Name, _),
+             memberchk(Name, [use_module, ensure_loaded, consult, load_files, reexport, '[|]']) )
+    ->  Rest = true
+    ;   without_main(Goal, Rest),
+        Rest \== Goal
+    ).
 
-without_start(Goal, Rest) :-
-    (   \+ callable(Goal)
-    ->  Rest = Goal
-    ;   member(Start, [main, main(_), halt, halt(_), initialization(_, main)]),
+part(Goal, Part) :-
+    callable(Goal),
+    (   Goal = catch(Inside, _, _)
+    ->  part(Inside, Part)
+    ;   joins(Goal, _, Goals)
+    ->  member(Inside, Goals),
+        part(Inside, Part)
+    ;   Part = Goal
+    ).
+
+without_main(Goal, Rest) :-
+    (   member(Start, [main, main(_), initialization(_, main)]),
         subsumes_term(Start, Goal)
     ->  Rest = true
-    ;   Goal = Module:Inside
-    ->  without_start(Inside, Kept),
+    ;   subsumes_term(_:_, Goal)
+    ->  Goal = Module:Inside,
+        without_main(Inside, Kept),
         Rest = Module:Kept
-    ;   compound(Goal),
-        compound_name_arguments(Goal, Name, Goals),
-        memberchk(Name, [',', ;, ->, initialization, once, ignore, catch])
-    ->  apply:maplist(lpe_inspecting:without_start, Goals, Kept),
+    ;   joins(Goal, Name, Goals)
+    ->  apply:maplist(lpe_inspecting:without_main, Goals, Kept),
         Rest =.. [Name|Kept]
     ;   Rest = Goal
     ).
+
+joins(Goal, Name, Goals) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Name, Goals),
+    memberchk(Name, [',', ;, ->, :, initialization, once, ignore, catch]).

@@ -124,3 +124,11 @@ def test_a_file_of_directives_alone_may_call_the_entry(tmp_path):
     (tmp_path / "p.pl").write_text("run(a, 1). run(b, 2). :- ensure_loaded(u).")
     lpe.specialize(tmp_path / "p.pl", "run(a, X)", load=True).save(tmp_path / "r.pl")
     assert output("true", tmp_path / "r.pl") == "2"
+
+
+@pytest.mark.parametrize("start", ["initialization((go, halt))", "go, halt(0)", "( go -> halt )"])
+def test_a_script_that_ends_by_halting_is_not_started(tmp_path, start):
+    go = f"go :- open('{tmp_path}/ran', write, S), close(S)."
+    (tmp_path / "p.pl").write_text(f"p(1). {go} :- {start}.")
+    lpe.specialize(tmp_path / "p.pl", "p(X)", load=True)
+    assert not (tmp_path / "ran").exists()

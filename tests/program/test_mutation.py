@@ -2,7 +2,6 @@
 
 import pytest
 
-import lpe
 from tests.specializing import called, output
 
 STEPS = "steps([], X, X). steps([add(K)|T], X, Z) :- Y is X+K, steps(T, Y, Z)."
@@ -95,8 +94,7 @@ def test_a_record_that_is_only_read_is_no_hazard(same):
     assert not same(main, "p(R)").outcome.hazards.mutation
 
 
-def test_the_setters_of_a_record_count_only_where_they_are_named():
-    text = """:- use_module(library(record)). :- record point(x=0).
-        run(x, _, X, X). run(f(A), G, X, V) :- run(A, G, X, U), call(G, U, V)."""
-    result = lpe.specialize(lpe.parse_program(text), "run(f(x), G, X, V)")
-    assert not result.outcome.hazards.mutation
+def test_a_goal_built_at_run_time_may_be_a_setter_of_a_record(same):
+    main = """:- use_module(library(record)). :- record point(x=0).
+        p(G, X) :- default_point(P), call(G, 5, P), point_x(P, X)."""
+    same(main, "p(G, X)", "p(nb_set_x_of_point, X)")

@@ -51,7 +51,14 @@ def test_code_without_arithmetic_sets_no_flag():
 def test_goals_that_the_flag_would_change_keep_their_meaning(body):
     text = f"{DEBUG}:- dynamic q/1. p(X, Y) :- {body}, Y is X*2."
     queries = ["p(1, Y)", "p(-1, Y)", "p([1, -1], Y)", "p([fail], Y)"]
-    assert "optimise" in residual(text, "p(X, Y)", *queries).residual
+    made = residual(text, "p(X, Y)", *queries).residual
+    assert "optimise" in made or "assertion" in body or "debug" in body
+
+
+def test_the_users_own_flag_still_removes_assertions(tmp_path):
+    saved(tmp_path, f"{DEBUG} p(X, Y) :- assertion(X > 0), Y is 2*X.", "p(X, Y)")
+    goal = "load_files(fast, [optimise(true)]), p(-1, Y), print(Y)"
+    assert output(goal, cwd=tmp_path) == "-2"
 
 
 @pytest.mark.parametrize("flag", ["true", "false"])

@@ -166,3 +166,8 @@ def test_a_line_end_between_quotes_is_data(tmp_path):
     goal = "q(X), p(A, B, _, C), kept(D), writeq([X, A, B, C, D])"
     expected = r"""["a\r\nb",34,255,'cd\\\r\ne',[102,13,10,103]]"""
     assert output(goal, tmp_path / "r.pl") == expected
+
+
+def test_a_lone_carriage_return_ends_no_comment():
+    program = lpe.parse_program("p(1). % A remark.\rp(2).\r\np(0'\r).\r\n")
+    assert [clause.head.args[0].value for clause in program.predicates["p", 1]] == [1, 13]

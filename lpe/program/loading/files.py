@@ -16,11 +16,10 @@ MAX_BYTES = 32 * 2**20
 TOO_LARGE = f"a program may have at most {MAX_BYTES >> 20} MB of text"
 
 _LATIN_1 = re.compile(r"^(:-\s*encoding\(\s*)(?:iso_latin_1|octet)(?=\s*\))", re.MULTILINE)
-_LINE_END = re.compile(r"\r\n?")
 _ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|\r\n|.)", re.DOTALL)
 _QUOTED = "|".join(rf"{q}(?:[^{q}\\]+|{_ESCAPE.pattern})*+{q}" for q in "'\"`")
 _PIECE = re.compile(
-    rf"\r\n?|%[^\r\n]*|/\*.*?(?:\*/|\Z)|\b0'(?:{_ESCAPE.pattern}|''|[^\r])|\b[0-9]+'|(?P<quoted>{_QUOTED})",
+    rf"\r\n|%[^\n]*\n?|/\*.*?(?:\*/|\Z)|\b0'(?:{_ESCAPE.pattern}|''|.)|\b[0-9]+'|(?P<quoted>{_QUOTED})",
     re.DOTALL,
 )
 """Line ends, quoted text, and what else may hold a quote."""
@@ -51,11 +50,13 @@ def plain_text(text: str) -> str:
 
     def plain(found: re.Match[str]) -> str:
         if found["quoted"]:
-            return _ESCAPE.sub(lambda escape: _LINE_END.sub("\n", escape[0]), found[0])
-        return _LINE_END.sub("\n", found[0])
+            return _ESCAPE.sub(lambda escape: escape[0].replace("\r\n", "\n"), found[0])
+        return found[0].replace("\r\n", "\n")
 
     text = text.removeprefix("\ufeff")
-    return _PIECE.sub(plain, text) if "\r" in text else text
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    return _PIECE.sub(plain, text) if "\r\n" in text else text
 
 
 def find_source(name: str, beside: Path | None) -> Path | None:

@@ -115,7 +115,10 @@ def _named_by_others(modules: Modules, name: str, read: list[Path]) -> list[Indi
     main, found = modules.main, set[str]()
     if modules.loaded:  # The other files have not been parsed.
         own = main.path and main.path.resolve()
-        text = "\n".join(files.read_text(file) for file in read if file.resolve() != own)
+        others = [file for file in read if file.resolve() != own]
+        if not all(file.is_file() for file in others):  # There is only its .qlf file.
+            return list(main.predicates)
+        text = "\n".join(map(files.read_text, others))
         words = set(re.findall(r"\w+", text))
         return [k for k in main.predicates if k[0] in (words if k[0].isidentifier() else text)]
     for item in main.items:
