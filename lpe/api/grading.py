@@ -148,7 +148,7 @@ class Grades:
         if not (note.spec or name in self._entrants):
             raise LpeError(f"{name} was an object, which saved grades do not hold: grade it again")
         found = self._entrants.get(name) or replace(
-            entrant(name, note.spec, note.axes), levelled=note.levelled
+            entrant(name, note.spec, note.axes), levelled=note.levelled, pure=note.pure
         )
         if found.digest != note.digest:
             raise LpeError(f"the strategy {name} has changed since it was graded")

@@ -57,6 +57,7 @@ class StrategyNote:
     external: bool
     digest: str
     levelled: bool = field(default=False, metadata=_OPTIONAL)
+    pure: bool = field(default=False, metadata=_OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -105,11 +106,14 @@ class Results:
         """Versions and settings, in words."""
         settings = self.settings
         budget = ", ".join(f"{k} {v:,}" for k, v in asdict(settings.budget).items())
-        levelled = any(note.levelled for note in self.strategies.values())
+        if any(note.pure for note in self.strategies.values()):
+            search = "none, as the local control is the pure one"
+        elif any(note.levelled for note in self.strategies.values()):
+            search = "on, unless a strategy's name says otherwise"
+        else:
+            search = "as set"
         return self.versions | {
-            "static search": "on, unless a strategy's name says otherwise"
-            if levelled
-            else "as set",
+            "static search": search,
             "budget": budget,
             "limits": f"{settings.timeout:g} s of CPU time and {settings.memory} MB for each run",
             "check": f"the problem's queries, and up to {settings.generated} generated ones",

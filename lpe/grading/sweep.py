@@ -94,7 +94,7 @@ def sweep(
             for p in problems
         },
         {
-            e.name: StrategyNote(e.spec, e.axes, bool(e.command), e.digest, e.levelled)
+            e.name: StrategyNote(e.spec, e.axes, bool(e.command), e.digest, e.levelled, e.pure)
             for e in entrants
         },
         settings,

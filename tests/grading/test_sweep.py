@@ -84,6 +84,15 @@ def test_a_file_is_rerun_without_being_loaded_here_and_also_from_saved_grades(gr
         grades.to_csv("power.bm")
 
 
+def test_saved_grades_remember_the_pure_local_control(grade):
+    grade("tree_rotation", ["size"], pure=True).save("saved.json")
+    saved = Grades.load("saved.json")
+    again = saved.rerun("tree_rotation", "size")
+    assert again.outcome.strategy.select is not None
+    assert again.figures["steps"] == saved.results.rows[0].steps
+    assert "static search: none" in saved.to_latex()
+
+
 def test_a_strategy_with_no_module_travels_to_its_cell(grade, power):
     def bounded(limit):
         return lambda goal: goal.repeats >= limit and f"deeper than {limit}"
