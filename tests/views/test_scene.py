@@ -49,9 +49,9 @@ def test_a_clause_is_followed_into_the_nodes_inlined_in_it():
 def test_a_clause_has_the_facts_that_a_search_found_for_it_and_no_others():
     path = Path(__file__).parents[2] / "kernels/programs/interpreters/state_machine.pl"
     found = origins(path.read_text(), "simulate(vending, Events, Out)", "default")
-    (source,) = (source for clause, source in found if "(open," in clause)
+    (source,) = (source for clause, source in found if "= taken" in clause)
     assert [text for text in source if text.startswith("transition")] == [
-        "transition(vending, idle, open, true, [report(stock)], service)."
+        "transition(vending, serving, taken, true, [report(credit), clear(credit)], idle)."
     ]
     text = "p(L) :- findall(X, q(X), L).\nq(1).\nq(2).\nr(3).\n"
     assert origins(text, "p(L)", "default") == [("p([1, 2]).", text.splitlines()[:3])]
