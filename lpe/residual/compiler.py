@@ -132,6 +132,13 @@ def held(goal: Term) -> Term:
     return conjoin([Struct("=", (var, goal)), Struct("call", (var,))])
 
 
+def expressions_of(goal: Term) -> tuple[Term, ...]:
+    """The arguments that `is/2` or a comparison evaluates. They are its last."""
+    if type(goal) is not Struct or len(goal.args) != 2:
+        return ()
+    return goal.args[1:] if goal.name == "is" else goal.args if goal.name in COMPARISONS else ()
+
+
 def with_plain_expressions(goal: Struct) -> list[Term]:
     """Once anyone has loaded library(arithmetic), it rejects a clause that spells out an unknown
     function. `E = undefined, X is E` raises when it runs, as the original does."""
@@ -148,10 +155,8 @@ def with_plain_expressions(goal: Struct) -> list[Term]:
     def within(term: Term) -> Term:
         if type(term) is not Struct:
             return term
-        if len(term.args) == 2 and term.name == "is":
-            return Struct("is", (term.args[0], expression(term.args[1])))
-        if len(term.args) == 2 and term.name in COMPARISONS:
-            return Struct(term.name, tuple(map(expression, term.args)))
+        if evaluated := expressions_of(term):
+            return Struct(term.name, (*term.args[: -len(evaluated)], *map(expression, evaluated)))
         builtin = lookup(indicator(term))
         if not (is_control(term) or term.name == "^" or (builtin and builtin.meta)):
             return term

@@ -20,7 +20,7 @@ from lpe.program.builtins.kinds import TYPE_TESTS
 from lpe.program.clauses import Clause, Directive, Program
 from lpe.program.control import is_control, leaves
 from lpe.program.loading.writing import Item
-from lpe.residual.compiler import FUNCTIONS, held
+from lpe.residual.compiler import FUNCTIONS, expressions_of, held
 from lpe.residual.facts import COMPARISONS
 from lpe.syntax import read_term
 from lpe.terms import (
@@ -56,7 +56,7 @@ _FALSE = (FAIL, Atom("false"))
 
 def has_arithmetic(clauses: Iterable[Clause]) -> bool:
     bodies = (body for clause in clauses for body in (clause.guard or TRUE, clause.body))
-    return any(_expressions(goal) for body in bodies for goal in leaves(body))
+    return any(expressions_of(goal) for body in bodies for goal in leaves(body))
 
 
 def has_debugging(clause: Clause, plain: Collection[Indicator]) -> bool:
@@ -88,57 +88,48 @@ def under_optimise(items: Sequence[Item], generated: Collection[Clause]) -> Iter
 
 def same_under_optimise(clause: Clause, plain: Collection[Indicator]) -> Clause:
     """The `plain` predicates take no goals."""
-    body, seen = _Body(plain), set(variables(clause.head))
-    guard = clause.guard and body.guarded(clause.guard, seen)
-    return replace(clause, guard=guard, body=body.guarded(clause.body, seen))
+    seen = set(variables(clause.head))
+    guard = clause.guard and _guarded(clause.guard, seen, plain)
+    return replace(clause, guard=guard, body=_guarded(clause.body, seen, plain))
 
 
-class _Body:
-    def __init__(self, plain: Collection[Indicator]) -> None:
-        self.plain = plain
+def _guarded(body: Term, seen: set[Var], plain: Collection[Indicator]) -> Term:
+    """`seen` has the variables that the compiler has met on the way here, and grows."""
+    spine, branches = [], []
+    while type(body) is Struct and is_control(body) and len(body.args) == 2:
+        left, right = _unsimplified(body).args
+        here = set(seen) if body.name == ";" else seen
+        spine.append((body.name, _guarded(left, here, plain)))
+        branches += [here] * (here is not seen)
+        body = right
+    if (negated := arguments(body, "\\+", 1)) is not None:
+        body = Struct("\\+", (_guarded(negated[0], set(seen), plain),))
+    else:
+        body = _guarded_goal(body, seen, plain)
+    seen.update(*branches)
+    for name, left in reversed(spine):
+        body = conjoin([*conjuncts(left), body]) if name == "," else Struct(name, (left, body))
+    return body
 
-    def guarded(self, body: Term, seen: set[Var]) -> Term:
-        """`seen` has the variables that the compiler has met on the way here, and grows."""
-        spine, branches = [], []
-        while type(body) is Struct and is_control(body) and len(body.args) == 2:
-            left, right = _unsimplified(body).args
-            here = set(seen) if body.name == ";" else seen
-            spine.append((body.name, self.guarded(left, here)))
-            branches += [here] * (here is not seen)
-            body = right
-        if (negated := arguments(body, "\\+", 1)) is not None:
-            body = Struct("\\+", (self.guarded(negated[0], set(seen)),))
-        else:
-            body = self.goal(body, seen)
-        seen.update(*branches)
-        for name, left in reversed(spine):
-            body = conjoin([*conjuncts(left), body]) if name == "," else Struct(name, (left, body))
-        return body
 
-    def goal(self, goal: Term, seen: set[Var]) -> Term:
-        if not isinstance(goal, Callable):
-            return goal
-        if expressions := _expressions(goal):
-            safe = all(_compiles(each, seen) for each in expressions)
-        elif _takes_no_goals(goal, self.plain):
-            safe = True
-        else:
-            safe = not any(_changes(part, goal, seen) for part in subterms(goal))
-        if not (safe and _may_be_skipped(goal, seen)):
-            seen.update(variables(goal))
-        return goal if safe else held(goal)
+def _guarded_goal(goal: Term, seen: set[Var], plain: Collection[Indicator]) -> Term:
+    if not isinstance(goal, Callable):
+        return goal
+    if expressions := expressions_of(goal):
+        safe = all(_compiles(each, seen) for each in expressions)
+    elif _takes_no_goals(goal, plain):
+        safe = True
+    else:
+        safe = not any(_changes(part, goal, seen) for part in subterms(goal))
+    if not (safe and _may_be_skipped(goal, seen)):
+        seen.update(variables(goal))
+    return goal if safe else held(goal)
 
 
 def _takes_no_goals(goal: Callable, plain: Collection[Indicator]) -> bool:
     builtin = lookup(indicator(goal))
     described = builtin is not None and not builtin.meta and goal.name not in _REMOVED
     return described or indicator(goal) in plain
-
-
-def _expressions(goal: Term) -> tuple[Term, ...]:
-    if type(goal) is not Struct or len(goal.args) != 2:
-        return ()
-    return goal.args[1:] if goal.name == "is" else goal.args if goal.name in COMPARISONS else ()
 
 
 def _compiles(expression: Term, seen: Collection[Var]) -> bool:
@@ -164,7 +155,7 @@ def _changes(part: Term, goal: Callable, seen: set[Var]) -> bool:
         return False
     if type(part) is Struct and is_control(part):
         return _unsimplified(part) is not part
-    if expressions := _expressions(part):
+    if expressions := expressions_of(part):
         others = (p for p in subterms(goal) if type(p) is Struct and p.name not in COMPARISONS)
         met = {arg for p in others if indicator(p) not in FUNCTIONS for arg in _given(p)}
         return not all(_compiles(each, seen | met) for each in expressions)
