@@ -1,5 +1,6 @@
 """SWI-Prolog's libraries, its macros and packs are specialised into."""
 
+import gc
 import os
 import pickle
 import re
@@ -111,6 +112,7 @@ def pack(tmp_path, monkeypatch):
         (folder / "pack.pl").write_text(f"name({name}). version('1.0.0').")
         (folder / "prolog" / f"{name}.pl").write_text(text)
 
+    gc.collect()  # A program of an earlier test must not give back a worker that has no packs.
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr("lpe.swi.worker._idle", [])
     return install
