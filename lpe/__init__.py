@@ -19,7 +19,7 @@ _HOMES = {
     "LpeError": "lpe.errors",
     "Alarm": "lpe.engine.protocols",
     "Budget": "lpe.engine.protocols",
-    "Strategy": "lpe.engine.protocols",
+    "Strategy": "lpe.strategies.strategy",
     "grade": "lpe.api.grading",
     "sld_tree": "lpe.api.trees",
     "workbench": "lpe.api.interactive",

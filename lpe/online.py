@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.engine.record import Run
 from lpe.errors import LpeError
 from lpe.program.calls import within
@@ -37,6 +37,7 @@ from lpe.residual.clauses import clauses_of
 from lpe.residual.comments import comment_on, shown
 from lpe.residual.names import Names
 from lpe.residual.predicates import Residual
+from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
     Atom,

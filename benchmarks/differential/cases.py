@@ -12,15 +12,17 @@ from benchmarks.differential.generator import IMPORT, Generator
 from benchmarks.differential.senseless import senseless
 from lpe.api.offline import cogen, split
 from lpe.api.specialization import specialize
-from lpe.engine.protocols import PASSES, Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.offline import specializer
 from lpe.offline.patterns import patterns_of, shown
 from lpe.online import Outcome
 from lpe.program.clauses import Program
 from lpe.program.control import is_control
 from lpe.program.goals import goals_for
+from lpe.residual.passes import PASSES
 from lpe.strategies.axes import vary_budget
 from lpe.strategies.presets import AXES, PRESETS, vary
+from lpe.strategies.strategy import Strategy
 from lpe.swi.programs import parse_program
 from lpe.syntax import read_term
 from lpe.terms import Atom, Struct, Term, conjuncts

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from random import Random
 
-from lpe.engine.protocols import Alarm, Call, Generalization, Leaf, Strategy, UnfoldingRule
+from lpe.engine.protocols import Alarm, Call, Generalization, Leaf, UnfoldingRule
 from lpe.engine.record import Node
+from lpe.strategies.strategy import Strategy
 from lpe.terms import Atom, Struct, Term, Var, msg
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from benchmarks.differential.cases import STAGED, Case
-from lpe.engine.protocols import PASSES
 from lpe.program.control import is_control
+from lpe.residual.passes import PASSES
 from lpe.syntax import read_term, write_term
 from lpe.terms import TRUE, Atom, Struct, Term, Var, arguments, match, substitute, variables
 

@@ -11,7 +11,7 @@ from lpe import online
 from lpe.adaptive.freezing import Consulted, Effects, Snapshot, freeze, most_general
 from lpe.adaptive.resumption import late_calls
 from lpe.engine.driver import Driver
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.program import builtins
 from lpe.program.calls import map_calls, within
 from lpe.program.clauses import Clause, Directive, Program
@@ -23,6 +23,7 @@ from lpe.program.loading.directives import loads
 from lpe.program.modules import Modes
 from lpe.program.opacity import Opaque
 from lpe.program.reachability import Reach
+from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
     Callable,

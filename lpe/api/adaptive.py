@@ -11,11 +11,12 @@ from lpe.adaptive import batch
 from lpe.adaptive.guards import adapted_text
 from lpe.adaptive.live import Live
 from lpe.adaptive.selection import Settings
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.clauses import Program
 from lpe.strategies.presets import as_strategy
+from lpe.strategies.strategy import Strategy
 from lpe.swi import Outcome
 from lpe.swi.programs import as_program
 from lpe.views import adaptive as views

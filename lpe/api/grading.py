@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lpe.api.specialization import Specialization
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, write_atomically
 from lpe.grading import cell, exports, report, saved, tables
@@ -27,6 +27,7 @@ from lpe.grading.rows import Settings
 from lpe.grading.snapshots import Snapshot
 from lpe.grading.store import default_folder
 from lpe.grading.sweep import sweep
+from lpe.strategies.strategy import Strategy
 
 if TYPE_CHECKING:
     import pandas as pd

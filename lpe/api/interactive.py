@@ -7,12 +7,14 @@ from collections.abc import Sequence
 import ipywidgets
 
 from lpe.api.specialization import Specialization, as_program, specialize
-from lpe.engine.protocols import PASSES, Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
+from lpe.residual.passes import PASSES
 from lpe.strategies.presets import PRESETS
+from lpe.strategies.strategy import Strategy
 from lpe.swi import Report
 from lpe.swi.programs import parse_program
 from lpe.terms import Term

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lpe import online
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.engine.record import Node, Run
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.clauses import Clause, Program
 from lpe.program.goals import goals_for, read_assumptions
 from lpe.strategies.presets import as_strategy
+from lpe.strategies.strategy import Strategy
 from lpe.swi.programs import as_program as as_program
 from lpe.terms import Term
 

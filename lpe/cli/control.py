@@ -10,8 +10,9 @@ from typing import Any
 import click
 
 from lpe.api.specialization import Specialization, specialize
-from lpe.engine.protocols import PASSES, Budget
+from lpe.engine.protocols import Budget
 from lpe.program.clauses import Program
+from lpe.residual.passes import PASSES
 from lpe.terms import Term
 
 AXES = {

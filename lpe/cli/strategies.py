@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from lpe.engine.protocols import PASSES
+from lpe.residual.passes import PASSES
 from lpe.strategies.axes import Part
 from lpe.strategies.presets import AXES, DESCRIPTIONS, MAIN, as_strategy
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from lpe.engine.costs import work_of
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget, Control
 from lpe.engine.record import Run
 from lpe.engine.store import Store, Unsolved
 from lpe.program.control import (
@@ -45,7 +45,7 @@ class Context:
     def __init__(
         self,
         database: Database,
-        strategy: Strategy,
+        strategy: Control,
         budget: Budget,
         run: Run,
         hazards: Hazards,

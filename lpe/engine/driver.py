@@ -16,7 +16,7 @@ from lpe.engine.goals import Goal, Moded, Success, without_open_lists
 from lpe.engine.identity import with_holders
 from lpe.engine.leaves import Leaf
 from lpe.engine.probing import characteristic_tree
-from lpe.engine.protocols import Alarm, Budget, Strategy
+from lpe.engine.protocols import Alarm, Budget, Control
 from lpe.engine.record import Decision, Node, Run
 from lpe.engine.store import RECURSION
 from lpe.engine.unfolding import Unfolder
@@ -39,7 +39,7 @@ class Driver:
     def __init__(
         self,
         database: Database,
-        strategy: Strategy,
+        strategy: Control,
         budget: Budget,
         input_size: int,
         hazards: Hazards,
@@ -218,7 +218,7 @@ class Driver:
     def _join(self, goal: Goal, states: list[Moded], loop: bool = True) -> Success | None:
         if not states:
             return None
-        if not goal.outputs or "success" not in self.strategy.passes:
+        if not goal.outputs or not self.strategy.success_patterns:
             return Success.unknown(goal)
         pattern = reduce(Moded.join, states)
         # Callers copy the pattern without its sharing, and a chain of calls can double it.

@@ -193,33 +193,30 @@ class Splitter(Protocol):
         """How many literals go to global control together. The others stay in the local tree."""
 
 
-PASSES = {
-    "success": "success patterns, which carry structure out of residual calls",
-    "inline": "inlining of small predicates, and of those called once",
-    "simplify": "removal of decided tests, needless equations and repeated pure computations",
-    "raf": "filtering of the arguments that no caller uses",
-    "far": "filtering of the arguments that the predicate does not use",
-    "switch": "if-then-else in place of choice points, behind a run-time test",
-    "arithmetic": "merging of arithmetic goals",
-    "index": "the switching argument first",
-    "merge": "merging of equal versions",
-    "dead": "removal of the original predicates that are no longer reachable",
-    "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
-}
+class Control(Protocol):
+    """What the engine asks of a strategy."""
 
+    @property
+    def unfold(self) -> UnfoldingRule: ...
 
-@dataclass(frozen=True)
-class Strategy:
-    """A whole experiment. `passes` names those of `PASSES` that are on. With a computation rule to
-    `select` literals, it is classical partial deduction, for pure programs: see `lpe.pure`."""
+    @property
+    def whistle(self) -> Whistle: ...
 
-    unfold: UnfoldingRule
-    whistle: Whistle
-    generalize: Generalizer
-    fold: Folder
-    split: Splitter
-    passes: tuple[str, ...] = tuple(PASSES)
-    select: ComputationRule | None = None
+    @property
+    def generalize(self) -> Generalizer: ...
+
+    @property
+    def fold(self) -> Folder: ...
+
+    @property
+    def split(self) -> Splitter: ...
+
+    @property
+    def select(self) -> ComputationRule | None: ...
+
+    @property
+    def success_patterns(self) -> bool:
+        """Whether to work out what the answers of a version have in common."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lpe import online, swi
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.grading.accounts import account
 from lpe.grading.containment import Failure, contain
@@ -26,6 +26,7 @@ from lpe.program.clauses import Clause, Program
 from lpe.program.goals import read_assumptions
 from lpe.program.loading import parse_program, read_text
 from lpe.strategies.own import blaming
+from lpe.strategies.strategy import Strategy
 from lpe.terms import Term
 
 CHECKING = swi.Limits(answers=1000, inferences=20_000_000)

@@ -13,13 +13,13 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from lpe.engine.protocols import Strategy
 from lpe.errors import LpeError
 from lpe.grading.fairness import on_equal_terms
 from lpe.grading.snapshots import Snapshot, digest, file_digest
 from lpe.strategies.own import names_file
 from lpe.strategies.presets import MAIN, as_strategy, vary
 from lpe.strategies.selection import starting_point
+from lpe.strategies.strategy import Strategy
 
 OFFLINE = "offline"
 UNCHANGED = "-"

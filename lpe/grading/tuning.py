@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from lpe import swi
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.grading.cell import Cell
 from lpe.grading.entrants import find_entrants
@@ -18,6 +18,7 @@ from lpe.grading.tables import as_text, figure
 from lpe.program.clauses import Program
 from lpe.program.goals import read_assumptions, read_goal
 from lpe.strategies.presets import PRESETS
+from lpe.strategies.strategy import Strategy
 from lpe.syntax import write_term
 from lpe.terms import Term, is_instance
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Budget, Call, Generalization, Strategy, UnfoldingRule
+from lpe.engine.protocols import Alarm, Budget, Call, Generalization, UnfoldingRule
 from lpe.engine.record import Node
 from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Annotations, Note, Variant
@@ -15,6 +15,7 @@ from lpe.offline.types import conforms, filtered, is_known
 from lpe.program.clauses import Program
 from lpe.program.rules import Site
 from lpe.strategies.presets import DEFAULT
+from lpe.strategies.strategy import Strategy
 from lpe.terms import Atom, Indicator, Struct, Term, Var, indicator, is_variant, struct
 
 _KEPT = Alarm("it is annotated keep")

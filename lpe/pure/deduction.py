@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal, Success
-from lpe.engine.protocols import Budget, Strategy
+from lpe.engine.protocols import Budget
 from lpe.engine.record import BRANCH, BodyLiteral, Node, Step
 from lpe.program.control import as_body, leaves
 from lpe.program.database import Database
@@ -22,6 +22,7 @@ from lpe.program.entries import entry_head
 from lpe.program.hazards import Hazards
 from lpe.pure.logic import Logic
 from lpe.pure.sld import Leaf, Tree, linked
+from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
     Atom,
@@ -58,6 +59,7 @@ class Deduction(Driver):
 
     def __init__(self, database: Database, strategy: Strategy, budget: Budget, size: int) -> None:
         super().__init__(database, strategy, budget, size, Hazards())
+        self.passes = strategy.passes
         self.logic = Logic(self.context)
         self.resultants: dict[Node, list[Resultant]] = {}
         self.renamed: dict[Node, list[Resultant]] = {}

@@ -41,7 +41,7 @@ POLISHED = 300
 
 
 def improved(program: Clauses, deduction: Deduction) -> Clauses:
-    passes, logic = deduction.strategy.passes, deduction.logic
+    passes, logic = deduction.passes, deduction.logic
     if deduction.run.exhausted and len(program) > POLISHED:
         return program
     if "success" in passes:

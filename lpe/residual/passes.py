@@ -24,6 +24,20 @@ from lpe.residual.tables import tabulate
 from lpe.residual.walker import Walker
 from lpe.terms import TRUE, Callable, Struct, Term, variables
 
+PASSES = {
+    "success": "success patterns, which carry structure out of residual calls",
+    "inline": "inlining of small predicates, and of those called once",
+    "simplify": "removal of decided tests, needless equations and repeated pure computations",
+    "raf": "filtering of the arguments that no caller uses",
+    "far": "filtering of the arguments that the predicate does not use",
+    "switch": "if-then-else in place of choice points, behind a run-time test",
+    "arithmetic": "merging of arithmetic goals",
+    "index": "the switching argument first",
+    "merge": "merging of equal versions",
+    "dead": "removal of the original predicates that are no longer reachable",
+    "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
+}
+
 LARGE = 5_000
 """Goals in a residual, beyond which it gets one round of the cheaper passes."""
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from lpe.engine.protocols import PASSES, Budget, Strategy, UnfoldingRule
+from lpe.engine.protocols import Budget, UnfoldingRule
 from lpe.errors import LpeError
+from lpe.residual.passes import PASSES
 from lpe.strategies import (
     default,
     embeddings,
@@ -23,6 +24,7 @@ from lpe.strategies import (
     splitters,
 )
 from lpe.strategies import unfolding as rules
+from lpe.strategies.strategy import Strategy
 from lpe.strategies.whistles import SCOPES, Against, Both, Criterion
 
 

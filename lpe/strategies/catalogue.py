@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lpe.engine.protocols import Alarm, Generalization, Strategy, UnfoldingRule
+from lpe.engine.protocols import Alarm, Generalization, UnfoldingRule
 from lpe.strategies.axes import AXES, Part, part, vary
 from lpe.strategies.default import (
     MsgFromTheTop,
@@ -42,6 +42,7 @@ from lpe.strategies.selection import (
     as_pure,
 )
 from lpe.strategies.splitters import Atoms, Connected
+from lpe.strategies.strategy import Strategy
 from lpe.strategies.unfolding import (
     BranchFirst,
     BranchLast,

@@ -6,9 +6,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lpe import strategies
-from lpe.engine.protocols import Strategy
 from lpe.errors import LpeError
 from lpe.strategies.default import MsgFromTheTop, OnDemand, OpenLists, Patient, StaticControl
+from lpe.strategies.strategy import Strategy
 
 if TYPE_CHECKING:
     from lpe.strategies.catalogue import AXES as AXES

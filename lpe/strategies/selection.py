@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from lpe.engine.protocols import Alarm, Call, Candidate, Leaf, Strategy
+from lpe.engine.protocols import Alarm, Call, Candidate, Leaf
 from lpe.strategies.default import overspent
 from lpe.strategies.embeddings import CharacteristicTrees, OpenEmbedding
 from lpe.strategies.folders import SameTree
 from lpe.strategies.generalizers import MsgRollback
 from lpe.strategies.presets import DEFAULT, as_strategy
 from lpe.strategies.splitters import Connected
+from lpe.strategies.strategy import Strategy
 from lpe.strategies.unfolding import Leftmost
 from lpe.strategies.whistles import VISIT, Selected, charge
 from lpe.terms import Struct

@@ -14,7 +14,7 @@ from copy import copy
 from typing import NamedTuple
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Call, Candidate, Generalization, Strategy, UnfoldingRule
+from lpe.engine.protocols import Alarm, Call, Candidate, Generalization, UnfoldingRule
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
 from lpe.errors import LpeError
 from lpe.program.clauses import Program
@@ -22,6 +22,7 @@ from lpe.program.control import skeleton
 from lpe.residual.comments import shown
 from lpe.strategies.default import Variant
 from lpe.strategies.splitters import Atoms
+from lpe.strategies.strategy import Strategy
 from lpe.syntax import read_term, write_term
 from lpe.terms import (
     Struct,

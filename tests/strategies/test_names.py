@@ -12,8 +12,8 @@ from click.testing import CliRunner
 import lpe
 from lpe.cli import main
 from lpe.cli.control import AXES as OPTIONS
-from lpe.engine.protocols import PASSES
 from lpe.grading.accounts import account
+from lpe.residual.passes import PASSES
 from lpe.strategies import AXES, DESCRIPTIONS, MAIN, PRESETS, as_strategy, catalogue, vary
 
 REVERSE = "rev([], A, A).\nrev([H|T], A, R) :- rev(T, [H|A], R).\n"
@@ -210,4 +210,4 @@ def test_the_default_strategy_loads_no_other(folder):
     command = [sys.executable, "-X", "importtime", "-m", "lpe", "specialize", "rev.pl", "-g", GOAL]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     loaded = {name for name in imported if name.startswith("lpe.strategies.")}
-    assert loaded == {"lpe.strategies.presets", "lpe.strategies.default"}
+    assert loaded == {f"lpe.strategies.{name}" for name in ("presets", "default", "strategy")}

@@ -16,13 +16,14 @@ from dataclasses import replace
 from typing import Any
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Budget, Call, Strategy
+from lpe.engine.protocols import Alarm, Budget, Call
 from lpe.engine.record import Run
 from lpe.grading.termination.programs import Candidate, candidates
 from lpe.grading.termination.verdicts import KINDS, Counterexample, Termination
 from lpe.program.goals import read_goal
 from lpe.program.loading import parse_program
 from lpe.strategies.axes import altered
+from lpe.strategies.strategy import Strategy
 from lpe.strategies.whistles import AnyWhistle, Selected
 
 LONG = 100

@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import ipywidgets
 
-from lpe.engine.protocols import PASSES, Strategy
+from lpe.residual.passes import PASSES
 from lpe.strategies.presets import AXES, PRESETS, as_strategy, vary
 from lpe.strategies.selection import starting_point
+from lpe.strategies.strategy import Strategy
 
 TITLES = {
     "order": "both whistles",
