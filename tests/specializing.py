@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import lpe
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.library import plain_name
 from lpe.swi import check
 
@@ -28,7 +28,7 @@ def code(result):
 def called(result):
     """The names of the predicates that the generated clauses call."""
     clauses = [clause for each in result.outcome.generated for clause in each.clauses]
-    return [plain_name(goal.name) for clause in clauses for goal in leaves(clause.body)]
+    return [plain_name(goal.name) for clause in clauses for goal in subgoals(clause.body)]
 
 
 def defined(result):

@@ -15,7 +15,7 @@ from lpe.syntax.reserved import split_name
 from lpe.terms import (
     FAIL,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -74,7 +74,7 @@ def freeze(
     return replace(program, items=tuple(items), opaque=opaque)
 
 
-def most_general(key: Indicator) -> Callable:
+def most_general(key: Indicator) -> CallableTerm:
     return struct(key[0], *[Var() for _ in range(key[1])])
 
 
@@ -105,7 +105,7 @@ class Effects(Reach):
         self.repeatable = True
         super().__init__(database, enters_libraries=True)
 
-    def _visit(self, goal: Callable) -> None:
+    def _visit(self, goal: CallableTerm) -> None:
         key = indicator(goal)
         module, name = split_name(goal.name)
         name = name.removeprefix(builtins.RESERVED)
@@ -122,7 +122,7 @@ class Effects(Reach):
             fact = goal.args[0]
             if isinstance(fact, Atom | Struct) and fact.name not in (":-", "=>", ":"):
                 linked = self.database.link(fact, module)
-                self.updated[indicator(linked if isinstance(linked, Callable) else fact)] = None
+                self.updated[indicator(linked if isinstance(linked, CallableTerm) else fact)] = None
             else:
                 self.unknown = self.unknown or goal
             return None

@@ -27,7 +27,7 @@ from lpe.syntax import read_terms
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     Struct,
@@ -138,7 +138,7 @@ class Guards:
         wrap = struct("wrap_predicate", wrapped, Atom("lpe_guard"), original, guard)
         return Directive(Struct(":-", (_within(Atom("prolog_wrap"), wrap),)))
 
-    def _miss(self, call: Callable) -> Term:
+    def _miss(self, call: CallableTerm) -> Term:
         return _watching("note", Atom(counter(indicator(call))), call)
 
     def _indicator(self, key: Indicator) -> Term:
@@ -159,13 +159,13 @@ class Guards:
             ]
         return self._snapshots[snapshot]
 
-    def _goal(self, name: str, *args: Term) -> Callable:
+    def _goal(self, name: str, *args: Term) -> CallableTerm:
         return struct(self.prefix + name, *args)
 
     def _own(self, item: Clause | Directive) -> Item:
         """The support under this prefix, and safe from the program's own definitions."""
 
-        def qualified(goal: Callable) -> Term:
+        def qualified(goal: CallableTerm) -> Term:
             key = indicator(goal)
             hidden = key in self.program.predicates and builtins.home(key) == "system"
             if not hidden:
@@ -173,7 +173,9 @@ class Guards:
             return Struct("@", (_within(Atom("system"), goal), self.module))
 
         def named(term: Term) -> Term:
-            if not isinstance(term, Callable) or not (term.args or term.name.startswith(PREFIX)):
+            if not isinstance(term, CallableTerm) or not (
+                term.args or term.name.startswith(PREFIX)
+            ):
                 return term
             own = term.name.startswith(PREFIX)
             name = self.prefix + term.name.removeprefix(PREFIX) if own else term.name
@@ -182,7 +184,7 @@ class Guards:
         if isinstance(item, Directive):
             return Directive(named(item.term))
         head = named(item.head)
-        assert isinstance(head, Callable)
+        assert isinstance(head, CallableTerm)
         return Clause(head, map_goals(named(item.body), qualified))
 
 
@@ -232,7 +234,7 @@ def _as_item(term: Term) -> Clause | Directive:
     if arguments(term, ":-", 1):
         return Directive(term)
     head, _, body = split_rule(term)
-    assert isinstance(head, Callable)
+    assert isinstance(head, CallableTerm)
     return Clause(head, body)
 
 

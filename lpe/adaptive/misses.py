@@ -14,7 +14,7 @@ from lpe.program.clauses import Clause
 from lpe.program.database import Database
 from lpe.program.rules import no_matching_rule
 from lpe.residual.compiler import safe_to_compile
-from lpe.terms import TRUE, Callable, Indicator, indicator, struct
+from lpe.terms import TRUE, CallableTerm, Indicator, indicator, struct
 
 Graph = Mapping[Indicator, Sequence[Indicator]]
 
@@ -38,7 +38,7 @@ def components(database: Database, keys: Iterable[Indicator]) -> dict[Indicator,
 def copied(database: Database, component: Sequence[Indicator], prefix: str) -> list[Clause]:
     members = set(component)
 
-    def renamed(goal: Callable) -> Callable:
+    def renamed(goal: CallableTerm) -> CallableTerm:
         return struct(prefix + goal.name, *goal.args) if indicator(goal) in members else goal
 
     copies = []
@@ -56,7 +56,7 @@ def copied(database: Database, component: Sequence[Indicator], prefix: str) -> l
 def _called(clauses: Iterable[Clause]) -> list[Indicator]:
     found: dict[Indicator, None] = {}
 
-    def note(goal: Callable) -> Callable:
+    def note(goal: CallableTerm) -> CallableTerm:
         found[indicator(goal)] = None
         return goal
 

@@ -21,7 +21,7 @@ from lpe.residual.assembly import Item
 from lpe.swi import Session, SwiError
 from lpe.swi.worker import PATIENCE
 from lpe.syntax import read_term, write_clause, write_term
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, indicator, list_items
+from lpe.terms import Atom, CallableTerm, Indicator, Struct, Term, indicator, list_items
 
 
 class Dynamic(NamedTuple):
@@ -104,7 +104,9 @@ class Monitor(Session):
         found = [
             (slot, at, read_term(text)) for slot, at, text in self.ask("samples", counter(key))
         ]
-        return [Sample(slot, at, call) for slot, at, call in found if isinstance(call, Callable)]
+        return [
+            Sample(slot, at, call) for slot, at, call in found if isinstance(call, CallableTerm)
+        ]
 
     def dynamic(self) -> dict[Indicator, Dynamic]:
         rows = sorted(self.ask("dynamic_predicates"))
@@ -119,7 +121,7 @@ class Monitor(Session):
 
     def _key(self, module: str, name: str, arity: int) -> Indicator:
         goal = self._database.link(most_general((name, arity)), module)
-        assert isinstance(goal, Callable)
+        assert isinstance(goal, CallableTerm)
         return indicator(goal)
 
     def snapshot(self, key: Indicator, generation: int) -> Snapshot | None:

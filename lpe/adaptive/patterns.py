@@ -11,7 +11,7 @@ from lpe.terms import (
     CONS,
     NIL,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Term,
     Var,
@@ -33,13 +33,13 @@ class Sample(NamedTuple):
 
     slot: int
     generation: int
-    call: Callable
+    call: CallableTerm
 
 
 class Pattern(NamedTuple):
     """A goal without repeated variables, and the samples that are instances of it."""
 
-    goal: Callable
+    goal: CallableTerm
     samples: Sequence[Sample]
 
 

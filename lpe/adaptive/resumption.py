@@ -22,7 +22,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Substitution,
@@ -85,7 +85,7 @@ class _Branch(NamedTuple):
     rule: Rule | None = None
 
 
-def late_calls(context: Context, goal: Callable, frozen: Collection[Indicator]) -> Predicates:
+def late_calls(context: Context, goal: CallableTerm, frozen: Collection[Indicator]) -> Predicates:
     """For every instance of the goal. Errs on the side of too many."""
     return _Analysis(context, frozenset(frozen)).fixpoint(goal).late
 
@@ -104,7 +104,7 @@ class _Analysis:
         self.visited: set[Hashable] = set()
         self.reached: dict[Indicator, Predicates] = {}
 
-    def fixpoint(self, goal: Callable) -> Flow:
+    def fixpoint(self, goal: CallableTerm) -> Flow:
         while True:
             before = dict(self.summaries)
             self.visited.clear()
@@ -149,7 +149,7 @@ class _Analysis:
             store.undo(mark)
             return self._unknown(goal, self.anything)
 
-    def _call(self, goal: Callable) -> Flow:
+    def _call(self, goal: CallableTerm) -> Flow:
         context, store, key = self.context, self.store, indicator(goal)
         if type(goal) is Struct and goal.name == "call":
             body = context.called(goal, store)
@@ -173,7 +173,7 @@ class _Analysis:
         own = reads if key == ("clause", 2) else self.frozen & {key}
         return flow._replace(reads=flow.reads | own)
 
-    def _recursion(self, goal: Callable, procedure: Procedure) -> Flow:
+    def _recursion(self, goal: CallableTerm, procedure: Procedure) -> Flow:
         """A call that embeds an ancestor is generalised, and gets a summary that grows."""
         call = self.store.resolve(goal)
         ancestors = self.ancestors.setdefault(indicator(goal), [])
@@ -193,7 +193,7 @@ class _Analysis:
             self.summaries[key] = self.summaries[key].join(flow)
         return self._unknown(goal, self.summaries[key])
 
-    def _resolve(self, goal: Callable, procedure: Procedure, call: Term) -> Flow:
+    def _resolve(self, goal: CallableTerm, procedure: Procedure, call: Term) -> Flow:
         rules = candidates(procedure, goal, self.store)
         branches = [
             _Branch(
@@ -210,7 +210,7 @@ class _Analysis:
         finally:
             ancestors.pop()
 
-    def _choose(self, goal: Callable, branches: Sequence[_Branch]) -> Flow:
+    def _choose(self, goal: CallableTerm, branches: Sequence[_Branch]) -> Flow:
         store = self.store
         total, resumed, answers = _FAILS, False, []
         for branch in branches:
@@ -227,7 +227,7 @@ class _Analysis:
             store.unify(store.expose(goal), store.expose(rename(reduce(msg, answers))))
         return total
 
-    def _branch(self, goal: Callable, branch: _Branch) -> tuple[Flow, bool]:
+    def _branch(self, goal: CallableTerm, branch: _Branch) -> tuple[Flow, bool]:
         """Its flow, and whether it certainly cuts."""
         guard, body, rule = branch
         supposed = False
@@ -248,7 +248,7 @@ class _Analysis:
             flow = flow.then(self._goals(body))
         return flow, bool(decided) and not supposed
 
-    def _unknown(self, goal: Callable, flow: Flow) -> Flow:
+    def _unknown(self, goal: CallableTerm, flow: Flow) -> Flow:
         self.store.expose(goal)
         return flow
 

@@ -19,7 +19,7 @@ from lpe.program.database import Database
 from lpe.program.opacity import Opaque
 from lpe.strategies.strategy import Strategy
 from lpe.swi.worker import Ended
-from lpe.terms import Callable, Indicator, is_variant, variables
+from lpe.terms import CallableTerm, Indicator, is_variant, variables
 
 LEAST_WEIGHT = 0.05
 """Of the heaviest predicate's work, for another to be worth specialising."""
@@ -42,7 +42,7 @@ class Finding:
 
     predicate: Indicator
     calls: int
-    tried: list[Callable] = field(default_factory=list)
+    tried: list[CallableTerm] = field(default_factory=list)
     kept: list[Version] = field(default_factory=list)
     reason: str = ""
 

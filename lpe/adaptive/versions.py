@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable as Function
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from lpe import online
@@ -26,7 +25,7 @@ from lpe.program.reachability import Reach
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -56,8 +55,8 @@ class Version:
     """
 
     name: str
-    pattern: Callable
-    entry: Callable
+    pattern: CallableTerm
+    entry: CallableTerm
     items: list[Clause | Directive | str]
     snapshots: list[Snapshot]
     static: list[Indicator]
@@ -103,7 +102,7 @@ class Maker:
         self.strategy, self.budget = strategy, budget
         present = freeze(program, dynamic, stable)
         self.size = present.source.size
-        self.names = {t.name for t in subterms(present.source) if isinstance(t, Callable)}
+        self.names = {t.name for t in subterms(present.source) if isinstance(t, CallableTerm)}
         # A version may be given terms that any other part of the program has made.
         database = Database(present)
         everything = [
@@ -125,7 +124,7 @@ class Maker:
             if optimistic and (stable[key].clauses or not self._reflective)
         ]
 
-    def make(self, pattern: Callable, name: str) -> Version | None:
+    def make(self, pattern: CallableTerm, name: str) -> Version | None:
         """Each attempt that is unsafe *thaws* the predicates that made it so."""
         start, frozen = time.process_time(), self._stable
         while not (self.hazards.fatal or self.hazards.mutation):
@@ -147,7 +146,7 @@ class Maker:
         items = [item for item in program.items if isinstance(item, Clause) or not item.runs]
         return replace(program, items=tuple(items), exports=())
 
-    def _specialize(self, program: Program, pattern: Callable, name: str) -> Version | None:
+    def _specialize(self, program: Program, pattern: CallableTerm, name: str) -> Version | None:
         goal = Struct(",", (rename(pattern), TRUE))  # A conjunction gets an entry of its own.
         outcome = online.specialize(
             program, [goal], self.strategy, self.budget, wakeups=self.hazards.wakeups
@@ -207,7 +206,7 @@ def _prefixed(
     """Versions are made one by one, so each keeps its predicates apart under its own name."""
     own = {indicator(item.head) for item in items if isinstance(item, Clause)}
 
-    def renamed(goal: Callable) -> Callable:
+    def renamed(goal: CallableTerm) -> CallableTerm:
         if indicator(goal) not in own:
             return goal
         return struct(name if indicator(goal) == entry else f"{name}_{goal.name}", *goal.args)
@@ -220,10 +219,10 @@ def _prefixed(
     ]
 
 
-def map_goals(body: Term, change: Function[[Callable], Term]) -> Term:
+def map_goals(body: Term, change: Callable[[CallableTerm], Term]) -> Term:
     """Changes each goal of a body, also inside `findall/3` and the like."""
 
-    def modes(goal: Callable) -> Modes:
+    def modes(goal: CallableTerm) -> Modes:
         builtin = builtins.lookup(indicator(goal))
         return builtin.meta if builtin else ()
 

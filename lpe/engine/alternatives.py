@@ -15,13 +15,13 @@ from lpe.engine.context import Context
 from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.search import Search
 from lpe.engine.store import Store, Unsolved, instantiate
-from lpe.program.control import confine_cuts, if_then_else, leaves
+from lpe.program.control import confine_cuts, if_then_else, subgoals
 from lpe.program.rules import Rule, Site
 from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Number,
     Struct,
     Substitution,
@@ -60,7 +60,7 @@ def search(context: Context, store: Store) -> Search:
 
 
 def of_rules(
-    context: Context, store: Store, goal: Callable, rules: list[Rule]
+    context: Context, store: Store, goal: CallableTerm, rules: list[Rule]
 ) -> list[Alternative]:
     found = []
     for rule in rules:
@@ -103,7 +103,7 @@ def of_control(context: Context, store: Store, literal: BodyLiteral) -> list[Alt
         goals = []
         for part in conjuncts(body) or [TRUE]:
             goals.append((part, Site(site.clause, index) if site and own else site))
-            index += sum(1 for _ in leaves(part))
+            index += sum(1 for _ in subgoals(part))
         return goals
 
     parts = if_then_else(goal)
@@ -187,7 +187,7 @@ def _tells_apart(store: Store, goal: Term, answers: list[Term], copies: bool) ->
     return any(len(each) > 1 and not all(isinstance(v, dull) for v in each) for each in columns)
 
 
-def of_answers(goal: Callable, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:
+def of_answers(goal: CallableTerm, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:
     return [
         Alternative(None, [(equation(goal, answer), None)], label="answer", proof=proof)
         for answer, proof in zip(answers, proofs, strict=True)
@@ -216,14 +216,14 @@ def is_indexed(store: Store, goal: Term, choices: list[Alternative]) -> bool:
 
 def _is_source_of(site: Site, goal: Term) -> bool:
     """Whether the construct was written in the clause, and not handed to a meta-call there."""
-    written = list(leaves(site.clause.body))[site.index :]
+    written = list(subgoals(site.clause.body))[site.index :]
     return all(
         not isinstance(a, Atom | Struct) or (isinstance(b, Atom | Struct) and a.name == b.name)
-        for a, b in zip(written, leaves(goal), strict=False)
+        for a, b in zip(written, subgoals(goal), strict=False)
     )
 
 
-def may_match(store: Store, rule: Rule, goal: Callable) -> bool:
+def may_match(store: Store, rule: Rule, goal: CallableTerm) -> bool:
     mark = store.mark()
     try:
         return store.unify_head(rule.head, goal, {}) is not None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lpe.program.control import confine_cuts, if_then_else
-from lpe.terms import FAIL, Atom, Callable, Struct, Term, Var, arguments, conjuncts, subterms
+from lpe.terms import FAIL, Atom, CallableTerm, Struct, Term, Var, arguments, conjuncts, subterms
 
 VERSION = "\0version "
 """Starts the name of a call to a specialised version, until the versions are given names."""
@@ -56,7 +56,7 @@ def blocks(instruction: Instruction) -> list[Code]:
     return []
 
 
-def goals_in(code: Code) -> Iterator[Callable]:
+def goals_in(code: Code) -> Iterator[CallableTerm]:
     """Every goal, however deep. A `Meta` gives one with its data arguments."""
     stack = code[::-1]
     while stack:
@@ -71,7 +71,7 @@ def goals_in(code: Code) -> Iterator[Callable]:
             stack += block[::-1]
 
 
-def spelled_out(goal: Callable) -> Code:
+def spelled_out(goal: CallableTerm) -> Code:
     """The goal, after equations that name its shared subterms if it is far larger as a tree."""
     if goal.size < 200:
         return [goal]

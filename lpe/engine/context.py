@@ -14,7 +14,7 @@ from lpe.program.control import (
     is_callable,
     is_control,
     is_too_nested,
-    leaves,
+    subgoals,
     with_arguments,
 )
 from lpe.program.database import Database
@@ -24,7 +24,7 @@ from lpe.program.rules import Procedure, Rule, symbol
 from lpe.terms import (
     FAIL,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -79,7 +79,7 @@ class Context:
         if term.size > self.budget.size + 4 * self.run.input_size:
             self.run.exhausted = self.run.exhausted or "size"
 
-    def meaning(self, goal: Callable, store: Store) -> Term | Procedure | None:
+    def meaning(self, goal: CallableTerm, store: Store) -> Term | Procedure | None:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""
         key, database = indicator(goal), self.database
         if not database.is_library(key):
@@ -133,7 +133,7 @@ class Context:
 
 def _is_settled(body: Term, store: Store) -> bool:
     """A run-time variable might hold a cut or a number, which would affect the whole body."""
-    for leaf in leaves(body):
+    for leaf in subgoals(body):
         leaf = unqualified(leaf, "")[0]
         if is_control(leaf):
             settled = _is_settled(leaf, store)
@@ -144,7 +144,7 @@ def _is_settled(body: Term, store: Store) -> bool:
     return True
 
 
-def _stripped(goal: Callable, module: str, store: Store) -> Term | None:
+def _stripped(goal: CallableTerm, module: str, store: Store) -> Term | None:
     """What `strip_module/3` comes to, if the qualifiers are all to be seen."""
     plain, module = unqualified(goal.args[0], module)
     first = (arguments(plain, ":", 2) or [plain])[0]
@@ -173,5 +173,5 @@ def _is_dict_access(term: Term) -> bool:
     return arguments(term, ".", 2) is not None
 
 
-def candidates(procedure: Procedure, goal: Callable, store: Store) -> list[Rule]:
+def candidates(procedure: Procedure, goal: CallableTerm, store: Store) -> list[Rule]:
     return procedure.candidates([symbol(store.deref(arg)) for arg in goal.args])

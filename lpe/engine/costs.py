@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lpe.program.builtins import Builtin, comparison, control, numeric
 from lpe.program.library import plain_name
-from lpe.terms import Atom, Callable, Int, String, Struct, Term, arguments, list_items
+from lpe.terms import Atom, CallableTerm, Int, String, Struct, Term, arguments, list_items
 
 _SORTING = {"sort", "msort", "keysort", "list_to_ord_set", "list_to_set"}
 _SEARCHING = {
@@ -16,7 +16,7 @@ _MOST = 20_000
 """Sharing inflates sizes."""
 
 
-def work_of(goal: Callable, builtin: Builtin | None, result: Term | None) -> int:
+def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) -> int:
     """In the store's unit, which is a walk over one compound term."""
     name, args = plain_name(goal.name), goal.args
     key = name, len(args)

@@ -6,7 +6,7 @@ while one that is built again costs its size. Here a Python object stands for a 
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
+from collections.abc import Callable
 from operator import is_not
 
 from lpe.terms import Struct, Substitution, Term, Var, resolve
@@ -88,7 +88,7 @@ class Identities:
         return var if var in self.bindings and self._tokens.get(var) is token else None
 
 
-def with_holders(term: Term, holder: Function[[int], Var | None]) -> Term:
+def with_holders(term: Term, holder: Callable[[int], Var | None]) -> Term:
     if type(term) is not Struct:
         return term
     if (var := holder(id(term))) is not None:

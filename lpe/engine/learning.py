@@ -9,15 +9,15 @@ from lpe.engine.context import Context
 from lpe.engine.store import Store, Unsolved
 from lpe.program.builtins.kinds import ANY, TYPE_TESTS
 from lpe.program.rules import symbol
-from lpe.terms import Callable, Struct, Term, Var, indicator
+from lpe.terms import CallableTerm, Struct, Term, Var, indicator
 
 
-def learn_success(context: Context, store: Store, goal: Callable) -> None:
+def learn_success(context: Context, store: Store, goal: CallableTerm) -> None:
     key = indicator(goal)
     builtin = context.database.builtin(key)
     if builtin is None:
         return
-    for arg, kind in zip(goal.args, builtin.leaves, strict=False):
+    for arg, kind in zip(goal.args, builtin.kinds_after, strict=False):
         store.narrow(arg, kind)
     if key == ("==", 2):
         _identical(store, *goal.args)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -93,7 +92,7 @@ class Step:
                     pending += proof[0]
         return [*rules.values()][::-1]
 
-    def walk(self) -> Iterator[tuple[Step, Step | None, Function[[Term], Term]]]:
+    def walk(self) -> Iterator[tuple[Step, Step | None, Callable[[Term], Term]]]:
         """Each step in preorder, with its parent and a function that gives a term as it is at that
         step. The function holds only until the next step is drawn."""
         bindings: Substitution = {}
@@ -220,7 +219,7 @@ class Run:
     """`nodes` and `decisions` are in order of time. `roots` has the decision on each of the user's
     goals. `exhausted` names the budget that ran out, if one did."""
 
-    characteristic_tree: Function[[Goal], tuple[Hashable, ...]]
+    characteristic_tree: Callable[[Goal], tuple[Hashable, ...]]
     input_size: int
     program: Program
     counts: Counts = field(default_factory=Counts)

@@ -24,7 +24,7 @@ from lpe.terms import (
     FAIL,
     NIL,
     TRUE,
-    Callable,
+    CallableTerm,
     Struct,
     Substitution,
     Term,
@@ -109,7 +109,7 @@ def _only_tests(tree: Unfolder, code: Code) -> bool:
     for each in code:
         if type(each) is If and not each.soft:
             tests = all(_only_tests(tree, block) for block in blocks(each))
-        elif isinstance(each, Callable):
+        elif isinstance(each, CallableTerm):
             builtin = tree.context.database.builtin(indicator(each))
             output = each.args[0] if indicator(each) == ("is", 2) else None
             own = type(output) is Var and tree.store.is_fresh(output)

@@ -20,7 +20,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Substitution,
     Term,
@@ -64,7 +64,7 @@ class _Choice(NamedTuple):
     supposed: int
     goals: _Goals
     proof: Proof = None
-    call: Callable | None = None
+    call: CallableTerm | None = None
     rules: Sequence[Rule] = ()
     next: int = 0
 
@@ -148,7 +148,7 @@ class Search:
             raise Undecided
         return goals[:at]
 
-    def _is_closed(self, goal: Callable) -> bool:
+    def _is_closed(self, goal: CallableTerm) -> bool:
         """Whether the goals inside it must stay inside it."""
         if indicator(goal) == ("\\+", 1):
             return self._inner().succeeds([goal]) is None
@@ -250,7 +250,7 @@ class Search:
                     raise Undecided
                 yield proof, None
 
-    def _meaning(self, goal: Callable, supposed: int) -> Term | Procedure:
+    def _meaning(self, goal: CallableTerm, supposed: int) -> Term | Procedure:
         context, meaning = self.context, None
         if type(goal) is Struct and goal.name == "call":
             meaning = context.called(goal, self.store)

@@ -6,7 +6,7 @@ place, and the tree goes on with the literals after it, under whatever is known 
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
+from collections.abc import Callable
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Substitution,
     Term,
@@ -62,7 +62,7 @@ class Unfolder:
         self,
         context: Context,
         node: Node,
-        hand_over: Function[[Unfolder, Branch], None],
+        hand_over: Callable[[Unfolder, Branch], None],
         store: Store | None = None,
     ) -> None:
         self.context = context
@@ -229,7 +229,7 @@ class Unfolder:
         if has_cut(literal.term) or self._may_unfold(branch, call, choices):
             self._branch_out(branch, call, choices, literal.parent)
 
-    def _resolve(self, branch: Branch, goal: Callable, rules: list[Rule]) -> None:
+    def _resolve(self, branch: Branch, goal: CallableTerm, rules: list[Rule]) -> None:
         context, at_root = self.context, branch.step is self.root
         if len(rules) > context.budget.choices:
             return self.keep(branch)

@@ -22,7 +22,7 @@ from lpe.program.loading.directives import (
 )
 from lpe.syntax import GrammarError, Position, Reader, Syntax, translate_rule, write_clause
 from lpe.syntax.tokens import comment_end
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, arguments, conjuncts, indicator
+from lpe.terms import Atom, CallableTerm, Indicator, Struct, Term, arguments, conjuncts, indicator
 
 _COMMENT = re.compile(r"/\*|%(\w+(?=\.?\s*$|\s))?.*", re.MULTILINE)
 """With its first word, if that could be a command's name: `%check: it works` has none."""
@@ -42,12 +42,12 @@ class Part:
 
     @property
     def name(self) -> str:
-        return self.term.name if isinstance(self.term, Callable) else ""
+        return self.term.name if isinstance(self.term, CallableTerm) else ""
 
     @property
     def defines(self) -> Indicator | None:
         head = self.term
-        return indicator(head) if self.kind == "clause" and isinstance(head, Callable) else None
+        return indicator(head) if self.kind == "clause" and isinstance(head, CallableTerm) else None
 
     @property
     def is_program(self) -> bool:

@@ -41,7 +41,7 @@ from lpe.program.database import Database
 from lpe.terms import (
     CUT,
     NIL,
-    Callable,
+    CallableTerm,
     Indicator,
     Var,
     arguments,
@@ -290,7 +290,7 @@ class _Clause:
                 env.learn(var, Value(PARTIAL if known else DYNAMIC, why))
         return True
 
-    def _call(self, note: Note, goal: Callable, env: Environment) -> bool:
+    def _call(self, note: Note, goal: CallableTerm, env: Environment) -> bool:
         forms, key = self.forms, indicator(goal)
         values = [env.value(arg) for arg in goal.args]
         types = [value.type for value in values]

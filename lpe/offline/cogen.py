@@ -6,8 +6,7 @@ residual code falls back on.
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +31,7 @@ from lpe.syntax import write_clause
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     String,
@@ -55,7 +54,7 @@ _PLACE = "The specialised code."
 class Extension(NamedTuple):
     """`kept` says why it can only give the original goal, if that is so."""
 
-    write: Function[[Path | None], str]
+    write: Callable[[Path | None], str]
     """Its text, for a file in that folder."""
     kept: str | None
 
@@ -168,7 +167,7 @@ def _is_plain(reach: Reach, key: Indicator) -> bool:
 
 def _frame(
     reach: Reach, key: Indicator, separator: str, qualifier: Qualifier, needed: list[Item]
-) -> list[Callable]:
+) -> list[CallableTerm]:
     """The text around a residual that is written to a file, where it takes the entry's name."""
     program, procedure = reach.database.program, reach.database.procedure(key)
     if procedure is None or reach.inspects_any is not None or key in reach.inspected:

@@ -20,7 +20,7 @@ from lpe.program.control import (
     has_cut,
     if_then_else,
     is_callable,
-    leaves,
+    subgoals,
     with_arguments,
 )
 from lpe.program.database import Database
@@ -31,7 +31,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -58,7 +58,7 @@ _UNFOLDED = {
 class Literal:
     """`index` is that of the clause's goal from which it comes, as in a `Site`."""
 
-    goal: Callable
+    goal: CallableTerm
     index: int
 
 
@@ -122,7 +122,7 @@ class Forms:
         return public.startswith(builtins.RESERVED) or (public, key[1]) in _UNFOLDED
 
     def _template(self, rule: Rule) -> Template:
-        places = {id(goal): at for at, goal in reversed(list(enumerate(leaves(rule.body))))}
+        places = {id(goal): at for at, goal in reversed(list(enumerate(subgoals(rule.body))))}
         guard, rest, cuts = rule.parts
 
         def convert(body: Term, index: int) -> list[Form]:
@@ -148,13 +148,13 @@ class Forms:
         after = convert(conjoin(goal for goal, _ in rest), 0)
         return Template(rule, Alternative(before, after), cuts)
 
-    def _rewritten(self, goal: Callable) -> Term | None:
+    def _rewritten(self, goal: CallableTerm) -> Term | None:
         builtin = self.database.builtin(indicator(goal))
         if builtin is None:
             return None
         if goal.name == "call":
             body = with_arguments(goal.args[0], goal.args[1:])
-            if body is None or not all(map(_is_plain, leaves(body))):
+            if body is None or not all(map(_is_plain, subgoals(body))):
                 return None
             confined = confine_cuts(body)
             return None if has_cut(body) and arguments(confined, "call", 1) else confined

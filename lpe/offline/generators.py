@@ -20,7 +20,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     Struct,
@@ -50,7 +50,7 @@ class Generators:
         self.variants: list[Variant] = []
         self._recursive = {variant for group in recursions(annotations) for variant in group}
 
-    def table(self, variant: Variant, args: Iterable[Term]) -> Callable:
+    def table(self, variant: Variant, args: Iterable[Term]) -> CallableTerm:
         if variant not in self.variants:
             self.variants.append(variant)
         return struct(f"{library.plain_name(variant.key[0])} {variant.number}", *args)
@@ -63,7 +63,7 @@ class Generators:
             items += [clause for compiler in compilers for clause in compiler.bodies]
         return items
 
-    def descriptions(self) -> list[Callable]:
+    def descriptions(self) -> list[CallableTerm]:
         """What memoising needs to know of each variant."""
         rows, results = [], []
         for variant in self.variants:
@@ -80,7 +80,7 @@ class Generators:
     def can_compile(self, variant: Variant) -> bool:
         return len(variant.templates) <= MOST_CLAUSES
 
-    def call(self, goal: Callable, callee: Variant, action: str) -> Term:
+    def call(self, goal: CallableTerm, callee: Variant, action: str) -> Term:
         """The generator for a call of a predicate that has clauses."""
         public = not goal.name.startswith(builtins.RESERVED)
         if public and (action == "keep" or not self.can_compile(callee)):
@@ -96,7 +96,7 @@ class Generators:
             return struct("evaluate", goal, otherwise)
         return otherwise
 
-    def _unfold(self, goal: Callable, callee: Variant) -> Term:
+    def _unfold(self, goal: CallableTerm, callee: Variant) -> Term:
         table, mode = self.table(callee, goal.args), self.mode(callee.key)
         cutting = [Int(each.rule.number) for each in callee.templates if each.cuts]
         if cutting:
@@ -110,7 +110,7 @@ class Generators:
     def mode(self, point: Point) -> Atom:
         return Atom("split" if point in self.annotations.splits else "join")
 
-    def primitive(self, goal: Callable) -> Term:
+    def primitive(self, goal: CallableTerm) -> Term:
         """The generator for a call that has no clauses to unfold."""
         key = indicator(goal)
         builtin = self.database.builtin(key)
@@ -135,7 +135,7 @@ class Generators:
             return struct("arithmetic", goal)
         return struct("type_test" if builtin.shallow and key[1] == 1 else "builtin", goal)
 
-    def dispatch(self, keys: Iterable[Indicator]) -> list[Callable]:
+    def dispatch(self, keys: Iterable[Indicator]) -> list[CallableTerm]:
         """The generator for each goal that a static closure may come to."""
         rows = []
         for key in keys:
@@ -201,7 +201,7 @@ class _ClauseCompiler:
         live, mode = make_list(self._shared([choice])), self.generators.mode(choice)
         return struct("choose", make_list(alternatives), live, mode)
 
-    def _literal(self, goal: Callable, note: Note | None) -> Term:
+    def _literal(self, goal: CallableTerm, note: Note | None) -> Term:
         generators, callee = self.generators, note and note.callee
         if goal.name != "call" or not goal.args:
             if note and callee:

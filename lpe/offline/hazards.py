@@ -6,7 +6,7 @@ from lpe.program.clauses import Program
 from lpe.program.database import Database
 from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading
 from lpe.program.reachability import Reach
-from lpe.terms import Callable, Indicator, Var, indicator, struct, subterms
+from lpe.terms import CallableTerm, Indicator, Var, indicator, struct, subterms
 
 
 def reach_of(database: Database, key: Indicator) -> Reach:
@@ -16,7 +16,9 @@ def reach_of(database: Database, key: Indicator) -> Reach:
 
 
 def functors_of(program: Program) -> dict[Indicator, None]:
-    return dict.fromkeys(indicator(t) for t in subterms(program.source) if isinstance(t, Callable))
+    return dict.fromkeys(
+        indicator(t) for t in subterms(program.source) if isinstance(t, CallableTerm)
+    )
 
 
 def obstacle(reach: Reach, key: Indicator) -> str | None:

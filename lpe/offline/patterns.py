@@ -8,7 +8,7 @@ from lpe.errors import LpeError
 from lpe.offline.annotations import pattern_term
 from lpe.offline.types import Pattern, conforms, from_term, pattern_of
 from lpe.program.clauses import Program
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.goals import read_goal
 from lpe.syntax import write_term
 from lpe.terms import Atom, Indicator, Struct, Term, indicator
@@ -31,7 +31,7 @@ def read_pattern(pattern: str | Term, program: Program) -> Entry:
 
 def patterns_of(goals: Sequence[Term]) -> list[Entry]:
     """The pattern of each call in the goals."""
-    calls = [call for goal in goals for call in leaves(goal) if isinstance(call, Atom | Struct)]
+    calls = [call for goal in goals for call in subgoals(goal) if isinstance(call, Atom | Struct)]
     return list(dict.fromkeys((indicator(call), pattern_of(call.args)) for call in calls))
 
 

@@ -19,14 +19,14 @@ from lpe.offline.types import (
     needs_run_time,
 )
 from lpe.program import library
-from lpe.terms import Callable, indicator, variables
+from lpe.terms import CallableTerm, indicator, variables
 
 _COLLECTORS = ("findall", "bagof", "setof", "aggregate_all")
 _CALCULATING = ("is", "succ", "plus", "atom_concat", "string_concat", "atomic_list_concat")
 _COMPARISONS = ("==", "\\==", "\\=")
 
 
-def primitive(forms: Forms, note: Note, goal: Callable, env: Environment) -> Sources:
+def primitive(forms: Forms, note: Note, goal: CallableTerm, env: Environment) -> Sources:
     """Annotates the call, and records its results. For an index, gives the sources."""
     values = [env.value(arg) for arg in goal.args]
     types = [value.type for value in values]

@@ -8,8 +8,7 @@ Work that dynamic data may never ask for is done only if it is cheap. Otherwise 
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, count, groupby
@@ -37,7 +36,7 @@ from lpe.terms import (
     NIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Int,
     Struct,
     Term,
@@ -59,7 +58,7 @@ class Split(NamedTuple):
     """`loader(Static..., Cache)` and `reader(Cache, Dynamic...)` are the names of the entries.
     `kept` says why the reader only calls the original, if that is so."""
 
-    write: Function[[Path | None], str]
+    write: Callable[[Path | None], str]
     loader: str
     reader: str
     static: tuple[int, ...]
@@ -109,7 +108,7 @@ def split(annotations: Annotations) -> Split:
     return Split(write, f"{prefix}load", f"{prefix}read", static, kept)
 
 
-def _with_terms(clause: Clause, change: Function[[Term], Term]) -> Clause:
+def _with_terms(clause: Clause, change: Callable[[Term], Term]) -> Clause:
     return replace(clause, body=change(clause.body), guard=clause.guard and change(clause.guard))
 
 
@@ -132,12 +131,12 @@ class _Writer:
         numbered = enumerate((stage for stage in stages if stage in useful), 1)
         self.names = {stage: f"{stage.routine.name}_{number}" for number, stage in numbered}
 
-    def load(self, stage: Stage, args: Args, budget: Var, node: Var) -> Callable:
+    def load(self, stage: Stage, args: Args, budget: Var, node: Var) -> CallableTerm:
         return struct(
             f"{self.prefix}load_{self.names[stage]}", *stage.divide(args)[0], budget, node
         )
 
-    def read(self, stage: Stage, args: Args, node: Term) -> Callable:
+    def read(self, stage: Stage, args: Args, node: Term) -> CallableTerm:
         return struct(f"{self.prefix}read_{self.names[stage]}", node, *stage.divide(args)[1])
 
     def clauses(self) -> list[Clause]:

@@ -20,8 +20,8 @@ from lpe.program.control import (
     has_cut,
     if_then_else,
     is_control,
-    leaves,
-    map_leaves,
+    map_subgoals,
+    subgoals,
     with_arguments,
 )
 from lpe.terms import (
@@ -29,7 +29,7 @@ from lpe.terms import (
     CUT,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Term,
     Var,
@@ -178,7 +178,7 @@ class Stager:
         builtin = self.database.builtin(indicator(goal))
         if self.forms.is_volatile and (builtin is None or builtin.meta):
             return False
-        return all(map(self.forms.is_pure, leaves(goal)))
+        return all(map(self.forms.is_pure, subgoals(goal)))
 
     def _mixed(self, goal: Term, known: set[Var], shared: set[Var]) -> list[Step]:
         assert isinstance(goal, Atom | Struct)
@@ -225,7 +225,7 @@ class Stager:
             return Dynamic(goal)
         return Nested(goal, self.stage(routine, static), args, None, fuelled)
 
-    def routine(self, goal: Callable) -> tuple[Routine, Args] | None:
+    def routine(self, goal: CallableTerm) -> tuple[Routine, Args] | None:
         """What the goal calls, and its arguments for that."""
         key = indicator(goal)
         if self.database.is_library(key):
@@ -239,7 +239,7 @@ class Stager:
             key, library.plain_name(key[0]), parameters, struct(key[0], *parameters), clauses
         ), goal.args
 
-    def _map(self, goal: Callable) -> tuple[Routine, Args] | None:
+    def _map(self, goal: CallableTerm) -> tuple[Routine, Args] | None:
         """The library's clauses, with the closure's own arguments in the place of the closure."""
         if self.database.procedure(indicator(goal)) is None:
             return None
@@ -258,7 +258,7 @@ class Stager:
         clauses = []
         for rule in procedure.rules:
             (var,) = variables(rule.head.args[0])
-            body = map_leaves(substitute(rule.body, {var: closure}), first_order)
+            body = map_subgoals(substitute(rule.body, {var: closure}), first_order)
             clauses.append(((*closure.args, *rule.head.args[1:]), body))
         rest = [Var() for _ in goal.args[1:]]
         key = indicator(goal), indicator(closure)
@@ -266,14 +266,14 @@ class Stager:
         routine = Routine(key, goal.name, (*closure.args, *rest), call, clauses)
         return routine, (*given.args, *goal.args[1:])
 
-    def _construct(self, goal: Callable, shared: set[Var]) -> tuple[Routine, Args] | None:
+    def _construct(self, goal: CallableTerm, shared: set[Var]) -> tuple[Routine, Args] | None:
         parts, sides = if_then_else(goal), arguments(goal, ";", 2)
         if has_cut(goal) or (parts and parts[3]) or not (parts or sides):
             return None
         bodies = [conjoin([confine_cuts(parts[0]), CUT, parts[1]]), parts[2]] if parts else sides
         owner = next(f for f in reversed(self._frames) if not is_control(f.stage.routine.goal))
         head: Args = tuple(var for var in variables(goal) if var in shared)
-        names = [each.name for each in leaves(goal) if isinstance(each, Atom | Struct)]
+        names = [each.name for each in subgoals(goal) if isinstance(each, Atom | Struct)]
         head += (owner.node,) if owner.stage.routine.name in names else ()
         clauses = [(head, body) for body in bodies or ()]
         return Routine(object(), f"{owner.stage.routine.name}_branch", head, goal, clauses), head

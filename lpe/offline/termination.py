@@ -15,7 +15,7 @@ from lpe.offline.annotations import Annotations, Arcs, Control, Note, Variant, p
 from lpe.offline.environment import Environment
 from lpe.offline.types import DYNAMIC, PARTIAL, STATIC, Pattern, Type, is_known, parts_of
 from lpe.program.library import plain_name
-from lpe.terms import Callable, Indicator, Struct, Term, Var
+from lpe.terms import CallableTerm, Indicator, Struct, Term, Var
 
 Widened = dict[tuple[Indicator, Pattern], dict[int, str]]
 """For a variant, the arguments to make dynamic, each with the reason."""
@@ -37,7 +37,7 @@ class Path(NamedTuple):
         return sorted(i for i, j, change in self.arcs if i == j and change == how)
 
 
-def arcs(head: Callable, pattern: Pattern, call: Callable, env: Environment) -> Arcs:
+def arcs(head: CallableTerm, pattern: Pattern, call: CallableTerm, env: Environment) -> Arcs:
     found = set()
     for j, arg in enumerate(map(env.resolve, call.args)):
         value = env.value(arg)

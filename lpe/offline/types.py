@@ -7,8 +7,7 @@ analysis cannot tell: the goals of an interpreter, or what the branches of a run
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
@@ -134,7 +133,7 @@ def meet(a: Type, b: Type) -> Type:
     return PARTIAL
 
 
-def _by_parts(a: Type, b: Type, combine: Function[[Type, Type], Type]) -> Type | None:
+def _by_parts(a: Type, b: Type, combine: Callable[[Type, Type], Type]) -> Type | None:
     shape, other = (b, a) if a.kind != "shape" or is_static(a) else (a, b)
     alike = other == STATIC or (other.name, len(other.args)) == (shape.name, len(shape.args))
     if shape.kind != "shape" or not alike:
@@ -159,7 +158,7 @@ def simplified(type_: Type) -> Type:
     return type_._replace(args=tuple(map(simplified, type_.args)))
 
 
-def type_of(term: Term, of_variable: Function[[Var], Type], depth: int = DEPTH + 1) -> Type:
+def type_of(term: Term, of_variable: Callable[[Var], Type], depth: int = DEPTH + 1) -> Type:
     if type(term) is Var:
         return of_variable(term)
     if type(term) is Atom:

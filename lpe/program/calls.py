@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lpe.errors import LpeError
 from lpe.program.builtins.goals import existential
-from lpe.program.control import is_callable, is_control, map_leaves
+from lpe.program.control import is_callable, is_control, map_subgoals
 from lpe.program.loading.directives import unqualified
 from lpe.program.modules import Modes
 from lpe.syntax import translate_body
-from lpe.terms import NIL, Atom, Callable, Struct, Term, Var, arguments, list_items, struct
+from lpe.terms import NIL, Atom, CallableTerm, Struct, Term, Var, arguments, list_items, struct
 
 Mode = int | str | None
 
@@ -20,7 +19,7 @@ def within(module: str | Term, goal: Term) -> Struct:
     return Struct(":", (Atom(module) if isinstance(module, str) else module, goal))
 
 
-def modes_in(goal: Callable, declared: Modes) -> Modes:
+def modes_in(goal: CallableTerm, declared: Modes) -> Modes:
     """A lambda's body is declared `:`, and gets the arguments that no parameter takes."""
     if goal.name != ">>" or len(goal.args) < 2 or not declared:
         return declared
@@ -49,7 +48,7 @@ def goal_of(arg: Term, mode: Mode) -> tuple[Term, list[Var]] | None:
             return None
     if not is_callable(arg):
         return None
-    assert isinstance(arg, Callable)
+    assert isinstance(arg, CallableTerm)
     return Struct(arg.name, (*arg.args, *extra)), extra
 
 
@@ -59,7 +58,7 @@ def is_known(goal: Term) -> bool:
     return is_callable(plain) and arguments(plain, ":", 2) is None
 
 
-def goals_of(goal: Callable, declared: Modes) -> Iterator[tuple[Term, list[Var]]]:
+def goals_of(goal: CallableTerm, declared: Modes) -> Iterator[tuple[Term, list[Var]]]:
     """Those that its meta-arguments stand for."""
     if goal.name == "call" and goal.args:
         inside = goal_of(goal.args[0], len(goal.args) - 1)
@@ -71,13 +70,13 @@ def goals_of(goal: Callable, declared: Modes) -> Iterator[tuple[Term, list[Var]]
 
 
 def map_calls(
-    body: Term, modes: Function[[Callable], Modes], change: Function[[Callable], Term]
+    body: Term, modes: Callable[[CallableTerm], Modes], change: Callable[[CallableTerm], Term]
 ) -> Term:
     """Changes each goal of a body, also in closures and inside `findall/3` and the like. A closure
     stays as it is unless `change` only renames its goal."""
 
     def visit(goal: Term) -> Term:
-        if not isinstance(goal, Callable):
+        if not isinstance(goal, CallableTerm):
             return goal
         if declared := modes_in(goal, modes(goal)):
             args = tuple(map(argument, goal.args, declared))
@@ -89,13 +88,13 @@ def map_calls(
         if mode == "^" and (pair := arguments(arg, "^", 2)):
             return Struct("^", (pair[0], argument(pair[1], mode)))
         if mode in (0, "^"):
-            return map_leaves(arg, visit)
+            return map_subgoals(arg, visit)
         return map_closure(arg, mode, visit) if isinstance(mode, int) else arg
 
-    return map_leaves(body, visit)
+    return map_subgoals(body, visit)
 
 
-def map_closure(closure: Term, count: int, change: Function[[Term], Term]) -> Term:
+def map_closure(closure: Term, count: int, change: Callable[[Term], Term]) -> Term:
     """The closure for the changed goal, or the same closure if there is none."""
     inside = goal_of(closure, count)
     if inside is None or is_control(inside[0]):

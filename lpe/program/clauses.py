@@ -12,7 +12,7 @@ from lpe.program.modules import Definition, Modules
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax import Position, Syntax
 from lpe.syntax.reserved import split_name
-from lpe.terms import TRUE, Callable, Indicator, Struct, Term, arguments, indicator
+from lpe.terms import TRUE, CallableTerm, Indicator, Struct, Term, arguments, indicator
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Clause:
     another file or from a macro such as `:- record`.
     """
 
-    head: Callable
+    head: CallableTerm
     body: Term
     guard: Term | None = None
     position: Position | None = None

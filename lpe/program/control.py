@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from lpe.terms import (
     CUT,
@@ -11,7 +10,7 @@ from lpe.terms import (
     NIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Term,
     arguments,
@@ -28,7 +27,7 @@ def is_control(goal: Term) -> bool:
     return type(goal) is Struct and (goal.name, len(goal.args)) in CONTROL
 
 
-def leaves(body: Term) -> Iterator[Term]:
+def subgoals(body: Term) -> Iterator[Term]:
     """The goals of a body, below its control constructs."""
     stack = [body]
     while stack:
@@ -39,10 +38,10 @@ def leaves(body: Term) -> Iterator[Term]:
             yield goal
 
 
-def map_leaves(body: Term, change: Function[[Term], Term]) -> Term:
+def map_subgoals(body: Term, change: Callable[[Term], Term]) -> Term:
     spine = []
     while type(body) is Struct and (body.name, len(body.args)) in CONTROL:
-        spine.append((body.name, [map_leaves(arg, change) for arg in body.args[:-1]]))
+        spine.append((body.name, [map_subgoals(arg, change) for arg in body.args[:-1]]))
         body = body.args[-1]
     body = change(body)
     for name, args in reversed(spine):
@@ -59,14 +58,14 @@ def as_body(term: Term) -> Term:
             return as_body(Struct(";", sides))
         return goal if is_callable(goal) else Struct("call", (goal,))
 
-    return map_leaves(term, convert)
+    return map_subgoals(term, convert)
 
 
 def is_callable(term: Term) -> bool:
     return term is not NIL and (type(term) is Atom or (type(term) is Struct and bool(term.args)))
 
 
-def with_arguments(closure: Term, extra: tuple[Term, ...]) -> Callable | None:
+def with_arguments(closure: Term, extra: tuple[Term, ...]) -> CallableTerm | None:
     """The goal that `call(Closure, Extra...)` runs, if that is plain to see."""
     if not is_callable(closure) or arguments(closure, ":", 2) is not None:
         return None

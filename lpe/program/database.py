@@ -15,7 +15,7 @@ from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, indicator, subterms
+from lpe.terms import Atom, CallableTerm, Indicator, Struct, Term, indicator, subterms
 
 _LOGICAL = {("=", 2), ("true", 0), ("fail", 0), ("false", 0)}
 
@@ -80,7 +80,7 @@ class Database:
             return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
         return known if known is None or self.is_library(key) else None
 
-    def modes(self, goal: Callable) -> Modes:
+    def modes(self, goal: CallableTerm) -> Modes:
         """Of a call that is made in the main module. Any other has qualified its arguments."""
         key = indicator(goal)
         if (builtin := self.builtin(key)) is not None:
@@ -178,7 +178,7 @@ class Database:
             self._opaque[key] = why
         return self._opaque[key]
 
-    def unfoldable(self, goal: Callable, knowledge: Knowledge) -> Procedure | None:
+    def unfoldable(self, goal: CallableTerm, knowledge: Knowledge) -> Procedure | None:
         """The rules for a call that `is_library`, if unfolding can gain."""
         key = indicator(goal)
         if key == ("clause", 2):
@@ -201,13 +201,13 @@ class Database:
             self._installed[key] = self._prepare(key, clauses)
         return self._installed[key]
 
-    def may_see_layout(self, goal: Callable) -> bool:
+    def may_see_layout(self, goal: CallableTerm) -> bool:
         """Whether the built-in is given a dict that its evaluator would take for a plain term."""
         if not self.has_dicts or library.plain_name(goal.name) in builtins.BLIND_TO_LAYOUT:
             return False
         return any(map(is_dict, subterms(goal)))
 
-    def property_test(self, goal: Callable) -> Term | None:
+    def property_test(self, goal: CallableTerm) -> Term | None:
         return self.reflection.property_test(goal)
 
     def is_logical(self, goal: Term) -> bool:

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lpe.program.clauses import Clause
-from lpe.program.control import as_body, is_control, is_too_nested, leaves
+from lpe.program.control import as_body, is_control, is_too_nested, subgoals
 from lpe.syntax.singletons import occurrences
 from lpe.terms import (
     TRUE,
@@ -41,7 +41,7 @@ def decompiled(clause: Clause) -> Term | None:
         return None
     if clause.body is TRUE or clause.position is None:  # The latter came from clause/2.
         return clause.body
-    if any(type(goal) is Struct and goal.name in _UNMODELLED for goal in leaves(clause.body)):
+    if any(type(goal) is Struct and goal.name in _UNMODELLED for goal in subgoals(clause.body)):
         return None
     for term in subterms(clause.body):
         if (pair := arguments(term, ":", 2)) and type(pair[0]) is Atom:

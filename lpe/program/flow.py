@@ -15,13 +15,13 @@ from collections.abc import Iterable, Sequence
 
 from lpe.program import builtins
 from lpe.program.calls import goals_of, is_known, modes_in
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.program.hazards import reach_of_goals
 from lpe.program.opacity import OPEN, UNSEEN, Opaque
 from lpe.program.reachability import Reach, is_unseen_setter
 from lpe.syntax.reserved import split_name
-from lpe.terms import Callable, Indicator, Struct, Term, Var, indicator, subterms
+from lpe.terms import CallableTerm, Indicator, Struct, Term, Var, indicator, subterms
 
 _ASSIGN = {"setarg", "nb_setarg", "nb_linkarg", "b_set_dict", "nb_set_dict", "nb_link_dict"}
 _GLOBAL = {"b_setval", "nb_setval", "nb_linkval", "b_getval", "nb_getval", "nb_current"}
@@ -30,14 +30,14 @@ _ANY = ("", 0, 0)
 """The field of a cell whose arguments are not told apart."""
 
 
-class Cell:
+class Region:
     def __init__(self) -> None:
         self.parent = self
-        self.fields: dict[tuple[str, int, int], Cell] = {}
+        self.fields: dict[tuple[str, int, int], Region] = {}
         self.mutable = False
 
     @property
-    def root(self) -> Cell:
+    def root(self) -> Region:
         while self.parent is not self:
             self.parent, self = self.parent.parent, self.parent
         return self
@@ -48,10 +48,10 @@ class Flow:
 
     def __init__(self, database: Database, goals: Sequence[Term], opened: bool) -> None:
         self.database = database
-        self.parameters: dict[Indicator, list[Cell]] = {}
+        self.parameters: dict[Indicator, list[Region]] = {}
         """Of each predicate that the goals reach."""
-        self._cells: dict[int, tuple[Term, Cell]] = {}
-        self._involved: dict[Cell, bool] = {}
+        self._cells: dict[int, tuple[Term, Region]] = {}
+        self._involved: dict[Region, bool] = {}
         self._pending: list[Term] = list(goals)
         # What the caller passes may be aliased in any way, as may what unknown goals get.
         self._outside, self._globals = self._blend([]), self._blend([])
@@ -102,12 +102,12 @@ class Flow:
 
     def _settle(self) -> None:
         while self._pending:
-            for goal in leaves(self.database.link(self._pending.pop())):
+            for goal in subgoals(self.database.link(self._pending.pop())):
                 self._goal(goal)
 
-    def _enter(self, key: Indicator) -> list[Cell]:
+    def _enter(self, key: Indicator) -> list[Region]:
         if key not in self.parameters:
-            cells = self.parameters[key] = [Cell() for _ in range(key[1])]
+            cells = self.parameters[key] = [Region() for _ in range(key[1])]
             for clause in self.database.clauses(key) or ():
                 for cell, arg in zip(cells, clause.head.args, strict=True):
                     self._join(cell, self._cell(arg))
@@ -116,7 +116,7 @@ class Flow:
 
     def _goal(self, goal: Term) -> None:
         database = self.database
-        if not isinstance(goal, Callable) or indicator(goal) == (":", 2):
+        if not isinstance(goal, CallableTerm) or indicator(goal) == (":", 2):
             return self._unknown([goal])
         key, found = indicator(goal), database.definition(indicator(goal))
         name = split_name(goal.name)[1].removeprefix(builtins.RESERVED)
@@ -149,7 +149,9 @@ class Flow:
             self._summary(goal, builtin.meta, builtin.hazard == "mutation")
         return None
 
-    def _summary(self, goal: Callable, modes: tuple[int | str | None, ...], mutates: bool) -> None:
+    def _summary(
+        self, goal: CallableTerm, modes: tuple[int | str | None, ...], mutates: bool
+    ) -> None:
         """A predicate may do anything with its data, and hand any part of it to its goals."""
         data = data_of(goal, modes)
         for inside, extra in goals_of(goal, modes):
@@ -169,17 +171,17 @@ class Flow:
         self._calls_unknown = True
         self._blend(terms, self._outside)
 
-    def _cell(self, term: Term) -> Cell:
+    def _cell(self, term: Term) -> Region:
         if type(term) not in (Var, Struct):
-            return Cell()
+            return Region()
         pending = [] if id(term) in self._cells else [term]
-        self._cells.setdefault(id(term), (term, Cell()))
+        self._cells.setdefault(id(term), (term, Region()))
         while pending:
             whole = pending.pop()
             for at, arg in enumerate(whole.args) if type(whole) is Struct else ():
                 if type(arg) in (Var, Struct):
                     if id(arg) not in self._cells:
-                        self._cells[id(arg)] = arg, Cell()
+                        self._cells[id(arg)] = arg, Region()
                         pending.append(arg)
                     field = whole.name, len(whole.args), at  # type: ignore[attr-defined]
                     self._join(
@@ -187,22 +189,22 @@ class Flow:
                     )
         return self._cells[id(term)][1].root
 
-    def _field(self, cell: Cell, field: tuple[str, int, int]) -> Cell:
-        holder = Cell()
-        inner = holder.fields[field] = Cell()
+    def _field(self, cell: Region, field: tuple[str, int, int]) -> Region:
+        holder = Region()
+        inner = holder.fields[field] = Region()
         self._join(cell, holder)
         return inner
 
-    def _blend(self, terms: Iterable[Term], cell: Cell | None = None) -> Cell:
+    def _blend(self, terms: Iterable[Term], cell: Region | None = None) -> Region:
         """One cell for the terms and all their parts."""
         if cell is None:
-            cell = Cell()
+            cell = Region()
             cell.fields[_ANY] = cell
         for term in terms:
             self._join(cell, self._cell(term))
         return cell.root
 
-    def _join(self, one: Cell, other: Cell) -> None:
+    def _join(self, one: Region, other: Region) -> None:
         pairs = [(one, other)]
         while pairs:
             kept, merged = (cell.root for cell in pairs.pop())
@@ -219,7 +221,7 @@ class Flow:
                 kept.fields = {_ANY: every}
 
 
-def data_of(goal: Callable, modes: tuple[int | str | None, ...]) -> list[Term]:
+def data_of(goal: CallableTerm, modes: tuple[int | str | None, ...]) -> list[Term]:
     """The arguments that are not goals."""
     if goal.name == "call":
         return list(goal.args[1:])

@@ -9,7 +9,7 @@ from lpe.errors import LpeError
 from lpe.program import builtins
 from lpe.program.builtins.kinds import TYPE_TESTS
 from lpe.program.clauses import Program
-from lpe.program.control import is_callable, leaves
+from lpe.program.control import is_callable, subgoals
 from lpe.program.loading.directives import parse_indicator, unqualified
 from lpe.syntax import PrologSyntaxError, read_term, write_term
 from lpe.terms import (
@@ -45,7 +45,7 @@ def read_goal(goal: str | Term, program: Program, unbound_calls: bool = False) -
         term = pair[1]
     if (key := parse_indicator(term)) is not None and not unbound_calls:
         term = _most_general(key, program)
-    for call in leaves(term):
+    for call in subgoals(term):
         if unbound_calls and type(call) is Var:
             continue
         if not is_callable(call):

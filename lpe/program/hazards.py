@@ -14,7 +14,7 @@ from lpe.program.loading.directives import loads
 from lpe.program.opacity import Opaque
 from lpe.program.reachability import Reach
 from lpe.syntax import write_term
-from lpe.terms import Atom, Callable, Indicator, Term, indicator, subterms
+from lpe.terms import Atom, CallableTerm, Indicator, Term, indicator, subterms
 
 _FLAGS = builtins.ASSUMED_FLAGS | {"unknown"}
 _CLEANUP = {"setup_call_cleanup", "call_cleanup", "setup_call_catcher_cleanup"}
@@ -162,7 +162,7 @@ def _is_under_cleanup(reach: Reach) -> bool:
 
 
 def _is_cleanup(goal: Term) -> bool:
-    return isinstance(goal, Callable) and goal.name in _CLEANUP
+    return isinstance(goal, CallableTerm) and goal.name in _CLEANUP
 
 
 def _checks_determinism(reach: Reach) -> bool:
@@ -196,6 +196,6 @@ def _runs_entry_early(reach: Reach) -> bool:
 
 def _runs_at_once(item: Directive) -> bool:
     goal = item.goal
-    if isinstance(goal, Callable) and goal.name == "initialization" and not item.implicit:
+    if isinstance(goal, CallableTerm) and goal.name == "initialization" and not item.implicit:
         return Atom("now") in goal.args[1:]
     return item.runs

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from lpe.program import builtins
 from lpe.program.builtins.hazards import ONLY_ASK
 from lpe.program.calls import goals_of, is_known
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.loading.directives import unqualified
 from lpe.program.modules import Definition
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax.reserved import split_name
-from lpe.terms import Callable, Indicator, Term, Var, indicator
+from lpe.terms import CallableTerm, Indicator, Term, Var, indicator
 
 if TYPE_CHECKING:
     from lpe.program.database import Database
@@ -31,7 +31,7 @@ _NOTHING_TO_GAIN = {
 """Their work is an effect, or lpe evaluates it."""
 
 
-def is_worth_asking(found: Definition, goal: Callable) -> bool:
+def is_worth_asking(found: Definition, goal: CallableTerm) -> bool:
     """For a call of a library predicate that the table of built-ins describes."""
     builtin, name = builtins.lookup(found.key), found.library or "system"
     if builtin is None or builtin.evaluate or builtin.hazard or name in _NOTHING_TO_GAIN:
@@ -65,18 +65,18 @@ def seal(database: Database, key: Indicator, found: Definition) -> Opaque:
     return why
 
 
-def _goals(database: Database, key: Indicator) -> Iterator[Callable]:
+def _goals(database: Database, key: Indicator) -> Iterator[CallableTerm]:
     clauses = database.linked(key) or []
     pending: list[Term] = [part for c in clauses for part in (c.guard, c.body) if part]
     while pending:
-        for goal in leaves(database.link(pending.pop())):
-            if isinstance(goal, Callable):
+        for goal in subgoals(database.link(pending.pop())):
+            if isinstance(goal, CallableTerm):
                 yield goal
                 inside = (body for body, _ in goals_of(goal, database.modes(goal)))
                 pending += [body for body in inside if is_known(body)]
 
 
-def _hazard(goal: Callable, callee: Definition | None) -> Opaque:
+def _hazard(goal: CallableTerm, callee: Definition | None) -> Opaque:
     name = split_name(goal.name)[1]
     builtin = builtins.lookup((name, len(goal.args))) if callee and callee.is_builtin else None
     if builtin is None:

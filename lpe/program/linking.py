@@ -17,7 +17,7 @@ from lpe.program import builtins, library
 from lpe.program.builtins.hazards import MODULE_SENSITIVE
 from lpe.program.calls import Mode, map_closure, modes_in, within
 from lpe.program.clauses import Clause
-from lpe.program.control import is_callable, is_control, leaves, map_leaves
+from lpe.program.control import is_callable, is_control, map_subgoals, subgoals
 from lpe.program.libraries import is_autoloaded
 from lpe.program.loading.directives import unqualified
 from lpe.program.modules import Definition, Modes, Modules
@@ -28,7 +28,7 @@ from lpe.syntax.singletons import occurrences
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Term,
     Var,
@@ -101,12 +101,12 @@ class Linker:
         """For a body as the compiler sees it: a variable in it is a meta-call."""
         if module == self.main and not self._passed:
             return self._in_main(body)
-        return map_leaves(body, lambda leaf: self._leaf(leaf, module))
+        return map_subgoals(body, lambda leaf: self._leaf(leaf, module))
 
     def _in_main(self, body: Term) -> Term:
-        if not any(arguments(leaf, ":", 2) for leaf in leaves(body)):
+        if not any(arguments(leaf, ":", 2) for leaf in subgoals(body)):
             return body
-        return map_leaves(body, lambda g: self._leaf(g, self.main) if arguments(g, ":", 2) else g)
+        return map_subgoals(body, lambda g: self._leaf(g, self.main) if arguments(g, ":", 2) else g)
 
     def _leaf(self, leaf: Term, module: str) -> Term:
         if type(leaf) is Var and leaf in self._passed:
@@ -124,10 +124,10 @@ class Linker:
             if goal is leaf and (context == self.main or arguments(goal, ":", 2)):
                 return leaf
             return Struct("call", (within(context, goal),))
-        assert isinstance(goal, Callable)
+        assert isinstance(goal, CallableTerm)
         return self._call(goal, context)
 
-    def _call(self, goal: Callable, module: str) -> Term:
+    def _call(self, goal: CallableTerm, module: str) -> Term:
         key = indicator(goal)
         if key[0] == "call" and key[1] > 8:
             return Struct("call", (self._argument(goal.args[0], ":", module), *goal.args[1:]))
@@ -147,7 +147,7 @@ class Linker:
             return self._named(goal, module)
         return self._with_arguments(goal, name, found, module)
 
-    def _named(self, goal: Callable, module: str) -> Term:
+    def _named(self, goal: CallableTerm, module: str) -> Term:
         """The goal as a call in that module, whatever it comes to there."""
         if module == self.main:
             return goal
@@ -167,7 +167,9 @@ class Linker:
             found.module if found.origin != "system" and found.module else caller, name
         )
 
-    def _with_arguments(self, goal: Callable, name: str, found: Definition, module: str) -> Term:
+    def _with_arguments(
+        self, goal: CallableTerm, name: str, found: Definition, module: str
+    ) -> Term:
         modes = modes_in(goal, found.modes)
         if not modes:
             return goal if name == goal.name else struct(name, *goal.args)
@@ -224,7 +226,7 @@ def _is_qualified(term: Term) -> bool:
 
 
 def _is_written_out(body: Term) -> bool:
-    goals = [unqualified(leaf, "")[0] for leaf in leaves(body)]
+    goals = [unqualified(leaf, "")[0] for leaf in subgoals(body)]
     return all(
         _is_written_out(goal)
         if is_control(goal)

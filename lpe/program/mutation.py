@@ -15,12 +15,23 @@ from dataclasses import replace
 
 from lpe.program.calls import goals_of, modes_in
 from lpe.program.clauses import Clause
-from lpe.program.control import leaves, map_leaves
+from lpe.program.control import map_subgoals, subgoals
 from lpe.program.database import Database
 from lpe.program.flow import Flow, data_of
 from lpe.syntax.reserved import as_it_is
 from lpe.syntax.singletons import occurrences
-from lpe.terms import TRUE, Atom, Callable, Indicator, Struct, Term, Var, conjoin, indicator, struct
+from lpe.terms import (
+    TRUE,
+    Atom,
+    CallableTerm,
+    Indicator,
+    Struct,
+    Term,
+    Var,
+    conjoin,
+    indicator,
+    struct,
+)
 
 Careful = dict[Indicator, list[Clause] | None]
 
@@ -63,15 +74,15 @@ class _Hider:
         return replace(clause, head=head, guard=guard, body=conjoin([*equations, body]))
 
     def body(self, body: Term) -> Term:
-        changes = [(goal, self.goal(goal)) for goal in leaves(body)]
+        changes = [(goal, self.goal(goal)) for goal in subgoals(body)]
         if all(new is old for old, new in changes):
             return body
         changed = iter(changes)
-        return map_leaves(body, lambda _: next(changed)[1])
+        return map_subgoals(body, lambda _: next(changed)[1])
 
     def goal(self, goal: Term) -> Term:
         flow, database = self.flow, self.flow.database
-        if not isinstance(goal, Callable) or goal is TRUE:
+        if not isinstance(goal, CallableTerm) or goal is TRUE:
             self.seen.update(occurrences(goal))
             return goal
         key, before = indicator(goal), set(self.seen)
@@ -88,7 +99,7 @@ class _Hider:
         self.seen.update(occurrences(goal))
         return result
 
-    def unification(self, goal: Callable, before: set[Var]) -> Term:
+    def unification(self, goal: CallableTerm, before: set[Var]) -> Term:
         """It may be seen if it only takes a term apart, or only builds one. Else the engine would
         take two equal terms for the same."""
         counts = Counter(occurrences(goal))
@@ -107,7 +118,7 @@ class _Hider:
                     return conjoin([*equations, Struct("=", (side, built))])
         return as_it_is(goal)
 
-    def meta_call(self, goal: Callable) -> Term:
+    def meta_call(self, goal: CallableTerm) -> Term:
         """Goals in it are rewritten in place. If a closure would have to be, all is hidden."""
         modes, args = modes_in(goal, self.flow.database.modes(goal)), list(goal.args)
         for at, mode in enumerate(modes):
@@ -118,12 +129,12 @@ class _Hider:
         same = all(new is old for new, old in zip(args, goal.args, strict=True))
         return goal if same else Struct(goal.name, tuple(args))
 
-    def holds_mutable(self, goal: Callable, at: int) -> bool:
+    def holds_mutable(self, goal: CallableTerm, at: int) -> bool:
         flow = self.flow
         only = [mode if i == at else None for i, mode in enumerate(flow.database.modes(goal))]
         for inside, _ in goals_of(goal, tuple(only)):
-            for call in leaves(flow.database.link(inside)):
-                unfolds = isinstance(call, Callable) and indicator(call) in flow.parameters
+            for call in subgoals(flow.database.link(inside)):
+                unfolds = isinstance(call, CallableTerm) and indicator(call) in flow.parameters
                 if not unfolds and flow.is_involved(call):
                     return True
                 if unfolds and self.goal(call) is not call:

@@ -9,7 +9,7 @@ from lpe.program import builtins, library
 from lpe.program.builtins.hazards import ONLY_ASK
 from lpe.program.calls import goals_of, is_known, modes_in, within
 from lpe.program.clauses import Clause, Directive
-from lpe.program.control import as_body, leaves
+from lpe.program.control import as_body, subgoals
 from lpe.program.database import Database
 from lpe.program.installed import is_a_way_in
 from lpe.program.libraries import library_name
@@ -22,7 +22,7 @@ from lpe.syntax.reserved import split_name
 from lpe.terms import (
     NIL,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -92,7 +92,7 @@ class Reach:
             self._enter(key)
         while self._pending:
             body, self._module, self._place = self._pending.pop()
-            for goal in leaves(as_body(self.database.link(body))):
+            for goal in subgoals(as_body(self.database.link(body))):
                 assert isinstance(goal, Atom | Struct)
                 self._text.setdefault(self._module, []).append(goal)
                 self._places[id(goal)] = goal, self._place
@@ -125,14 +125,14 @@ class Reach:
         """Those reached, and the arguments of the heads."""
         return [term for terms in self._text.values() for term in terms]
 
-    def data(self) -> list[Callable]:
+    def data(self) -> list[CallableTerm]:
         """The parts of the arguments of the goals and heads reached."""
         args = [
             part
             for term in self.goals()
             for part in (term.args if id(term) in self._places and type(term) is Struct else [term])
         ]
-        return [t for t in subterms(Struct("", tuple(args))) if isinstance(t, Callable)][1:]
+        return [t for t in subterms(Struct("", tuple(args))) if isinstance(t, CallableTerm)][1:]
 
     def functors(self) -> dict[Indicator, None]:
         return dict.fromkeys(map(indicator, self.data()))
@@ -225,7 +225,7 @@ class Reach:
     def _later(self, goal: Term) -> None:
         self._pending.append((goal, self._module, self._place))
 
-    def _visit(self, goal: Callable) -> None:
+    def _visit(self, goal: CallableTerm) -> None:
         database, key = self.database, indicator(goal)
         self.calls_entry |= key in self.entries
         if key in self.known:
@@ -253,7 +253,7 @@ class Reach:
             self.unknown = self.unknown or goal
             self.sealed |= Opaque.MUTATION if is_unseen_setter(database, key) else CLEAR
 
-    def _visit_defined(self, goal: Callable, found: Definition) -> None:
+    def _visit_defined(self, goal: CallableTerm, found: Definition) -> None:
         self._enter(indicator(goal))
         if found.origin == "library":
             self.runs_hooks = True
@@ -265,7 +265,9 @@ class Reach:
             for inside, _ in goals_of(goal, found.modes):
                 self._later(inside)
 
-    def _visit_builtin(self, goal: Callable, builtin: builtins.Builtin, module: str | None) -> None:
+    def _visit_builtin(
+        self, goal: CallableTerm, builtin: builtins.Builtin, module: str | None
+    ) -> None:
         """`module` is where it is called, if that is not the main one."""
         self.builtins[indicator(goal)] = None
         self._places[id(goal)] = goal, self._place
@@ -288,7 +290,7 @@ class Reach:
             self._arguments(goal, builtin.meta, module)
 
     def _arguments(
-        self, goal: Callable, modes: tuple[int | str | None, ...], at: str | None
+        self, goal: CallableTerm, modes: tuple[int | str | None, ...], at: str | None
     ) -> None:
         context = at or self.database.program.home
         for inside, _ in goals_of(goal, modes):
@@ -310,11 +312,11 @@ class Reach:
             for key in dict.fromkeys([*own, *program.modules.predicates(module)]):
                 self._by_name[module].setdefault(key[0], []).append(key)
         names = dict.fromkeys(
-            split_name(t.name)[1] for t in subterms(term) if isinstance(t, Callable)
+            split_name(t.name)[1] for t in subterms(term) if isinstance(t, CallableTerm)
         )
         for key in (key for name in names for key in self._by_name[module].get(name, ())):
             linked = self.database.link(_call_of(key), module)
-            if isinstance(linked, Callable):
+            if isinstance(linked, CallableTerm):
                 self._enter(indicator(linked))
 
     def _is_builtin(self, term: Struct) -> bool:
@@ -335,7 +337,7 @@ class Reach:
         elif term.name != "[|]" and not all(library_name(load.spec) for load in loads(term)):
             self.unread = self.unread or term
         elif term.name in _BY_HEAD:
-            named = isinstance(subject, Callable) and (
+            named = isinstance(subject, CallableTerm) and (
                 parse_indicator(subject) or indicator(subject)
             )
             if named in self.database.program.predicates:
@@ -343,21 +345,21 @@ class Reach:
             elif type(term.args[0]) is Var and term.name in ("clause", "abolish"):
                 self.inspects_any = self.inspects_any or term
 
-    def _note_flag(self, goal: Callable) -> None:
+    def _note_flag(self, goal: CallableTerm) -> None:
         flag = unqualified(goal.args[0], "")[0]
         self.flags.setdefault(flag.name if type(flag) is Atom else None, goal)
 
-    def _reflect(self, goal: Callable, at: str | None) -> None:
+    def _reflect(self, goal: CallableTerm, at: str | None) -> None:
         program = self.database.program
         subject, module = unqualified(goal.args[0] if goal.args else Var(), at or program.home)
         name = (arguments(subject, "/", 2) or arguments(subject, "//", 2) or [subject])[0]
-        plain = isinstance(name, Callable) and name.name not in (":", "[|]", ",", "as")
+        plain = isinstance(name, CallableTerm) and name.name not in (":", "[|]", ",", "as")
         if goal.name in CHANGE_A_PREDICATE:  # The loader has made opaque what it could see.
             changed = [self.database.program.modules.find(*each) for each in subjects(goal, module)]
             plain &= bool(changed) and all(
                 found is None or found.origin != "user" or found.opaque for found in changed
             )
-        if plain and goal.name in _BY_HEAD and isinstance(name, Callable):
+        if plain and goal.name in _BY_HEAD and isinstance(name, CallableTerm):
             self._name(subject, module)
             if module == program.home or program.module is None:
                 self.inspected |= {key: goal for key in program.replaceable if key[0] == name.name}
@@ -380,10 +382,10 @@ def _module_in(term: Term) -> str | None:
     pair = arguments(term, ":", 2)
     if pair and type(pair[0]) is Atom:
         return pair[0].name
-    return split_name(term.name)[0] if isinstance(term, Callable) else None
+    return split_name(term.name)[0] if isinstance(term, CallableTerm) else None
 
 
-def _call_of(key: Indicator) -> Callable:
+def _call_of(key: Indicator) -> CallableTerm:
     return struct(key[0], *[Var() for _ in range(key[1])])
 
 
@@ -396,14 +398,18 @@ def _naming(item: Directive) -> Term:
         )
         return Struct("", tuple(modes))
     silent = ("module", "export", "op", "predicate_options", "record")
-    return NIL if isinstance(goal, Callable) and (goal.name in silent or loads(goal)) else item.term
+    return (
+        NIL
+        if isinstance(goal, CallableTerm) and (goal.name in silent or loads(goal))
+        else item.term
+    )
 
 
-def _without_options(goal: Callable) -> Term:
+def _without_options(goal: CallableTerm) -> Term:
     return Struct(goal.name, goal.args[:1])
 
 
-def _has_exit_hook(goal: Callable) -> bool:
+def _has_exit_hook(goal: CallableTerm) -> bool:
     """Whether the options of a new thread may hold a goal."""
     if indicator(goal) != ("thread_create", 3):
         return False

@@ -7,7 +7,7 @@ from functools import cached_property
 from lpe.program import builtins, library
 from lpe.program.builtins.goals import names
 from lpe.program.clauses import Clause, Directive, Program
-from lpe.program.control import is_control, leaves
+from lpe.program.control import is_control, subgoals
 from lpe.program.decompiling import decompiled
 from lpe.program.libraries import library_name, may_load_yall, path_text
 from lpe.program.loading.directives import loads, unqualified
@@ -17,7 +17,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     Struct,
@@ -63,7 +63,7 @@ class Reflection:
             self._tables[key] = self._table(*key)
         return self._tables[key]
 
-    def property_test(self, goal: Callable) -> Term | None:
+    def property_test(self, goal: CallableTerm) -> Term | None:
         """Decides the `predicate_property/2` tests by which interpreters tell goals apart."""
         (head, module), asked = unqualified(goal.args[0], self.program.home), goal.args[1]
         if not isinstance(head, Atom | Struct) or not isinstance(asked, Atom | Struct):
@@ -149,10 +149,10 @@ class Reflection:
             return True
         if not self._loads_much:
             return False
-        goals = (goal for goal in leaves(clause.body) if isinstance(goal, Atom | Struct))
+        goals = (goal for goal in subgoals(clause.body) if isinstance(goal, Atom | Struct))
         return not all(map(self._is_first_order, goals))
 
-    def _is_first_order(self, goal: Callable) -> bool:
+    def _is_first_order(self, goal: CallableTerm) -> bool:
         key = indicator(goal)
         if key in self.program.predicates:
             inside = (

@@ -8,11 +8,18 @@ from typing import NamedTuple
 
 from lpe.program.builtins.goals import matching
 from lpe.program.clauses import Clause
-from lpe.program.control import as_body, confine_cuts, has_cut, is_too_nested, leaves, split_at_cut
+from lpe.program.control import (
+    as_body,
+    confine_cuts,
+    has_cut,
+    is_too_nested,
+    split_at_cut,
+    subgoals,
+)
 from lpe.terms import (
     CUT,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -27,7 +34,7 @@ from lpe.terms import (
 
 class Site(NamedTuple):
     """Where a literal stands in the source: the `index`th goal of the clause's body, counted
-    through control constructs in the order of `control.leaves`. A control construct has the index
+    through control constructs in the order of `control.subgoals`. A control construct has the index
     of its first goal. A goal that a meta-call or a built-in gives rise to has that call's site."""
 
     clause: Clause
@@ -54,7 +61,12 @@ class Rule:
     """A clause whose head unifies and whose body is only control constructs and callable goals."""
 
     def __init__(
-        self, clause: Clause, number: int, head: Callable, body: Term, key: Callable | None = None
+        self,
+        clause: Clause,
+        number: int,
+        head: CallableTerm,
+        body: Term,
+        key: CallableTerm | None = None,
     ) -> None:
         """`key` is what a call must match, if the body tests that and not the head."""
         self.clause = clause
@@ -69,10 +81,10 @@ class Rule:
 
     @cached_property
     def parts(self) -> Parts:
-        sites = {id(goal): i for i, goal in reversed(list(enumerate(leaves(self.body))))}
+        sites = {id(goal): i for i, goal in reversed(list(enumerate(subgoals(self.body))))}
 
         def placed(goals: list[Term]) -> list[tuple[Term, Site]]:
-            return [(g, Site(self.clause, sites.get(id(next(leaves(g))), 0))) for g in goals]
+            return [(g, Site(self.clause, sites.get(id(next(subgoals(g))), 0))) for g in goals]
 
         split = split_at_cut(self.body)
         if split is None:
@@ -142,7 +154,7 @@ def no_matching_rule(key: Indicator, source: tuple[str, str] | None) -> Clause:
     return Clause(call, Struct("throw", (Struct("error", (formal, Var())),)))
 
 
-def _as_compiled(head: Callable, guard: Term) -> tuple[dict[Term, Term], Term] | None:
+def _as_compiled(head: CallableTerm, guard: Term) -> tuple[dict[Term, Term], Term] | None:
     """At the start of a guard, an equation between an argument and a term only matches: the rule
     `p(X), X = f(_) => ...` does not bind `X`. Gives those patterns, and the rest of the guard.
     None where a moved variable stands elsewhere too, as releases then differ."""

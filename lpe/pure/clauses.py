@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from lpe.engine.code import VERSION
-from lpe.program.control import leaves, map_leaves
+from lpe.program.control import map_subgoals, subgoals
 from lpe.pure.deduction import Resultant
-from lpe.terms import Callable, Struct, Substitution, Term, rename, substitute
+from lpe.terms import CallableTerm, Struct, Substitution, Term, rename, substitute
 
 Clauses = dict[str, list[Resultant]]
 ENTRIES = ""
@@ -19,18 +18,18 @@ and again."""
 
 
 def is_call(literal: Term) -> bool:
-    return isinstance(literal, Callable) and literal.name.startswith(VERSION)
+    return isinstance(literal, CallableTerm) and literal.name.startswith(VERSION)
 
 
-def calls_in(body: Sequence[Term]) -> Iterator[Callable]:
+def calls_in(body: Sequence[Term]) -> Iterator[CallableTerm]:
     """Also those inside a negation or a disjunction."""
-    goals = (goal for literal in body for goal in leaves(literal))
-    return (goal for goal in goals if is_call(goal) and isinstance(goal, Callable))
+    goals = (goal for literal in body for goal in subgoals(literal))
+    return (goal for goal in goals if is_call(goal) and isinstance(goal, CallableTerm))
 
 
 def instance(clause: Resultant, unifier: Substitution) -> Resultant:
     head = substitute(clause.head, unifier)
-    assert isinstance(head, Callable)
+    assert isinstance(head, CallableTerm)
     return clause._replace(head=head, body=[substitute(goal, unifier) for goal in clause.body])
 
 
@@ -41,15 +40,15 @@ def renamed_apart(clause: Resultant) -> tuple[Term, ...]:
     return whole.args
 
 
-def rewritten(program: Clauses, change: Function[[Callable], Callable]) -> Clauses:
+def rewritten(program: Clauses, change: Callable[[CallableTerm], CallableTerm]) -> Clauses:
     """With each head and each call of a new predicate changed."""
 
     def atom(goal: Term) -> Term:
-        return change(goal) if is_call(goal) and isinstance(goal, Callable) else goal
+        return change(goal) if is_call(goal) and isinstance(goal, CallableTerm) else goal
 
     def clause(old: Resultant) -> Resultant:
         head = change(old.head) if is_call(old.head) else old.head
-        return old._replace(head=head, body=[map_leaves(literal, atom) for literal in old.body])
+        return old._replace(head=head, body=[map_subgoals(literal, atom) for literal in old.body])
 
     return {name: list(map(clause, clauses)) for name, clauses in program.items()}
 

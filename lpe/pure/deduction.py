@@ -16,7 +16,7 @@ from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal, Success
 from lpe.engine.protocols import Budget
 from lpe.engine.record import BRANCH, BodyLiteral, Node, Step
-from lpe.program.control import as_body, leaves
+from lpe.program.control import as_body, subgoals
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
 from lpe.program.hazards import Hazards
@@ -26,7 +26,7 @@ from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Term,
     Var,
@@ -44,7 +44,7 @@ from lpe.terms import (
 class Resultant(NamedTuple):
     """`head :- body`. `steps` are the leaves of the branches that it stands for."""
 
-    head: Callable
+    head: CallableTerm
     body: Sequence[Term]
     steps: frozenset[Step] = frozenset()
 
@@ -84,7 +84,7 @@ class Deduction(Driver):
             steps = frozenset([leaf.step])
             self.resultants[node].append(Resultant(leaf.head, [g.term for g in leaf.body], steps))
             head = call_of(node, leaf.head.args)
-            assert isinstance(head, Callable)
+            assert isinstance(head, CallableTerm)
             self.renamed[node].append(Resultant(head, self._cover(node, leaf), steps))
         node.success = Success.unknown(node.goal) if tree.leaves else None
 
@@ -115,7 +115,7 @@ class Deduction(Driver):
         kind, first = self.logic.kind, rest[0]
         if kind(first.term) == "negation":
             inside = self.logic.negated(first.term)
-            if any(kind(goal) != "built-in" for goal in leaves(inside)):
+            if any(kind(goal) != "built-in" for goal in subgoals(inside)):
                 return [first._replace(term=goal) for goal in conjuncts(inside)], True
         calls = list(takewhile(lambda literal: kind(literal.term) == "call", rest))
         if len(calls) > 1:
@@ -166,7 +166,7 @@ def _goal(literals: Sequence[BodyLiteral]) -> Goal:
 def _independent(goals: Sequence[Term]) -> list[Term]:
     """Entries keep their names, so two goals with a common instance give way to their msg."""
     for one, other in combinations(goals, 2):
-        if isinstance(one, Callable) and indicator(one) != (",", 2) and unifiable(one, other):
+        if isinstance(one, CallableTerm) and indicator(one) != (",", 2) and unifiable(one, other):
             others = [goal for goal in goals if goal is not one and goal is not other]
             return _independent([msg(one, other), *others])
     return list(goals)

@@ -6,14 +6,13 @@ Both directions start by erasing every argument, and put back those whose erasur
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable as Function
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.pure.clauses import Clauses, calls_in, is_call, rewritten
 from lpe.pure.deduction import Resultant
 from lpe.residual.predicates import occurrences
-from lpe.terms import Callable, Term, Var, struct
+from lpe.terms import CallableTerm, Term, Var, struct
 
 Position = tuple[str, int]
 
@@ -33,20 +32,20 @@ def from_heads(program: Clauses) -> Clauses:
     """FAR: every clause has a variable of no other use there, as in `q(X, _) :- r(X)`."""
 
     def unsafe(clause: Resultant, kept: set[Position]) -> Iterator[Position]:
-        body = [_erased(goal, kept) for literal in clause.body for goal in leaves(literal)]
+        body = [_erased(goal, kept) for literal in clause.body for goal in subgoals(literal)]
         return _not_alone(clause.head, occurrences(clause.head, *body))
 
     return _erase(program, unsafe)
 
 
-def _not_alone(atom: Callable, uses: Counter[Var]) -> Iterator[Position]:
+def _not_alone(atom: CallableTerm, uses: Counter[Var]) -> Iterator[Position]:
     for at, arg in enumerate(atom.args):
         if type(arg) is not Var or uses[arg] > 1:
             yield atom.name, at
 
 
 def _erase(
-    program: Clauses, unsafe: Function[[Resultant, set[Position]], Iterator[Position]]
+    program: Clauses, unsafe: Callable[[Resultant, set[Position]], Iterator[Position]]
 ) -> Clauses:
     mentions: dict[str, list[Resultant]] = {}
     pending = [clause for clauses in program.values() for clause in clauses]
@@ -62,8 +61,8 @@ def _erase(
 
 
 def _erased(goal: Term, kept: set[Position]) -> Term:
-    return _only(goal, kept) if is_call(goal) and isinstance(goal, Callable) else goal
+    return _only(goal, kept) if is_call(goal) and isinstance(goal, CallableTerm) else goal
 
 
-def _only(atom: Callable, kept: set[Position]) -> Callable:
+def _only(atom: CallableTerm, kept: set[Position]) -> CallableTerm:
     return struct(atom.name, *[a for at, a in enumerate(atom.args) if (atom.name, at) in kept])

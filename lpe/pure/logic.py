@@ -10,14 +10,14 @@ from lpe.engine.costs import work_of
 from lpe.engine.store import instantiate
 from lpe.program.builtins.builtin import NOTHING_KNOWN
 from lpe.program.clauses import Clause
-from lpe.program.control import as_body, if_then_else, is_control, leaves, with_arguments
+from lpe.program.control import as_body, if_then_else, is_control, subgoals, with_arguments
 from lpe.program.rules import Procedure, Rule, Site, symbol
 from lpe.syntax import GrammarError, translate_body
 from lpe.terms import (
     FAIL,
     NIL,
     TRUE,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Substitution,
@@ -70,11 +70,11 @@ class Way(NamedTuple):
         index = 0
         for goal in self.rule.goals:
             sites.append(Site(self.rule.clause, index))
-            index += sum(1 for _ in leaves(goal))
+            index += sum(1 for _ in subgoals(goal))
         return sites
 
 
-def resolving(atom: Callable, head: Term, body: Sequence[Term]) -> Way | None:
+def resolving(atom: CallableTerm, head: Term, body: Sequence[Term]) -> Way | None:
     """With a clause that has been renamed apart."""
     if (unifier := unify(atom, head)) is not None:
         return Way(unifier, body)
@@ -111,7 +111,7 @@ class Logic:
         self._fuel = 0
 
     def kind(self, literal: Term) -> Kind:
-        if not isinstance(literal, Callable):
+        if not isinstance(literal, CallableTerm):
             return "impure"
         if parts := if_then_else(literal):
             return (
@@ -126,7 +126,7 @@ class Logic:
         return self._kinds[key]
 
     def _is_test(self, goal: Term) -> bool:
-        if not isinstance(goal, Callable) or self.kind(goal) != "built-in":
+        if not isinstance(goal, CallableTerm) or self.kind(goal) != "built-in":
             return False
         builtin = self.database.builtin(indicator(goal))
         return builtin is not None and builtin.semidet and not builtin.binds
@@ -151,7 +151,7 @@ class Logic:
         return "call" if procedure and "impure" not in map(self.kind, goals) else "impure"
 
     def rules(self, atom: Term) -> list[Rule]:
-        assert isinstance(atom, Callable)
+        assert isinstance(atom, CallableTerm)
         procedure = _OR if is_control(atom) else self.database.procedure(indicator(atom))
         if if_then_else(atom):
             procedure = _ONE_WAY if atom.name == "->" else _TWO_WAYS
@@ -160,7 +160,7 @@ class Logic:
 
     def resolve(self, atom: Term) -> Iterator[Way]:
         """A way for each clause whose head unifies with the call."""
-        assert isinstance(atom, Callable)
+        assert isinstance(atom, CallableTerm)
         for rule in self.rules(atom):
             self.counts.steps += 2 if atom.ground else 2 + min(atom.size // 32, 32)
             renaming: Substitution = {}
@@ -174,7 +174,7 @@ class Logic:
         kind = self.kind(literal)
         if kind == "impure":
             return []  # `purity` has shown that no query gets this far.
-        assert isinstance(literal, Callable)
+        assert isinstance(literal, CallableTerm)
         if kind == "meta-call":
             body = self.called(literal)
             return None if body is None else [Way({}, conjuncts(body))]
@@ -182,7 +182,7 @@ class Logic:
             return self._negation(Struct("call", literal.args))
         return self._built_in(literal) if kind == "built-in" else None
 
-    def called(self, literal: Callable) -> Term | None:
+    def called(self, literal: CallableTerm) -> Term | None:
         """The goal of a meta-call, if it is known."""
         body: Term | None = literal
         if literal.name == "phrase":
@@ -202,7 +202,7 @@ class Logic:
             return self.called(inside) or inside
         return inside
 
-    def _built_in(self, literal: Callable) -> list[Way] | None:
+    def _built_in(self, literal: CallableTerm) -> list[Way] | None:
         key = indicator(literal)
         if key == ("=", 2):
             unifier = unify(*literal.args)

@@ -19,7 +19,7 @@ from lpe.syntax import Syntax, write_clause
 from lpe.terms import (
     FAIL,
     Atom,
-    Callable,
+    CallableTerm,
     Int,
     Struct,
     Var,
@@ -109,8 +109,8 @@ def _alias(clauses: list[Resultant]) -> str | None:
     if len(clauses) != 1 or len(clauses[0].body) != 1:
         return None
     head, call = clauses[0].head, clauses[0].body[0]
-    same = isinstance(call, Callable) and list(call.args) == list(head.args) == variables(head)
-    return call.name if same and is_call(call) and isinstance(call, Callable) else None
+    same = isinstance(call, CallableTerm) and list(call.args) == list(head.args) == variables(head)
+    return call.name if same and is_call(call) and isinstance(call, CallableTerm) else None
 
 
 def _operators(syntax: Syntax) -> list[Directive]:
@@ -132,7 +132,7 @@ def text_of(items: list[Item]) -> str:
         if isinstance(item, Clause | Directive):
             lines.append(write_clause(item.term, syntax))
         if isinstance(item, Directive):
-            assert item.goal is not None and isinstance(item.goal, Callable)
+            assert item.goal is not None and isinstance(item.goal, CallableTerm)
             syntax = syntax_after(item.goal, syntax)
         elif isinstance(item, str):
             lines.append(f"\n% {item}\n")

@@ -25,7 +25,7 @@ from lpe.residual.assembly import Unspecializable
 from lpe.residual.comments import shown_key
 from lpe.strategies.selection import PURE
 from lpe.strategies.unfolding import Leftmost
-from lpe.terms import CUT, Callable, Indicator, Term, indicator, substitute
+from lpe.terms import CUT, CallableTerm, Indicator, Term, indicator, substitute
 
 UNKNOWN_CALL = "a meta-call has a goal that is not known until run time"
 
@@ -59,7 +59,7 @@ class _Walk(Driver):
         seen: set[Indicator] = set()
         for literal, site in pending:
             kind = self.logic.kind(literal)
-            assert isinstance(literal, Callable)
+            assert isinstance(literal, CallableTerm)
             if kind == "negation" or (kind != "impure" and is_control(literal)):
                 pending += [(as_body(goal), site) for goal in literal.args]
             elif kind in ("impure", "meta-call"):
@@ -110,7 +110,7 @@ class _Walk(Driver):
         )
 
     def _described(self, literal: Term) -> str:
-        assert isinstance(literal, Callable)
+        assert isinstance(literal, CallableTerm)
         key, database = indicator(literal), self.context.database
         if literal is CUT:
             return "a cut"

@@ -10,7 +10,7 @@ from lpe.pure.purity import UNKNOWN_CALL
 from lpe.residual.assembly import Unspecializable
 from lpe.residual.names import Names
 from lpe.residual.predicates import Predicate
-from lpe.terms import FAIL, Callable, Indicator, Struct, Term, indicator, struct
+from lpe.terms import FAIL, CallableTerm, Indicator, Struct, Term, indicator, struct
 
 
 class Renamed:
@@ -47,7 +47,7 @@ class Renamed:
         kind = "built-in" if is_call(literal) else self.logic.kind(literal)
         if kind in ("built-in", "impure"):
             return literal if kind == "built-in" else FAIL
-        assert isinstance(literal, Callable)
+        assert isinstance(literal, CallableTerm)
         if kind == "negation":
             return Struct("\\+", (self._closed(self.logic.negated(literal)),))
         if is_control(literal):

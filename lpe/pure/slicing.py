@@ -14,7 +14,7 @@ from lpe.pure.clauses import reachable
 from lpe.pure.deduction import Deduction
 from lpe.pure.renaming import Renamed
 from lpe.pure.specific import most_specific
-from lpe.terms import FAIL, Callable, Struct, Var, indicator, struct, subterms
+from lpe.terms import FAIL, CallableTerm, Struct, Var, indicator, struct, subterms
 
 
 def sliced(deduction: Deduction) -> str:
@@ -29,7 +29,7 @@ def sliced(deduction: Deduction) -> str:
     # A predicate that is still called must stay defined, or its failure would become an error.
     goals = [root.goal.term for root in deduction.run.roots]
     parts = subterms(Struct("", (*goals, *(clause.body for clause in kept))))
-    called = {part.name for part in parts if isinstance(part, Callable)}
+    called = {part.name for part in parts if isinstance(part, CallableTerm)}
     done, stays = {indicator(clause.head) for clause in kept}, set(kept)
     items: list[Item] = []
     for item in program.items:

@@ -14,7 +14,7 @@ from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic
 from lpe.pure.unfolding import evaluated
 from lpe.terms import (
-    Callable,
+    CallableTerm,
     Struct,
     Term,
     Var,
@@ -42,7 +42,7 @@ def most_specific(program: Clauses, logic: Logic) -> Clauses:
 
 def _without_shapes(answer: Term) -> Term:
     """That an answer is `[_|_]` can rule a clause out. But a caller need not build it."""
-    assert isinstance(answer, Callable)
+    assert isinstance(answer, CallableTerm)
     shapes = [type(a) is Struct and not any(t.ground for t in subterms(a)) for a in answer.args]
     pairs = zip(answer.args, shapes, strict=True)
     return struct(answer.name, *[Var() if shape else arg for arg, shape in pairs])
@@ -73,7 +73,7 @@ def _with_answers(clause: Resultant, answers: dict[str, Term]) -> Resultant | No
     largest = clause.size + GROWTH
     for at in range(len(clause.body)):
         call = clause.body[at]
-        if is_call(call) and isinstance(call, Callable):
+        if is_call(call) and isinstance(call, CallableTerm):
             if call.name not in answers:
                 return None
             answer = rename(answers[call.name])
@@ -90,14 +90,14 @@ def _filtered(program: Clauses, answers: dict[str, Term]) -> Clauses:
     needed = {
         name: [at for at, arg in enumerate(args) if not arg.ground and arg not in args[:at]]
         for name, answer in answers.items()
-        for args in [answer.args if isinstance(answer, Callable) else ()]
+        for args in [answer.args if isinstance(answer, CallableTerm) else ()]
     }
     for clauses in program.values():
         for atom in calls_in([atom for each in clauses for atom in (each.head, *each.body)]):
             if atom.name in needed and not is_instance(atom, answers[atom.name]):
                 del needed[atom.name]  # As a negated call is not.
 
-    def filtered(atom: Callable) -> Callable:
+    def filtered(atom: CallableTerm) -> CallableTerm:
         kept = needed.get(atom.name, range(len(atom.args)))
         return struct(atom.name, *[atom.args[at] for at in kept])
 

@@ -7,7 +7,7 @@ from collections import Counter
 from lpe.pure.clauses import ENTRIES, GROWTH, Clauses, calls_in, instance, is_call, renamed_apart
 from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic, resolving
-from lpe.terms import Callable, Term
+from lpe.terms import CallableTerm, Term
 
 SMALL = 60
 """The symbols in a predicate that may be copied to several callers."""
@@ -64,7 +64,7 @@ def _unfolded(clause: Resultant, name: str, own: list[Resultant], logic: Logic) 
     """From right to left, so that the first literal comes last, and branches only once."""
     for at in reversed(range(len(clause.body))):
         call = clause.body[at]
-        if not isinstance(call, Callable) or call.name != name:
+        if not isinstance(call, CallableTerm) or call.name != name:
             continue
         found = [new for callee in own if (new := _resolvent(clause, at, call, callee))]
         if sum(each.size for each in found) > clause.size + sum(each.size for each in own) + GROWTH:
@@ -76,7 +76,9 @@ def _unfolded(clause: Resultant, name: str, own: list[Resultant], logic: Logic) 
     return [new] if (new := evaluated(clause, logic)) else []
 
 
-def _resolvent(clause: Resultant, at: int, call: Callable, callee: Resultant) -> Resultant | None:
+def _resolvent(
+    clause: Resultant, at: int, call: CallableTerm, callee: Resultant
+) -> Resultant | None:
     head, *body = renamed_apart(callee)
     way = resolving(call, head, body)
     if way is None:

@@ -44,7 +44,7 @@ from lpe.syntax import Position
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Var,
@@ -318,7 +318,7 @@ def after_clauses(items: Sequence[Item]) -> int:
         if getattr(item, "implicit", False):
             continue
         goal = item.goal if isinstance(item, Directive) else None
-        name = goal.name if isinstance(goal, Callable) else None
+        name = goal.name if isinstance(goal, CallableTerm) else None
         depth += (name in ("if", "begin_tests")) - (name in ("endif", "end_tests"))
         inside |= goal is None or name in ("module", "record") or bool(loads(goal))
         if inside and not depth:

@@ -25,7 +25,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Substitution,
     Term,
@@ -66,7 +66,9 @@ def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clau
     ]
 
 
-def _clause(head: Callable, code: Code, names: dict[str, str], guard: Term | None = None) -> Clause:
+def _clause(
+    head: CallableTerm, code: Code, names: dict[str, str], guard: Term | None = None
+) -> Clause:
     return Clause(head, safe_last_calls(_body(code, names), variables(head)), guard)
 
 
@@ -111,7 +113,7 @@ def _into_head(params: list[Var], code: Code, bindings: Substitution) -> Code:
     return kept + rest
 
 
-def _call(name: str, args: tuple[Term, ...]) -> Callable:
+def _call(name: str, args: tuple[Term, ...]) -> CallableTerm:
     if len(args) > MOST_ARGUMENTS:
         args = (*args[: MOST_ARGUMENTS - 1], Struct("rest", args[MOST_ARGUMENTS - 1 :]))
     return struct(name, *args)

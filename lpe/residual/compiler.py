@@ -15,7 +15,7 @@ from dataclasses import replace
 
 from lpe.program.builtins import arithmetic, lookup
 from lpe.program.clauses import Clause, Directive, Program
-from lpe.program.control import is_control, leaves, map_leaves
+from lpe.program.control import is_control, map_subgoals, subgoals
 from lpe.program.decompiling import moves_into_head
 from lpe.program.loading.lambdas import open_lambdas
 from lpe.program.opacity import CLEAR, Opaque
@@ -122,8 +122,8 @@ def with_lambdas_uncompiled(clause: Clause, plain: Collection[Indicator]) -> Cla
             return goal
         return held(goal)
 
-    direct = any(type(goal) is Struct and goal.name == ">>" for goal in leaves(clause.body))
-    return replace(clause, body=map_leaves(clause.body, hidden)) if sharing or direct else clause
+    direct = any(type(goal) is Struct and goal.name == ">>" for goal in subgoals(clause.body))
+    return replace(clause, body=map_subgoals(clause.body, hidden)) if sharing or direct else clause
 
 
 def held(goal: Term) -> Term:

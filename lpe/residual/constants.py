@@ -6,8 +6,7 @@ a loop's `arg(I, t(1, 2, ..., 1024), V)` would cost the whole table at every tur
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Container
+from collections.abc import Callable, Container
 from functools import cache, partial
 from itertools import chain, repeat
 from operator import is_not
@@ -26,12 +25,12 @@ from lpe.residual.predicates import (
     map_goals,
     sides,
 )
-from lpe.terms import FAIL, Callable, Rational, Struct, Term, Var, struct, substitute, variables
+from lpe.terms import FAIL, CallableTerm, Rational, Struct, Term, Var, struct, substitute, variables
 
 MOST = 32
 """New parameters for one predicate."""
 
-Naming = Function[[Struct], Var | None]
+Naming = Callable[[Struct], Var | None]
 
 
 def pass_constants(residual: Residual) -> None:
@@ -40,7 +39,9 @@ def pass_constants(residual: Residual) -> None:
         predicate.body = _built_ahead(residual, predicate.body, False)
 
 
-def named_in_head(residual: Residual, head: Callable, body: Code) -> tuple[Callable, Code, Code]:
+def named_in_head(
+    residual: Residual, head: CallableTerm, body: Code
+) -> tuple[CallableTerm, Code, Code]:
     """Has an entry pass on its caller's large argument, which it would otherwise build again.
     Gives the head, guard and body of `p(T), T = t(...) => q(T)`, whose equation only matches."""
     names: dict[Term, Var] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lpe.engine.code import Code, If, Or, code_of
 from lpe.engine.origins import inheriting
-from lpe.program.control import has_cut, is_callable, leaves
+from lpe.program.control import has_cut, is_callable, subgoals
 from lpe.residual.predicates import Predicate, Residual, cuts, map_goals
 from lpe.terms import CUT, FAIL, TRUE, Struct, Term, arguments, variables
 
@@ -15,7 +15,7 @@ def compile_called_bodies(residual: Residual) -> None:
 
     def compiled(goal: Struct) -> Struct:
         (body,) = arguments(goal, "call", 1) or (TRUE,)
-        if not has_cut(body) or not all(map(_is_plain, leaves(body))):
+        if not has_cut(body) or not all(map(_is_plain, subgoals(body))):
             return goal
         code = code_of(residual.database.link(body, None))
         part = Predicate(variables(body), code, predicate.node)

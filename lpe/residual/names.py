@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from lpe.program import builtins, library
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.program.libraries import some_library_exports
 from lpe.residual.predicates import Predicate, Residual
-from lpe.terms import CONS, NIL, Atom, Callable, Struct, arguments, subterms
+from lpe.terms import CONS, NIL, Atom, CallableTerm, Struct, arguments, subterms
 
 
 class Names:
@@ -18,7 +18,11 @@ class Names:
     other files, and so with other residuals: there they begin with the entry, as in `price2__`."""
 
     def __init__(
-        self, database: Database, entries: Iterable[Callable], goals: Struct, in_module: bool = True
+        self,
+        database: Database,
+        entries: Iterable[CallableTerm],
+        goals: Struct,
+        in_module: bool = True,
     ) -> None:
         program, (first, *others) = database.program, entries
         self.program = program
@@ -26,7 +30,7 @@ class Names:
             "" if program.module and in_module else f"{_plain(first.name)}{len(first.args)}__"
         )
         parts = subterms(Struct("", (program.source, goals, first, *others)))
-        self.taken = {part.name for part in parts if isinstance(part, Callable)}
+        self.taken = {part.name for part in parts if isinstance(part, CallableTerm)}
         self._numbers: dict[str, Iterator[int]] = {}
 
     def versions(self, residual: Residual) -> dict[str, str]:
@@ -67,7 +71,7 @@ def _stem(predicate: Predicate) -> tuple[str, bool]:
         return "choice", False
     atom, site = predicate.node.atoms[0], predicate.node.sites[0]
     assert isinstance(atom, Atom | Struct)
-    if next(leaves(atom)) is not atom or not library.plain_name(atom.name)[:1].isalpha():
+    if next(subgoals(atom)) is not atom or not library.plain_name(atom.name)[:1].isalpha():
         return _plain(site.clause.head.name if site else "choice"), False
     first = atom.args[0] if atom.args else NIL
     first = (arguments(first, CONS, 2) or [first])[0]

@@ -18,7 +18,7 @@ from itertools import groupby
 from lpe.program.builtins import lookup
 from lpe.program.builtins.kinds import TYPE_TESTS
 from lpe.program.clauses import Clause, Directive, Program
-from lpe.program.control import is_control, leaves
+from lpe.program.control import is_control, subgoals
 from lpe.program.loading.writing import Item
 from lpe.residual.compiler import FUNCTIONS, expressions_of, held
 from lpe.residual.facts import COMPARISONS
@@ -27,7 +27,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Number,
     Struct,
@@ -56,13 +56,15 @@ _FALSE = (FAIL, Atom("false"))
 
 def has_arithmetic(clauses: Iterable[Clause]) -> bool:
     bodies = (body for clause in clauses for body in (clause.guard or TRUE, clause.body))
-    return any(expressions_of(goal) for body in bodies for goal in leaves(body))
+    return any(expressions_of(goal) for body in bodies for goal in subgoals(body))
 
 
 def has_debugging(clause: Clause, plain: Collection[Indicator]) -> bool:
-    goals = (goal for body in (clause.guard or TRUE, clause.body) for goal in leaves(body))
-    open_ = (g for g in goals if isinstance(g, Callable) and not _takes_no_goals(g, plain))
-    return any(isinstance(p, Callable) and p.name in _DEBUGGING for g in open_ for p in subterms(g))
+    goals = (goal for body in (clause.guard or TRUE, clause.body) for goal in subgoals(body))
+    open_ = (g for g in goals if isinstance(g, CallableTerm) and not _takes_no_goals(g, plain))
+    return any(
+        isinstance(p, CallableTerm) and p.name in _DEBUGGING for g in open_ for p in subterms(g)
+    )
 
 
 def sets_optimise(program: Program) -> bool:
@@ -113,7 +115,7 @@ def _guarded(body: Term, seen: set[Var], plain: Collection[Indicator]) -> Term:
 
 
 def _guarded_goal(goal: Term, seen: set[Var], plain: Collection[Indicator]) -> Term:
-    if not isinstance(goal, Callable):
+    if not isinstance(goal, CallableTerm):
         return goal
     if expressions := expressions_of(goal):
         safe = all(_compiles(each, seen) for each in expressions)
@@ -126,7 +128,7 @@ def _guarded_goal(goal: Term, seen: set[Var], plain: Collection[Indicator]) -> T
     return goal if safe else held(goal)
 
 
-def _takes_no_goals(goal: Callable, plain: Collection[Indicator]) -> bool:
+def _takes_no_goals(goal: CallableTerm, plain: Collection[Indicator]) -> bool:
     builtin = lookup(indicator(goal))
     described = builtin is not None and not builtin.meta and goal.name not in _REMOVED
     return described or indicator(goal) in plain
@@ -136,22 +138,22 @@ def _compiles(expression: Term, seen: Collection[Var]) -> bool:
     return all(
         isinstance(part, Number)
         or (type(part) is Var and part in seen)
-        or (isinstance(part, Callable) and indicator(part) in FUNCTIONS)
+        or (isinstance(part, CallableTerm) and indicator(part) in FUNCTIONS)
         for part in subterms(expression)
     )
 
 
-def _may_be_skipped(goal: Callable, seen: set[Var]) -> bool:
+def _may_be_skipped(goal: CallableTerm, seen: set[Var]) -> bool:
     """The compiler decides `var(New)` and `New = _` itself, and has then still not met `New`."""
     if goal.name == "=":
         return all(type(arg) is Var and arg not in seen for arg in goal.args)
     return goal.name in ("==", "\\==") or goal.name in TYPE_TESTS
 
 
-def _changes(part: Term, goal: Callable, seen: set[Var]) -> bool:
+def _changes(part: Term, goal: CallableTerm, seen: set[Var]) -> bool:
     """Whether the flag would change a part of a meta-call. Macros such as library(yall) compile
     the arithmetic in one."""
-    if not isinstance(part, Callable):
+    if not isinstance(part, CallableTerm):
         return False
     if type(part) is Struct and is_control(part):
         return _unsimplified(part) is not part

@@ -22,7 +22,7 @@ from lpe.residual.simplification import ModeAnalysis, simplify
 from lpe.residual.switching import Switching
 from lpe.residual.tables import tabulate
 from lpe.residual.walker import Walker
-from lpe.terms import TRUE, Callable, Struct, Term, variables
+from lpe.terms import TRUE, CallableTerm, Struct, Term, variables
 
 PASSES = {
     "success": "success patterns, which carry structure out of residual calls",
@@ -51,7 +51,7 @@ def add_versions(residual: Residual, run: Run) -> None:
             residual.predicates[node.name] = version
 
 
-def add_entry(residual: Residual, head: Callable, goal: Goal, root: Decision) -> Predicate:
+def add_entry(residual: Residual, head: CallableTerm, goal: Goal, root: Decision) -> Predicate:
     assert root.node is not None
     image = root.node.goal.covers(goal)
     assert image is not None

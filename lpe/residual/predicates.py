@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable as Function
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from lpe.engine.code import VERSION, Code, If, Instruction, Meta, Or, blocks, goals_in
 from lpe.engine.origins import inheriting
@@ -12,7 +11,7 @@ from lpe.engine.record import Node
 from lpe.program.builtins import Builtin
 from lpe.program.database import Database
 from lpe.residual.facts import FREE
-from lpe.terms import CUT, Atom, Callable, Struct, Term, Var, indicator, substitute, variables
+from lpe.terms import CUT, Atom, CallableTerm, Struct, Term, Var, indicator, substitute, variables
 
 
 class Predicate:
@@ -21,7 +20,7 @@ class Predicate:
     known of the parameters at every call."""
 
     def __init__(
-        self, params: list[Var], body: Code, node: Node | None, head: Callable | None = None
+        self, params: list[Var], body: Code, node: Node | None, head: CallableTerm | None = None
     ) -> None:
         self.params = params
         self._body = body
@@ -66,10 +65,10 @@ class Residual:
         self.predicates[name] = predicate
         return name
 
-    def builtin(self, goal: Callable) -> Builtin | None:
+    def builtin(self, goal: CallableTerm) -> Builtin | None:
         return None if is_call(goal) else self.database.builtin(indicator(goal))
 
-    def rewrite_calls(self, change: Function[[Struct], Struct]) -> None:
+    def rewrite_calls(self, change: Callable[[Struct], Struct]) -> None:
         for predicate in self.predicates.values():
             predicate.body = map_goals(predicate.body, lambda g: change(g) if is_call(g) else g)
 
@@ -124,7 +123,7 @@ def cuts(code: Code) -> bool:
     return any(goal is CUT for goal in goals_in(code))
 
 
-def map_blocks(instruction: Instruction, change: Function[[Code], Code]) -> Instruction:
+def map_blocks(instruction: Instruction, change: Callable[[Code], Code]) -> Instruction:
     def changed(block: Code) -> Code:
         return inheriting(change(block), block)
 
@@ -139,7 +138,7 @@ def map_blocks(instruction: Instruction, change: Function[[Code], Code]) -> Inst
     return instruction
 
 
-def map_goals(code: Code, change: Function[[Struct], Struct]) -> Code:
+def map_goals(code: Code, change: Callable[[Struct], Struct]) -> Code:
     return [
         change(each) if type(each) is Struct else map_blocks(each, lambda b: map_goals(b, change))
         for each in code

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable as Function
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from lpe.program import builtins, library
 from lpe.program.calls import map_calls, modes_in
 from lpe.program.clauses import Clause, Directive
-from lpe.program.control import is_control, map_leaves
+from lpe.program.control import is_control, map_subgoals
 from lpe.program.database import Database
 from lpe.program.loading.directives import directive, loads
 from lpe.program.modules import Modes
@@ -21,7 +20,7 @@ from lpe.terms import (
     NIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -66,17 +65,17 @@ class Qualifier:
         def finished(body: Term) -> Term:
             body = map_calls(body, self._modes, _revealed)
             # Only at the top: a built-in might show its goal, in an error or to a handler.
-            body = map_leaves(body, self._original)
+            body = map_subgoals(body, self._original)
             body = map_calls(body, self._modes, self._goal)
             # Generalisation can make data of a closure.
-            closures = (t.name for t in subterms(body) if isinstance(t, Callable))
+            closures = (t.name for t in subterms(body) if isinstance(t, CallableTerm))
             return self.anywhere(body) if any(n.startswith(_ELSEWHERE) for n in closures) else body
 
         clause = replace(
             clause, body=finished(clause.body), guard=clause.guard and finished(clause.guard)
         )
         for term in subterms(clause.term):
-            if isinstance(term, Callable):
+            if isinstance(term, CallableTerm):
                 self._note_module(term)
         return self._in_any_module(clause, is_entry) if self._is_anywhere else clause
 
@@ -87,7 +86,7 @@ class Qualifier:
     def anywhere(self, term: Term) -> Term:
         """For code that holds goals as data, as a generating extension does."""
 
-        def renamed(part: Callable, args: tuple[Term, ...]) -> Term:
+        def renamed(part: CallableTerm, args: tuple[Term, ...]) -> Term:
             self._note_module(part)
             name = part.name
             if name.startswith(_ELSEWHERE):
@@ -128,16 +127,16 @@ class Qualifier:
             if spec not in loaded
         ]
 
-    def _modes(self, goal: Callable) -> Modes:
+    def _modes(self, goal: CallableTerm) -> Modes:
         key = indicator(goal)
         return () if key in self.own or split_name(goal.name)[0] else self.database.modes(goal)
 
     def _original(self, goal: Term) -> Term:
-        if isinstance(goal, Callable) and indicator(goal) in self.renamed:
+        if isinstance(goal, CallableTerm) and indicator(goal) in self.renamed:
             return struct(self.renamed[indicator(goal)], *goal.args)
         return goal
 
-    def _goal(self, goal: Callable) -> Term:
+    def _goal(self, goal: CallableTerm) -> Term:
         key, args = indicator(goal), goal.args
         if key in self.own:
             return goal
@@ -177,7 +176,7 @@ class Qualifier:
         hidden = auxiliary or (found.origin != "user" and not found.exported)
         return hidden and not self.database.opacity(key) and bool(self.database.clauses(key))
 
-    def _note_module(self, term: Callable) -> None:
+    def _note_module(self, term: CallableTerm) -> None:
         pair = arguments(term, ":", 2)
         module = pair[0].name if pair and type(pair[0]) is Atom else split_name(term.name)[0]
         if module and (spec := self.database.program.modules.spec_of(module)):
@@ -191,7 +190,7 @@ class Qualifier:
         body = _with_module(clause.body, here)
         if head is clause.head and body is clause.body:
             return clause
-        assert isinstance(head, Callable)
+        assert isinstance(head, CallableTerm)
         return replace(clause, head=head, body=conjoin([struct("context_module", here), body]))
 
 
@@ -199,22 +198,22 @@ def _with_module(term: Term, module: Var) -> Term:
     def is_users(part: Term) -> bool:
         return (arguments(part, ":", 2) or (None,))[0] is _USER
 
-    def changed(part: Callable, args: tuple[Term, ...]) -> Term:
+    def changed(part: CallableTerm, args: tuple[Term, ...]) -> Term:
         return Struct(part.name, (module, *args[1:]) if is_users(part) else args) if args else part
 
     return _rebuilt(term, changed) if any(map(is_users, subterms(term))) else term
 
 
-def _rebuilt(term: Term, build: Function[[Callable, tuple[Term, ...]], Term]) -> Term:
+def _rebuilt(term: Term, build: Callable[[CallableTerm, tuple[Term, ...]], Term]) -> Term:
     """From the leaves up: `build` gets each callable part, and what its arguments have become."""
     done: dict[int, Term] = {}
     for part in sorted(subterms(term), key=lambda part: part.size):
-        if isinstance(part, Callable):
+        if isinstance(part, CallableTerm):
             done[id(part)] = build(part, tuple([done.get(id(arg), arg) for arg in part.args]))
     return done.get(id(term), term)
 
 
-def _revealed(goal: Callable) -> Term:
+def _revealed(goal: CallableTerm) -> Term:
     """Undoes `as_it_is`."""
     module, name = split_name(goal.name)
     return struct(name, *goal.args) if module == "" else goal

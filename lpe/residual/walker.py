@@ -259,7 +259,7 @@ class Walker:
         facts.touch(goal)
         if builtin.binds:
             facts.differing.clear()
-        for arg, kind in zip(goal.args, builtin.leaves, strict=False):
+        for arg, kind in zip(goal.args, builtin.kinds_after, strict=False):
             facts.narrow(arg, kind | OPEN)
         facts.learn(goal, True)
         return builtin.succeeds

@@ -14,11 +14,11 @@ from itertools import islice
 from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Alarm, Call, Generalization, Leaf, UnfoldingRule
 from lpe.engine.record import Node, Run
-from lpe.program.control import map_leaves, skeleton
+from lpe.program.control import map_subgoals, skeleton
 from lpe.terms import (
     Atom,
     Constant,
-    Embedding,
+    EmbeddingTest,
     Int,
     Number,
     Struct,
@@ -217,7 +217,7 @@ def overspent(run: Run) -> bool:
 
 
 def _embeds(ancestor: Node, node: Node, numbers: bool) -> bool:
-    embedding = Embedding(_alike if numbers else same_symbol)
+    embedding = EmbeddingTest(_alike if numbers else same_symbol)
     pairs = zip(ancestor.atoms, node.atoms, strict=True)
     found = all(embedding.embeds(small, large) for small, large in pairs)
     node.run.counts.comparisons += embedding.work
@@ -257,7 +257,7 @@ def _without_long_lists(goal: Term) -> Term:
         return struct(term.name, *map(argument, term.args)) if term.args else term
 
     assert type(goal) is Struct
-    return Struct(goal.name, tuple(map_leaves(each, atom) for each in goal.args))
+    return Struct(goal.name, tuple(map_subgoals(each, atom) for each in goal.args))
 
 
 @dataclass(frozen=True)
@@ -303,7 +303,7 @@ class OnDemand:
 def outgrows(atoms: Sequence[Term], parent: Node) -> bool:
     """Whether a shorter conjunction on the branch embeds in this one, literal by literal."""
     shapes = [skeleton(atom) for atom in atoms]
-    embedding = Embedding(_alike)
+    embedding = EmbeddingTest(_alike)
     for ancestor in (parent, *islice(parent.branch, 100)):
         later = iter(zip(shapes, atoms, strict=True))
         if 1 < len(ancestor.atoms) < len(atoms) and all(

@@ -6,7 +6,7 @@ from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from lpe.engine.record import BRANCH, Node
-from lpe.program.control import map_leaves
+from lpe.program.control import map_subgoals
 from lpe.program.rules import symbol
 from lpe.strategies.orders import strictly_more_general
 from lpe.strategies.signature import placed_arguments, signature_of
@@ -56,7 +56,7 @@ class Embedding(Order):
             return couples(a, b) and not self._spares(a, b, payer)
 
         charge(payer, VISIT)
-        return all(map(embedding.Embedding(counted).embeds, small, large))
+        return all(map(embedding.EmbeddingTest(counted).embeds, small, large))
 
     def _spares(self, small: Term, large: Term, payer: Selected) -> bool:
         # An instance is no smaller, so it has no room to dive, and only coupling needs the test.
@@ -103,7 +103,7 @@ class OpenEmbedding(Embedding):
     def embeds(self, small: Sequence[Term], large: Sequence[Term], payer: Selected) -> bool:
         # The arguments of a new functor do not count, so they must not count in its size.
         hide = signature_of(payer).hide_arguments
-        return super().embeds([map_leaves(atom, hide) for atom in small], large, payer)
+        return super().embeds([map_subgoals(atom, hide) for atom in small], large, payer)
 
     def _spares(self, small: Term, large: Term, payer: Selected) -> bool:
         if large.ground or type(small) is not Struct:
@@ -171,7 +171,7 @@ def tree_embeds(earlier: Node, later: Node) -> bool:
 def _choice_embeds(small: Hashable, large: Hashable, payer: Node) -> bool:
     if type(small) is not Struct or type(large) is not Struct or small.name != BRANCH:
         return small == large
-    test = embedding.Embedding(embedding.same_symbol)
+    test = embedding.EmbeddingTest(embedding.same_symbol)
     found = test.embeds(small, large)
     charge(payer, test.work)
     return found

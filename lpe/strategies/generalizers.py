@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lpe.engine.protocols import Alarm, Generalization
 from lpe.engine.record import Node
-from lpe.program.control import map_leaves
+from lpe.program.control import map_subgoals
 from lpe.strategies.embeddings import tree_embeds
 from lpe.terms import Struct, Term, Var, match, msg, substitute
 
@@ -56,7 +56,7 @@ class OneVersion:
 
 
 def _cut_goal(node: Node, depth: int) -> Term:
-    atoms = [map_leaves(atom, lambda call: _cut(call, depth)) for atom in node.atoms]
+    atoms = [map_subgoals(atom, lambda call: _cut(call, depth)) for atom in node.atoms]
     return Struct(node.term.name, tuple(atoms))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from lpe.engine.protocols import Alarm
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.rules import symbol
 from lpe.strategies.signature import signature_of
 from lpe.strategies.whistles import VISIT, Criterion, Selected, charge
@@ -100,7 +100,7 @@ class WellFounded(Criterion):
 
 
 def _argument_sizes(goal: Selected) -> list[int]:
-    calls = [call for atom in goal.atoms for call in leaves(atom) if type(call) is Struct]
+    calls = [call for atom in goal.atoms for call in subgoals(atom) if type(call) is Struct]
     return [arg.size for call in calls for arg in call.args]
 
 

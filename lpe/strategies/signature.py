@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from lpe.engine.record import Node
 from lpe.program.clauses import Clause
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.rules import symbol
 from lpe.strategies.whistles import Selected
 from lpe.terms import NIL, TRUE, Atom, Number, Struct, Term, make_list, subterms
@@ -62,7 +62,7 @@ class Signature:
 
 def placed_arguments(atoms: Iterable[Term]) -> list[tuple[Hashable, Term]]:
     """Each argument of each call, with its predicate and position."""
-    calls = [call for atom in atoms for call in leaves(atom) if type(call) is Struct]
+    calls = [call for atom in atoms for call in subgoals(atom) if type(call) is Struct]
     return [((symbol(call), at), arg) for call in calls for at, arg in enumerate(call.args)]
 
 

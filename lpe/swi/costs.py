@@ -47,7 +47,7 @@ LEAST = Cost("finished", 0, seconds=0.002, frames=32 << 10, terms=256 << 10)
 
 
 @dataclass(frozen=True)
-class Part:
+class Growable:
     """A number, or with a `layer` a term of which that outer layer can be repeated."""
 
     place: Place
@@ -177,10 +177,10 @@ def _excess(old: Cost, new: Cost, earlier: tuple[Cost, Cost] | None = None) -> s
 
 def _candidates(
     goals: Sequence[Term], queries: Sequence[Query]
-) -> Iterator[tuple[Term, Instance, list[Part]]]:
+) -> Iterator[tuple[Term, Instance, list[Growable]]]:
     """Every place gets its turn before any gets a second. Arguments also grow all together, as
     two lists that must be equally long have to."""
-    by_places: dict[object, list[tuple[Term, Instance, list[Part]]]] = {}
+    by_places: dict[object, list[tuple[Term, Instance, list[Growable]]]] = {}
     for query in queries:
         for number, goal in enumerate(goals):
             if (bindings := match(goal, query.term)) is None:
@@ -196,22 +196,22 @@ def _candidates(
         yield from filter(None, turn)
 
 
-def _parts(instance: Instance) -> list[Part]:
+def _parts(instance: Instance) -> list[Growable]:
     parts = []
     found: list[tuple[Place, Term]] = [((index,), term) for index, term in enumerate(instance)]
     for place, term in found:
         if type(term) is Int:
-            parts.append(Part(place, term))
+            parts.append(Growable(place, term))
         if type(term) is not Struct:
             continue
         hole, shape = Var(), (term.name, len(term.args))
         alike = [type(a) is Struct and (a.name, len(a.args)) == shape for a in term.args]
         if items := list_items(term)[0]:
-            parts.append(Part(place, term, hole, make_list(items, hole)))
+            parts.append(Growable(place, term, hole, make_list(items, hole)))
             alike = [False, True]
         elif any(alike):
             parts.append(
-                Part(place, term, hole, *replace_at((term,), (0, alike.index(True)), hole))
+                Growable(place, term, hole, *replace_at((term,), (0, alike.index(True)), hole))
             )
         if len(place) < DEPTH:
             found += [((*place, at), a) for at, a in enumerate(term.args) if not alike[at]]
@@ -222,7 +222,7 @@ def _filled(goal: Term, instance: Instance) -> Term:
     return substitute(goal, dict(zip(variables(goal), instance, strict=True)))
 
 
-def _described(pair: Pair, goal: Term, instance: Instance, parts: list[Part], size: int) -> str:
+def _described(pair: Pair, goal: Term, instance: Instance, parts: list[Growable], size: int) -> str:
     for part in parts:
         if part.layer is None:
             instance = replace_at(instance, part.place, Int(size))

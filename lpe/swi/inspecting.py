@@ -25,7 +25,7 @@ from lpe.terms import (
     NIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     Struct,
@@ -192,7 +192,7 @@ def _about(question: str, module: str, key: Indicator) -> Term:
 
 
 def _name(term: Term) -> str:
-    assert isinstance(term, Callable)
+    assert isinstance(term, CallableTerm)
     return term.name
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from lpe.terms import NIL, Atom, Callable, Int, Struct, Term, struct
+from lpe.terms import NIL, Atom, CallableTerm, Int, Struct, Term, struct
 
 NIL_FUNCTOR = "\uffff[]"
 """The name of `[](a)`, which is not `'[]'(a)`."""
@@ -46,7 +46,7 @@ def qualified_name(module: str, name: str) -> str:
     return f"{QUALIFIED}{module}\uffff{name}"
 
 
-def as_it_is(goal: Callable) -> Callable:
+def as_it_is(goal: CallableTerm) -> CallableTerm:
     """The goal under a name that is written the same, but that means nothing to the engine."""
     return (
         goal

@@ -16,6 +16,7 @@ from lpe.terms import (
     CONS,
     NIL,
     Atom,
+    CallableTerm,
     Float,
     Int,
     Number,
@@ -26,7 +27,6 @@ from lpe.terms import (
     list_items,
     struct,
 )
-from lpe.terms import Callable as Goal
 
 MAX_SYMBOLS = 50_000_000
 """A term that shares subterms can be small in memory and too large to write."""
@@ -80,7 +80,7 @@ def pieces(term: Term, syntax: Syntax, name_of: Callable[[Var], str], priority: 
             text = top
         else:
             term, priority = top
-            if isinstance(term, Goal) and term.name.startswith(QUALIFIED):
+            if isinstance(term, CallableTerm) and term.name.startswith(QUALIFIED):
                 term = spelt_out(term)
             if type(term) is Struct:
                 stack += _compound(term, priority, syntax)[::-1]
@@ -104,7 +104,7 @@ def pieces(term: Term, syntax: Syntax, name_of: Callable[[Var], str], priority: 
     return out
 
 
-def spelt_out(goal: Goal) -> Term:
+def spelt_out(goal: CallableTerm) -> Term:
     """A goal whose name holds its module, as `module:goal`."""
     module, name = split_name(goal.name)
     plain = struct(name, *goal.args)

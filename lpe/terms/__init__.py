@@ -1,6 +1,6 @@
 """Terms, unification, instance, most specific generalisation and embedding."""
 
-from lpe.terms.embedding import Embedding, embeds
+from lpe.terms.embedding import EmbeddingTest, embeds
 from lpe.terms.generalization import msg
 from lpe.terms.term import (
     CONS,
@@ -9,7 +9,7 @@ from lpe.terms.term import (
     NIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Constant,
     Float,
     Indicator,
@@ -46,9 +46,9 @@ __all__ = [
     "NIL",
     "TRUE",
     "Atom",
-    "Callable",
+    "CallableTerm",
     "Constant",
-    "Embedding",
+    "EmbeddingTest",
     "Float",
     "Indicator",
     "Int",

@@ -27,7 +27,7 @@ def same_symbol(small: Term, large: Term) -> bool:
     return type(large) is Var if type(small) is Var else small == large
 
 
-class Embedding:
+class EmbeddingTest:
     """One question of embedding, with its memo table. `work` counts the pairs compared."""
 
     def __init__(self, couples: Couples = same_symbol) -> None:
@@ -101,4 +101,4 @@ class Embedding:
 
 
 def embeds(small: Term, large: Term, couples: Couples = same_symbol) -> bool:
-    return Embedding(couples).embeds(small, large)
+    return EmbeddingTest(couples).embeds(small, large)

@@ -195,7 +195,7 @@ def _from_rows(rows: list[tuple[str, list[Term | int]]]) -> Struct:
     return built[-1]
 
 
-Callable = Atom | Struct
+CallableTerm = Atom | Struct
 """What can be a goal. Both have `name` and `args`."""
 
 NIL: Atom = object.__new__(Atom)
@@ -205,12 +205,12 @@ CONS = "[|]"
 TRUE, FAIL, CUT = Atom("true"), Atom("fail"), Atom("!")
 
 
-def struct(name: str, *args: Term) -> Callable:
+def struct(name: str, *args: Term) -> CallableTerm:
     """`name(args...)`, or the atom if there are none."""
     return Struct(name, args) if args else Atom(name)
 
 
-def indicator(goal: Callable) -> Indicator:
+def indicator(goal: CallableTerm) -> Indicator:
     return goal.name, len(goal.args)
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lpe.engine.protocols import Alarm
 from lpe.engine.record import Decision, Node
-from lpe.terms import Embedding, Number, Struct, Term, Var, match, resolve, variables
+from lpe.terms import EmbeddingTest, Number, Struct, Term, Var, match, resolve, variables
 from lpe.terms.embedding import Path, same_symbol
 from lpe.views.diagram import Fact, Line, Span
 from lpe.views.terms import Part, Printer
@@ -74,7 +74,9 @@ def contrast(
             """The clearest embedding takes a variable to itself, where it can."""
             return a is b if type(a) is Var and a in shared else same_symbol(a, b)
 
-        tries = (Embedding(each).witness(small, large) for each in (itself, same_symbol, _alike))
+        tries = (
+            EmbeddingTest(each).witness(small, large) for each in (itself, same_symbol, _alike)
+        )
         witness = next(filter(None, tries), None)
     left = printer.part(small, "embedded" if witness else "")
     right = printer.part(large, "differs" if witness else "")

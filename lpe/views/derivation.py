@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -12,14 +11,14 @@ from typing import NamedTuple
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.clauses import Program
-from lpe.program.control import as_body, if_then_else, leaves
+from lpe.program.control import as_body, if_then_else, subgoals
 from lpe.program.rules import Procedure, Rule, symbol
 from lpe.terms import (
     CUT,
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Struct,
     Substitution,
     Term,
@@ -71,7 +70,7 @@ class _Choice(NamedTuple):
     """`enter` makes the bindings of a branch, and gives its goals; False if it does not unify."""
 
     title: str
-    enter: Function[[], _Goals | bool]
+    enter: Callable[[], _Goals | bool]
     rule: Rule | None = None
 
 
@@ -220,13 +219,15 @@ class Derivation:
             doubt=total.doubt if total.doubt < level else NO_CUT,
         )
 
-    def _collects(self, goal: Callable) -> bool:
+    def _collects(self, goal: CallableTerm) -> bool:
         if indicator(goal) != ("aggregate_all", 3):
             return indicator(goal) == ("findall", 3)
         spec = self.store.deref(goal.args[0])
         return isinstance(spec, Atom | Struct) and indicator(spec) in _AGGREGATES
 
-    def _inner(self, goal: Callable, goals: _Goals, at: int, level: int, scope: _Scope) -> _Signal:
+    def _inner(
+        self, goal: CallableTerm, goals: _Goals, at: int, level: int, scope: _Scope
+    ) -> _Signal:
         """Negation and `findall/3`: a tree of their own decides how the main one goes on."""
         assert goals is not None
         vertex, negation = self.vertices[at], len(goal.args) == 1
@@ -256,7 +257,9 @@ class Derivation:
             at, level, scope, [_Choice(title, partial(self._unify, *pair, goals[2]))]
         )
 
-    def _catch(self, goal: Callable, rest: _Goals, at: int, level: int, scope: _Scope) -> _Signal:
+    def _catch(
+        self, goal: CallableTerm, rest: _Goals, at: int, level: int, scope: _Scope
+    ) -> _Signal:
         protected, catcher, recovery = goal.args
         marker = _Marker(level, soft=False)
         try:
@@ -277,7 +280,7 @@ class Derivation:
         after = self._branch(at, level, scope, [_Choice("caught", enter)])
         return after._replace(doubt=min(after.doubt, signal.doubt))
 
-    def _resolve(self, goal: Callable, level: int, rest: _Goals, rule: Rule) -> _Goals | bool:
+    def _resolve(self, goal: CallableTerm, level: int, rest: _Goals, rule: Rule) -> _Goals | bool:
         renaming: Substitution = {}
         if self.store.unify_head(rule.head, goal, renaming) is None:
             return False
@@ -333,7 +336,7 @@ def _reach(goals: _Goals) -> int:
         (
             barrier
             for goal, barrier in _each(goals)
-            if (goal.soft if isinstance(goal, _Marker) else any(g is CUT for g in leaves(goal)))
+            if (goal.soft if isinstance(goal, _Marker) else any(g is CUT for g in subgoals(goal)))
         ),
         default=NO_CUT,
     )

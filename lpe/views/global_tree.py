@@ -9,7 +9,7 @@ from textwrap import shorten
 from lpe.engine.record import Decision, Node, Step
 from lpe.online import Outcome
 from lpe.program.clauses import Program
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.library import plain_name
 from lpe.syntax.writer import quote_atom
 from lpe.terms import Atom, Struct, Term, indicator
@@ -48,7 +48,7 @@ def steps_of(node: Node) -> Iterator[Step]:
 
 def calls_program(goal: Term, program: Program) -> bool:
     """Whether the goal calls a predicate whose clauses could have been unfolded."""
-    keys = (indicator(leaf) for leaf in leaves(goal) if isinstance(leaf, Atom | Struct))
+    keys = (indicator(leaf) for leaf in subgoals(goal) if isinstance(leaf, Atom | Struct))
     found = map(program.definition, keys)
     return any(each and each.origin == "user" and not each.opaque for each in found)
 
@@ -57,7 +57,7 @@ def called(atoms: Iterable[Term]) -> list[str]:
     keys = (
         indicator(leaf)
         for atom in atoms
-        for leaf in leaves(atom)
+        for leaf in subgoals(atom)
         if isinstance(leaf, Atom | Struct)
     )
     return [f"{plain_name(name)}/{arity}" for name, arity in dict.fromkeys(keys)]

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 from lpe.engine.store import Store
 from lpe.program.builtins import ASSUMED_FLAGS
 from lpe.program.clauses import Directive, Program
-from lpe.program.control import as_body, is_callable, is_control, leaves, with_arguments
+from lpe.program.control import as_body, is_callable, is_control, subgoals, with_arguments
 from lpe.program.database import Database
 from lpe.program.loading.directives import unqualified
 from lpe.program.opacity import Opaque
@@ -25,7 +25,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     String,
@@ -105,11 +105,11 @@ class Oracle:
         if arguments(term, ":", 2):
             raise Unknown("it calls into a module that is not known")
         goal = with_arguments(term, extra)
-        if goal is None or not all(type(g) is Var or is_callable(g) for g in leaves(goal)):
+        if goal is None or not all(type(g) is Var or is_callable(g) for g in subgoals(goal)):
             raise _error(Struct("type_error", (Atom("callable"), goal or term)))
         return as_body(self.database.link(goal, module))
 
-    def meaning(self, goal: Callable) -> Term | Procedure | Solutions:
+    def meaning(self, goal: CallableTerm) -> Term | Procedure | Solutions:
         """A body that does the same, or the clauses to try, or the solutions."""
         key = indicator(goal)
         if not self.is_library(key):
@@ -142,7 +142,7 @@ class Oracle:
             )
         return procedure
 
-    def _tabled(self, goal: Callable) -> Solutions:
+    def _tabled(self, goal: CallableTerm) -> Solutions:
         key = indicator(goal)
         text = None if self._flag else excerpt(key, self.database, self._procedure)
         if text is None:
@@ -152,7 +152,7 @@ class Oracle:
         goal = struct(goal.name, *map(self.store.resolve, goal.args))
         return self._ask(goal)._replace(label="from the table")
 
-    def _builtin(self, goal: Callable) -> Term | Procedure | Solutions:
+    def _builtin(self, goal: CallableTerm) -> Term | Procedure | Solutions:
         key, database = indicator(goal), self.database
         if self._flag is not None:
             raise Unknown(f"the flag {self._flag} may change what {shown_key(key)} does")
@@ -183,7 +183,7 @@ class Oracle:
             raise _error(Struct("existence_error", (Atom("procedure"), culprit)))
         raise Unknown(f"{shown_key(key)} may have effects, so it is not run")
 
-    def _ask(self, goal: Callable) -> Solutions:
+    def _ask(self, goal: CallableTerm) -> Solutions:
         if goal.size > LARGEST_GOAL:
             raise Unknown("the goal is too large")
         self._session = self._session or Session()
@@ -205,7 +205,7 @@ class Oracle:
         return Solutions(equations, outcome.more)
 
 
-def _is_plain_output(goal: Callable) -> bool:
+def _is_plain_output(goal: CallableTerm) -> bool:
     """`format/2` can call goals, by `~@`."""
     text = goal.args[0]
     if goal.name != "format":

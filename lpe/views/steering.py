@@ -8,8 +8,7 @@ leaf has a step of its own, so to unfold one is to select it.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable as Function
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -77,7 +76,7 @@ def _is_most_general(atom: Term) -> bool:
     return type(atom) is not Struct or list(atom.args) == variables(atom)
 
 
-def _place(node: Node, literal: BodyLiteral, resolve: Function[[Term], Term]) -> Hashable:
+def _place(node: Node, literal: BodyLiteral, resolve: Callable[[Term], Term]) -> Hashable:
     """The same for a call in every replay, whatever is chosen on other branches."""
     state = resolve(Struct("", (node.term, literal.term)))
     return node.goal.key, literal.site, literal.parent and literal.parent.depth, variant_key(state)
@@ -204,7 +203,7 @@ class Steering:
         except Refusal:
             return Options([], "", "")
         actions, why = [], ""
-        tried: list[Function[[Steering, int, int], object]] = [Steering.unfold, Steering.stop]
+        tried: list[Callable[[Steering, int, int], object]] = [Steering.unfold, Steering.stop]
         for action in tried:
             try:
                 action(copy(self), node, position)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
@@ -11,11 +10,11 @@ from lpe.engine.scopes import SCOPES
 from lpe.online import Outcome
 from lpe.program import builtins, library
 from lpe.program.calls import goals_of
-from lpe.program.control import is_control, leaves
+from lpe.program.control import is_control, subgoals
 from lpe.program.rules import Site
 from lpe.residual.comments import shown, shown_key
 from lpe.syntax.reserved import split_name
-from lpe.terms import Callable, Struct, Term, Var, conjoin, indicator, variables
+from lpe.terms import CallableTerm, Struct, Term, Var, conjoin, indicator, variables
 
 Reason = tuple[str, str | None]
 """What happened to a goal, and what would help."""
@@ -29,7 +28,7 @@ def stops(outcome: Outcome, node: Node) -> Iterator[str]:
         if not literals or step.action not in ("keep", "stop"):
             continue
         goal = current(literals[0].term)
-        assert isinstance(goal, Callable)
+        assert isinstance(goal, CallableTerm)
         if step.action == "keep":
             reason = _kept(outcome, goal)
         else:
@@ -68,7 +67,7 @@ def _closed(step: Step) -> Reason | None:
 
 
 def _joined(
-    outcome: Outcome, step: Step, literals: list[BodyLiteral], current: Function[[Term], Term]
+    outcome: Outcome, step: Step, literals: list[BodyLiteral], current: Callable[[Term], Term]
 ) -> Reason | None:
     """A residual call picks among static results, and the goals after it cannot tell which."""
     callee = step.decision and step.decision.node
@@ -91,11 +90,11 @@ def _joined(
 
 def _steers(outcome: Outcome, body: Term) -> bool:
     """Whether knowing more of its arguments could decide something."""
-    keys = [indicator(goal) for goal in leaves(body) if isinstance(goal, Callable)]
+    keys = [indicator(goal) for goal in subgoals(body) if isinstance(goal, CallableTerm)]
     return any(key[0] == "call" or not outcome.database.is_library(key) for key in keys)
 
 
-def _kept(outcome: Outcome, goal: Callable) -> Reason | None:
+def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
     database, key = outcome.database, indicator(goal)
     module, name = split_name(goal.name)
     if is_control(goal) or name in _CONTROL or (name == "=" and module is None):
@@ -123,7 +122,7 @@ def _kept(outcome: Outcome, goal: Callable) -> Reason | None:
     return _library_call(outcome, goal, builtin)
 
 
-def _not_unfolded(outcome: Outcome, goal: Callable) -> Reason | None:
+def _not_unfolded(outcome: Outcome, goal: CallableTerm) -> Reason | None:
     key = indicator(goal)
     if outcome.run.exhausted:
         return None
@@ -138,14 +137,14 @@ def _not_unfolded(outcome: Outcome, goal: Callable) -> Reason | None:
     return "stays, because its head may make a cyclic term", None
 
 
-def _library_call(outcome: Outcome, goal: Callable, builtin: builtins.Builtin) -> Reason | None:
+def _library_call(outcome: Outcome, goal: CallableTerm, builtin: builtins.Builtin) -> Reason | None:
     key = library.plain_name(goal.name), len(goal.args)
     static = [arg for arg in goal.args if type(arg) is not Var]
     if not static or not builtin.succeeds:
         return None
     name = shown_key(key)
-    inside = (g for body, _ in goals_of(goal, builtin.meta) for g in leaves(body))
-    if any(isinstance(each, Callable) and _steers(outcome, each) for each in inside):
+    inside = (g for body, _ in goals_of(goal, builtin.meta) for g in subgoals(body))
+    if any(isinstance(each, CallableTerm) and _steers(outcome, each) for each in inside):
         return (
             f"keeps the original of its goal, because lpe does not enter {name} here",
             "specialise that goal too, with another --goal",

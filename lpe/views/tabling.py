@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable as Function
+from collections.abc import Callable
 
 from lpe.program.clauses import Directive
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.syntax import write_clause
-from lpe.terms import CUT, Callable, Indicator, Struct, Term, indicator, subterms
+from lpe.terms import CUT, CallableTerm, Indicator, Struct, Term, indicator, subterms
 
 _PASSING_ON = {"findall", "forall", "once", "ignore", "not", "call", "aggregate_all"}
 """They have no effects but those of their goals."""
@@ -24,7 +24,7 @@ def table_directive(key: Indicator, database: Database) -> Term | None:
 
 
 def excerpt(
-    start: Indicator, database: Database, is_plain: Function[[Indicator], object]
+    start: Indicator, database: Database, is_plain: Callable[[Indicator], object]
 ) -> str | None:
     """The text of all that the predicate may call. None if any of it may have effects."""
     predicates = database.program.predicates
@@ -38,9 +38,9 @@ def excerpt(
             if clause.guard is not None:
                 return None
             text.append(write_clause(Struct(":-", (clause.head, clause.body))))
-            goals = list(leaves(clause.body))
+            goals = list(subgoals(clause.body))
             for goal in goals:
-                if not isinstance(goal, Callable):
+                if not isinstance(goal, CallableTerm):
                     return None
                 if (called := indicator(goal)) in predicates:
                     keys += [called] * (called not in keys)
@@ -51,7 +51,7 @@ def excerpt(
     return "".join(text)
 
 
-def _inner_goals(goal: Callable, database: Database) -> list[Term] | None:
+def _inner_goals(goal: CallableTerm, database: Database) -> list[Term] | None:
     """Those that a built-in runs. None if it may do more than that, and compute."""
     builtin = database.builtin(indicator(goal))
     if goal is CUT:
@@ -60,5 +60,5 @@ def _inner_goals(goal: Callable, database: Database) -> list[Term] | None:
         return None
     if goal.name in _PASSING_ON and set(builtin.meta) - {None} == {0}:
         pairs = zip(goal.args, builtin.meta, strict=True)
-        return [leaf for argument, mode in pairs if mode == 0 for leaf in leaves(argument)]
+        return [leaf for argument, mode in pairs if mode == 0 for leaf in subgoals(argument)]
     return None if builtin.effects or builtin.meta else []

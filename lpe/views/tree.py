@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Callable as Function
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,7 +47,7 @@ class Tree:
         vertices: list[Vertex],
         title: str,
         inputs: Sequence[AnyPath | None],
-        scene: Function[[], Scene],
+        scene: Callable[[], Scene],
     ) -> None:
         self.vertices = vertices
         self.title = title

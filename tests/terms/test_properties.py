@@ -8,7 +8,7 @@ from hypothesis import given
 from lpe.terms import (
     NIL,
     Atom,
-    Embedding,
+    EmbeddingTest,
     Float,
     Int,
     String,
@@ -83,7 +83,7 @@ def at(term, path):
 def test_embedding_is_the_textbook_relation(s, t, substitution):
     for large in (t, substitute(s, substitution), Struct("f", (t, s))):
         assert embeds(s, large) == textbook_embeds(s, large)
-        witness = Embedding().witness(s, large)
+        witness = EmbeddingTest().witness(s, large)
         assert (witness is not None) == textbook_embeds(s, large)
         if witness:
             assert len({there for _, there in witness}) == s.size

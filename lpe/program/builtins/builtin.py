@@ -55,7 +55,7 @@ class Builtin(NamedTuple):
     """It has at most one answer, and leaves no choice point that anyone could notice."""
     succeeds: bool = True
     """False for `throw/1` and its like."""
-    leaves: tuple[int, ...] = ()
+    kinds_after: tuple[int, ...] = ()
     """The kinds of its arguments after success; empty if nothing is known."""
     meta: tuple[int | str | None, ...] = ()
     """As in `meta_predicate`: for each argument the number of arguments added to call it, or "^",

@@ -7,7 +7,7 @@ from functools import partial
 from lpe.program.builtins.builtin import Evaluator, Knowledge
 from lpe.program.builtins.expressions import partial_evaluate
 from lpe.program.builtins.goals import Args, equal, is_unbound
-from lpe.terms import Callable, Indicator, Int, Struct, Term, Var, indicator, subterms
+from lpe.terms import CallableTerm, Indicator, Int, Struct, Term, Var, indicator, subterms
 
 _TOTAL = {("+", 2), ("-", 2), ("*", 2), ("-", 1), ("abs", 1), ("min", 2), ("max", 2)}
 """CLP(FD) has these as `is/2` has them. Its division by zero fails, and raises no error."""
@@ -16,7 +16,9 @@ _RELATIONS = {"#=": "=:=", "#\\=": "=\\=", "#<": "<", "#>": ">", "#=<": "=<", "#
 
 def _value(expression: Term, knowledge: Knowledge) -> Int | None:
     for part in subterms(expression):
-        if type(part) is not Int and not (isinstance(part, Callable) and indicator(part) in _TOTAL):
+        if type(part) is not Int and not (
+            isinstance(part, CallableTerm) and indicator(part) in _TOTAL
+        ):
             return None
     value = partial_evaluate(expression, knowledge)
     return value if type(value) is Int else None

@@ -56,7 +56,7 @@ def _is_named(term: Term) -> bool:
     return type(term) is Atom and term is not NIL
 
 
-def _leaves(body: Term) -> list[Term]:
+def _subgoals(body: Term) -> list[Term]:
     """What the connectives of a goal or of a grammar body join."""
     found, stack, seen = [], [body], set()
     while stack:
@@ -72,7 +72,7 @@ def _leaves(body: Term) -> list[Term]:
 
 
 def _is_plain_goal(goal: Term) -> bool:
-    return all(map(_is_named, _leaves(goal)))
+    return all(map(_is_named, _subgoals(goal)))
 
 
 def _apply(args: Args, knowledge: Knowledge) -> Term | None:
@@ -173,7 +173,7 @@ def _is_plain_grammar_leaf(leaf: Term) -> bool:
 def _call_dcg(args: Args, knowledge: Knowledge) -> Term | None:
     body, start, rest = args
     # An unknown part is translated at run time, when it may turn out to be a cut or no goal.
-    if not all(map(_is_plain_grammar_leaf, _leaves(body))) or arguments(body, "*->", 2):
+    if not all(map(_is_plain_grammar_leaf, _subgoals(body))) or arguments(body, "*->", 2):
         return None
     if pair := arguments(body, ":", 2):
         inside = _call_dcg((pair[1], start, rest), knowledge)

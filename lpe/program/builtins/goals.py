@@ -11,7 +11,7 @@ from lpe.terms import (
     NIL,
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Int,
     String,
     Struct,
@@ -158,7 +158,7 @@ def checked(
     return guarded(unifications, call)
 
 
-def matching(head: Callable, patterns: dict[Term, Term]) -> tuple[Callable, list[Term]]:
+def matching(head: CallableTerm, patterns: dict[Term, Term]) -> tuple[CallableTerm, list[Term]]:
     """The head as variables, and the tests that match it without binding."""
     tests: list[Term] = []
     repeats: list[Term] = []  # These come last, so that a rule begins with what can be indexed.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from lpe.program.builtins.builtin import Hazard
 from lpe.program.builtins.goals import names
 from lpe.program.builtins.text import text_of
-from lpe.terms import NIL, Callable, Indicator, Struct, Term, Var, arguments, list_items
+from lpe.terms import NIL, CallableTerm, Indicator, Struct, Term, Var, arguments, list_items
 
 MODULE_SENSITIVE = names(
     "format write_term op current_op push_op push_operators debug portray_clause sformat "
@@ -85,7 +85,7 @@ def hazard_of(indicator: Indicator, library: str) -> Hazard | None:
     return _LIBRARIES.get(library) or _HAZARDS.get(indicator[0])
 
 
-def calls_unknown(goal: Callable) -> bool:
+def calls_unknown(goal: CallableTerm) -> bool:
     """Whether a goal of the table may call a predicate that its `meta` arguments do not show:
     through `~@`, a goal among its options, or the body of a rule that it asserts."""
     name, args = goal.name, goal.args
@@ -108,7 +108,7 @@ def calls_unknown(goal: Callable) -> bool:
     return name in _RUN_ANYTHING and (name, len(args)) != ("term_string", 2)
 
 
-def runs_hooks(goal: Callable) -> bool:
+def runs_hooks(goal: CallableTerm) -> bool:
     """Whether it may call `portray/1`, or the rules for messages."""
     position = _FORMAT_POSITION.get((goal.name, len(goal.args)))
     if position is not None:
@@ -116,7 +116,7 @@ def runs_hooks(goal: Callable) -> bool:
     return goal.name in _RUN_HOOKS
 
 
-def sees_its_caller(goal: Callable) -> bool:
+def sees_its_caller(goal: CallableTerm) -> bool:
     """Whether a goal of the table depends on its module other than through goals that it takes."""
     if (goal.name, len(goal.args)) in _FORMAT_POSITION:
         return calls_unknown(goal)

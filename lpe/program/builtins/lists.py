@@ -118,7 +118,7 @@ def _memberchk(args: Args, knowledge: Knowledge) -> Term | None:
     return goal
 
 
-class _Undecided(Exception):
+class _UnknownOrder(Exception):
     """The order of two keys depends on the instance."""
 
 
@@ -134,7 +134,7 @@ def sort_terms(
     def compare(left: Term, right: Term) -> int:
         sign = standard_order(key(left), key(right), knowledge)
         if sign is None:
-            raise _Undecided
+            raise _UnknownOrder
         return direction * sign
 
     try:
@@ -144,7 +144,7 @@ def sort_terms(
             for i, item in enumerate(ordered)
             if not (unique and i and compare(ordered[i - 1], item) == 0)
         ]
-    except _Undecided:
+    except _UnknownOrder:
         return None
 
 

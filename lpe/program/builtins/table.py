@@ -91,7 +91,7 @@ def lookup(indicator: Indicator) -> Builtin | None:
     properties = rows("properties.txt").get(f"{name}/{arity}")
     if properties is None:
         return builtin
-    words, _, leaves = properties.partition(" : ")
+    words, _, after = properties.partition(" : ")
     flags = words.split()
     return builtin._replace(
         effects="effects" in flags,
@@ -101,7 +101,7 @@ def lookup(indicator: Indicator) -> Builtin | None:
         succeeds="never" not in flags,
         selects="selects" in flags,
         shallow="shallow" in flags,
-        leaves=tuple(map(_kind, leaves.split())),
+        kinds_after=tuple(map(_kind, after.split())),
     )
 
 

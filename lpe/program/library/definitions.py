@@ -19,7 +19,7 @@ from lpe.syntax.reserved import split_name
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -33,7 +33,7 @@ _FILE_OF = {key: file for file, conditions in FILES.items() for key in condition
 _CONNECTIVES = frozenset({(",", 2), (";", 2), ("->", 2), ("\\+", 1)})
 
 
-class Definition(NamedTuple):
+class LibraryDefinition(NamedTuple):
     clauses: list[Clause]
     public: bool
     """SWI-Prolog has a predicate of this name, so a call can be left to it."""
@@ -53,36 +53,36 @@ def plain_name(name: str) -> str:
 
 
 @cache
-def definition(key: Indicator) -> Definition | None:
+def definition(key: Indicator) -> LibraryDefinition | None:
     """The clauses of a library predicate, or of a reserved name. They share their variables with
     every other caller, so rename them before use."""
     name, arity = key
     args = [Var() for _ in range(arity)]
     if file := _FILE_OF.get(key):
         clause = Clause(struct(name, *args), struct(RESERVED + name, *args))
-        return Definition([clause], True, FILES[file][key])
+        return LibraryDefinition([clause], True, FILES[file][key])
     if public := public_name(key):
         if file := _FILE_OF.get((public, arity)):
-            return Definition(_read(file)[key], False, FILES[file][public, arity])
+            return LibraryDefinition(_read(file)[key], False, FILES[file][public, arity])
         call = Struct(":", (Atom("system"), struct(public, *args)))
-        return Definition([Clause(struct(name, *args), call)], False, never)
+        return LibraryDefinition([Clause(struct(name, *args), call)], False, never)
     file = name.removeprefix(RESERVED).partition("$")[0]
     if name.startswith(RESERVED) and file in FILES and key in _read(file):
-        return Definition(_read(file)[key], False, always)
+        return LibraryDefinition(_read(file)[key], False, always)
     return None
 
 
 @cache
 def _read(file: str) -> dict[Indicator, list[Clause]]:
     path = Path(__file__).with_name(f"{file}.pl")
-    rules: list[tuple[Callable, Term]] = []
+    rules: list[tuple[CallableTerm, Term]] = []
     for term, _ in read_terms(path.read_text("utf-8"), file=path.name):
         rule = translate_rule(term) if arguments(term, "-->", 2) else term
         head, body = arguments(rule, ":-", 2) or (rule, TRUE)
         rules.append((_callable(head), body))
     helpers = {indicator(head) for head, _ in rules} - FILES[file].keys()
 
-    def reserved(goal: Callable) -> Callable:
+    def reserved(goal: CallableTerm) -> CallableTerm:
         key = indicator(goal)
         if key in _CONNECTIVES:
             return struct(goal.name, *(reserved(_callable(arg)) for arg in goal.args))
@@ -97,6 +97,6 @@ def _read(file: str) -> dict[Indicator, list[Clause]]:
     return predicates
 
 
-def _callable(term: Term) -> Callable:
+def _callable(term: Term) -> CallableTerm:
     assert isinstance(term, Atom | Struct)
     return term

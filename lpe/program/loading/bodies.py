@@ -10,7 +10,7 @@ from lpe.program.clauses import Clause
 from lpe.program.loading.directives import unqualified
 from lpe.syntax import Position, write_term
 from lpe.syntax.singletons import occurrences
-from lpe.terms import CONS, NIL, TRUE, Atom, Callable, Struct, Term, Var, arguments
+from lpe.terms import CONS, NIL, TRUE, Atom, CallableTerm, Struct, Term, Var, arguments
 
 Walk = Generator[Any, Term, Term]
 """A recursive function that yields its recursive calls to `run`, and so needs no Python stack."""
@@ -58,7 +58,7 @@ def compile_clause(term: Term, module: str, position: Position | None) -> tuple[
     head, owner = unqualified(head, context)
     if arguments(head, CONS, 2):
         raise ClauseError("a list is not a clause; to load files, write `:- [file].`")
-    if not isinstance(head, Callable) or head is NIL or (head.name, len(head.args)) == (":", 2):
+    if not isinstance(head, CallableTerm) or head is NIL or (head.name, len(head.args)) == (":", 2):
         raise ClauseError(f"{write_term(head)} cannot be the head of a clause")
     if (head.name, len(head.args)) in CONTROL or arguments(head, ":-", 2):
         raise ClauseError(

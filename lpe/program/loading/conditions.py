@@ -48,7 +48,7 @@ def decide(goal: Term, is_defined: Callable[[Indicator], bool]) -> bool | None:
 
 
 @dataclass
-class _Block:
+class _Conditional:
     position: Position
     active: bool = False  # The current branch may be loaded.
     settled: bool = False  # No later branch can be.
@@ -59,7 +59,7 @@ class Conditions:
     """The open blocks of one file."""
 
     def __init__(self) -> None:
-        self.blocks: list[_Block] = []
+        self.blocks: list[_Conditional] = []
         self.undecided = 0
 
     @property
@@ -71,7 +71,7 @@ class Conditions:
     ) -> Term | None:
         """Obeys one of the `CONDITIONALS`, and gives the directive that stays in its place."""
         if goal.name == "if":
-            self.blocks.append(_Block(position, settled=self.skipping))
+            self.blocks.append(_Conditional(position, settled=self.skipping))
         block = self.blocks[-1]
         if goal.name == "endif":
             self.blocks.pop()

@@ -24,7 +24,7 @@ from lpe.program.modules import Module, Modules
 from lpe.program.opacity import Opaque
 from lpe.syntax import Position, PrologSyntaxError, Reader, Syntax, translate_rule
 from lpe.syntax.operators import FLAG_VALUES
-from lpe.terms import Atom, Callable, Indicator, Struct, Term, Var, arguments, indicator
+from lpe.terms import Atom, CallableTerm, Indicator, Struct, Term, Var, arguments, indicator
 
 _UNDERSTOOD = {"module", "op", "record", "predicate_options", "encoding", "include", "style_check"}
 
@@ -97,7 +97,7 @@ def _may_be_expanded(modules: Modules, term: Term) -> bool:
 def _directive(modules: Modules, term: Term, position: Position, file: Path) -> Directive:
     item = Directive(term, position=position, file=file)
     goal = item.goal
-    if not isinstance(goal, Callable):
+    if not isinstance(goal, CallableTerm):
         return item
     found = loads(goal)
     understood = goal.name in _UNDERSTOOD or indicator(goal) in CONDITIONALS

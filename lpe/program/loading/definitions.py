@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lpe.program.builtins import is_protected
 from lpe.program.clauses import Clause, Directive
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.libraries import may_load_yall
 from lpe.program.loading.bodies import ClauseError, compile_clause, split_rule
 from lpe.program.loading.directives import DECLARATIONS, unqualified
@@ -20,7 +20,7 @@ from lpe.syntax import Position, translate_rule
 from lpe.terms import (
     TRUE,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -139,7 +139,7 @@ class Definitions:
         body = Struct(",", (clause.guard or TRUE, clause.body))
         if self.hooks.found and self.hooks.expands_goals(state.file.module.name, body):
             why |= Opaque.EXPANDED
-        if state.file.optimise and any(map(_is_debugging, leaves(body))):
+        if state.file.optimise and any(map(_is_debugging, subgoals(body))):
             why |= Opaque.OPTIMISED
         return why
 
@@ -202,7 +202,7 @@ def _is_dict_function(term: Term) -> bool:
 
 
 def _is_debugging(goal: Term) -> bool:
-    return isinstance(goal, Callable) and indicator(goal) in _DEBUGGING
+    return isinstance(goal, CallableTerm) and indicator(goal) in _DEBUGGING
 
 
 def _has_open_lambda(clause: Clause) -> bool:

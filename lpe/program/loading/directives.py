@@ -13,7 +13,7 @@ from lpe.terms import (
     CONS,
     NIL,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Int,
     Struct,
@@ -97,7 +97,11 @@ def declarations(goal: Term, module: str) -> list[tuple[str, Indicator, Struct]]
             stack.append((pair[0], owner, (pair[1], *options)))
         elif spec is not NIL:
             key = parse_indicator(spec)
-            if not key and goal.name in ("table", "meta_predicate") and isinstance(spec, Callable):
+            if (
+                not key
+                and goal.name in ("table", "meta_predicate")
+                and isinstance(spec, CallableTerm)
+            ):
                 key = indicator(spec)
             if not key:
                 return None

@@ -11,7 +11,7 @@ from lpe.program.modules import Modules
 from lpe.terms import (
     NIL,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -71,12 +71,12 @@ def expands_goals(modules: Modules, hooks: list[tuple[str, Clause]], body: Term)
         if hook.head.name == "goal_expansion"
         for pattern in _patterns(modules, context, hook, 0)
     ]
-    parts = [part for part in subterms(body) if isinstance(part, Callable)] if patterns else []
+    parts = [part for part in subterms(body) if isinstance(part, CallableTerm)] if patterns else []
     return any(_may_call(part, pattern) for pattern in patterns for part in parts)
 
 
-def _may_call(part: Callable, pattern: Term) -> bool:
-    if not isinstance(pattern, Callable):
+def _may_call(part: CallableTerm, pattern: Term) -> bool:
+    if not isinstance(pattern, CallableTerm):
         return type(pattern) is Var and part.name != "true"
     if part.name != pattern.name or len(part.args) > len(pattern.args):
         return False
@@ -94,7 +94,7 @@ def _patterns(
     goals = conjuncts(body) if type(subject) is Var and depth < _DEEPEST else []
     for goal in [*conjuncts(clause.guard), *goals] if clause.guard and goals else goals:
         goal, module = unqualified(goal, context)
-        if not isinstance(goal, Callable):
+        if not isinstance(goal, CallableTerm):
             break
         if goal.name in _TESTS:
             continue

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from lpe.program.control import is_callable, leaves
+from lpe.program.control import is_callable, subgoals
 from lpe.terms import CONS, NIL, Atom, Struct, Term, Var, arguments, variables
 
 
@@ -20,7 +20,7 @@ def open_lambdas(*clause: Term) -> list[Struct]:
         outside, lambdas = _parted(scope)
         for term, free in lambdas:
             own = set(variables(term)).difference(variables(free))
-            plain = len(term.args) == 2 and all(map(is_callable, leaves(term.args[1])))
+            plain = len(term.args) == 2 and all(map(is_callable, subgoals(term.args[1])))
             if not plain or not own.isdisjoint(outside):
                 found.append(term)
             scopes.append(term.args)

@@ -33,7 +33,7 @@ from lpe.syntax import GrammarError, Position, PrologSyntaxError, Reader, Syntax
 from lpe.terms import (
     CONS,
     Atom,
-    Callable,
+    CallableTerm,
     Indicator,
     Struct,
     Term,
@@ -120,7 +120,7 @@ class Loader:
     def term(self, term: Term, position: Position) -> None:
         state, file = self.state, self.state.file
         goal = Directive(term).goal
-        if isinstance(goal, Callable) and indicator(goal) in CONDITIONALS:
+        if isinstance(goal, CallableTerm) and indicator(goal) in CONDITIONALS:
             return self.conditional(goal, position)
         if file.conditions.skipping or (goal and arguments(goal, "encoding", 1)):
             return
@@ -139,7 +139,7 @@ class Loader:
             self.directive(goal, position)
         file.started = True
 
-    def conditional(self, goal: Callable, position: Position) -> None:
+    def conditional(self, goal: CallableTerm, position: Position) -> None:
         state, module = self.state, self.state.file.module
         if goal.name != "if" and not state.file.conditions.blocks:
             raise ClauseError(f"this `:- {goal.name}` has no `:- if`")
@@ -199,7 +199,7 @@ class Loader:
 
     def obey(self, goal: Term, position: Position) -> bool:
         """Handles a directive that tells the loader something. False if it is mere code."""
-        if not isinstance(goal, Callable):
+        if not isinstance(goal, CallableTerm):
             return False
         key, state, module = indicator(goal), self.state, self.state.file.module
         if declared := declarations(goal, module.name):
@@ -228,7 +228,7 @@ class Loader:
             return False
         return True
 
-    def setting(self, goal: Callable, position: Position) -> None:
+    def setting(self, goal: CallableTerm, position: Position) -> None:
         self.state.change_syntax(goal)
         if goal.name == "op" and unqualified(goal.args[2], "")[1] in ("user", "system"):
             for other in self.modules.read.values():
@@ -237,7 +237,7 @@ class Loader:
             self.state.file.optimise = goal.args[-1] is not Atom("false")
         self.state.keep(goal, position, runs=goal.name == "set_prolog_flag")
 
-    def note(self, goal: Callable) -> None:
+    def note(self, goal: CallableTerm) -> None:
         """Notes what a directive that stays as it is means for the text after it."""
         other_dialect = goal.name == "expects_dialect" and goal.args != (Atom("swi"),)
         if other_dialect or goal.name in ("arithmetic_function", "include"):
@@ -248,7 +248,7 @@ class Loader:
             self.definitions.rewritten.add(module or self.state.file.module)
         elif indicator(goal) == ("redefine_system_predicate", 1):
             head = goal.args[0]
-            if isinstance(head, Callable):
+            if isinstance(head, CallableTerm):
                 key = parse_indicator(head) or indicator(head)
                 self.definitions.redefinable.add(key)
                 self.state.file.module.mark(key, Opaque.REDEFINED)
@@ -332,7 +332,7 @@ class Loader:
         return names
 
 
-def _changes_imports(goal: Callable) -> bool:
+def _changes_imports(goal: CallableTerm) -> bool:
     if goal.name in ("import", "add_import_module", "delete_import_module"):
         return True
     base = arguments((arguments(goal, "set_module", 1) or [goal])[0], "base", 1)

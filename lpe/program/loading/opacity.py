@@ -6,14 +6,24 @@ from collections.abc import Iterator
 
 from lpe.program.builtins import home, is_protected
 from lpe.program.clauses import Clause, Directive
-from lpe.program.control import leaves
+from lpe.program.control import subgoals
 from lpe.program.libraries import some_library_exports
 from lpe.program.loading.bodies import split_rule
 from lpe.program.loading.directives import parse_indicator, unqualified
 from lpe.program.modules import Module, Modules
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax.reserved import NIL_FUNCTOR
-from lpe.terms import CONS, TRUE, Callable, Indicator, Struct, Term, arguments, indicator, subterms
+from lpe.terms import (
+    CONS,
+    TRUE,
+    CallableTerm,
+    Indicator,
+    Struct,
+    Term,
+    arguments,
+    indicator,
+    subterms,
+)
 
 USER_HOOKS = {
     ("portray", 1),
@@ -100,7 +110,7 @@ def _compounds(*terms: Term) -> list[Struct]:
 def _names(clause: Clause) -> Iterator[str]:
     """Atoms count too, as they may be closures."""
     for term in *clause.head.args, clause.guard or TRUE, clause.body:
-        yield from (part.name for part in subterms(term) if isinstance(part, Callable))
+        yield from (part.name for part in subterms(term) if isinstance(part, CallableTerm))
 
 
 def uses_dict_functions(clause: Clause) -> bool:
@@ -114,7 +124,7 @@ def unusual(clause: Clause, parts: list[Struct] | None = None) -> Opaque:
     parts = _compounds(clause.head, clause.guard or TRUE, clause.body) if parts is None else parts
     if any(term.name == NIL_FUNCTOR for term in parts):
         return Opaque.UNREADABLE
-    goals = (goal for goal in leaves(clause.body) if isinstance(goal, Callable))
+    goals = (goal for goal in subgoals(clause.body) if isinstance(goal, CallableTerm))
     return Opaque.DET if any(g.name == "$" and len(g.args) < 2 for g in goals) else CLEAR
 
 
@@ -142,7 +152,7 @@ def _note_changes(parts: list[Struct], module: Module, modules: Modules, early: 
                 owner.mark(key, Opaque.CHANGED)  # It hides the one that would be inherited.
 
 
-def subjects(goal: Callable, module: str) -> Iterator[tuple[str, Indicator]]:
+def subjects(goal: CallableTerm, module: str) -> Iterator[tuple[str, Indicator]]:
     """The predicates that a goal such as `dynamic/1` or `assertz/1` is seen to be about."""
     first = Struct("/", goal.args) if indicator(goal) == ("abolish", 2) else goal.args[0]
     stack = [(first, module)]
@@ -156,16 +166,16 @@ def subjects(goal: Callable, module: str) -> Iterator[tuple[str, Indicator]]:
             stack.append((pair[0], owner))
         elif key := parse_indicator(spec):
             yield owner, key
-        elif by_head and isinstance(spec, Callable):
+        elif by_head and isinstance(spec, CallableTerm):
             yield owner, indicator(spec)
 
 
 def _named(item: Directive) -> list[Indicator]:
     """The predicates that a directive may treat specially, as `lattice(max/3)` in a table."""
     goal = item.goal
-    if not isinstance(goal, Callable) or not (item.runs or item.declares):
+    if not isinstance(goal, CallableTerm) or not (item.runs or item.declares):
         return []
     keys = [key for term in subterms(goal) if (key := parse_indicator(term))]
     if goal.name in _TAKE_HEADS and not item.declares:
-        keys += [indicator(term) for term in subterms(goal) if isinstance(term, Callable)]
+        keys += [indicator(term) for term in subterms(goal) if isinstance(term, CallableTerm)]
     return [key for key in keys if key not in item.declares]

@@ -20,7 +20,7 @@ from lpe.program.loading.opacity import find_opaque
 from lpe.program.modules import Import, Modules, Prolog
 from lpe.program.opacity import Opaque
 from lpe.syntax import Position
-from lpe.terms import Callable, Indicator, Struct, Term, subterms
+from lpe.terms import CallableTerm, Indicator, Struct, Term, subterms
 
 _ASK_WHERE = {
     "prolog_load_context", "source_location", "absolute_file_name", "exists_source",
@@ -106,7 +106,7 @@ def _spans(terms: list[Position], items: list[Clause | Directive]) -> tuple[Span
 
 
 def _names(term: Term) -> Iterator[str]:
-    return (part.name for part in subterms(term) if isinstance(part, Callable))
+    return (part.name for part in subterms(term) if isinstance(part, CallableTerm))
 
 
 def _named_by_others(modules: Modules, name: str, read: list[Path]) -> list[Indicator]:

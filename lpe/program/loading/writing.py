@@ -19,7 +19,7 @@ from lpe.program.loading.directives import (
 from lpe.program.loading.relocation import relocated
 from lpe.syntax import Position, Syntax, write_clause
 from lpe.syntax.singletons import has_idle_test
-from lpe.terms import Atom, Callable, Indicator, String, Struct, Term, indicator, subterms
+from lpe.terms import Atom, CallableTerm, Indicator, String, Struct, Term, indicator, subterms
 
 Item = Clause | Directive | Position | str
 """A string is a comment. A position has the source's text written up to there."""
@@ -45,7 +45,7 @@ def write_program(
     items = [item for item in items if not getattr(item, "implicit", False)]
     start = _after_header(items)
     items[start:start] = map(Directive, _against_warnings(items))
-    page = _Page(source, folder)
+    page = _Output(source, folder)
     for span, group in groupby(items, page.span_of):
         page.add_all(list(group), span)
     page.copy_to(None)
@@ -55,9 +55,9 @@ def write_program(
     return page.shebang + text
 
 
-def _goal(item: Item) -> Callable | None:
+def _goal(item: Item) -> CallableTerm | None:
     goal = item.goal if isinstance(item, Directive) else None
-    return goal if isinstance(goal, Callable) else None
+    return goal if isinstance(goal, CallableTerm) else None
 
 
 def _after_header(items: list[Item]) -> int:
@@ -98,7 +98,7 @@ def _against_warnings(items: list[Item]) -> list[Term]:
     return directives
 
 
-class _Page:
+class _Output:
     """`wanted` is the syntax that the items' directives set. `actual` is in force in the text so
     far: it differs while a flag is switched, so that a clause can be written at all."""
 

@@ -24,7 +24,9 @@ def claim_cases(key, count):
         "semidet": row.semidet,
     }
     claims = [claim for claim, made in flags.items() if made]
-    claims += [f"leaves({i},{kind})" for i, kind in enumerate(row.leaves, 1) if kind != kinds.ANY]
+    claims += [
+        f"leaves({i},{kind})" for i, kind in enumerate(row.kinds_after, 1) if kind != kinds.ANY
+    ]
     for call in calls(key[0], SIGNATURES[key], count if claims else 0):
         yield f"claims({call.setups},{call.show(call.goal)},[{','.join(claims)}])"
 
@@ -53,7 +55,7 @@ def test_every_pure_row_is_put_to_the_test():
 def test_rows_are_well_formed():
     for key in [*keys("properties.txt"), *EVALUATORS]:
         row = lookup(key)
-        assert {len(row.leaves), len(row.meta)} <= {0, key[1]}, key
+        assert {len(row.kinds_after), len(row.meta)} <= {0, key[1]}, key
 
 
 def test_survey_agrees_with_the_installed_swi_prolog():
