@@ -6,33 +6,22 @@ cycle of the call graph, so only the calls that enter the cycle are counted and 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from lpe.adaptive.versions import map_goals
+from lpe.program.analysis import graphs
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
 from lpe.program.rules import no_matching_rule
 from lpe.residual.compiler import safe_to_compile
 from lpe.terms import TRUE, CallableTerm, Indicator, indicator, struct
 
-Graph = Mapping[Indicator, Sequence[Indicator]]
-
 
 def components(database: Database, keys: Iterable[Indicator]) -> dict[Indicator, list[Indicator]]:
-    """The strongly connected component of each of these predicates, by Kosaraju's algorithm."""
-    callees: dict[Indicator, list[Indicator]] = {key: [] for key in keys}
-    callers: dict[Indicator, list[Indicator]] = {key: [] for key in callees}
-    for key in callees:
-        for callee in _called(database.clauses(key) or ()):
-            if callee in callees:
-                callees[key].append(callee)
-                callers[callee].append(key)
-    seen: set[Indicator] = set()
-    order = [each for key in callees for each in _postorder(key, callees, seen)]
-    seen.clear()
-    found = [sorted(_postorder(key, callers, seen)) for key in reversed(order)]
-    return {key: component for component in found for key in component}
+    """The strongly connected component of each of these predicates."""
+    callees = {key: _called(database.clauses(key) or ()) for key in keys}
+    return {key: part for part in map(sorted, graphs.components(callees)) for key in part}
 
 
 def copied(database: Database, component: Sequence[Indicator], prefix: str) -> list[Clause]:
@@ -63,18 +52,3 @@ def _called(clauses: Iterable[Clause]) -> list[Indicator]:
     for clause in clauses:
         map_goals(clause.body, note)
     return list(found)
-
-
-def _postorder(start: Indicator, graph: Graph, seen: set[Indicator]) -> list[Indicator]:
-    if start in seen:
-        return []
-    seen.add(start)
-    order, stack = [], [(start, iter(graph[start]))]
-    while stack:
-        following = next((each for each in stack[-1][1] if each not in seen), None)
-        if following is None:
-            order.append(stack.pop()[0])
-        else:
-            seen.add(following)
-            stack.append((following, iter(graph[following])))
-    return order

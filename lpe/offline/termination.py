@@ -14,6 +14,7 @@ from typing import NamedTuple
 from lpe.offline.annotations import Annotations, Arcs, Control, Note, Variant, place
 from lpe.offline.environment import Environment
 from lpe.offline.types import DYNAMIC, PARTIAL, STATIC, Pattern, Type, is_known, parts_of
+from lpe.program.analysis.graphs import cycles
 from lpe.program.library import plain_name
 from lpe.terms import CallableTerm, Indicator, Struct, Term, Var
 
@@ -199,28 +200,8 @@ def _compose(first: Arcs, second: Arcs) -> Arcs:
 
 
 def recursions(annotations: Annotations) -> list[list[Variant]]:
-    """The strongly connected components of the call graph that hold a cycle (Kosaraju)."""
+    """The strongly connected components of the call graph that hold a cycle."""
     callees: dict[Variant, list[Variant]] = {variant: [] for variant in annotations.variants}
-    callers: dict[Variant, list[Variant]] = {variant: [] for variant in annotations.variants}
     for caller, _, callee in annotations.calls():
         callees[caller].append(callee)
-        callers[callee].append(caller)
-    seen: set[Variant] = set()
-    order = [each for variant in callees for each in _postorder(variant, callees, seen)]
-    seen = set()
-    groups = [list(_postorder(variant, callers, seen)) for variant in reversed(order)]
-    return [group for group in groups if group and (group[1:] or group[0] in callees[group[0]])]
-
-
-def _postorder(
-    start: Variant, edges: dict[Variant, list[Variant]], seen: set[Variant]
-) -> Iterator[Variant]:
-    stack = [] if start in seen else [(start, iter(edges[start]))]
-    seen.add(start)
-    while stack:
-        following = next((each for each in stack[-1][1] if each not in seen), None)
-        if following is None:
-            yield stack.pop()[0]
-        else:
-            seen.add(following)
-            stack.append((following, iter(edges[following])))
+    return cycles(callees)

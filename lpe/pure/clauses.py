@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 
 from lpe.engine.code import VERSION
+from lpe.program.analysis import graphs
 from lpe.program.control import map_subgoals, subgoals
 from lpe.pure.deduction import Resultant
 from lpe.terms import CallableTerm, Struct, Substitution, Term, rename, substitute
@@ -54,11 +55,7 @@ def rewritten(program: Clauses, change: Callable[[CallableTerm], CallableTerm]) 
 
 
 def reachable(program: Clauses) -> Clauses:
-    names, seen = [ENTRIES], {ENTRIES}
-    for name in names:
-        for clause in program[name]:
-            for call in calls_in(clause.body):
-                if call.name not in seen:
-                    seen.add(call.name)
-                    names.append(call.name)
-    return {name: program[name] for name in names}
+    def callees(name: str) -> list[str]:
+        return [call.name for clause in program[name] for call in calls_in(clause.body)]
+
+    return {name: program[name] for name in graphs.reachable([ENTRIES], callees)}
