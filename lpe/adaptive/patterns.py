@@ -6,7 +6,6 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from lpe.program.rules import symbol
 from lpe.terms import (
     CONS,
     NIL,
@@ -18,6 +17,7 @@ from lpe.terms import (
     is_variant,
     match,
     msg,
+    symbol,
     variant_key,
 )
 

@@ -11,8 +11,8 @@ from collections.abc import Collection, Hashable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from lpe.engine.alternatives import search
 from lpe.engine.context import Context, candidates
+from lpe.engine.faithful.alternatives import search
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.control import if_then_else
 from lpe.program.reachability import Reach

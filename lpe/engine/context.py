@@ -20,7 +20,7 @@ from lpe.program.control import (
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
 from lpe.program.loading.directives import unqualified
-from lpe.program.rules import Procedure, Rule, symbol
+from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     FAIL,
     Atom,
@@ -34,6 +34,7 @@ from lpe.terms import (
     indicator,
     struct,
     subterms,
+    symbol,
     variant_key,
 )
 

@@ -9,17 +9,17 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from functools import reduce
 
-from lpe.engine.branches import Exit
 from lpe.engine.code import equation, spelled_out
 from lpe.engine.context import Context
+from lpe.engine.faithful.branches import Exit
+from lpe.engine.faithful.handover import Leaf
+from lpe.engine.faithful.probing import characteristic_tree
+from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Moded, Success, without_open_lists
 from lpe.engine.identity import with_holders
-from lpe.engine.leaves import Leaf
-from lpe.engine.probing import characteristic_tree
 from lpe.engine.protocols import Alarm, Budget, Control
 from lpe.engine.record import Decision, Node, Run
 from lpe.engine.store import RECURSION
-from lpe.engine.unfolding import Unfolder
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
 from lpe.terms import Struct, Term, Var, indicator, variables, variant_key

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from lpe.engine.identity import kept_apart
 from lpe.program.control import skeleton
-from lpe.program.rules import Site, symbol
+from lpe.program.rules import Site
 from lpe.terms import (
     Struct,
     Substitution,
@@ -19,6 +19,7 @@ from lpe.terms import (
     msg,
     substitute,
     subterms,
+    symbol,
     variables,
     variant_key,
 )

@@ -182,7 +182,7 @@ class Node:
 
     @property
     def characteristic_tree(self) -> tuple[Hashable, ...]:
-        """The choices made in unfolding the goal, in preorder; see `lpe.engine.probing`."""
+        """The choices made in unfolding the goal, in preorder: see `faithful.probing`."""
         return self.run.characteristic_tree(self.goal)
 
 

@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 from lpe.engine.code import equation
 from lpe.engine.identity import Identities
-from lpe.program.builtins.kinds import ANY, UNBOUND, kind_of
-from lpe.program.rules import symbol
-from lpe.terms import Struct, Substitution, Term, Var, unifiable, variables
+from lpe.program.knowledge import ANY, UNBOUND, kind_of
+from lpe.terms import Struct, Substitution, Term, Var, symbol, unifiable, variables
 
 
 class Facts(NamedTuple):

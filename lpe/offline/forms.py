@@ -13,7 +13,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lpe.program import builtins, library
-from lpe.program.builtins.builtin import NOTHING_KNOWN
 from lpe.program.control import (
     as_body,
     confine_cuts,
@@ -24,6 +23,7 @@ from lpe.program.control import (
     with_arguments,
 )
 from lpe.program.database import Database
+from lpe.program.knowledge import NOTHING_KNOWN
 from lpe.program.library.catalogue import FILES
 from lpe.program.reachability import Reach
 from lpe.program.rules import Rule

@@ -9,8 +9,7 @@ from lpe.offline.environment import control_of
 from lpe.offline.forms import Template
 from lpe.offline.types import FRESH, is_known, needs_run_time
 from lpe.program.database import Database
-from lpe.program.rules import symbol
-from lpe.terms import Term, indicator
+from lpe.terms import Term, indicator, symbol
 
 NEIGHBOURS = 50
 """The later clauses with which each is compared."""

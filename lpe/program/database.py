@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from lpe.program import builtins, installed, library
-from lpe.program.builtins import Builtin, Knowledge
+from lpe.program.builtins import Builtin
 from lpe.program.clauses import Clause, Program
 from lpe.program.declarations import BEHAVIOURS, declarations
+from lpe.program.knowledge import Knowledge
 from lpe.program.linking import Linker
 from lpe.program.loading.opacity import unusual
 from lpe.program.modules import Definition, Modes

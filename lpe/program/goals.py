@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from lpe.errors import LpeError
 from lpe.program import builtins
-from lpe.program.builtins.kinds import TYPE_TESTS
 from lpe.program.clauses import Program
 from lpe.program.control import is_callable, subgoals
+from lpe.program.knowledge import TYPE_TESTS
 from lpe.program.loading.directives import parse_indicator, unqualified
 from lpe.syntax import PrologSyntaxError, read_term, write_term
 from lpe.terms import (

@@ -28,6 +28,7 @@ from lpe.terms import (
     conjoin,
     conjuncts,
     struct,
+    symbol,
     variables,
 )
 
@@ -39,13 +40,6 @@ class Site(NamedTuple):
 
     clause: Clause
     index: int  # type: ignore[assignment]
-
-
-def symbol(term: Term) -> Hashable:
-    """The outermost symbol of a term; None for a variable."""
-    if type(term) is Struct:
-        return term.name, len(term.args)
-    return None if type(term) is Var else term
 
 
 class Parts(NamedTuple):

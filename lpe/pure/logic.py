@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 from lpe.engine.context import Context
 from lpe.engine.costs import work_of
 from lpe.engine.store import instantiate
-from lpe.program.builtins.builtin import NOTHING_KNOWN
 from lpe.program.clauses import Clause
 from lpe.program.control import as_body, if_then_else, is_control, subgoals, with_arguments
-from lpe.program.rules import Procedure, Rule, Site, symbol
+from lpe.program.knowledge import NOTHING_KNOWN
+from lpe.program.rules import Procedure, Rule, Site
 from lpe.syntax import GrammarError, translate_body
 from lpe.terms import (
     FAIL,
@@ -29,6 +29,7 @@ from lpe.terms import (
     indicator,
     is_variant,
     substitute,
+    symbol,
     unifiable,
     unify,
     variant_key,

@@ -11,7 +11,6 @@ from collections.abc import Container, Hashable, Sequence, Set
 
 from lpe.engine.code import Code, If, Instruction, Or
 from lpe.engine.origins import inheriting
-from lpe.program.rules import symbol
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -21,7 +20,7 @@ from lpe.residual.predicates import (
     sides,
     variables_in,
 )
-from lpe.terms import CUT, FAIL, Var
+from lpe.terms import CUT, FAIL, Var, symbol
 
 CHAIN = 4
 """The cases from which clauses with cuts beat a chain of if-then-else. Twice as many with a

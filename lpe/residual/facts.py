@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from lpe.program.builtins import may_raise
-from lpe.program.builtins.kinds import (
+from lpe.program.knowledge import (
     ANY,
     ATOMIC,
     COMPOUND,
@@ -16,8 +16,7 @@ from lpe.program.builtins.kinds import (
     UNBOUND,
     kind_of,
 )
-from lpe.program.rules import symbol
-from lpe.terms import Struct, Substitution, Term, Var, resolve, unifiable, variables
+from lpe.terms import Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
 
 OPEN = ANY + 1
 """A bit beside the kinds: the term may have variables in it."""

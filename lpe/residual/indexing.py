@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, blocks, equation
 from lpe.engine.origins import inheriting
-from lpe.program.builtins.kinds import UNBOUND
+from lpe.program.knowledge import UNBOUND
 from lpe.residual import matching
 from lpe.residual.arguments import rearrange
 from lpe.residual.choices import bodies_of, clause_bodies, keys_of, selector, switch_of

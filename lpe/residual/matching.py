@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, equation
 from lpe.program.builtins import home
-from lpe.program.builtins.kinds import NONVAR, UNBOUND
+from lpe.program.knowledge import NONVAR, UNBOUND
 from lpe.residual.choices import keys_of
 from lpe.residual.facts import OPEN, UNKNOWN
 from lpe.residual.predicates import (

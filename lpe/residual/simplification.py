@@ -8,7 +8,7 @@ pure computation is done once.
 from __future__ import annotations
 
 from lpe.engine.code import Code
-from lpe.program.builtins.kinds import UNBOUND
+from lpe.program.knowledge import UNBOUND
 from lpe.residual.facts import FREE, UNKNOWN
 from lpe.residual.predicates import Residual
 from lpe.residual.walker import Walker

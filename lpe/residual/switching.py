@@ -13,14 +13,13 @@ from collections.abc import Hashable, Iterator
 from itertools import groupby
 
 from lpe.engine.code import Code, If, Instruction, Or, equation
-from lpe.program.builtins.kinds import NONVAR, NUMBER, TYPE_TESTS
-from lpe.program.rules import symbol
+from lpe.program.knowledge import NONVAR, NUMBER, TYPE_TESTS
 from lpe.residual.blocks import Block
 from lpe.residual.choices import is_indexable, is_table, keys_of, selector, switch_of
 from lpe.residual.facts import COMPARISONS, Facts
 from lpe.residual.predicates import Residual, leading_equations, sides, size_of
 from lpe.residual.walker import Modes, Walker
-from lpe.terms import FAIL, Constant, Struct, Term, Var, variables
+from lpe.terms import FAIL, Constant, Struct, Term, Var, symbol, variables
 
 LARGEST = 40
 """The most goals in a disjunction that is copied for a quick path."""

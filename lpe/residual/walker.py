@@ -10,8 +10,7 @@ from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
 from lpe.engine.identity import LARGE_TERM
 from lpe.engine.origins import inheriting
 from lpe.program.builtins import expression_kind, partial_evaluate
-from lpe.program.builtins.kinds import INTEGER, NONVAR, NUMBER
-from lpe.program.rules import symbol
+from lpe.program.knowledge import INTEGER, NONVAR, NUMBER
 from lpe.residual.blocks import Block
 from lpe.residual.choices import flattens, selector
 from lpe.residual.facts import COMPARISONS, FREE, OPEN, UNKNOWN, Facts
@@ -35,6 +34,7 @@ from lpe.terms import (
     Var,
     occurs,
     subterms,
+    symbol,
     variables,
 )
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 from lpe.engine.record import BRANCH, Node
 from lpe.program.control import map_subgoals
-from lpe.program.rules import symbol
 from lpe.strategies.orders import strictly_more_general
 from lpe.strategies.signature import placed_arguments, signature_of
 from lpe.strategies.whistles import VISIT, Order, Selected, charge
-from lpe.terms import Int, Number, Struct, Term, embedding
+from lpe.terms import Int, Number, Struct, Term, embedding, symbol
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ from itertools import islice, pairwise
 
 from lpe.engine.protocols import Alarm
 from lpe.program.control import subgoals
-from lpe.program.rules import symbol
 from lpe.strategies.signature import signature_of
 from lpe.strategies.whistles import VISIT, Criterion, Selected, charge
-from lpe.terms import Int, Number, Struct, Term, Var
+from lpe.terms import Int, Number, Struct, Term, Var, symbol
 from lpe.terms.embedding import same_symbol
 
 

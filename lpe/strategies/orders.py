@@ -6,9 +6,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from lpe.program.rules import symbol
 from lpe.strategies.whistles import Order, Selected, charge
-from lpe.terms import Number, Term, is_instance, is_variant, subterms
+from lpe.terms import Number, Term, is_instance, is_variant, subterms, symbol
 
 
 def strictly_more_general(general: Term, specific: Term) -> bool:

@@ -10,9 +10,8 @@ from weakref import WeakKeyDictionary
 from lpe.engine.record import Node
 from lpe.program.clauses import Clause
 from lpe.program.control import subgoals
-from lpe.program.rules import symbol
 from lpe.strategies.whistles import Selected
-from lpe.terms import NIL, TRUE, Atom, Number, Struct, Term, make_list, subterms
+from lpe.terms import NIL, TRUE, Atom, Number, Struct, Term, make_list, subterms, symbol
 
 MADE = Atom("$made")
 """Stands for a compound term whose functor is not in the signature."""

@@ -27,6 +27,7 @@ from lpe.terms.term import (
     list_items,
     make_list,
     struct,
+    symbol,
 )
 from lpe.terms.unification import (
     is_instance,
@@ -76,6 +77,7 @@ __all__ = [
     "struct",
     "substitute",
     "subterms",
+    "symbol",
     "unifiable",
     "unify",
     "variables",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
@@ -253,3 +253,10 @@ def conjoin(goals: Iterable[Term]) -> Term:
     for goal in reversed(rest):
         body = Struct(",", (goal, body))
     return body
+
+
+def symbol(term: Term) -> Hashable:
+    """The outermost symbol of a term; None for a variable."""
+    if type(term) is Struct:
+        return term.name, len(term.args)
+    return None if type(term) is Var else term

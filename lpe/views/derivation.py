@@ -12,7 +12,7 @@ from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.clauses import Program
 from lpe.program.control import as_body, if_then_else, subgoals
-from lpe.program.rules import Procedure, Rule, symbol
+from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,
     FAIL,
@@ -28,6 +28,7 @@ from lpe.terms import (
     indicator,
     make_list,
     rename,
+    symbol,
     variables,
 )
 from lpe.views.diagram import Fact, Vertex, plain

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
+from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
-from lpe.engine.scopes import SCOPES
 from lpe.online import Outcome
 from lpe.program import builtins, library
 from lpe.program.calls import goals_of

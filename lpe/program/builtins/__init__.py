@@ -1,6 +1,6 @@
 """What lpe knows of SWI-Prolog's own predicates, and when their results are certain."""
 
-from lpe.program.builtins.builtin import Builtin, Evaluator, Hazard, Knowledge
+from lpe.program.builtins.builtin import Builtin, Evaluator, Hazard
 from lpe.program.builtins.control import aggregate_solutions
 from lpe.program.builtins.dicts import BLIND_TO_LAYOUT
 from lpe.program.builtins.expressions import expression_kind, may_raise, partial_evaluate
@@ -15,7 +15,6 @@ __all__ = [
     "Builtin",
     "Evaluator",
     "Hazard",
-    "Knowledge",
     "aggregate_solutions",
     "calls_unknown",
     "expression_kind",

@@ -3,33 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
-from lpe.program.builtins.kinds import kind_of
-from lpe.terms import Term, Var
-
-
-class Knowledge(Protocol):
-    """What is certain about the variables of a call. Any other variable may hold any term at run
-    time, cyclic ones too, and may be aliased to any other that is not fresh."""
-
-    def is_fresh(self, var: Var) -> bool:
-        """The variable is unbound and shares with nothing."""
-
-    def kind(self, term: Term) -> int:
-        """What the term may be, in the bits of `kinds`. A fresh variable is `UNBOUND`."""
-
-
-class _NothingKnown:
-    def is_fresh(self, var: Var) -> bool:
-        return False
-
-    def kind(self, term: Term) -> int:
-        return kind_of(term)
-
-
-NOTHING_KNOWN = _NothingKnown()
-
+from lpe.program.knowledge import Knowledge
+from lpe.terms import Term
 
 Evaluator = Callable[[tuple[Term, ...], Knowledge], Term | None]
 """Gives a goal that does exactly what the call does in every instance: most often `true`, `fail`

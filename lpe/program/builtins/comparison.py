@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from lpe.program.builtins import arithmetic, kinds
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins import arithmetic
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     LONGEST_PATTERN,
     Args,
@@ -17,6 +17,16 @@ from lpe.program.builtins.goals import (
     is_unbound,
     matching,
     truth,
+)
+from lpe.program.knowledge import (
+    ATOM,
+    BLOB,
+    COMPOUND,
+    EMPTY_LIST,
+    NUMBER,
+    STRING,
+    UNBOUND,
+    Knowledge,
 )
 from lpe.terms import (
     FAIL,
@@ -40,11 +50,11 @@ from lpe.terms import (
 )
 
 _RANKS = (
-    kinds.UNBOUND,
-    kinds.NUMBER,
-    kinds.STRING,
-    kinds.ATOM | kinds.EMPTY_LIST | kinds.BLOB,
-    kinds.COMPOUND,
+    UNBOUND,
+    NUMBER,
+    STRING,
+    ATOM | EMPTY_LIST | BLOB,
+    COMPOUND,
 )
 _ORDERS = Atom("<"), Atom("="), Atom(">")
 _SIGNS = {"@<": (-1,), "@=<": (-1, 0), "@>=": (0, 1), "@>": (1,)}
@@ -86,7 +96,7 @@ def unifies(left: Term, right: Term, knowledge: Knowledge) -> bool | None:
         return False
     for a, b in disagreements(left, right):
         one, other = knowledge.kind(a), knowledge.kind(b)
-        if not one & other and not (one | other) & kinds.UNBOUND:
+        if not one & other and not (one | other) & UNBOUND:
             return False
     # It succeeds in every instance if it does with the other variables taken as constants.
     # Being unbound is not enough for them, since dif/2 may constrain them.

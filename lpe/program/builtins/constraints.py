@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.expressions import partial_evaluate
 from lpe.program.builtins.goals import Args, equal, is_unbound
+from lpe.program.knowledge import Knowledge
 from lpe.terms import CallableTerm, Indicator, Int, Struct, Term, Var, indicator, subterms
 
 _TOTAL = {("+", 2), ("-", 2), ("*", 2), ("-", 1), ("abs", 1), ("min", 2), ("max", 2)}

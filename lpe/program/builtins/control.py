@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     RESERVED,
     Args,
@@ -16,8 +16,8 @@ from lpe.program.builtins.goals import (
     negate,
     proper_list,
 )
-from lpe.program.builtins.kinds import ATOMIC, EMPTY_LIST, UNBOUND
 from lpe.program.builtins.lists import fold_numbers
+from lpe.program.knowledge import ATOMIC, EMPTY_LIST, UNBOUND, Knowledge
 from lpe.syntax import translate_body
 from lpe.terms import (
     CONS,

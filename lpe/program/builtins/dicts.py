@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from lpe.program.builtins import kinds
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import Args, equal, if_then_else, names, truth
+from lpe.program.knowledge import ATOM, COMPOUND, Knowledge
 from lpe.syntax.reserved import as_it_is, dict_pairs, is_dict, make_dict
 from lpe.terms import FAIL, Atom, Indicator, Int, Struct, Term, Var, arguments, make_list, variables
 
@@ -59,7 +59,7 @@ def _dot(args: Args, knowledge: Knowledge) -> Term | None:
     if (get := arguments(function, "get", 1)) and _is_key(get[0]):
         return _get(get[0], pairs, value)
     key = get[0] if get else function
-    if type(key) is not Var or not knowledge.kind(key) & kinds.ATOM or len(pairs) > _MOST_TESTS:
+    if type(key) is not Var or not knowledge.kind(key) & ATOM or len(pairs) > _MOST_TESTS:
         return None
     # An unknown key is tried against each. The last resort is not evaluated again.
     goal: Term = as_it_is(Struct(".", args))
@@ -71,7 +71,7 @@ def _dot(args: Args, knowledge: Knowledge) -> Term | None:
 def _is_dict(args: Args, knowledge: Knowledge) -> Term | None:
     term = args[0]
     if type(term) is Var:
-        return None if knowledge.kind(term) & kinds.COMPOUND else FAIL
+        return None if knowledge.kind(term) & COMPOUND else FAIL
     if type(term) is Struct and is_dict(term) and len(args) == 2:
         return equal(args[1], term.args[0])
     return truth(is_dict(term))

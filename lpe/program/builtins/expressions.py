@@ -6,9 +6,8 @@ import math
 from typing import NamedTuple
 
 from lpe.program.builtins.arithmetic import FUNCTIONS, MOST_BITS, apply_function
-from lpe.program.builtins.builtin import Knowledge
 from lpe.program.builtins.goals import names
-from lpe.program.builtins.kinds import FLOAT, INTEGER, NUMBER, RATIONAL, UNBOUND, kind_of
+from lpe.program.knowledge import FLOAT, INTEGER, NUMBER, RATIONAL, UNBOUND, Knowledge, kind_of
 from lpe.terms import Atom, Float, Int, Number, Struct, Term, Var
 
 _EXACT = INTEGER | RATIONAL

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lpe.program.builtins.builtin import Evaluator, Knowledge
-from lpe.program.builtins.kinds import UNBOUND
+from lpe.program.builtins.builtin import Evaluator
+from lpe.program.knowledge import UNBOUND, Knowledge
 from lpe.terms import (
     FAIL,
     NIL,

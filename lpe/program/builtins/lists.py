@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cmp_to_key, partial
 from itertools import combinations
 
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.comparison import identical, standard_order, unifies
 from lpe.program.builtins.expressions import partial_evaluate
 from lpe.program.builtins.goals import (
@@ -22,7 +22,7 @@ from lpe.program.builtins.goals import (
     is_unbound,
     proper_list,
 )
-from lpe.program.builtins.kinds import UNBOUND
+from lpe.program.knowledge import UNBOUND, Knowledge
 from lpe.terms import (
     FAIL,
     NIL,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from lpe.program.builtins.arithmetic import compare
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.expressions import partial_evaluate
 from lpe.program.builtins.goals import (
     Args,
@@ -16,7 +16,7 @@ from lpe.program.builtins.goals import (
     is_unbound,
     truth,
 )
-from lpe.program.builtins.kinds import INTEGER, NUMBER, RATIONAL
+from lpe.program.knowledge import INTEGER, NUMBER, RATIONAL, Knowledge
 from lpe.terms import FAIL, Atom, Indicator, Int, Number, Struct, Term
 
 _LONGEST_DISJUNCTION = 8

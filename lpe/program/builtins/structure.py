@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     LONGEST_PATTERN,
     Args,
@@ -14,7 +14,7 @@ from lpe.program.builtins.goals import (
     is_unbound,
     proper_list,
 )
-from lpe.program.builtins.kinds import ATOM, ATOMIC, EMPTY_LIST, UNBOUND
+from lpe.program.knowledge import ATOM, ATOMIC, EMPTY_LIST, UNBOUND, Knowledge
 from lpe.terms import (
     FAIL,
     NIL,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cache
 from pathlib import Path
 
+from lpe.program import knowledge
 from lpe.program.builtins import (
     comparison,
     constraints,
     control,
     dicts,
-    kinds,
     lists,
     numeric,
     structure,
@@ -115,4 +115,4 @@ def _meta(name: str, modes: list[str]) -> tuple[int | str | None, ...]:
 
 
 def _kind(names: str) -> int:
-    return sum(getattr(kinds, name.upper()) for name in names.split("|"))
+    return sum(getattr(knowledge, name.upper()) for name in names.split("|"))

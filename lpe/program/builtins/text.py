@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from lpe.program.builtins.builtin import Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     LONGEST_PATTERN,
     LONGEST_RESULT,
@@ -20,6 +20,7 @@ from lpe.program.builtins.goals import (
     proper_list,
     truth,
 )
+from lpe.program.knowledge import Knowledge
 from lpe.terms import (
     FAIL,
     NIL,

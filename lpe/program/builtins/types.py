@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from lpe.program.builtins import kinds
-from lpe.program.builtins.builtin import NOTHING_KNOWN, Evaluator, Knowledge
+from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     RESERVED,
     Args,
@@ -15,6 +14,17 @@ from lpe.program.builtins.goals import (
     if_then_else,
     proper_list,
     truth,
+)
+from lpe.program.knowledge import (
+    ATOM,
+    ATOMIC,
+    BLOB,
+    COMPOUND,
+    EMPTY_LIST,
+    NOTHING_KNOWN,
+    TYPE_TESTS,
+    UNBOUND,
+    Knowledge,
 )
 from lpe.terms import (
     FAIL,
@@ -47,33 +57,33 @@ def _callable(args: Args, knowledge: Knowledge) -> Term | None:
     (term,) = args
     if type(term) is Struct:
         return None if term.name == NIL.name else TRUE
-    if has_kind(term, kinds.ATOM, knowledge):
+    if has_kind(term, ATOM, knowledge):
         return TRUE
-    return None if knowledge.kind(term) & (kinds.ATOM | kinds.BLOB | kinds.COMPOUND) else FAIL
+    return None if knowledge.kind(term) & (ATOM | BLOB | COMPOUND) else FAIL
 
 
 def _is_list(args: Args, knowledge: Knowledge) -> Term | None:
     tail = list_items(args[0])[1]
-    if type(tail) is Var and knowledge.kind(tail) & kinds.COMPOUND:
+    if type(tail) is Var and knowledge.kind(tail) & COMPOUND:
         return None
-    return _of_kind(kinds.EMPTY_LIST, (tail,), knowledge)
+    return _of_kind(EMPTY_LIST, (tail,), knowledge)
 
 
 def _ground(args: Args, knowledge: Knowledge) -> Term | None:
     found = [knowledge.kind(var) for var in variables(args[0])]
-    if kinds.UNBOUND in found:
+    if UNBOUND in found:
         return FAIL
-    return None if any(kind & ~kinds.ATOMIC for kind in found) else TRUE
+    return None if any(kind & ~ATOMIC for kind in found) else TRUE
 
 
 def _cyclic(wanted: bool, args: Args, knowledge: Knowledge) -> Term | None:
-    if any(knowledge.kind(var) & kinds.COMPOUND for var in variables(args[0])):
+    if any(knowledge.kind(var) & COMPOUND for var in variables(args[0])):
         return None
     return truth(not wanted)
 
 
 _TESTS: dict[str, Evaluator] = {
-    **{name: partial(_of_kind, wanted) for name, wanted in kinds.TYPE_TESTS.items()},
+    **{name: partial(_of_kind, wanted) for name, wanted in TYPE_TESTS.items()},
     "callable": _callable,
     "ground": _ground,
 }

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lpe.program.builtins import Knowledge
 from lpe.program.builtins.goals import Args, is_unbound, proper_list
+from lpe.program.knowledge import Knowledge
 from lpe.terms import Atom, Indicator, Int, Struct, Var, arguments, list_items, variables
 
 Condition = Callable[[Args, Knowledge], bool]

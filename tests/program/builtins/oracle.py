@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lpe.program.builtins import RESERVED, kinds
+from lpe.program.builtins import RESERVED
+from lpe.program.knowledge import ANY, ATOM, FLOAT, INTEGER, NUMBER, UNBOUND, kind_of
 from lpe.program.library import definition, public_name
 from lpe.program.library.catalogue import FILES
 from lpe.syntax import read_term, write_term
@@ -20,15 +21,15 @@ from tests.program.builtins.samples import SORTS, VALUES
 HERE = Path(__file__).parent
 
 KINDS = {
-    "F": kinds.UNBOUND,  # F and G are fresh.
-    "G": kinds.UNBOUND,
-    "V": kinds.UNBOUND,  # V and Y may share with each other and with unknown terms.
-    "Y": kinds.UNBOUND,
-    "I": kinds.INTEGER,
-    "J": kinds.INTEGER,
-    "R": kinds.FLOAT,
-    "N": kinds.NUMBER,
-    "A": kinds.ATOM,
+    "F": UNBOUND,  # F and G are fresh.
+    "G": UNBOUND,
+    "V": UNBOUND,  # V and Y may share with each other and with unknown terms.
+    "Y": UNBOUND,
+    "I": INTEGER,
+    "J": INTEGER,
+    "R": FLOAT,
+    "N": NUMBER,
+    "A": ATOM,
 }
 
 
@@ -37,7 +38,7 @@ class ByName:
         return var.name[0] in "FG"
 
     def kind(self, term):
-        return KINDS.get(term.name[0], kinds.ANY) if type(term) is Var else kinds.kind_of(term)
+        return KINDS.get(term.name[0], ANY) if type(term) is Var else kind_of(term)
 
 
 KNOWLEDGE = ByName()

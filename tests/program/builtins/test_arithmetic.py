@@ -3,8 +3,9 @@ import random
 
 import pytest
 
-from lpe.program.builtins import expression_kind, kinds, may_raise, partial_evaluate
+from lpe.program.builtins import expression_kind, may_raise, partial_evaluate
 from lpe.program.builtins.arithmetic import FUNCTIONS
+from lpe.program.knowledge import FLOAT, INTEGER, NUMBER, kind_of
 from lpe.syntax import read_term, write_term
 from lpe.terms import Int, Number, Struct, Var, is_variant, struct
 from tests.program.builtins.oracle import KINDS, KNOWLEDGE, Call, faults, instances
@@ -37,7 +38,7 @@ def test_every_function_on_every_pair_of_awkward_numbers(tmp_path):
 
 
 def test_kinds_and_identities_on_every_pair_of_awkward_numbers(tmp_path):
-    numbers = {text: kinds.kind_of(read_term(text)) for text in [*NUMBERS.split(), "1.5NaN"]}
+    numbers = {text: kind_of(read_term(text)) for text in [*NUMBERS.split(), "1.5NaN"]}
     del numbers["-9223372036854775808"]  # Dividing it by -1 can crash SWI-Prolog.
     of_kind = {
         letter: [text for text, kind in numbers.items() if kind & KINDS[letter]] for letter in "IRN"
@@ -129,13 +130,13 @@ def test_simpler_forms(expression, expected):
 @pytest.mark.parametrize(
     ("expression", "kind", "raises"),
     [
-        ("I*J + (I /\\ 255)", kinds.INTEGER, False),
-        ("I // 2", kinds.INTEGER, False),
-        ("I // J", kinds.INTEGER, True),
-        ("U >> 1", kinds.INTEGER, True),
-        ("I / 2", kinds.INTEGER | kinds.FLOAT, True),
-        ("U * 0.5", kinds.FLOAT, True),
-        ("U + 1", kinds.NUMBER, True),
+        ("I*J + (I /\\ 255)", INTEGER, False),
+        ("I // 2", INTEGER, False),
+        ("I // J", INTEGER, True),
+        ("U >> 1", INTEGER, True),
+        ("I / 2", INTEGER | FLOAT, True),
+        ("U * 0.5", FLOAT, True),
+        ("U + 1", NUMBER, True),
     ],
 )
 def test_kinds_and_errors(expression, kind, raises):

@@ -2,8 +2,9 @@ import subprocess
 
 import pytest
 
-from lpe.program.builtins import RESERVED, calls_unknown, home, is_protected, kinds, lookup
+from lpe.program.builtins import RESERVED, calls_unknown, home, is_protected, lookup
 from lpe.program.builtins.table import EVALUATORS, rows
+from lpe.program.knowledge import ANY, INTEGER
 from lpe.syntax import read_term, write_term
 from lpe.terms import Var, struct
 from tests.program.builtins.oracle import HERE, calls, faults
@@ -24,9 +25,7 @@ def claim_cases(key, count):
         "semidet": row.semidet,
     }
     claims = [claim for claim, made in flags.items() if made]
-    claims += [
-        f"leaves({i},{kind})" for i, kind in enumerate(row.kinds_after, 1) if kind != kinds.ANY
-    ]
+    claims += [f"leaves({i},{kind})" for i, kind in enumerate(row.kinds_after, 1) if kind != ANY]
     for call in calls(key[0], SIGNATURES[key], count if claims else 0):
         yield f"claims({call.setups},{call.show(call.goal)},[{','.join(claims)}])"
 
@@ -40,7 +39,7 @@ def test_the_oracle_notices_false_claims(tmp_path):
         "claims([true], member(_, [a,b]), [semidet])",
         "claims([true], _ = a, [never_binds])",
         "claims([true], atom_length(_, _), [never_raises])",
-        f"claims([true], _ is 1.5, [leaves(1, {kinds.INTEGER})])",
+        f"claims([true], _ is 1.5, [leaves(1, {INTEGER})])",
         "same([true, X = 1.0], X =:= 1, X == 1)",
         "same([true], call(!), !)",
     ]

@@ -7,8 +7,7 @@ from contextlib import suppress
 from lpe.engine.code import Code
 from lpe.engine.context import Context
 from lpe.engine.store import Store, Unsolved
-from lpe.program.builtins.kinds import ANY, TYPE_TESTS
-from lpe.program.rules import symbol
+from lpe.program.knowledge import TYPE_TESTS, kinds_after, ruled_out
 from lpe.terms import CallableTerm, Struct, Term, Var, indicator
 
 
@@ -34,7 +33,7 @@ def learn_failure(context: Context, store: Store, condition: Code) -> None:
     elif key == ("\\==", 2) and all(_all_run_time(store, arg) for arg in test.args):
         _identical(store, *test.args)
     elif key[1] == 1 and test.name in TYPE_TESTS and context.database.is_library(key):
-        store.narrow(test.args[0], ANY & ~TYPE_TESTS[test.name])
+        store.narrow(test.args[0], kinds_after(test.name, holds=False))
 
 
 def _all_run_time(store: Store, term: Term) -> bool:
@@ -52,11 +51,5 @@ def _identical(store: Store, left: Term, right: Term) -> None:
 
 
 def _apart(store: Store, left: Term, right: Term) -> None:
-    """Two terms do not unify. If one is as general as its symbol allows, the other never will
-    have that symbol. It may still be unbound, under a constraint."""
-    var, term = (left, right) if type(left) is Var else (right, left)
-    if type(var) is not Var or store.is_fresh(var) or type(term) is Var:
-        return
-    args = term.args if type(term) is Struct else ()
-    if len(set(args)) == len(args) and all(type(a) is Var and store.is_fresh(a) for a in args):
-        store.exclude(var, symbol(term))
+    if excluded := ruled_out(left, right, store):
+        store.exclude(*excluded)

@@ -12,13 +12,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
-from lpe.engine.branches import Branch
 from lpe.engine.context import Context
+from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal
 from lpe.engine.protocols import Alarm, Call
 from lpe.engine.record import BodyLiteral, Node, Step
 from lpe.engine.store import Store
-from lpe.engine.unfolding import Unfolder
 from lpe.program.control import skeleton
 
 

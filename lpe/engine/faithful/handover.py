@@ -7,17 +7,17 @@ from functools import cached_property
 from itertools import islice, pairwise, takewhile
 from typing import Protocol
 
-from lpe.engine import alternatives
-from lpe.engine.branches import Branch
 from lpe.engine.code import spelled_out
 from lpe.engine.context import candidates
+from lpe.engine.faithful import alternatives
+from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.probing import choices_of
+from lpe.engine.faithful.search import Search
+from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Success
-from lpe.engine.probing import choices_of
 from lpe.engine.protocols import Call
 from lpe.engine.record import BodyLiteral, Decision, Node, Resolvent, literals_of
-from lpe.engine.search import Search
 from lpe.engine.store import NOTHING, RECURSION, Unsolved, instantiate
-from lpe.engine.unfolding import Unfolder
 from lpe.program.control import has_cut
 from lpe.terms import Atom, Struct, Substitution, Term, Var, indicator, rename, variables
 

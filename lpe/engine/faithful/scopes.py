@@ -10,13 +10,13 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from lpe.engine.alternatives import MOST_ROWS, search
-from lpe.engine.branches import Branch, prepend
 from lpe.engine.code import Code, If, Meta, blocks, equation
-from lpe.engine.learning import learn_failure
+from lpe.engine.faithful.alternatives import MOST_ROWS, search
+from lpe.engine.faithful.branches import Branch, prepend
+from lpe.engine.faithful.learning import learn_failure
+from lpe.engine.faithful.search import Search
 from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
-from lpe.engine.search import Search
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.builtins.goals import existential
 from lpe.program.control import as_body, confine_cuts
@@ -38,7 +38,7 @@ from lpe.terms import (
 )
 
 if TYPE_CHECKING:
-    from lpe.engine.unfolding import Unfolder
+    from lpe.engine.faithful.unfolding import Unfolder
 
 Arguments = list[Term | Code]
 

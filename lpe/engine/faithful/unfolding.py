@@ -10,17 +10,17 @@ from collections.abc import Callable
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from lpe.engine import alternatives
-from lpe.engine.alternatives import Alternative, never_succeeds, search
-from lpe.engine.branches import Branch, Exit, prepend
 from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
+from lpe.engine.faithful import alternatives
+from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
+from lpe.engine.faithful.branches import Branch, Exit, prepend
+from lpe.engine.faithful.learning import learn_failure, learn_success
+from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.goals import Moded
-from lpe.engine.learning import learn_failure, learn_success
 from lpe.engine.origins import Traced
 from lpe.engine.protocols import Alarm, Call
 from lpe.engine.record import Action, Node, Resolvent, Step, literals_of
-from lpe.engine.scopes import SCOPES
 from lpe.engine.store import NOTHING, Mark, Store, Unsolved, instantiate
 from lpe.program.control import confine_cuts, has_cut, is_control
 from lpe.program.rules import Procedure, Rule

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lpe.engine.branches import Placed
 from lpe.engine.code import equation
 from lpe.engine.context import Context
+from lpe.engine.faithful.branches import Placed
+from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
-from lpe.engine.search import Search
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.control import confine_cuts, if_then_else, subgoals
 from lpe.program.rules import Rule, Site
