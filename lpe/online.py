@@ -16,7 +16,7 @@ from lpe.engine.protocols import Budget
 from lpe.engine.record import Run
 from lpe.errors import LpeError
 from lpe.program.calls import within
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
@@ -24,6 +24,7 @@ from lpe.program.hazards import Hazards
 from lpe.program.loading import write_program
 from lpe.program.loading.relocation import relocated
 from lpe.program.mutation import careful_clauses
+from lpe.program.program import Program
 from lpe.residual import passes
 from lpe.residual.assembly import (
     Assembly,

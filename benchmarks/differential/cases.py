@@ -16,9 +16,9 @@ from lpe.engine.protocols import Budget
 from lpe.offline import specializer
 from lpe.offline.patterns import patterns_of, shown
 from lpe.online import Outcome
-from lpe.program.clauses import Program
 from lpe.program.control import is_control
 from lpe.program.goals import goals_for
+from lpe.program.program import Program
 from lpe.residual.passes import PASSES
 from lpe.strategies.axes import vary_budget
 from lpe.strategies.presets import AXES, PRESETS, vary

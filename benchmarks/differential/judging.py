@@ -18,8 +18,8 @@ from typing import Any
 
 from benchmarks.differential.cases import Case, Made
 from lpe import swi
-from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
+from lpe.program.program import Program
 from lpe.swi.running import loaded
 from lpe.swi.sources import Entries, as_query
 from lpe.swi.worker import Ended

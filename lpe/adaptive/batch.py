@@ -11,7 +11,8 @@ from lpe.adaptive.monitor import Monitor
 from lpe.adaptive.selection import Finding, Selector, Settings
 from lpe.adaptive.versions import Version
 from lpe.errors import LpeError
-from lpe.program.clauses import Directive, Program
+from lpe.program.clauses import Directive
+from lpe.program.program import Program
 from lpe.swi import GIVEN, measure
 from lpe.swi.measuring import BATCH
 from lpe.syntax import read_term, write_term

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from lpe.adaptive.freezing import most_general
 from lpe.errors import LpeError
 from lpe.program.calls import within
-from lpe.program.clauses import Program
 from lpe.program.database import Database
 from lpe.program.opacity import Opaque
+from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.terms import TRUE, Indicator, Struct, Term, subterms
+from lpe.terms import TRUE, Indicator, Struct, Term, most_general, subterms
 
 PREFIX = "lpe_"
 """Of the names that are added to a program."""

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lpe.program import builtins
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.database import Database
 from lpe.program.opacity import Opaque
+from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.syntax.reserved import split_name
 from lpe.terms import (
@@ -19,8 +20,8 @@ from lpe.terms import (
     Indicator,
     Struct,
     Term,
-    Var,
     indicator,
+    most_general,
     struct,
     subterms,
 )
@@ -72,10 +73,6 @@ def freeze(
     opaque = dict.fromkeys(unknown, Opaque.DYNAMIC) | program.opaque
     opaque = {key: why for key, why in opaque.items() if key not in frozen}
     return replace(program, items=tuple(items), opaque=opaque)
-
-
-def most_general(key: Indicator) -> CallableTerm:
-    return struct(key[0], *[Var() for _ in range(key[1])])
 
 
 class Consulted(dict[Indicator, list[Clause]]):

@@ -12,15 +12,16 @@ from functools import cache
 from pathlib import Path
 
 from lpe.adaptive.candidates import PREFIX, plain_predicates
-from lpe.adaptive.freezing import Snapshot, most_general
+from lpe.adaptive.freezing import Snapshot
 from lpe.adaptive.misses import components, copied
 from lpe.adaptive.versions import Version, map_goals
 from lpe.program import builtins
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.database import Database
 from lpe.program.loading import write_program
 from lpe.program.loading.bodies import split_rule
 from lpe.program.loading.directives import indicator_term
+from lpe.program.program import Program
 from lpe.residual.assembly import Item, original_items, unexpanded
 from lpe.residual.comments import shown
 from lpe.syntax import read_terms
@@ -38,6 +39,7 @@ from lpe.terms import (
     indicator,
     is_instance,
     make_list,
+    most_general,
     struct,
 )
 

@@ -9,8 +9,8 @@ from lpe.adaptive.candidates import candidates
 from lpe.adaptive.monitor import Monitor
 from lpe.adaptive.selection import Selector, Settings
 from lpe.adaptive.versions import Version
-from lpe.program.clauses import Program
-from lpe.swi import Outcome
+from lpe.program.program import Program
+from lpe.swi import QueryOutcome
 from lpe.terms import Indicator
 
 WARM = 20
@@ -66,7 +66,7 @@ class Live:
     def active(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.dropped is None]
 
-    def query(self, text: str, max_answers: int, seconds: float | None) -> Outcome:
+    def query(self, text: str, max_answers: int, seconds: float | None) -> QueryOutcome:
         monitor, asked = self.monitor, Asked(len(self.history) + 1, text)
         if monitor.lost:
             self._restart(asked, "the process was lost")

@@ -9,19 +9,29 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lpe.adaptive.freezing import Snapshot, most_general
+from lpe.adaptive.freezing import Snapshot
 from lpe.adaptive.guards import Guards, counter, guard_name
 from lpe.adaptive.patterns import Sample
 from lpe.adaptive.versions import Version
 from lpe.errors import LpeError
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.database import Database
 from lpe.program.loading.bodies import join_rule
+from lpe.program.program import Program
 from lpe.residual.assembly import Item
 from lpe.swi import Session, SwiError
 from lpe.swi.worker import PATIENCE
 from lpe.syntax import read_term, write_clause, write_term
-from lpe.terms import Atom, CallableTerm, Indicator, Struct, Term, indicator, list_items
+from lpe.terms import (
+    Atom,
+    CallableTerm,
+    Indicator,
+    Struct,
+    Term,
+    indicator,
+    list_items,
+    most_general,
+)
 
 
 class Dynamic(NamedTuple):

@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from lpe import online
-from lpe.adaptive.freezing import Consulted, Effects, Snapshot, freeze, most_general
+from lpe.adaptive.freezing import Consulted, Effects, Snapshot, freeze
 from lpe.adaptive.resumption import late_calls
 from lpe.engine.driver import Driver
 from lpe.engine.protocols import Budget
 from lpe.program import builtins
 from lpe.program.calls import map_calls, within
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.control import if_then_else
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
@@ -21,6 +21,7 @@ from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading
 from lpe.program.loading.directives import loads
 from lpe.program.modules import Modes
 from lpe.program.opacity import Opaque
+from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
@@ -31,6 +32,7 @@ from lpe.terms import (
     Term,
     arguments,
     indicator,
+    most_general,
     rename,
     struct,
     subterms,
@@ -102,7 +104,7 @@ class Maker:
         self.strategy, self.budget = strategy, budget
         present = freeze(program, dynamic, stable)
         self.size = present.source.size
-        self.names = {t.name for t in subterms(present.source) if isinstance(t, CallableTerm)}
+        self.names = {name for name, _ in present.functors}
         # A version may be given terms that any other part of the program has made.
         database = Database(present)
         everything = [

@@ -14,10 +14,10 @@ from lpe.adaptive.selection import Settings
 from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.strategies.presets import as_strategy
 from lpe.strategies.strategy import Strategy
-from lpe.swi import Outcome
+from lpe.swi import QueryOutcome
 from lpe.swi.programs import as_program
 from lpe.views import adaptive as views
 
@@ -112,7 +112,9 @@ class AdaptiveSession:
         )
         self.warnings = self.live.monitor.warnings
 
-    def query(self, text: str, max_answers: int = 10, *, seconds: float | None = None) -> Outcome:
+    def query(
+        self, text: str, max_answers: int = 10, *, seconds: float | None = None
+    ) -> QueryOutcome:
         """As `lpe.swi.Session.query`. Side effects last."""
         return self.live.query(text, max_answers, seconds)
 

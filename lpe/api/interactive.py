@@ -10,8 +10,8 @@ from lpe.api.specialization import Specialization, as_program, specialize
 from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath
-from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
+from lpe.program.program import Program
 from lpe.residual.passes import PASSES
 from lpe.strategies.presets import PRESETS
 from lpe.strategies.strategy import Strategy

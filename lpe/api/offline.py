@@ -18,12 +18,12 @@ from lpe.offline.cogen import generating_extension
 from lpe.offline.patterns import read_pattern, require_fit, shown
 from lpe.offline.payoff import BreakEven
 from lpe.offline.types import filtered
-from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
 from lpe.program.goals import goals_for, read_goal
 from lpe.program.libraries import is_known
 from lpe.program.loading import read_text
 from lpe.program.loading.directives import directive
+from lpe.program.program import Program
 from lpe.syntax import Syntax, write_clause, write_term
 from lpe.terms import TRUE, Atom, Struct, Term, Var, conjoin, is_instance, struct
 

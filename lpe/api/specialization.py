@@ -11,8 +11,9 @@ from lpe.engine.protocols import Budget
 from lpe.engine.record import Node, Run
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import size_of, written
 from lpe.program.goals import goals_for, read_assumptions
+from lpe.program.program import Program
 from lpe.strategies.presets import as_strategy
 from lpe.strategies.strategy import Strategy
 from lpe.swi.programs import as_program as as_program
@@ -66,10 +67,10 @@ class Specialization:
             "comparisons": counts.comparisons,
             "generalizations": counts.generalizations,
             "versions": len(self.nodes),
-            "predicates": len({(c.head.name, len(c.head.args)) for c in _clauses(outcome.items)}),
-            "clauses": len(_clauses(outcome.items)),
-            "size": sum(c.head.size + c.body.size for c in _clauses(outcome.items)),
-            "original_size": sum(c.head.size + c.body.size for c in _clauses(self.program.items)),
+            "predicates": len({(c.head.name, len(c.head.args)) for c in written(outcome.items)}),
+            "clauses": len(written(outcome.items)),
+            "size": size_of(outcome.items),
+            "original_size": size_of(self.program.items),
             "seconds": self.seconds,
         }
 
@@ -202,7 +203,3 @@ def specialize(
 
 def source_files(program: Program) -> list[AnyPath | None]:
     return list(program.files)
-
-
-def _clauses(items: Sequence[object]) -> list[Clause]:
-    return [item for item in items if isinstance(item, Clause) and not item.implicit]

@@ -8,8 +8,8 @@ from lpe.api.specialization import as_program, source_files
 from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.online import deep_recursion
-from lpe.program.clauses import Program
 from lpe.program.goals import read_query
+from lpe.program.program import Program
 from lpe.residual.comments import shown
 from lpe.terms import Term
 from lpe.views.derivation import Derivation

@@ -11,7 +11,7 @@ import click
 
 from lpe.api.specialization import Specialization, specialize
 from lpe.engine.protocols import Budget
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.residual.passes import PASSES
 from lpe.terms import Term
 

@@ -12,7 +12,7 @@ from lpe.cli.control import control_options, controlled, given_options, scripts
 from lpe.cli.options import load_option
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.swi.programs import load_program
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from lpe.engine.code import VERSION, Code
 from lpe.engine.goals import Goal, Success
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.program.rules import Rule, Site
 from lpe.terms import Struct, Substitution, Term, Var, resolve
 

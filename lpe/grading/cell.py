@@ -22,9 +22,10 @@ from lpe.grading.problems import Problem
 from lpe.grading.rows import BUDGET, Row, Settings
 from lpe.grading.saved import decoded
 from lpe.grading.termination.verdicts import Termination
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import size_of
 from lpe.program.goals import read_assumptions
 from lpe.program.loading import parse_program, read_text
+from lpe.program.program import Program
 from lpe.strategies.own import blaming
 from lpe.strategies.strategy import Strategy
 from lpe.terms import Term
@@ -236,11 +237,6 @@ def fetch_strategy(entrant: Entrant, settings: Settings, scratch: Path) -> bytes
         return bytes.fromhex(contain(build, scratch, settings.timeout, settings.memory))
     except Failure as failure:
         raise LpeError(f"cannot load {entrant.name}: {_one_line(failure.detail)}") from None
-
-
-def size_of(items: Iterable[object]) -> int:
-    written = (item for item in items if isinstance(item, Clause) and not item.implicit)
-    return sum(clause.head.size + clause.body.size for clause in written)
 
 
 def _one_line(text: str) -> str:

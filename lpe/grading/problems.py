@@ -11,10 +11,10 @@ from pathlib import Path
 from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.grading.snapshots import Snapshot, digest
-from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
 from lpe.program.libraries import path_text
 from lpe.program.loading import read_text
+from lpe.program.program import Program
 from lpe.swi.programs import load_program, parse_program
 from lpe.syntax import Reader, variable_names, write_term
 from lpe.terms import NIL, Atom, String, Struct, Term, conjoin, is_instance, list_items, rename

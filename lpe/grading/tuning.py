@@ -15,8 +15,8 @@ from lpe.grading.pools import run_here
 from lpe.grading.problems import Problem
 from lpe.grading.rows import Row, Settings
 from lpe.grading.tables import as_text, figure
-from lpe.program.clauses import Program
 from lpe.program.goals import read_assumptions, read_goal
+from lpe.program.program import Program
 from lpe.strategies.presets import PRESETS
 from lpe.strategies.strategy import Strategy
 from lpe.syntax import write_term

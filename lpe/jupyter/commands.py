@@ -13,9 +13,9 @@ from lpe.files import refuse_to_overwrite
 from lpe.jupyter.context import Context, Wish
 from lpe.jupyter.toplevel import ask_once
 from lpe.jupyter.workspace import names
-from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
 from lpe.program.goals import read_goal
+from lpe.program.program import Program
 from lpe.syntax import write_term
 from lpe.terms import is_instance
 from lpe.views.display import STAGES

@@ -12,7 +12,7 @@ from lpe.jupyter.commands import COMMANDS
 from lpe.jupyter.context import Context
 from lpe.program.builtins import home
 from lpe.program.builtins.table import rows
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.strategies.catalogue import PRESETS
 from lpe.syntax import write_term
 from lpe.terms import Atom, Indicator

@@ -10,8 +10,8 @@ from lpe.errors import LpeError
 from lpe.jupyter.headings import Headings
 from lpe.jupyter.toplevel import ANSWERS
 from lpe.jupyter.workspace import Workspace
-from lpe.program.clauses import Program
 from lpe.program.goals import read_query
+from lpe.program.program import Program
 from lpe.strategies.catalogue import PRESETS
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lpe.jupyter.cells import Cell, Part
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.swi.programs import parse_program
 from lpe.syntax import PrologSyntaxError
 from lpe.terms import Indicator

@@ -14,8 +14,8 @@ from lpe.jupyter.commands import COMMANDS, run_command
 from lpe.jupyter.context import Context
 from lpe.jupyter.request import cell_id
 from lpe.jupyter.workspace import Workspace
-from lpe.program.clauses import Program
 from lpe.program.loading.files import MAX_BYTES, TOO_LARGE, plain_text
+from lpe.program.program import Program
 from lpe.views.display import register_formatters
 
 show: Callable[[object], None] = display

@@ -11,7 +11,7 @@ from lpe.errors import LpeError
 from lpe.jupyter.cells import syntax_goals
 from lpe.jupyter.listing import Listing
 from lpe.jupyter.screen import CellScreen, clipped
-from lpe.swi import Complaint, Outcome
+from lpe.swi import Complaint, QueryOutcome
 from lpe.swi.terminal import Terminal
 from lpe.syntax import Syntax, write_term
 from lpe.terms import Indicator, arguments
@@ -91,7 +91,7 @@ def ask_once(program: str, query: str, limit: int, place: str) -> None:
     _show_answers(outcome, place)
 
 
-def _show_answers(outcome: Outcome, place: str) -> None:
+def _show_answers(outcome: QueryOutcome, place: str) -> None:
     """Prints as SWI-Prolog's top level does. A query that did not end well raises."""
     answers = [clipped(str(answer)) for answer in outcome.answers]
     if outcome.end == "finished":

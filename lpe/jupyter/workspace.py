@@ -14,8 +14,8 @@ from lpe.jupyter.cells import Cell, read_cell
 from lpe.jupyter.changes import only_grew, stamps
 from lpe.jupyter.listing import Listing, list_cells
 from lpe.jupyter.toplevel import Toplevel
-from lpe.program.clauses import Program
 from lpe.program.loading.directives import syntax_after
+from lpe.program.program import Program
 from lpe.swi import SwiError
 from lpe.syntax import PrologSyntaxError, Syntax, write_term
 from lpe.terms import Atom, Indicator, arguments

@@ -35,9 +35,9 @@ from lpe.offline.types import (
 )
 from lpe.online import deep_recursion
 from lpe.program import library
-from lpe.program.clauses import Program
 from lpe.program.database import Database
 from lpe.program.knowledge import NOTHING_KNOWN
+from lpe.program.program import Program
 from lpe.terms import (
     CUT,
     NIL,

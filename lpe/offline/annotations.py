@@ -10,7 +10,7 @@ from typing import Literal as OneOf
 from lpe.offline.forms import Choice, Forms, Literal, Template
 from lpe.offline.types import FRESH, Pattern, Type, as_term, simplified
 from lpe.program import library
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.syntax import write_term
 from lpe.terms import CONS, Indicator, Term, Var, struct
 

@@ -14,14 +14,15 @@ from typing import NamedTuple
 from lpe.offline.annotations import Annotations, pattern_term
 from lpe.offline.forms import VOLATILE
 from lpe.offline.generators import MOST_CLAUSES, Generators, type_term
-from lpe.offline.hazards import functors_of, obstacle, reach_of
+from lpe.offline.hazards import obstacle, reach_of
 from lpe.offline.patterns import shown
 from lpe.online import deep_recursion
 from lpe.program import builtins
 from lpe.program.builtins.table import rows
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.loading import write_program
 from lpe.program.loading.directives import directive, indicator_term
+from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.assembly import Item, original_items, support, unexpanded, without_imports
 from lpe.residual.compiler import safe_to_compile
@@ -40,6 +41,7 @@ from lpe.terms import (
     arguments,
     indicator,
     make_list,
+    most_general,
     struct,
 )
 
@@ -62,7 +64,7 @@ class Extension(NamedTuple):
 def generating_extension(annotations: Annotations, module: str) -> Extension:
     program, database = annotations.program, annotations.forms.database
     key, pattern = annotations.patterns[0]
-    reach, functors = reach_of(database, key), functors_of(program)
+    reach, functors = reach_of(database, key), program.functors
     generators = Generators(annotations)
     kept = obstacle(reach, key)
     if kept is None and not generators.can_compile(annotations.roots[0]):
@@ -162,7 +164,7 @@ def _is_plain(reach: Reach, key: Indicator) -> bool:
     builtin = reach.database.builtin(key)
     if builtin is None or builtin.meta or builtin.hazard:
         return False
-    return not builtins.calls_unknown(struct(key[0], *[Var() for _ in range(key[1])]))
+    return not builtins.calls_unknown(most_general(key))
 
 
 def _frame(

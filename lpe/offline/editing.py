@@ -16,9 +16,10 @@ from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Action, Annotations, Note, Variant, pattern_term, place
 from lpe.offline.patterns import read_pattern, shown
 from lpe.offline.types import DYNAMIC, STATIC, Type, from_term, is_known, is_static, parts_of
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
 from lpe.program.library import plain_name
 from lpe.program.loading import parse_program, write_program
+from lpe.program.program import Program
 from lpe.residual.comments import shortened
 from lpe.syntax import read_terms, write_term
 from lpe.syntax.reserved import is_dict, split_name

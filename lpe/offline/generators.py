@@ -29,6 +29,7 @@ from lpe.terms import (
     conjoin,
     indicator,
     make_list,
+    most_general,
     struct,
     variables,
 )
@@ -139,7 +140,7 @@ class Generators:
         """The generator for each goal that a static closure may come to."""
         rows = []
         for key in keys:
-            goal = struct(key[0], *[Var() for _ in range(key[1])])
+            goal = most_general(key)
             variant = self.annotations.general.get(key)
             if key[0] == "call" and goal.args:
                 generator: Term = struct("solve", goal.args[0], make_list(goal.args[1:]))

@@ -2,23 +2,14 @@
 
 from __future__ import annotations
 
-from lpe.program.clauses import Program
 from lpe.program.database import Database
 from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading
 from lpe.program.reachability import Reach
-from lpe.terms import CallableTerm, Indicator, Var, indicator, struct, subterms
+from lpe.terms import Indicator, most_general
 
 
 def reach_of(database: Database, key: Indicator) -> Reach:
-    return reach_of_goals(
-        Reach(database, enters_libraries=True), [struct(key[0], *[Var() for _ in range(key[1])])]
-    )
-
-
-def functors_of(program: Program) -> dict[Indicator, None]:
-    return dict.fromkeys(
-        indicator(t) for t in subterms(program.source) if isinstance(t, CallableTerm)
-    )
+    return reach_of_goals(Reach(database, enters_libraries=True), [most_general(key)])
 
 
 def obstacle(reach: Reach, key: Indicator) -> str | None:

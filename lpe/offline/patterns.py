@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from lpe.errors import LpeError
 from lpe.offline.annotations import pattern_term
 from lpe.offline.types import Pattern, conforms, from_term, pattern_of
-from lpe.program.clauses import Program
 from lpe.program.control import subgoals
 from lpe.program.goals import read_goal
+from lpe.program.program import Program
 from lpe.syntax import write_term
 from lpe.terms import Atom, Indicator, Struct, Term, indicator
 

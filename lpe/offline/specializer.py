@@ -12,7 +12,7 @@ from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Annotations, Note, Variant
 from lpe.offline.patterns import patterns_of, require_fit
 from lpe.offline.types import conforms, filtered, is_known
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.program.rules import Site
 from lpe.strategies.presets import DEFAULT
 from lpe.strategies.strategy import Strategy

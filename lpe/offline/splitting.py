@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from lpe.errors import LpeError
 from lpe.offline.annotations import Annotations
-from lpe.offline.hazards import functors_of, obstacle, reach_of
+from lpe.offline.hazards import obstacle, reach_of
 from lpe.offline.patterns import shown
 from lpe.offline.staging import Args, Dynamic, Nested, Plan, Routine, Stage, Stager, Static
 from lpe.offline.types import STATIC
@@ -72,7 +72,7 @@ def split(annotations: Annotations) -> Split:
     if not static:
         raise LpeError(f"no argument of {shown((key, pattern))} is s, so there is nothing to load")
     prefix = f"{key[0]}_"
-    while any(name.startswith(prefix) for name, _ in functors_of(program)):
+    while any(name.startswith(prefix) for name, _ in program.functors):
         prefix += "_"
     args = tuple(Var() for _ in pattern)
     goal = struct(key[0], *args)

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 
 from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
 from lpe.program.declarations import BEHAVIOURS, declarations
 from lpe.program.knowledge import Knowledge
 from lpe.program.linking import Linker
 from lpe.program.loading.opacity import unusual
 from lpe.program.modules import Definition, Modes
 from lpe.program.opacity import CLEAR, Opaque
+from lpe.program.program import Program
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name

@@ -9,8 +9,8 @@ import re
 
 from lpe.errors import LpeError
 from lpe.program.builtins import Builtin, is_protected
-from lpe.program.clauses import Program
 from lpe.program.loading.directives import parse_indicator
+from lpe.program.program import Program
 from lpe.syntax import PrologSyntaxError, read_term
 from lpe.terms import Indicator, conjuncts
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from lpe.program import builtins
-from lpe.program.clauses import Program
 from lpe.program.control import is_control, subgoals
+from lpe.program.program import Program
 from lpe.terms import Atom, CallableTerm, Struct, Term, indicator, struct, variables
 
 

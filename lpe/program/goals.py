@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 from lpe.errors import LpeError
 from lpe.program import builtins
-from lpe.program.clauses import Program
 from lpe.program.control import is_callable, subgoals
 from lpe.program.knowledge import TYPE_TESTS
 from lpe.program.loading.directives import parse_indicator, unqualified
+from lpe.program.program import Program
 from lpe.syntax import PrologSyntaxError, read_term, write_term
 from lpe.terms import (
     Atom,

@@ -9,17 +9,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from lpe.errors import LpeError
 from lpe.program import builtins
+from lpe.program.clauses import Clause, Directive
 from lpe.program.libraries import is_autoloaded, library_name, library_spec, some_library_exports
 from lpe.program.opacity import CLEAR, OPEN, Opaque
 from lpe.syntax import Syntax
 from lpe.terms import Atom, Indicator, Int, Struct, Term
-
-if TYPE_CHECKING:
-    from lpe.program.clauses import Clause, Directive
 
 Modes = tuple[int | str | None, ...]
 """A `meta_predicate` declaration, in the form of `Builtin.meta`."""

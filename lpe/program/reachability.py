@@ -30,6 +30,7 @@ from lpe.terms import (
     arguments,
     indicator,
     list_items,
+    most_general,
     struct,
     subterms,
 )
@@ -186,7 +187,7 @@ class Reach:
             hooks.append(("attr_unify_hook", 2))
         for module in self.database.program.modules.read.values():
             self.add(
-                within(module.name, _call_of(key)) for key in hooks if key in module.predicates
+                within(module.name, most_general(key)) for key in hooks if key in module.predicates
             )
 
     def mention(self, term: Term) -> None:
@@ -211,11 +212,13 @@ class Reach:
         for clause in database.clauses(key) or ():
             self._follow(clause, module)
         if why & UNSEEN:
-            self.unknown = self.unknown or _call_of(key)
+            self.unknown = self.unknown or most_general(key)
             if module not in self._opened:
                 self._opened.add(module)
                 keys = database.program.modules.predicates(module)
-                self._pending += [(within(module, _call_of(each)), module, None) for each in keys]
+                self._pending += [
+                    (within(module, most_general(each)), module, None) for each in keys
+                ]
 
     def _follow(self, clause: Clause, module: str) -> None:
         self._text.setdefault(module, []).extend(clause.head.args)
@@ -315,7 +318,7 @@ class Reach:
             split_name(t.name)[1] for t in subterms(term) if isinstance(t, CallableTerm)
         )
         for key in (key for name in names for key in self._by_name[module].get(name, ())):
-            linked = self.database.link(_call_of(key), module)
+            linked = self.database.link(most_general(key), module)
             if isinstance(linked, CallableTerm):
                 self._enter(indicator(linked))
 
@@ -383,10 +386,6 @@ def _module_in(term: Term) -> str | None:
     if pair and type(pair[0]) is Atom:
         return pair[0].name
     return split_name(term.name)[0] if isinstance(term, CallableTerm) else None
-
-
-def _call_of(key: Indicator) -> CallableTerm:
-    return struct(key[0], *[Var() for _ in range(key[1])])
 
 
 def _naming(item: Directive) -> Term:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 from lpe.program import builtins, library
 from lpe.program.builtins.goals import names
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.control import is_control, subgoals
 from lpe.program.decompiling import decompiled
 from lpe.program.libraries import library_name, may_load_yall, path_text
 from lpe.program.loading.directives import loads, unqualified
 from lpe.program.opacity import CLEAR, UNSEEN, Opaque
+from lpe.program.program import Program
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     FAIL,

@@ -27,6 +27,7 @@ from lpe.terms import (
     arguments,
     conjoin,
     conjuncts,
+    most_general,
     struct,
     symbol,
     variables,
@@ -141,7 +142,7 @@ def no_matching_rule(key: Indicator, source: tuple[str, str] | None) -> Clause:
     """What a predicate of `=>` rules does when none of them applies. The error gives the `source`:
     the module that defines it, and its name there."""
     module, name = source or ("user", key[0])
-    call = struct(key[0], *[Var() for _ in range(key[1])])
+    call = most_general(key)
     plain = struct(name, *call.args)
     culprit = plain if module == "user" else Struct(":", (Atom(module), plain))
     formal = Struct("existence_error", (Atom("matching_rule"), culprit))

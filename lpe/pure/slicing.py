@@ -14,7 +14,7 @@ from lpe.pure.clauses import reachable
 from lpe.pure.deduction import Deduction
 from lpe.pure.renaming import Renamed
 from lpe.pure.specific import most_specific
-from lpe.terms import FAIL, CallableTerm, Struct, Var, indicator, struct, subterms
+from lpe.terms import FAIL, CallableTerm, Struct, indicator, most_general, subterms
 
 
 def sliced(deduction: Deduction) -> str:
@@ -39,7 +39,7 @@ def sliced(deduction: Deduction) -> str:
             key[0] in called or key in program.exports
         ):
             done.add(key)
-            head = struct(key[0], *[Var() for _ in range(key[1])])
+            head = most_general(key)
             items.append(Clause(head, FAIL, position=item.position))
     return write_program(items, program, program.folder)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.database import Database
 from lpe.program.hazards import (
     find_hazards,
@@ -20,6 +20,7 @@ from lpe.program.loading.directives import directive, indicator_term, loads
 from lpe.program.loading.hooks import expands_goals, takes
 from lpe.program.loading.writing import Item as Item
 from lpe.program.modules import mode_term
+from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.comments import shown_key
 from lpe.residual.compiler import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lpe.program import library
 from lpe.program.builtins import RESERVED
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.residual.predicates import Predicate
 from lpe.syntax import write_term
 from lpe.syntax.reserved import split_name

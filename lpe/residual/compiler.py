@@ -14,11 +14,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from lpe.program.builtins import arithmetic, lookup
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.control import is_control, map_subgoals, subgoals
 from lpe.program.decompiling import moves_into_head
 from lpe.program.loading.lambdas import open_lambdas
 from lpe.program.opacity import CLEAR, Opaque
+from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.facts import COMPARISONS
 from lpe.syntax import write_term

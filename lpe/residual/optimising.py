@@ -16,10 +16,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from lpe.program.builtins import lookup
-from lpe.program.clauses import Clause, Directive, Program
+from lpe.program.clauses import Clause, Directive
 from lpe.program.control import is_control, subgoals
 from lpe.program.knowledge import TYPE_TESTS
 from lpe.program.loading.writing import Item
+from lpe.program.program import Program
 from lpe.residual.compiler import FUNCTIONS, expressions_of, held
 from lpe.residual.facts import COMPARISONS
 from lpe.syntax import read_term

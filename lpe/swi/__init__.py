@@ -8,36 +8,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lpe.swi.behaviour import Answer, Behaviour, Comparison, compare
+    from lpe.swi.behaviour import Agreement, Answer, Behaviour, compare
     from lpe.swi.checking import DEFAULT_GENERATED, check
-    from lpe.swi.comparing import Pair, Trial, paired
+    from lpe.swi.comparing import Pair, PairedRun, paired
+    from lpe.swi.complaints import Complaint
     from lpe.swi.measuring import Measurement, measure
     from lpe.swi.report import Counterexample, Report
     from lpe.swi.running import GENERATED, GIVEN, Limits, Loaded, loaded
-    from lpe.swi.session import Outcome, Session, Solution
-    from lpe.swi.sources import Complaint, Source
+    from lpe.swi.session import QueryOutcome, Session, Solution
+    from lpe.swi.sources import Source
     from lpe.swi.worker import SwiError, WorkerLost
 
 __all__ = [
     "DEFAULT_GENERATED",
     "GENERATED",
     "GIVEN",
+    "Agreement",
     "Answer",
     "Behaviour",
-    "Comparison",
     "Complaint",
     "Counterexample",
     "Limits",
     "Loaded",
     "Measurement",
-    "Outcome",
     "Pair",
+    "PairedRun",
+    "QueryOutcome",
     "Report",
     "Session",
     "Solution",
     "Source",
     "SwiError",
-    "Trial",
     "WorkerLost",
     "check",
     "compare",

@@ -120,7 +120,7 @@ class Behaviour:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Agreement:
     """`cut off`: the original stopped early, and until then they agree. `unspecified`: the original
     does not agree with itself. `undecided`: anything else that is neither same nor different.
     `index` counts the answers that they share."""
@@ -152,7 +152,7 @@ def changed_differently(
     return [place for place in left | right if not same(left.get(place), right.get(place))]
 
 
-def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> Comparison:
+def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> Agreement:
     """Compares the original's behaviour with the residual's, as far as both are known."""
 
     def same(left: object, right: object, left_whole: str, right_whole: str) -> bool:
@@ -163,36 +163,36 @@ def compare(old: Behaviour, new: Behaviour, variants: Variants = str.__eq__) -> 
     doubt = None
     for index, (a, b) in enumerate(zip(old.answers, new.answers, strict=False)):
         if not same(a.values, b.values, a.serialised, b.serialised):
-            return Comparison("different", f"answer {index + 1} differs", index)
+            return Agreement("different", f"answer {index + 1} differs", index)
         if plain(a.printed) != plain(b.printed):
-            return Comparison("different", f"the output before answer {index + 1} differs", index)
+            return Agreement("different", f"the output before answer {index + 1} differs", index)
         if places := changed_differently(a.changes, b.changes, variants):
             reason = f"by answer {index + 1} they have changed {places[0]} differently"
-            return Comparison("different", reason, index)
+            return Agreement("different", reason, index)
         if a.constraints != b.constraints and not doubt:
             # Constraints that are written differently may still mean the same.
             kind: Kind = "undecided" if a.constraints and b.constraints else "different"
-            doubt = Comparison(kind, f"answer {index + 1} has other constraints", index)
+            doubt = Agreement(kind, f"answer {index + 1} has other constraints", index)
     shared = min(len(old.answers), len(new.answers))
     if old.complete and len(new.answers) > shared:
-        return Comparison("different", "the residual has an extra answer", shared)
+        return Agreement("different", "the residual has an extra answer", shared)
     if new.complete and len(old.answers) > shared:
-        return Comparison("different", "the residual lacks an answer", shared)
+        return Agreement("different", "the residual lacks an answer", shared)
     if old.complete and new.complete:
         if old.end != new.end or not same(old.detail, new.detail, old.serialised, new.serialised):
-            return Comparison("different", "the exceptions differ", shared)
+            return Agreement("different", "the exceptions differ", shared)
         if plain(old.printed) != plain(new.printed):
-            return Comparison("different", "the output differs", shared)
+            return Agreement("different", "the output differs", shared)
         if plain(old.errors) != plain(new.errors):
             reason = "the output to standard error, or to a stream that a directive opened, differs"
-            return Comparison("different", reason, shared)
+            return Agreement("different", reason, shared)
         if places := changed_differently(old.changes, new.changes, variants):
-            return Comparison("different", f"they change {places[0]} differently", shared)
-        return doubt or Comparison("same", index=shared)
+            return Agreement("different", f"they change {places[0]} differently", shared)
+        return doubt or Agreement("same", index=shared)
     if old.complete or len(old.answers) > shared:
-        return Comparison("undecided", f"the residual {new.ending()}", shared)
+        return Agreement("undecided", f"the residual {new.ending()}", shared)
     kind = "undecided" if old.end in ("halted", "crashed") else "cut off"
-    return doubt or Comparison(kind, f"the original {old.ending()}", shared)
+    return doubt or Agreement(kind, f"the original {old.ending()}", shared)
 
 
 def plain(output: str) -> str:

@@ -10,10 +10,10 @@ from functools import partial
 from random import Random
 
 from lpe.errors import LpeError
-from lpe.program.clauses import Program
 from lpe.program.goals import read_goal
+from lpe.program.program import Program
 from lpe.swi.behaviour import Behaviour
-from lpe.swi.comparing import UNSTEADY, Pair, Trial, paired
+from lpe.swi.comparing import UNSTEADY, Pair, PairedRun, paired
 from lpe.swi.costs import excess_of_given, excess_of_grown, new_choice
 from lpe.swi.generating import Generator, Vocabulary
 from lpe.swi.instances import Instance, shrink
@@ -154,10 +154,10 @@ class _Check:
         self.generators = [Generator(goal, vocabulary, random) for goal in goals]
         self.kinds: Counter[str] = Counter()
         self.given = self.answered = 0
-        self.agreed: list[Trial] = []
-        self.difference: Trial | None = None
-        self.doubt: Trial | None = None
-        self.stalled: list[Trial] = []
+        self.agreed: list[PairedRun] = []
+        self.difference: PairedRun | None = None
+        self.doubt: PairedRun | None = None
+        self.stalled: list[PairedRun] = []
 
     def ask_given(self, queries: list[Query], limits: Limits, effects: Effects) -> None:
         for query in queries:
@@ -176,7 +176,7 @@ class _Check:
             if self.difference:
                 self._refuse_if_outside(trial)
 
-    def _refuse_if_outside(self, trial: Trial) -> None:
+    def _refuse_if_outside(self, trial: PairedRun) -> None:
         assert self.pair.entries
         refused = trial.residual.detail.startswith("error(existence_error(")
         if refused and not self.pair.entries.translate(trial.query):
@@ -193,7 +193,7 @@ class _Check:
         goal = as_query(generator.goal)
         work = max(count, BATCH) * WORK_PER_QUERY
         costs: list[int] = []
-        unfinished: list[Trial] = []
+        unfinished: list[PairedRun] = []
         for number in range(count):
             if number % BATCH == 1 and generator.exploring:
                 # The residual's own branches suggest queries that the original's do not.
@@ -216,7 +216,7 @@ class _Check:
         if unfinished and not costs:
             self._insist(unfinished)
 
-    def _insist(self, unfinished: list[Trial]) -> None:
+    def _insist(self, unfinished: list[PairedRun]) -> None:
         """Queries that merely fail say little if all that could have answers were cut off."""
         for earlier in unfinished[:2]:
             trial = self.pair.trial(earlier.query, PATIENT)
@@ -233,7 +233,7 @@ class _Check:
         if self.stalled and not self.difference:
             self.difference = self.pair.outlast(min(self.stalled, key=lambda t: t.original.work))
 
-    def _record(self, trial: Trial) -> bool:
+    def _record(self, trial: PairedRun) -> bool:
         """Says whether the trial is good evidence that the programs are the same."""
         kind = trial.comparison.kind
         self.kinds[kind] += 1
@@ -278,7 +278,7 @@ class _Check:
             return replace(report, verdict="different", reason=reason, counterexample=example)
         return report
 
-    def _example(self, trial: Trial, index: int) -> Counterexample:
+    def _example(self, trial: PairedRun, index: int) -> Counterexample:
         query = write_term(trial.query.term, self.program.syntax)
         return Counterexample(query, trial.original, trial.residual, index)
 

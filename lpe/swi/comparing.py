@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from lpe.swi.behaviour import Behaviour, Comparison, changed_differently, compare
+from lpe.swi.behaviour import Agreement, Behaviour, changed_differently, compare
 from lpe.swi.running import GENERATED, Effects, Limits, Loaded, loaded
 from lpe.swi.sources import Entries, Query, Source, as_query
 from lpe.terms import Term
@@ -27,11 +27,11 @@ UNSTEADY = "the original depends on the order of unbound variables, or on the wo
 
 
 @dataclass(frozen=True)
-class Trial:
+class PairedRun:
     query: Query
     original: Behaviour
     residual: Behaviour
-    comparison: Comparison
+    comparison: Agreement
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Pair:
 
     def trial(
         self, query: Query | Term | str, limits: Limits = GENERATED, effects: Effects = "none"
-    ) -> Trial:
+    ) -> PairedRun:
         query = as_query(query, self.original.syntax)
         old = self.original.run(query, limits, effects)
         wider = Limits(
@@ -60,9 +60,9 @@ class Pair:
         if comparison.kind == "different":
             again = self.original.run(query, limits, effects, mirrored=True)
             comparison = self._confirm(comparison, old, again, new)
-        return Trial(query, old, new, comparison)
+        return PairedRun(query, old, new, comparison)
 
-    def compare_loading(self) -> Comparison:
+    def compare_loading(self) -> Agreement:
         """Of what the directives printed and wrote. A difference has the original loaded again."""
         old, new = self.original.loading, self.residual.loading
         comparison = self._compare(old, new)
@@ -71,7 +71,7 @@ class Pair:
         with loaded(self.original.source, reference=True, name="original") as again:
             return self._confirm(comparison, old, again.loading, new)
 
-    def outlast(self, stalled: Trial) -> Trial | None:
+    def outlast(self, stalled: PairedRun) -> PairedRun | None:
         """Gives a residual that reached a limit a far larger one, for the step at which it stalled.
 
         The result is a difference, or None if there is still no telling.
@@ -91,9 +91,9 @@ class Pair:
             comparison = replace(comparison, kind="different", reason=reason + _BUDGETS[new.detail])
         if comparison.kind == "different":
             comparison = self._confirm(comparison, old, again, new)
-        return Trial(query, old, new, comparison) if comparison.kind == "different" else None
+        return PairedRun(query, old, new, comparison) if comparison.kind == "different" else None
 
-    def _compare(self, old: Behaviour, new: Behaviour) -> Comparison:
+    def _compare(self, old: Behaviour, new: Behaviour) -> Agreement:
         comparison = compare(old, new, self.original.variants)
         if comparison.kind != "different" or not old.tabled:
             return comparison
@@ -102,11 +102,11 @@ class Pair:
             return comparison if unordered.kind == "different" else unordered
         if len(new.answers) < len(old.answers):
             return comparison
-        return Comparison("cut off", f"the original {old.ending()}")
+        return Agreement("cut off", f"the original {old.ending()}")
 
     def _confirm(
-        self, difference: Comparison, old: Behaviour, again: Behaviour, new: Behaviour
-    ) -> Comparison:
+        self, difference: Agreement, old: Behaviour, again: Behaviour, new: Behaviour
+    ) -> Agreement:
         """A difference counts only where the original repeats itself."""
         how: set[str] = set()
         whether: set[str] = set()

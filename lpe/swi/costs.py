@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from lpe.swi.behaviour import Behaviour
-from lpe.swi.comparing import Pair, Trial
+from lpe.swi.comparing import Pair, PairedRun
 from lpe.swi.instances import Instance, Place, replace_at
 from lpe.swi.running import GIVEN, Cost, Effects, Limits
 from lpe.swi.sources import Query, as_query
@@ -64,7 +64,7 @@ class Growable:
         return struct("layers", grown, template, Int(len(items) or 1), core)
 
 
-def new_choice(pair: Pair, trials: Sequence[Trial], effects: Effects) -> Trial | None:
+def new_choice(pair: Pair, trials: Sequence[PairedRun], effects: Effects) -> PairedRun | None:
     """Of trials that agreed, the smallest after which only the residual has a choice point."""
     suspects = [t for t in trials if _ends_open(t.residual) and not t.original.tabled]
     for trial in sorted(suspects, key=lambda trial: trial.query.term.size)[:MOST_SUSPECTS]:

@@ -14,7 +14,8 @@ from random import Random
 from typing import TypeVar
 
 from lpe.errors import LpeError
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
+from lpe.program.program import Program
 from lpe.swi.behaviour import Behaviour
 from lpe.swi.instances import Instance, places, replace_at
 from lpe.swi.running import Loaded

@@ -110,7 +110,7 @@ class Inspector(Prolog):
         return _items(substitute(found.args[1], {v: old for v, old in pairs if type(v) is Var}))
 
     def consult(self, text: str, path: Path) -> Consulted:
-        from lpe.swi.sources import Complaint
+        from lpe.swi.complaints import Complaint
         from lpe.swi.worker import Ended
 
         flags = make_list(map(Atom, sorted({*ASSUMED_FLAGS, "unknown"})))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lpe.files import AnyPath
 from lpe.program import loading
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.swi.inspecting import Inspector
 
 

@@ -64,10 +64,6 @@ class Report:
         return self.verdict == "same"
 
     @property
-    def inference_ratio(self) -> float | None:
-        return self.inferences[0] / self.inferences[1] if self.inferences else None
-
-    @property
     def exit_status(self) -> int:
         return {"same": 0, "different": 1, "inconclusive": 3}[self.verdict]
 

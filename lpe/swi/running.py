@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.swi.behaviour import Answer, Behaviour, Change, without_addresses
+from lpe.swi.complaints import Complaint
 from lpe.swi.files import empty, file_changes
-from lpe.swi.sources import Complaint, Query, Source, as_query, loading
+from lpe.swi.sources import Query, Source, as_query, loading
 from lpe.swi.worker import MAX_OUTPUT, Ended, Worker, WorkerLost, borrowed_worker
 from lpe.syntax import write_term
 from lpe.terms import Term, make_list, struct

@@ -8,7 +8,8 @@ from types import TracebackType
 from typing import Any, Self
 
 from lpe.errors import LpeError
-from lpe.swi.sources import Complaint, Source, loading
+from lpe.swi.complaints import Complaint
+from lpe.swi.sources import Source, loading
 from lpe.swi.worker import Ended, Worker, WorkerLost
 from lpe.syntax import read_term
 from lpe.terms import Term, list_items
@@ -41,7 +42,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class QueryOutcome:
     """What loading or a query did.
 
     `end` is finished, raised, limit, interrupted, halted or crashed, and `detail` is the message
@@ -84,7 +85,7 @@ class Session:
 
     def load(
         self, source: Source, *, name: str = "program", seconds: float | None = None
-    ) -> Outcome:
+    ) -> QueryOutcome:
         """Starts afresh with this program. If loading does not end well, the last one stays."""
         self._revive()
         self._worker.pop(0)
@@ -94,7 +95,7 @@ class Session:
             self._source = source, name
         return outcome
 
-    def consult(self, source: Source, *, name: str, seconds: float | None = None) -> Outcome:
+    def consult(self, source: Source, *, name: str, seconds: float | None = None) -> QueryOutcome:
         """Loads more, and keeps the state. Text of the same `name` replaces what that had defined.
 
         It counts as a side effect, so it is lost in a reset.
@@ -104,7 +105,7 @@ class Session:
 
     def query(
         self, text: str, max_answers: int = 10, *, seconds: float | None = None, depth: int = 0
-    ) -> Outcome:
+    ) -> QueryOutcome:
         """`seconds` limits CPU time. `depth`, unless 0, abbreviates the texts of the values."""
         if max_answers < 1:
             raise LpeError("the limit on answers must be at least 1")
@@ -159,7 +160,7 @@ class Session:
             if (outcome := self.load(source, name=name)).reset:
                 raise LpeError(f"loading the program again ends in {outcome.detail}")
 
-    def _load(self, source: Source, name: str, seconds: float | None) -> Outcome:
+    def _load(self, source: Source, name: str, seconds: float | None) -> QueryOutcome:
         try:
             complaints, _ = self._call("load_session", *loading(source, name=name), seconds=seconds)
         except Ended as ended:
@@ -180,6 +181,6 @@ class Session:
     def _meanwhile(self) -> None:
         """Called again and again while SWI-Prolog works."""
 
-    def _outcome(self, end: str, detail: str, **fields: Any) -> Outcome:
+    def _outcome(self, end: str, detail: str, **fields: Any) -> QueryOutcome:
         output, errors = (data.decode(errors="replace") for data in self._worker.take_output())
-        return Outcome(end, detail, output=output, errors=errors, **fields)
+        return QueryOutcome(end, detail, output=output, errors=errors, **fields)

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from lpe.errors import LpeError
-from lpe.program.clauses import Program
 from lpe.program.database import Database
-from lpe.swi.behaviour import Answer, Comparison
-from lpe.swi.comparing import SLACK, Pair, Trial
+from lpe.program.program import Program
+from lpe.swi.behaviour import Agreement, Answer
+from lpe.swi.comparing import SLACK, Pair, PairedRun
 from lpe.swi.running import GENERATED, Effects, Limits
 from lpe.swi.sources import Query, as_query
 from lpe.syntax import read_term
@@ -24,14 +24,14 @@ class SetPair(Pair):
 
     def trial(
         self, query: Query | Term | str, limits: Limits = GENERATED, effects: Effects = "none"
-    ) -> Trial:
+    ) -> PairedRun:
         trial = self._compared(as_query(query, self.original.syntax), limits, effects)
         if trial.comparison.kind == "different" and self._flounders(trial, limits):
             reason = "the original calls a test before its arguments are bound"
-            return replace(trial, comparison=Comparison("cut off", reason))
+            return replace(trial, comparison=Agreement("cut off", reason))
         return trial
 
-    def _compared(self, query: Query, limits: Limits, effects: Effects) -> Trial:
+    def _compared(self, query: Query, limits: Limits, effects: Effects) -> PairedRun:
         """The answers that both give come first, so that a report shows one that is missing."""
         old = self.original.run(query, limits, effects)
         if old.end == "finished":
@@ -43,22 +43,22 @@ class SetPair(Pair):
         lacking = [a for key, a in ours.items() if not self._among(a, theirs.get(key))]
         extra = [a for key, a in theirs.items() if not self._among(a, ours.get(key))]
         if extra and old.end == "finished":
-            comparison, lacking = Comparison("different", "the residual has an extra answer"), []
+            comparison, lacking = Agreement("different", "the residual has an extra answer"), []
         elif lacking and new.end == "finished":
-            comparison, extra = Comparison("different", "the residual lacks an answer"), []
+            comparison, extra = Agreement("different", "the residual lacks an answer"), []
         elif old.complete and (old.end, old.detail) == (new.end, new.detail):
-            comparison = Comparison("cut off" if lacking or extra else "same")
+            comparison = Agreement("cut off" if lacking or extra else "same")
         elif old.end != "finished":  # Nothing is promised of a query that raises an error.
-            comparison = Comparison("cut off", f"the original {old.ending()}")
+            comparison = Agreement("cut off", f"the original {old.ending()}")
         else:
-            comparison = Comparison(
+            comparison = Agreement(
                 "different" if new.complete else "undecided", f"the residual {new.ending()}"
             )
         old, new = (
             replace(old, answers=(*shared, *lacking)),
             replace(new, answers=(*shared, *extra)),
         )
-        return Trial(query, old, new, replace(comparison, index=len(shared)))
+        return PairedRun(query, old, new, replace(comparison, index=len(shared)))
 
     def _among(self, answer: Answer, other: Answer | None) -> bool:
         if other is None or answer.serialised == other.serialised:
@@ -66,7 +66,7 @@ class SetPair(Pair):
         whole = answer.serialised, other.serialised
         return not all(whole) or self.original.variants(*whole)
 
-    def _flounders(self, trial: Trial, limits: Limits) -> bool:
+    def _flounders(self, trial: PairedRun, limits: Limits) -> bool:
         """`X \\== Y, X = Y` has an answer in Prolog, and none in logic. Such a difference is gone
         when the query is a ground instance of the answer."""
         at, unknown = trial.comparison.index, variables(trial.query.term)
@@ -83,7 +83,7 @@ class SetPair(Pair):
         )
         return self._compared(as_query(ground), limits, "none").comparison.kind != "different"
 
-    def outlast(self, stalled: Trial) -> Trial | None:
+    def outlast(self, stalled: PairedRun) -> PairedRun | None:
         trial = self.trial(stalled.query, replace(GENERATED, inferences=2_000_000, seconds=1.0))
         return trial if trial.comparison.kind == "different" else None
 

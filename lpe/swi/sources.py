@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from lpe.files import file_path
-from lpe.program.clauses import Program
 from lpe.program.entries import entry_head
 from lpe.program.loading import read_text
+from lpe.program.program import Program
 from lpe.swi.programs import load_program, parse_program
 from lpe.syntax import Syntax, read_term, variable_names, write_term
 from lpe.terms import Struct, Term, make_list, match, substitute, variables
@@ -21,21 +21,6 @@ Source = Program | Path | str
 """A program, its file, or its text."""
 
 _ENCODING = re.compile(r"^:- *encoding\(\w+\) *\.", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Complaint:
-    """What SWI-Prolog said while loading. `kind` is syntax, error or warning; 0 is no place."""
-
-    kind: str
-    file: str
-    line: int
-    column: int
-    message: str
-
-    def __str__(self) -> str:
-        place = [self.file, *(str(number) for number in (self.line, self.column) if number)]
-        return f"{':'.join(place)}: {self.message}" if self.file else self.message
 
 
 def as_program(source: Source) -> Program:

@@ -27,7 +27,7 @@ class Screen(Protocol):
 
 
 class Terminal(Session):
-    """All output goes to the `screen`, and none is in an `Outcome`."""
+    """All output goes to the `screen`, and none is in an `QueryOutcome`."""
 
     _ASK = "converse"
 

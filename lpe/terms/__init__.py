@@ -26,6 +26,7 @@ from lpe.terms.term import (
     indicator,
     list_items,
     make_list,
+    most_general,
     struct,
     symbol,
 )
@@ -70,6 +71,7 @@ __all__ = [
     "list_items",
     "make_list",
     "match",
+    "most_general",
     "msg",
     "occurs",
     "rename",

@@ -210,6 +210,11 @@ def struct(name: str, *args: Term) -> CallableTerm:
     return Struct(name, args) if args else Atom(name)
 
 
+def most_general(key: Indicator) -> CallableTerm:
+    """`p(_, _)` for p/2."""
+    return struct(key[0], *[Var() for _ in range(key[1])])
+
+
 def indicator(goal: CallableTerm) -> Indicator:
     return goal.name, len(goal.args)
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from lpe.adaptive.batch import Adapted
 from lpe.adaptive.live import Asked, Live
 from lpe.adaptive.versions import Version
-from lpe.program.clauses import Program
 from lpe.program.loading.directives import indicator_term
+from lpe.program.program import Program
 from lpe.syntax import write_term
 from lpe.terms import Indicator, Term, variables
 from lpe.views.display import counted

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.builtins import aggregate_solutions
-from lpe.program.clauses import Program
 from lpe.program.control import as_body, if_then_else, subgoals
+from lpe.program.program import Program
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,

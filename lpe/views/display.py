@@ -6,7 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lpe.program.clauses import Program
+    from lpe.program.program import Program
     from lpe.swi import Report
 
 STAGES = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lpe.engine.record import Decision, Node
 from lpe.online import Outcome, deep_recursion
-from lpe.program.clauses import Program
+from lpe.program.program import Program
 from lpe.residual.comments import shortened, shown
 from lpe.terms import Number, Struct, Term, Var, conjoin, match, symbol
 from lpe.views.notes import remarks

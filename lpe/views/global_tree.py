@@ -8,9 +8,9 @@ from textwrap import shorten
 
 from lpe.engine.record import Decision, Node, Step
 from lpe.online import Outcome
-from lpe.program.clauses import Program
 from lpe.program.control import subgoals
 from lpe.program.library import plain_name
+from lpe.program.program import Program
 from lpe.syntax.writer import quote_atom
 from lpe.terms import Atom, Struct, Term, indicator
 from lpe.views.contrast import WIDTH, decision_facts, mark_differences

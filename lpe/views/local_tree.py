@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from lpe.engine.record import Node, Step, literals_of
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
+from lpe.program.program import Program
 from lpe.program.rules import Rule
 from lpe.residual.comments import shown_key
 from lpe.terms import TRUE, Atom, Struct, Term, Var, indicator

@@ -12,11 +12,12 @@ from typing import NamedTuple, Self
 
 from lpe.engine.store import Store
 from lpe.program.builtins import ASSUMED_FLAGS
-from lpe.program.clauses import Directive, Program
+from lpe.program.clauses import Directive
 from lpe.program.control import as_body, is_callable, is_control, subgoals, with_arguments
 from lpe.program.database import Database
 from lpe.program.loading.directives import unqualified
 from lpe.program.opacity import Opaque
+from lpe.program.program import Program
 from lpe.program.rules import Procedure, prepare
 from lpe.residual.comments import shown_key
 from lpe.swi import Session

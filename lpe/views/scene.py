@@ -13,7 +13,8 @@ from typing import Any
 
 from lpe.engine.record import Decision, Node, Step
 from lpe.online import Outcome, deep_recursion
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
+from lpe.program.program import Program
 from lpe.residual.assembly import Generated
 from lpe.views import drawing, layout, theme
 from lpe.views.diagram import Vertex, merged

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from lpe.program.builtins import RESERVED
-from lpe.program.clauses import Clause, Program
+from lpe.program.clauses import Clause
 from lpe.program.library import plain_name
+from lpe.program.program import Program
 from lpe.syntax import Position, write_clause
 
 _INTERNAL = re.compile(rf"'({re.escape(RESERVED)}[\w$]+)'")

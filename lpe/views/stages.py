@@ -36,7 +36,7 @@ class Stage:
         return f"== {self.title} ==\n{self.text}".rstrip()
 
     def _repr_html_(self) -> str:
-        from lpe.views.tree import picture
+        from lpe.views.pictures import picture
 
         body = highlight(self.text)
         if 0 < len(self.trees) <= MOST_PICTURES:

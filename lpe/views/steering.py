@@ -16,8 +16,8 @@ from lpe import online
 from lpe.engine.protocols import Alarm, Call, Candidate, Generalization, UnfoldingRule
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
 from lpe.errors import LpeError
-from lpe.program.clauses import Program
 from lpe.program.control import skeleton
+from lpe.program.program import Program
 from lpe.residual.comments import shown
 from lpe.strategies.default import Variant
 from lpe.strategies.splitters import Atoms

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from base64 import b64encode
 from collections.abc import Callable, Sequence
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +11,8 @@ from lpe.files import AnyPath, write_atomically
 from lpe.views import exports
 from lpe.views.diagram import Vertex, top
 from lpe.views.drawing import Drawing, overview
+from lpe.views.pictures import png_of
 from lpe.views.svg import to_svg
-from lpe.views.theme import asset
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -117,16 +115,4 @@ class Tree:
         """SVG, and a PNG for the places that will not show it, such as an untrusted notebook."""
         drawing = overview(self.vertices)
         svg = to_svg(drawing, self.title, "auto")
-        return {"text/plain": repr(self), "image/svg+xml": svg, "image/png": _png(drawing)}
-
-
-def picture(vertices: list[Vertex], title: str) -> tuple[str, str]:
-    """An `<img>` element that even an untrusted notebook shows, and its PNG in base 64."""
-    png = _png(overview(vertices))
-    return asset("picture.html").format(title=escape(title), png=png), png
-
-
-def _png(drawing: Drawing) -> str:
-    from lpe.views.plotting import render
-
-    return b64encode(render(drawing, "png", "light", scale=1)).decode()
+        return {"text/plain": repr(self), "image/svg+xml": svg, "image/png": png_of(drawing)}

@@ -7,10 +7,10 @@ from pathlib import Path
 from lpe.adaptive.freezing import Snapshot
 from lpe.adaptive.versions import Maker, Version
 from lpe.api.adaptive import BUDGET
-from lpe.program.clauses import Program
 from lpe.program.opacity import Opaque
+from lpe.program.program import Program
 from lpe.strategies.presets import as_strategy
-from lpe.swi import Outcome
+from lpe.swi import QueryOutcome
 from lpe.syntax import read_term
 from lpe.terms import TRUE, Indicator
 
@@ -32,7 +32,7 @@ def versions_for(
     return [version for version in made if version is not None]
 
 
-def seen(outcome: Outcome) -> tuple[object, ...]:
+def seen(outcome: QueryOutcome) -> tuple[object, ...]:
     """What a user can tell, less the context of an error and the names of variables."""
     detail = re.sub(r"^\S+/\d+: |_G?\d+", "", outcome.detail).partition("\n")[0]
     answers = [re.sub(r"_G?\d+", "_", str(answer)) for answer in outcome.answers]

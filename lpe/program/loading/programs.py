@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lpe.errors import LpeError
 from lpe.files import AnyPath, file_path
-from lpe.program.clauses import Clause, Directive, Program, Span
+from lpe.program.clauses import Clause, Directive
 from lpe.program.libraries import may_load_yall
 from lpe.program.loading import files
 from lpe.program.loading.collector import collector_paused
@@ -19,6 +19,7 @@ from lpe.program.loading.loader import Loader
 from lpe.program.loading.opacity import find_opaque
 from lpe.program.modules import Import, Modules, Prolog
 from lpe.program.opacity import Opaque
+from lpe.program.program import Program, SourceTerm
 from lpe.syntax import Position
 from lpe.terms import CallableTerm, Indicator, Struct, Term, subterms
 
@@ -97,12 +98,12 @@ def _finish(loader: Loader) -> None:
             module.mark(key, Opaque.EXPANDED)
 
 
-def _spans(terms: list[Position], items: list[Clause | Directive]) -> tuple[Span, ...]:
+def _spans(terms: list[Position], items: list[Clause | Directive]) -> tuple[SourceTerm, ...]:
     found: dict[Position | None, list[Clause | Directive]] = {place: [] for place in terms}
     for item in items:
         if not item.implicit and item.position in found:
             found[item.position].append(item)
-    return tuple(Span(place, tuple(found[place])) for place in terms)
+    return tuple(SourceTerm(place, tuple(found[place])) for place in terms)
 
 
 def _names(term: Term) -> Iterator[str]:

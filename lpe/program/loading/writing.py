@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
-from lpe.program.clauses import Clause, Directive, Program, Span
+from lpe.program.clauses import Clause, Directive
 from lpe.program.loading.collector import collector_paused
 from lpe.program.loading.conditions import CONDITIONALS
 from lpe.program.loading.directives import (
@@ -17,6 +17,7 @@ from lpe.program.loading.directives import (
     syntax_directives,
 )
 from lpe.program.loading.relocation import relocated
+from lpe.program.program import Program, SourceTerm
 from lpe.syntax import Position, Syntax, write_clause
 from lpe.syntax.singletons import has_idle_test
 from lpe.terms import Atom, CallableTerm, Indicator, String, Struct, Term, indicator, subterms
@@ -114,11 +115,11 @@ class _Output:
         self.shebang = _matched(_SHEBANG, self.text, 0)
         self.copied = len(self.shebang)
 
-    def span_of(self, item: Item) -> Span | None:
+    def span_of(self, item: Item) -> SourceTerm | None:
         place = item.position if isinstance(item, Clause | Directive) else item
         return self.spans.get(place) if isinstance(place, Position) else None
 
-    def add_all(self, items: list[Item], span: Span | None) -> None:
+    def add_all(self, items: list[Item], span: SourceTerm | None) -> None:
         if span is not None and span.position.start >= self.copied:
             self.copy_to(span)
             if tuple(items) == span.items and all(map(self.stays, span.items)):
@@ -134,11 +135,11 @@ class _Output:
     def stays(self, item: Clause | Directive) -> bool:
         return isinstance(item, Clause) or relocated(item, self.folder) == [item.term]
 
-    def end_of(self, span: Span) -> int:
+    def end_of(self, span: SourceTerm) -> int:
         """A remark on the rest of its line belongs to a term."""
         return span.position.end + len(_matched(_REST_OF_LINE, self.text, span.position.end))
 
-    def copy_to(self, span: Span | None) -> None:
+    def copy_to(self, span: SourceTerm | None) -> None:
         """Copies what lies between the terms before this one."""
         self.use(self.wanted)
         while True:

@@ -16,9 +16,9 @@ from lpe.views.diagram import Vertex, side_by_side
 from lpe.views.display import card, counted
 from lpe.views.global_tree import GlobalTree
 from lpe.views.highlighting import coloured, highlight
+from lpe.views.pictures import picture
 from lpe.views.scene import RunScene
 from lpe.views.theme import asset
-from lpe.views.tree import picture
 from lpe.views.widgets.explorer import Explorer
 from lpe.views.widgets.lasting import Lasting, Still
 from lpe.views.widgets.notes import note

@@ -10,9 +10,9 @@ import traitlets
 
 from lpe.errors import LpeError
 from lpe.views import scene as scenes
+from lpe.views.pictures import picture
 from lpe.views.scene import Scene
 from lpe.views.theme import asset
-from lpe.views.tree import picture
 from lpe.views.widgets.lasting import Lasting, Still
 
 
