@@ -25,7 +25,6 @@ from lpe.program.loading import write_program
 from lpe.program.loading.relocation import relocated
 from lpe.program.mutation import careful_clauses
 from lpe.program.program import Program
-from lpe.residual import passes
 from lpe.residual.assembly import (
     Assembly,
     Generated,
@@ -34,9 +33,11 @@ from lpe.residual.assembly import (
     original_items,
     unexpanded,
 )
+from lpe.residual.building import add_entry, add_versions, assume
 from lpe.residual.clauses import clauses_of
 from lpe.residual.comments import comment_on, shown
 from lpe.residual.names import Names
+from lpe.residual.passes import run_passes
 from lpe.residual.predicates import Residual
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
@@ -186,15 +187,15 @@ def _generate(
         raise Unspecializable(database.excuse(unchanged[0]))
 
     residual = Residual(database, context.wakeups)
-    passes.add_versions(residual, run)
-    entries = {at: passes.add_entry(residual, heads[at], goals[at], run.roots[at]) for at in wanted}
+    add_versions(residual, run)
+    entries = {at: add_entry(residual, heads[at], goals[at], run.roots[at]) for at in wanted}
     if assumptions:
-        passes.assume(
+        assume(
             residual, [(e, assumptions[at]) for at, e in entries.items() if at < len(assumptions)]
         )
     # What a runaway strategy leaves is large, and mostly calls the original: not worth polishing.
     polish = not run.exhausted or len(residual.predicates) < 100
-    passes.optimize(residual, outcome.strategy.passes if polish else ("index",))
+    run_passes(residual, outcome.strategy.passes if polish else ("index",))
 
     names = Names(database, [heads[at] for at in wanted], Struct("", tuple(calls)))
     versions = names.versions(residual)

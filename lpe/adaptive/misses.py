@@ -14,7 +14,7 @@ from lpe.program.analysis import graphs
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
 from lpe.program.rules import no_matching_rule
-from lpe.residual.compiler import safe_to_compile
+from lpe.residual.targets.swi import safe_to_compile
 from lpe.terms import TRUE, CallableTerm, Indicator, indicator, struct
 
 

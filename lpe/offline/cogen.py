@@ -25,9 +25,9 @@ from lpe.program.loading.directives import directive, indicator_term
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.assembly import Item, original_items, support, unexpanded, without_imports
-from lpe.residual.compiler import safe_to_compile
 from lpe.residual.names import Names
 from lpe.residual.qualifying import Qualifier
+from lpe.residual.targets.swi import safe_to_compile
 from lpe.syntax import write_clause
 from lpe.terms import (
     TRUE,

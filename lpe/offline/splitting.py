@@ -25,10 +25,10 @@ from lpe.online import deep_recursion
 from lpe.program.clauses import Clause
 from lpe.program.loading import write_program
 from lpe.residual.assembly import original_items, support, unexpanded
-from lpe.residual.compiler import safe_to_compile
 from lpe.residual.names import Names
-from lpe.residual.optimising import has_debugging, same_under_optimise, under_optimise
 from lpe.residual.qualifying import Qualifier
+from lpe.residual.targets.swi import safe_to_compile
+from lpe.residual.targets.swi_optimise import same_under_optimise, under_optimise
 from lpe.syntax import read_terms
 from lpe.terms import (
     CONS,
@@ -100,7 +100,7 @@ def split(annotations: Annotations) -> Split:
         staged = [_with_terms(clause, qualifier.anywhere) for clause in writer.clauses()]
         plain = {indicator(clause.head) for clause in staged}
         new = [safe_to_compile(clause, program) for clause in (*staged, *_runtime(prefix))]
-        quick = {c: same_under_optimise(c, plain) for c in new if not has_debugging(c, plain)}
+        quick = {c: safe for c in new if (safe := same_under_optimise(c, plain))}
         added = under_optimise([quick.get(clause, clause) for clause in new], set(quick.values()))
         title = f"A loader and a reader for {shown((key, pattern))}."
         items = original_items(program, entries, additions=[title, *added, *support(qualifier)])

@@ -23,24 +23,23 @@ from lpe.program.modules import mode_term
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.comments import shown_key
-from lpe.residual.compiler import (
+from lpe.residual.names import Names
+from lpe.residual.notices import notices
+from lpe.residual.predicates import Predicate
+from lpe.residual.qualifying import Qualifier
+from lpe.residual.targets.swi import (
     debug_topics,
     safe_to_compile,
     shows_compilation,
     with_lambdas_uncompiled,
     without_optimise_unify,
 )
-from lpe.residual.names import Names
-from lpe.residual.notices import notices
-from lpe.residual.optimising import (
+from lpe.residual.targets.swi_optimise import (
     has_arithmetic,
-    has_debugging,
     same_under_optimise,
     sets_optimise,
     under_optimise,
 )
-from lpe.residual.predicates import Predicate
-from lpe.residual.qualifying import Qualifier
 from lpe.syntax import Position
 from lpe.terms import (
     TRUE,
@@ -190,10 +189,9 @@ class Assembly:
     def _safe(self, clause: Clause) -> Clause:
         # Whoever loads the residual may have loaded library(yall) already.
         clause = with_lambdas_uncompiled(clause, self.reach.known)
-        plain = self.reach.known
-        if self.is_optimised or (self.optimise and not has_debugging(clause, plain)):
-            clause = same_under_optimise(clause, plain)
-            return self._new(safe_to_compile(clause, self.program, self.wakeups))
+        wanted = self.optimise or self.is_optimised
+        if wanted and (quick := same_under_optimise(clause, self.reach.known, self.is_optimised)):
+            return self._new(safe_to_compile(quick, self.program, self.wakeups))
         return safe_to_compile(clause, self.program, self.wakeups)
 
     def _new(self, clause: Clause) -> Clause:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
 from lpe.program.clauses import Clause
 from lpe.residual.choices import bodies_of
-from lpe.residual.compiler import safe_last_calls, with_plain_expressions
-from lpe.residual.constants import named_in_head
+from lpe.residual.large_terms import named_in_head
 from lpe.residual.matching import rules_of
 from lpe.residual.predicates import (
     Predicate,
@@ -20,6 +19,7 @@ from lpe.residual.predicates import (
     sides,
     substituted,
 )
+from lpe.residual.targets.swi import safe_last_calls, with_plain_expressions
 from lpe.terms import (
     CONS,
     FAIL,

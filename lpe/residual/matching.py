@@ -17,7 +17,7 @@ from lpe.engine.code import Code, If, Instruction, equation
 from lpe.program.builtins import home
 from lpe.program.knowledge import NONVAR, UNBOUND
 from lpe.residual.choices import keys_of
-from lpe.residual.facts import OPEN, UNKNOWN
+from lpe.residual.known import OPEN, UNKNOWN
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -120,7 +120,7 @@ def _match(code: Code, modes: dict[Var, int]) -> tuple[Var, Term, Code] | None:
         return None
     if indicator(first) == ("==", 2):
         var, term = first.args if type(first.args[0]) is Var else first.args[::-1]
-        matches = term.ground and type(term) is not Rational  # See `compiler` for rationals.
+        matches = term.ground and type(term) is not Rational  # See `targets.swi` for rationals.
         return (var, term, code[1:]) if type(var) is Var and matches else None
     tested = first.args[0] if indicator(first) == ("nonvar", 1) and code[1:] else None
     at = int(tested is not None)

@@ -10,14 +10,14 @@ from lpe.engine.origins import inheriting
 from lpe.engine.record import Node
 from lpe.program.builtins import Builtin
 from lpe.program.database import Database
-from lpe.residual.facts import FREE
+from lpe.residual.known import FREE
 from lpe.terms import CUT, Atom, CallableTerm, Struct, Term, Var, indicator, substitute, variables
 
 
 class Predicate:
     """`node` is the version that it comes from. An entry has the user's goal as its `head`.
     `part` marks a predicate that was cut out of the version's body. `modes` has what was last
-    known of the parameters at every call."""
+    known of the parameters at every call, and `succeeds_with` after it, if it can succeed."""
 
     def __init__(
         self, params: list[Var], body: Code, node: Node | None, head: CallableTerm | None = None
@@ -28,6 +28,7 @@ class Predicate:
         self.head = head
         self.part = False
         self.modes: dict[Var, int] = {}
+        self.succeeds_with: list[int] | None = None
         self.written: list[Code] = []
         """The code of each of its clauses, once it has them."""
 
@@ -68,9 +69,14 @@ class Residual:
     def builtin(self, goal: CallableTerm) -> Builtin | None:
         return None if is_call(goal) else self.database.builtin(indicator(goal))
 
-    def rewrite_calls(self, change: Callable[[Struct], Struct]) -> None:
+    def rewrite_goals(self, change: Callable[[Struct], Struct]) -> None:
+        """Replaces each goal that has arguments, however deep in control constructs."""
         for predicate in self.predicates.values():
-            predicate.body = map_goals(predicate.body, lambda g: change(g) if is_call(g) else g)
+            predicate.body = map_goals(predicate.body, change)
+
+    def rewrite_calls(self, change: Callable[[Struct], Struct]) -> None:
+        """The same, for the calls of generated predicates alone."""
+        self.rewrite_goals(lambda goal: change(goal) if is_call(goal) else goal)
 
     def prune(self) -> None:
         """Removes dead code, and puts callers before the predicates that they call."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from lpe.engine.protocols import Budget, UnfoldingRule
 from lpe.errors import LpeError
-from lpe.residual.passes import PASSES
+from lpe.residual.passes import PASSES, Rewrite, name_of
 from lpe.strategies import (
     default,
     embeddings,
@@ -208,12 +208,12 @@ def altered(rule: UnfoldingRule, **attributes: object) -> UnfoldingRule:
     return other
 
 
-def _passes(strategy: Strategy, without: Iterable[str]) -> tuple[str, ...]:
+def _passes(strategy: Strategy, without: Iterable[str]) -> tuple[str | Rewrite, ...]:
     off = [without] if isinstance(without, str) else list(without)
     for name in off:
-        if name not in (*PASSES, "all"):
+        if name not in (*PASSES, *map(name_of, strategy.passes), "all"):
             raise LpeError(f"there is no pass {name}; there are {', '.join(PASSES)}, or all")
-    return tuple(name for name in strategy.passes if name not in off and "all" not in off)
+    return tuple(each for each in strategy.passes if name_of(each) not in off and "all" not in off)
 
 
 def _against(strategy: Strategy, scope: str) -> Strategy:

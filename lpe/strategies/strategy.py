@@ -12,21 +12,30 @@ from lpe.engine.protocols import (
     UnfoldingRule,
     Whistle,
 )
-from lpe.residual.passes import PASSES
+from lpe.errors import LpeError
+from lpe.residual.passes import PASSES, Rewrite
 
 
 @dataclass(frozen=True)
 class Strategy:
-    """A whole experiment. `passes` names those of `PASSES` that are on. With a computation rule to
-    `select` literals, it is classical partial deduction, for pure programs: see `lpe.pure`."""
+    """A whole experiment. `passes` names those of `PASSES` that are on, and may hold functions that
+    rewrite the residual too. With a computation rule to `select` literals, it is classical partial
+    deduction, for pure programs: see `lpe.pure`."""
 
     unfold: UnfoldingRule
     whistle: Whistle
     generalize: Generalizer
     fold: Folder
     split: Splitter
-    passes: tuple[str, ...] = tuple(PASSES)
+    passes: tuple[str | Rewrite, ...] = tuple(PASSES)
     select: ComputationRule | None = None
+
+    def __post_init__(self) -> None:
+        for each in self.passes:
+            if callable(each) and self.select is not None:
+                raise LpeError("the pure local control takes no passes of your own")
+            if not callable(each) and each not in PASSES:
+                raise LpeError(f"there is no pass {each}; there are {', '.join(PASSES)}")
 
     @property
     def success_patterns(self) -> bool:

@@ -30,7 +30,8 @@ from lpe.terms import (
 )
 
 _CHR_RULES = {("<=>", 2), ("==>", 2), ("@", 2), ("pragma", 2)}
-_DEBUGGING = {("assertion", 1), ("debug", 3), ("debugging", 1)}
+DEBUGGING = {("assertion", 1), ("assume", 1), ("debug", 3), ("debugging", 1)}
+"""The goals that library(debug) removes under the flag `optimise`."""
 
 
 class Definitions:
@@ -202,7 +203,7 @@ def _is_dict_function(term: Term) -> bool:
 
 
 def _is_debugging(goal: Term) -> bool:
-    return isinstance(goal, CallableTerm) and indicator(goal) in _DEBUGGING
+    return isinstance(goal, CallableTerm) and indicator(goal) in DEBUGGING
 
 
 def _has_open_lambda(clause: Clause) -> bool:

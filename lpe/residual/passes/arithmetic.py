@@ -6,17 +6,16 @@ from collections.abc import Container
 
 from lpe.engine.code import If, equation
 from lpe.program.builtins import may_raise
-from lpe.residual.blocks import Block
-from lpe.residual.facts import COMPARISONS, Facts
+from lpe.residual.known import COMPARISONS, Known
 from lpe.residual.predicates import occurrences
-from lpe.residual.walker import Walker
+from lpe.residual.simplifier import Block, Simplifier
 from lpe.terms import Int, Struct, Term, Var, arguments, substitute
 
 LARGEST = 60
 """Symbols in one expression."""
 
 
-class Arithmetic(Walker):
+class Arithmetic(Simplifier):
     """Moves an expression into the one goal that uses its value, if that is the next goal.
 
     The order in which operands are evaluated is not specified, so nothing beside the value may be
@@ -25,48 +24,48 @@ class Arithmetic(Walker):
 
     shares = False
 
-    def conditional(self, test: If, facts: Facts, block: Block) -> bool:
+    def conditional(self, test: If, known: Known, block: Block) -> bool:
         first = test.condition[0] if test.condition else None
         if type(first) is Struct and len(first.args) == 2 and first.name in COMPARISONS:
-            goal = facts.current(first)
+            goal = known.current(first)
             assert type(goal) is Struct
             others = self.uses.within([*test.condition[1:], *test.then, *test.otherwise])
-            if (merged := self._merged(goal, facts, block, others)) is not goal:
+            if (merged := self._merged(goal, known, block, others)) is not goal:
                 test = test._replace(condition=[merged, *test.condition[1:]])
-        return super().conditional(test, facts, block)
+        return super().conditional(test, known, block)
 
-    def arithmetic(self, goal: Struct, facts: Facts, block: Block) -> bool:
-        goal = self._merged(goal, facts, block)
+    def arithmetic(self, goal: Struct, known: Known, block: Block) -> bool:
+        goal = self._merged(goal, known, block)
         result, expression = goal.args
         if goal.name == "is" and (terms := arguments(expression, "+", 2)) and type(terms[0]) is Int:
             expression = Struct("+", terms[::-1])
         if goal.name != "is" or not _is_increment(expression):
-            return super().arithmetic(goal, facts, block)
+            return super().arithmetic(goal, known, block)
         # An increment needs no call at all, if its result is a variable not seen before.
-        new = type(result) is Var and facts.is_fresh(result) and block.owns(result, facts)
+        new = type(result) is Var and known.is_fresh(result) and block.owns(result, known)
         if new:
-            return super().arithmetic(Struct("is", (result, expression)), facts, block)
+            return super().arithmetic(Struct("is", (result, expression)), known, block)
         value = Var(result.name if type(result) is Var else "_")
-        super().arithmetic(Struct("is", (value, expression)), facts, block)
+        super().arithmetic(Struct("is", (value, expression)), known, block)
         block.out.append(equation(result, value))
-        facts.touch(result)
-        facts.narrow(result, facts.mode(value))
+        known.touch(result)
+        known.narrow(result, known.mode(value))
         return True
 
     def _merged(
-        self, goal: Struct, facts: Facts, block: Block, others: Container[Var] = ()
+        self, goal: Struct, known: Known, block: Block, others: Container[Var] = ()
     ) -> Struct:
         while block.out and type(last := block.out[-1]) is Struct:
             var, value = arguments(last, "is", 2) or (None, last)
-            if type(var) is not Var or block.uses[var] != 2 or not block.owns(var, facts):
+            if type(var) is not Var or block.uses[var] != 2 or not block.owns(var, known):
                 break
-            if var in others or var in facts.pinned:
+            if var in others or var in known.pinned:
                 break
             operands = Struct("", goal.args[1:] if goal.name == "is" else goal.args)
             if occurrences(operands)[var] != 1 or goal.size + value.size > LARGEST:
                 break
             if _is_increment(value) or (
-                may_raise(value, facts) and not _alone(var, operands, facts)
+                may_raise(value, known) and not _alone(var, operands, known)
             ):
                 break
             block.out.pop()
@@ -74,12 +73,12 @@ class Arithmetic(Walker):
         return goal
 
 
-def _alone(var: Var, expression: Term, facts: Facts) -> bool:
+def _alone(var: Var, expression: Term, known: Known) -> bool:
     """Whether only the operations above the variable can raise."""
     if type(expression) is not Struct:
         return expression is var
     return expression.name != "[|]" and all(
-        _alone(var, arg, facts) if var in occurrences(arg) else not may_raise(arg, facts)
+        _alone(var, arg, known) if var in occurrences(arg) else not may_raise(arg, known)
         for arg in expression.args
     )
 

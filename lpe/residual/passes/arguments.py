@@ -13,13 +13,14 @@ from lpe.residual.predicates import (
 )
 from lpe.terms import Struct, Var
 
-Position = tuple[str, int]
+Argument = tuple[str, int]
+"""A predicate, and a position in it."""
 
 
 def filter_from_callers(residual: Residual) -> None:
     """RAF: drops the arguments in which every caller passes a variable of no other use."""
-    needed: list[Position] = []
-    follows: dict[Position, list[Position]] = {}
+    needed: list[Argument] = []
+    follows: dict[Argument, list[Argument]] = {}
     for name, predicate in residual.predicates.items():
         uses = Uses().within(predicate.body)
         own = {var: at for at, var in enumerate(predicate.params)}
@@ -34,8 +35,8 @@ def filter_from_callers(residual: Residual) -> None:
 
 def filter_from_heads(residual: Residual) -> None:
     """FAR: drops the arguments that a predicate does nothing with but pass on to such arguments."""
-    needed: list[Position] = []
-    follows: dict[Position, list[Position]] = {}
+    needed: list[Argument] = []
+    follows: dict[Argument, list[Argument]] = {}
     for name, predicate in residual.predicates.items():
         own = {var: at for at, var in enumerate(predicate.params)}
         others = map_goals(predicate.body, lambda g: Struct(g.name, ()) if is_call(g) else g)
@@ -48,12 +49,12 @@ def filter_from_heads(residual: Residual) -> None:
 
 
 def _keep_only(
-    residual: Residual, needed: list[Position], follows: dict[Position, list[Position]]
+    residual: Residual, needed: list[Argument], follows: dict[Argument, list[Argument]]
 ) -> None:
     for name, predicate in residual.predicates.items():
         if predicate.head is not None:
             needed += [(name, at) for at in range(len(predicate.params))]
-    kept: set[Position] = set()
+    kept: set[Argument] = set()
     while needed:
         if (position := needed.pop()) not in kept:
             kept.add(position)

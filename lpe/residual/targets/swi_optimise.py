@@ -19,10 +19,11 @@ from lpe.program.builtins import lookup
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import is_control, subgoals
 from lpe.program.knowledge import TYPE_TESTS
+from lpe.program.loading.definitions import DEBUGGING
 from lpe.program.loading.writing import Item
 from lpe.program.program import Program
-from lpe.residual.compiler import FUNCTIONS, expressions_of, held
-from lpe.residual.facts import COMPARISONS
+from lpe.residual.known import COMPARISONS
+from lpe.residual.targets.swi import FUNCTIONS, expressions_of, held
 from lpe.syntax import read_term
 from lpe.terms import (
     FAIL,
@@ -50,7 +51,7 @@ _ON = read_term("""
 """)
 _BACK = read_term(":- nb_getval(lpe_optimise, Old), set_prolog_flag(optimise, Old)")
 
-_DEBUGGING = {"assertion", "assume", "debug", "debugging"}
+_DEBUGGING = {name for name, _ in DEBUGGING}
 _REMOVED = {*_DEBUGGING, "otherwise"}
 _FALSE = (FAIL, Atom("false"))
 
@@ -60,7 +61,7 @@ def has_arithmetic(clauses: Iterable[Clause]) -> bool:
     return any(expressions_of(goal) for body in bodies for goal in subgoals(body))
 
 
-def has_debugging(clause: Clause, plain: Collection[Indicator]) -> bool:
+def _has_debugging(clause: Clause, plain: Collection[Indicator]) -> bool:
     goals = (goal for body in (clause.guard or TRUE, clause.body) for goal in subgoals(body))
     open_ = (g for g in goals if isinstance(g, CallableTerm) and not _takes_no_goals(g, plain))
     return any(
@@ -89,8 +90,13 @@ def under_optimise(items: Sequence[Item], generated: Collection[Clause]) -> Iter
         yield from some
 
 
-def same_under_optimise(clause: Clause, plain: Collection[Indicator]) -> Clause:
-    """The `plain` predicates take no goals."""
+def same_under_optimise(
+    clause: Clause, plain: Collection[Indicator], already_on: bool = False
+) -> Clause | None:
+    """The clause, safe to compile under the flag. None if it must stay outside, which it cannot
+    where the file has the flag `already_on`. The `plain` predicates take no goals."""
+    if not already_on and _has_debugging(clause, plain):
+        return None
     seen = set(variables(clause.head))
     guard = clause.guard and _guarded(clause.guard, seen, plain)
     return replace(clause, guard=guard, body=_guarded(clause.body, seen, plain))

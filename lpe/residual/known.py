@@ -15,6 +15,8 @@ from lpe.program.knowledge import (
     TYPE_TESTS,
     UNBOUND,
     kind_of,
+    kinds_after,
+    ruled_out,
 )
 from lpe.terms import Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
 
@@ -35,7 +37,7 @@ COMPARISONS = {
 }
 
 
-class Facts:
+class Known:
     """A variable that is not in `modes` is fresh. Everything but `differing` stays true however
     the variables are bound later on."""
 
@@ -53,12 +55,12 @@ class Facts:
         self.differing: list[tuple[Term, Term]] = []
         """Pairs that are not identical, until the next binding."""
 
-    def copy(self) -> Facts:
-        other = Facts.__new__(Facts)
+    def copy(self) -> Known:
+        other = Known.__new__(Known)
         other.__dict__ = {name: table.copy() for name, table in vars(self).items()}
         return other
 
-    def become(self, other: Facts) -> None:
+    def become(self, other: Known) -> None:
         self.__dict__ = other.__dict__
 
     def current(self, term: Term) -> Term:
@@ -107,8 +109,8 @@ class Facts:
         return unifiable(self.value(left), self.value(right))
 
     def value(self, term: Term) -> Term:
-        known = self.values.get(term) if type(term) is Var else None
-        return term if known is None else self.current(known)
+        value = self.values.get(term) if type(term) is Var else None
+        return term if value is None else self.current(value)
 
     def decide(self, test: Struct) -> bool | None:
         name, args = test.name, test.args
@@ -136,7 +138,7 @@ class Facts:
         """Takes in the outcome of a test that binds nothing, or the failure of an equation."""
         name, args = test.name, test.args
         if len(args) == 1 and name in TYPE_TESTS:
-            self.narrow(args[0], OPEN | (TYPE_TESTS[name] if holds else ANY & ~TYPE_TESTS[name]))
+            self.narrow(args[0], OPEN | kinds_after(name, holds))
         elif len(args) == 1 and name == "ground" and holds:
             self.narrow(args[0], NONVAR)
         elif len(args) != 2:
@@ -160,13 +162,9 @@ class Facts:
         """The terms do not unify, and so never will."""
         if not any(map(self.is_fresh, variables(left, right))):
             self.apart.add((left, right))
-        var, term = (left, right) if type(left) is Var else (right, left)
-        if type(var) is Var and var in self.modes and type(term) is not Var:
-            args = term.args if type(term) is Struct else ()
-            if len(set(args)) == len(args) and all(
-                a not in self.modes and type(a) is Var for a in args
-            ):
-                self.excluded[var] = self.excluded.get(var, frozenset()) | {symbol(term)}
+        if (found := ruled_out(left, right, self)) is not None:
+            var, key = found
+            self.excluded[var] = self.excluded.get(var, frozenset()) | {key}
 
     def identify(self, var: Var, term: Term) -> None:
         """The two are now the same term. A variable or a constant takes the variable's place."""

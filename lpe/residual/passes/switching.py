@@ -14,11 +14,10 @@ from itertools import groupby
 
 from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.program.knowledge import NONVAR, NUMBER, TYPE_TESTS
-from lpe.residual.blocks import Block
 from lpe.residual.choices import is_indexable, is_table, keys_of, selector, switch_of
-from lpe.residual.facts import COMPARISONS, Facts
+from lpe.residual.known import COMPARISONS, Known
 from lpe.residual.predicates import Residual, leading_equations, sides, size_of
-from lpe.residual.walker import Modes, Walker
+from lpe.residual.simplifier import Block, Simplifier, Successes
 from lpe.terms import FAIL, Constant, Struct, Term, Var, symbol, variables
 
 LARGEST = 40
@@ -27,9 +26,9 @@ LARGEST_SWITCH = 8
 """The same, where an indexed predicate would do nearly as well."""
 
 
-class Switching(Walker):
-    def __init__(self, residual: Residual, modes: Modes) -> None:
-        super().__init__(residual, modes)
+class Switching(Simplifier):
+    def __init__(self, residual: Residual, successes: Successes) -> None:
+        super().__init__(residual, successes)
         self._clausal: dict[int, Or] = {}
         """The rewritten disjunctions that will be clauses."""
         self._settled: dict[int, Or] = {}
@@ -38,33 +37,33 @@ class Switching(Walker):
         """The last clauses of an indexed choice, with the variable of its index. A quick path, or
         another equation put first, would hide their keys."""
 
-    def disjunction(self, choice: Or, facts: Facts, block: Block) -> bool:
-        plain = Walker(self.residual, self.modes)
+    def disjunction(self, choice: Or, known: Known, block: Block) -> bool:
+        plain = Simplifier(self.residual, self.successes)
         if id(choice) in self._settled:
-            return plain.disjunction(choice, facts, block)
-        branches, _ = plain.branches(choice, facts, block)
+            return plain.disjunction(choice, known, block)
+        branches, _ = plain.branches(choice, known, block)
         clausal = (block.outer is None and not block.out) or id(choice) in self._clausal
-        better = _common(branches, facts) or self._factored(branches, facts)
+        better = _common(branches, known) or self._factored(branches, known)
         if id(choice) in self._tails:
             _, key = self._tails[id(choice)]
             if better and (keys := keys_of(better)) and key not in keys:
                 better = None
             self._tails |= {id(each): (each, key) for each in better or ()}
         elif better is None:
-            better = _unify_or_not(branches, facts) or self._split(
-                branches, facts, block, plain, clausal
+            better = _unify_or_not(branches, known) or self._split(
+                branches, known, block, plain, clausal
             )
         if better is None:
-            if index := selector(branches, facts.modes):
+            if index := selector(branches, known.modes):
                 self._tails |= {id(each): (each, index) for each in _last_clauses(branches[-1])}
-            return super().disjunction(Or(branches, choice.indexed), facts, block)
+            return super().disjunction(Or(branches, choice.indexed), known, block)
         if clausal and type(better[0]) is Or:
             self._clausal[id(better[0])] = better[0]
-        code, succeeds = self.block(better, facts, block)
+        code, succeeds = self.block(better, known, block)
         block.out += code
         return succeeds
 
-    def conditional(self, test: If, facts: Facts, block: Block) -> bool:
+    def conditional(self, test: If, known: Known, block: Block) -> bool:
         """`( L = [X|T], G -> A ; L = [Y|U], B )`, from two clauses and a cut, unifies `L` first."""
         _, index = self._tails.get(id(test), (test, None))
         for var, term in leading_equations(test.condition):
@@ -72,25 +71,25 @@ class Switching(Walker):
                 continue
             if index not in (None, var):
                 continue
-            unopened = var in facts.modes and var not in facts.values and var not in facts.replaced
+            unopened = var in known.modes and var not in known.values and var not in known.replaced
             if unopened and _begins_with(test.otherwise, var, symbol(term)):
-                code, succeeds = self.block([equation(var, _shell(term)), test], facts, block)
+                code, succeeds = self.block([equation(var, _shell(term)), test], known, block)
                 block.out += code
                 return succeeds
-        return super().conditional(test, facts, block)
+        return super().conditional(test, known, block)
 
-    def _factored(self, branches: list[Code], facts: Facts) -> Code | None:
+    def _factored(self, branches: list[Code], known: Known) -> Code | None:
         """Does once the unification with which neighbouring branches all begin."""
-        table = is_table([Or(branches)])  # Facts are best left to SWI-Prolog's own indexes.
+        table = is_table([Or(branches)])  # Tables are best left to SWI-Prolog's own indexes.
         if len(branches) < 2 or (table and len(branches) > 3):
             return None
         keys = [keys_of(branch) for branch in branches]
         common = [
             v
             for v in keys[0]
-            if v in facts.modes and all(each.get(v) == keys[0][v] for each in keys)
+            if v in known.modes and all(each.get(v) == keys[0][v] for each in keys)
         ]
-        switch = (None if table else switch_of(branches, facts.modes)) or next(iter(common), None)
+        switch = (None if table else switch_of(branches, known.modes)) or next(iter(common), None)
         if switch is None:
             return None
         groups = [
@@ -99,11 +98,11 @@ class Switching(Walker):
         if all(key is None or len(group) == 1 for key, group in groups):
             return None
         # A call that leaves the switch unbound needs the other keys in the head, for their index.
-        others = {var for each in keys for var in each if var in facts.modes} - {switch}
+        others = {var for each in keys for var in each if var in known.modes} - {switch}
         finest = max((len({each.get(var) for each in keys} - {None}) for var in others), default=0)
-        indexed = selector(branches, facts.modes) not in (None, switch)
+        indexed = selector(branches, known.modes) not in (None, switch)
         needed = indexed or finest > len(groups)
-        if needed and len(groups) > 1 and not facts.within(switch, NONVAR):
+        if needed and len(groups) > 1 and not known.within(switch, NONVAR):
             return None
         factored: list[Code] = []
         for key, group in groups:
@@ -117,14 +116,14 @@ class Switching(Walker):
         return factored[0] if len(factored) == 1 else [Or(factored)]
 
     def _split(
-        self, branches: list[Code], facts: Facts, block: Block, plain: Walker, clausal: bool
+        self, branches: list[Code], known: Known, block: Block, plain: Simplifier, clausal: bool
     ) -> Code | None:
         choice = Or(branches)
         if len(branches) < 2 or size_of([choice]) > LARGEST:
             return None
 
-        for guard, test, converse in self._candidates(branches, facts, clausal):
-            supposed = facts.copy()
+        for guard, test, converse in self._candidates(branches, known, clausal):
+            supposed = known.copy()
             plain.block(guard, supposed, block, self.uses.of(choice))
             yes = supposed.copy()
             decided, _ = plain.block(test, yes, block, self.uses.of(choice))
@@ -144,11 +143,11 @@ class Switching(Walker):
         return None
 
     def _candidates(
-        self, branches: list[Code], facts: Facts, clausal: bool
+        self, branches: list[Code], known: Known, clausal: bool
     ) -> Iterator[tuple[Code, Code, Code]]:
         """A guard that makes a test lasting, the test, and a guard that makes its failure so."""
         for test in (test for branch in branches for test in _tests(branch)):
-            if any(map(facts.is_fresh, variables(test))) or not self.residual.builtin(test):
+            if any(map(known.is_fresh, variables(test))) or not self.residual.builtin(test):
                 continue
             name, args = test.name, test.args
             if len(args) == 2 and name in ("==", "\\==", "\\="):
@@ -158,24 +157,24 @@ class Switching(Walker):
                     lasting = [Struct("nonvar", (var,))]
                 elif type(other) is Var:
                     lasting = [Struct("atomic", (var,)), Struct("nonvar", (other,))]
-                if not (facts.mode(var) | facts.mode(other)) & ~NONVAR:
+                if not (known.mode(var) | known.mode(other)) & ~NONVAR:
                     lasting = []
                 yield [], [Struct("==", (var, other))], lasting
             elif len(args) == 2 and name in COMPARISONS and Struct not in map(type, args):
-                if all(type(arg) is Var or facts.within(arg, NUMBER) for arg in args):
-                    numbers = all(facts.within(arg, NUMBER) for arg in args)
+                if all(type(arg) is Var or known.within(arg, NUMBER) for arg in args):
+                    numbers = all(known.within(arg, NUMBER) for arg in args)
                     guard: Code = [
                         Struct("integer", (a,)) for a in args if type(a) is Var and not numbers
                     ]
                     yield guard, [test], []
             elif len(args) == 1 and name in TYPE_TESTS and name != "var":
                 yield [], [test], [Struct("nonvar", args)]
-        switch = switch_of(branches, facts.modes)
+        switch = switch_of(branches, known.modes)
         small = size_of([Or(branches)]) <= LARGEST_SWITCH and len(branches) <= 3
         if (
             switch is not None
             and not clausal
-            and (small or facts.within(switch, NONVAR))
+            and (small or known.within(switch, NONVAR))
             and len(branches) <= 3
         ):
             for var, term in leading_equations(branches[0]):
@@ -215,24 +214,24 @@ def _begins_with(code: Code, var: Var, key: Hashable) -> bool:
     return True
 
 
-def _common(branches: list[Code], facts: Facts) -> Code | None:
+def _common(branches: list[Code], known: Known) -> Code | None:
     """Takes out an equation between two variables that every branch begins with."""
     if len(branches) < 2 or (len(branches) > 3 and is_indexable(Or(branches))):
         return None
     for pair in leading_equations(branches[0]):
         outer = all(type(side) is Var for side in pair) and not all(
-            map(facts.is_fresh, variables(*pair))
+            map(known.is_fresh, variables(*pair))
         )
         if outer and all(pair in leading_equations(branch) for branch in branches[1:]):
             return [equation(*pair), Or(branches)]
     return None
 
 
-def _unify_or_not(branches: list[Code], facts: Facts) -> Code | None:
+def _unify_or_not(branches: list[Code], known: Known) -> Code | None:
     """`( A = B, P ; A \\= B, Q )` is an if-then-else for every call, if nothing is bound first."""
-    opening = [_refusal(branch, facts) for branch in branches]
+    opening = [_refusal(branch, known) for branch in branches]
     pair = next(filter(None, opening), None)
-    if pair is None or any(map(facts.is_fresh, variables(*pair))):
+    if pair is None or any(map(known.is_fresh, variables(*pair))):
         return None
     same = (pair, pair[::-1])
     refusing = [branch for branch, first in zip(branches, opening, strict=True) if first in same]
@@ -242,10 +241,10 @@ def _unify_or_not(branches: list[Code], facts: Facts) -> Code | None:
     return [If([equation(*pair)], [Or(unifying)], [Or(refusing)])]
 
 
-def _refusal(branch: Code, facts: Facts) -> tuple[Term, ...] | None:
+def _refusal(branch: Code, known: Known) -> tuple[Term, ...] | None:
     """The two terms, if all that the branch does first is to test that they do not unify."""
     equations = leading_equations(branch)
-    bound = [var for var, _ in equations if type(var) is Var and facts.is_fresh(var)]
+    bound = [var for var, _ in equations if type(var) is Var and known.is_fresh(var)]
     inside = variables(*[term for _, term in equations])
     if len(set(bound).difference(inside)) < len(equations):
         return None

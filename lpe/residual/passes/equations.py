@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from lpe.engine.code import Code, equation
-from lpe.residual.blocks import Block
-from lpe.residual.facts import Facts
+from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Residual,
     Uses,
@@ -15,18 +14,18 @@ from lpe.residual.predicates import (
     occurrences,
     sides,
 )
-from lpe.residual.walker import Walker
+from lpe.residual.simplifier import Block, Simplifier
 from lpe.terms import Substitution, Term, Var, substitute
 
 
-class Hoisting(Walker):
+class Hoisting(Simplifier):
     """Binds a fresh variable before the call in front of it. Nothing can see it any sooner."""
 
     shares = False
 
-    def emit_equation(self, var: Var, term: Term, facts: Facts, block: Block) -> None:
+    def emit_equation(self, var: Var, term: Term, known: Known, block: Block) -> None:
         out, at = block.out, len(block.out)
-        if facts.is_fresh(var) and out and any(calls_in(out[-1:])):
+        if known.is_fresh(var) and out and any(calls_in(out[-1:])):
             at -= 1
             # If only calls and equations come before, it can go on into the clause's head.
             if at < 8 and all(is_call(each) or sides(each) for each in out):

@@ -7,9 +7,8 @@ from functools import partial
 
 from lpe.engine.code import Code, If, Or, blocks
 from lpe.engine.origins import inheriting
-from lpe.residual.blocks import Block
 from lpe.residual.choices import is_indexable, is_table
-from lpe.residual.facts import Facts
+from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -22,7 +21,7 @@ from lpe.residual.predicates import (
     size_of,
     swells,
 )
-from lpe.residual.walker import Walker
+from lpe.residual.simplifier import Block, Simplifier
 from lpe.terms import Struct, Term, Var
 
 SMALL = 3
@@ -33,8 +32,12 @@ DEEPEST = 10
 """Nesting of branches, beyond which a body is no longer readable."""
 
 
+def inline_straight_code(residual: Residual) -> None:
+    """Choices keep their predicates, so that callers stay cheap to copy."""
+    inline(residual, branching=False)
+
+
 def inline(residual: Residual, branching: bool = True) -> None:
-    """Without `branching`, choices keep their predicates, so that callers stay cheap to copy."""
     inliner = _Inliner(residual, branching)
     for predicate in residual.predicates.values():
         if predicate.head is not None:
@@ -83,8 +86,8 @@ class _Inliner:
             crowded = len(out) > LONGEST and any(map(blocks, callee.body))
             # A choice that is copied into copies of choices doubles with each level.
             crowded |= copied and any(map(blocks, callee.body)) and any(calls_in(callee.body))
-            flanked = bool(out) or at + 1 < len(code)
-            wanted = not crowded and self._worthwhile(callee, once, depth, plain, flanked)
+            has_neighbours = bool(out) or at + 1 < len(code)
+            wanted = not crowded and self._worthwhile(callee, once, depth, plain, has_neighbours)
             if wanted and (once or self._copies > 0) and not swells(callee, each):
                 self._copies -= not once
                 self._open.add(callee)
@@ -98,14 +101,14 @@ class _Inliner:
         return out
 
     def _worthwhile(
-        self, callee: Predicate, once: bool, depth: int, plain: bool, flanked: bool
+        self, callee: Predicate, once: bool, depth: int, plain: bool, has_neighbours: bool
     ) -> bool:
         body = callee.body
         if callee in self._open or cuts(body):
             return False
         if any(self.predicates[call.name] is callee for call in calls_in(body)):
             return False
-        if not self.branching and flanked and not is_table(body) and any(map(blocks, body)):
+        if not self.branching and has_neighbours and not is_table(body) and any(map(blocks, body)):
             return False
         if not once:
             branches = any(blocks(each) for each in body)
@@ -116,31 +119,31 @@ class _Inliner:
             )
         if any(is_indexable(each) for each in body[:1]):
             # Clauses are indexed, and the branches of a body are not.
-            return plain and (not flanked or is_table(body))
+            return plain and (not has_neighbours or is_table(body))
         return depth < DEEPEST or not any(type(each) in (If, Or) for each in body)
 
 
-class Threading(Walker):
+class Threading(Simplifier):
     """Replaces a call by the one branch of its predicate that the caller's tests leave open.
     This is what spares a string matcher from comparing a character twice."""
 
     depth = 0
 
-    def call(self, goal: Struct, facts: Facts, block: Block) -> bool:
+    def call(self, goal: Struct, known: Known, block: Block) -> bool:
         callee = self.residual.predicates[goal.name]
         informed = any(
-            type(arg) is not Var or arg in facts.values or arg in facts.excluded
+            type(arg) is not Var or arg in known.values or arg in known.excluded
             for arg in goal.args
         )
         if informed and self.depth < 6 and size_of(callee.body) <= 40 and not cuts(callee.body):
-            plain, body = Walker(self.residual, self.modes), called_with(callee, goal.args)
-            code, _ = plain.block(body, facts.copy(), block, self.uses.of(goal))
+            plain, body = Simplifier(self.residual, self.successes), called_with(callee, goal.args)
+            code, _ = plain.block(body, known.copy(), block, self.uses.of(goal))
             # A recursion that doubles a term would double it at each turn taken here.
             slim = all(isinstance(each, Term) and each.size <= goal.size + 100 for each in code)
             if len(code) <= SMALL and slim and sum(map(is_call, code)) <= 1:
                 self.depth += 1
-                code, succeeds = self.block(code, facts, block, self.uses.of(goal))
+                code, succeeds = self.block(code, known, block, self.uses.of(goal))
                 self.depth -= 1
                 block.out += code
                 return succeeds
-        return super().call(goal, facts, block)
+        return super().call(goal, known, block)

@@ -21,7 +21,7 @@ from lpe.program.loading.lambdas import open_lambdas
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.residual.facts import COMPARISONS
+from lpe.residual.known import COMPARISONS
 from lpe.syntax import write_term
 from lpe.terms import (
     FAIL,

@@ -9,9 +9,9 @@ from lpe.engine.code import Code, If, Instruction, Meta, Or, blocks, equation
 from lpe.engine.origins import inheriting
 from lpe.program.knowledge import UNBOUND
 from lpe.residual import matching
-from lpe.residual.arguments import rearrange
 from lpe.residual.choices import bodies_of, clause_bodies, keys_of, selector, switch_of
-from lpe.residual.facts import FREE, UNKNOWN
+from lpe.residual.known import FREE, UNKNOWN
+from lpe.residual.passes.arguments import rearrange
 from lpe.residual.predicates import (
     Predicate,
     Residual,

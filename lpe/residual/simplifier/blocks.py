@@ -6,7 +6,7 @@ from collections import Counter
 
 from lpe.engine.code import Code
 from lpe.engine.origins import inheriting
-from lpe.residual.facts import Facts
+from lpe.residual.known import Known
 from lpe.residual.predicates import Uses
 from lpe.terms import Var
 
@@ -16,14 +16,14 @@ class Block:
     enclosing construct uses afterwards."""
 
     def __init__(
-        self, code: Code, uses: Uses, outer: Block | None, later: Counter[Var], facts: Facts
+        self, code: Code, uses: Uses, outer: Block | None, later: Counter[Var], known: Known
     ) -> None:
         self.outer = outer
         self.later = later
         self.depth: int = outer.depth + 1 if outer else 0
         self.uses = uses.within(code)
         self.remaining = self.uses.copy()
-        self.inherited = set(facts.modes)
+        self.inherited = set(known.modes)
         self.out = inheriting([], code)
 
     def escapes(self, var: Var) -> bool:
@@ -36,7 +36,7 @@ class Block:
                 return True
         return True
 
-    def owns(self, var: Var, facts: Facts) -> bool:
+    def owns(self, var: Var, known: Known) -> bool:
         """Whether the variable begins and ends its life in this block."""
-        pinned = facts.pinned.get(var, self.depth) < self.depth
+        pinned = known.pinned.get(var, self.depth) < self.depth
         return not (pinned or var in self.inherited or self.escapes(var))

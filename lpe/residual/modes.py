@@ -1,0 +1,98 @@
+"""The modes that hold across the whole residual.
+
+An abstract interpretation finds, for each argument, whether it is fresh, ground or of some kind
+on every call and after every success. Its step is the simplifier's walk over one body, so the last
+walk also gives that body simplified.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lpe.engine.code import Code
+from lpe.program.knowledge import UNBOUND
+from lpe.residual.known import FREE, UNKNOWN
+from lpe.residual.matching import is_chain
+from lpe.residual.predicates import Residual
+from lpe.residual.simplifier import Simplifier
+
+
+class ModeAnalysis:
+    """The least fixpoint, which it notes in each predicate's `modes` and `succeeds_with`. `bodies`
+    has each predicate's body, simplified under it."""
+
+    def __init__(self, residual: Residual) -> None:
+        self.residual = residual
+        self.called: dict[str, list[int]] = {}
+        self.succeeded: dict[str, list[int]] = {}
+        self.bodies: dict[str, Code] = {}
+        self._simplifier = Simplifier(residual, self.after)
+        self._callers: dict[str, dict[str, None]] = {}
+        self._pending: dict[str, None] = {}
+        self._active: list[str] = []
+        for name, predicate in residual.predicates.items():
+            if predicate.head is not None:
+                self.after(name, [UNKNOWN] * len(predicate.params))
+        while self._pending:
+            self._visit(self._pending.popitem()[0])
+        for name, modes in self.called.items():
+            predicate = residual.predicates[name]
+            predicate.modes = dict(zip(predicate.params, modes, strict=True))
+            predicate.succeeds_with = self.succeeded.get(name)
+
+    def after(self, name: str, modes: list[int]) -> list[int] | None:
+        before = self.called.get(name)
+        self.called[name] = _join(before, modes)
+        if before is None:
+            self._visit(name)
+        elif self.called[name] != before:
+            self._pending[name] = None
+        if self._active:
+            self._callers.setdefault(name, {})[self._active[-1]] = None
+        return self.succeeded.get(name)
+
+    def _visit(self, name: str) -> None:
+        self._active.append(name)
+        predicate = self.residual.predicates[name]
+        self.bodies[name], modes = self._simplifier.predicate(predicate, self.called[name])
+        self._active.pop()
+        before = self.succeeded.get(name)
+        if modes is not None and _join(before, modes) != before:
+            self.succeeded[name] = _join(before, modes)
+            self._pending |= self._callers.get(name, {})
+
+
+def _join(before: list[int] | None, modes: list[int]) -> list[int]:
+    joined = [a | b for a, b in zip(before or modes, modes, strict=True)]
+    return [UNKNOWN if mode & UNBOUND and mode != FREE else mode for mode in joined]
+
+
+def infer_modes(residual: Residual) -> None:
+    ModeAnalysis(residual)
+
+
+def infer_modes_of_rules(residual: Residual) -> None:
+    """`=>` rules rest on the modes, which merging changes."""
+    if any(is_chain(predicate.body) for predicate in residual.predicates.values()):
+        infer_modes(residual)
+
+
+def simplify(residual: Residual) -> None:
+    for name, body in ModeAnalysis(residual).bodies.items():
+        residual.predicates[name].body = body
+    residual.prune()
+
+
+def under_modes(rewriter: type[Simplifier]) -> Callable[[Residual], None]:
+    """A pass that has the rewriter walk each body once. It takes the modes that `simplify` has
+    left, so only such passes may stand between the two."""
+
+    def rewrite(residual: Residual) -> None:
+        predicates = residual.predicates
+        walk = rewriter(residual, lambda name, _: predicates[name].succeeds_with)
+        for predicate in list(predicates.values()):
+            called = [predicate.modes[var] for var in predicate.params]
+            predicate.body, _ = walk.predicate(predicate, called)
+        residual.prune()
+
+    return rewrite

@@ -1,0 +1,120 @@
+"""The passes over a residual, and their order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from lpe.residual.modes import infer_modes, infer_modes_of_rules, simplify, under_modes
+from lpe.residual.passes.arguments import filter_from_callers, filter_from_heads
+from lpe.residual.passes.arithmetic import Arithmetic
+from lpe.residual.passes.constants import lift_constants
+from lpe.residual.passes.cuts import compile_called_bodies, remove_cuts
+from lpe.residual.passes.entries import absorb_entries
+from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls
+from lpe.residual.passes.indexing import index_first
+from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
+from lpe.residual.passes.merging import merge_equal
+from lpe.residual.passes.switching import Switching
+from lpe.residual.passes.tables import tabulate
+from lpe.residual.predicates import Residual, size_of
+
+PASSES = {
+    "success": "success patterns, which carry structure out of residual calls",
+    "inline": "inlining of small predicates, and of those called once",
+    "simplify": "removal of decided tests, needless equations and repeated pure computations",
+    "raf": "filtering of the arguments that no caller uses",
+    "far": "filtering of the arguments that the predicate does not use",
+    "switch": "if-then-else in place of choice points, behind a run-time test",
+    "arithmetic": "merging of arithmetic goals",
+    "index": "the switching argument first",
+    "merge": "merging of equal versions",
+    "dead": "removal of the original predicates that are no longer reachable",
+    "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
+}
+"""The names by which passes are switched on and off. The engine does `success`, and the assembly
+of the file does `dead` and `optimise`."""
+
+Rewrite = Callable[[Residual], None]
+"""Changes a residual in place. A user's own pass is one."""
+
+
+class Pass(NamedTuple):
+    """It runs if all the names that it `needs` are on, and not the one that it stands in for."""
+
+    run: Rewrite
+    needs: tuple[str, ...] = ()
+    instead_of: str | None = None
+
+
+def _round(name: str | None, inlining: Rewrite, *rewrites: Pass) -> Iterator[Pass]:
+    """Inlines and simplifies, between the two filters of arguments. `name` switches it all off."""
+    for each in (
+        Pass(filter_from_callers, ("raf",)),
+        Pass(remove_cuts, ("inline",)),
+        Pass(inlining, ("inline",)),
+        *(rewrites or [Pass(simplify, ("simplify",))]),
+        Pass(filter_from_heads, ("far",)),
+    ):
+        yield each._replace(needs=(*each.needs, name)) if name else each
+
+
+IMPROVING = [
+    Pass(compile_called_bodies),
+    Pass(fuse_equations, ("simplify",)),
+    Pass(keep_last_calls, instead_of="simplify"),
+    # Choices keep their own predicates until they have been shaped, which copies their branches.
+    *_round("costly inline", inline_straight_code),
+    Pass(tabulate, ("costly inline",)),
+    *_round(
+        "switch",
+        inline_straight_code,
+        Pass(simplify),
+        Pass(under_modes(Switching)),
+        Pass(under_modes(Threading), ("inline",)),
+    ),
+    *_round(None, inline),
+]
+
+FINISHING = [
+    Pass(lift_constants),
+    Pass(merge_equal, ("merge",)),
+    Pass(infer_modes, ("index", "simplify", "costly")),
+    Pass(index_first, ("index",)),
+    Pass(simplify, ("simplify",)),
+    Pass(under_modes(Threading), ("simplify", "costly inline")),
+    Pass(under_modes(Hoisting), ("simplify",)),
+    Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
+    Pass(fuse_equations, ("simplify",)),
+    Pass(filter_from_heads, ("far",)),
+    Pass(merge_equal, ("merge",)),
+    Pass(infer_modes_of_rules, ("simplify",)),
+    Pass(absorb_entries),
+]
+
+_KEEP_UNIFICATIONS = {"inline", "raf", "far", "merge", "index"}
+"""The others move unifications, which a suspended goal could notice."""
+
+LARGE = 5_000
+"""Goals in a residual, beyond which it gets one round of the cheaper passes."""
+
+
+def name_of(given: str | Rewrite) -> str:
+    return given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
+
+
+def run_passes(residual: Residual, chosen: Collection[str | Rewrite]) -> None:
+    """`chosen` has names of `PASSES`, in any order, and the user's own passes, in theirs. Those run
+    between `IMPROVING` and `FINISHING`, which tidies up after them."""
+    on = {each for each in chosen if isinstance(each, str)}
+    if residual.wakeups:
+        on &= _KEEP_UNIFICATIONS
+    residual.prune()
+    if sum(size_of(predicate.body) for predicate in residual.predicates.values()) > LARGE:
+        on -= {"switch", "arithmetic"}
+    else:
+        on |= {"costly", "costly inline"} if "inline" in on else {"costly"}
+    own = [Pass(each) for each in chosen if not isinstance(each, str)]
+    for each in (*IMPROVING, *own, *FINISHING):
+        if on.issuperset(each.needs) and each.instead_of not in on:
+            each.run(residual)

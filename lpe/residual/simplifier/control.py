@@ -1,0 +1,207 @@
+"""Simplifies blocks and the control constructs that join them."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
+from lpe.engine.origins import inheriting
+from lpe.residual.choices import flattens, selector
+from lpe.residual.known import FREE, Known
+from lpe.residual.predicates import (
+    Predicate,
+    occurrences,
+    sides,
+    variables_in,
+)
+from lpe.residual.simplifier.blocks import Block
+from lpe.residual.simplifier.goals import GoalSimplifier
+from lpe.terms import (
+    CUT,
+    FAIL,
+    Atom,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    variables,
+)
+
+
+class Simplifier(GoalSimplifier):
+    """Each branch starts with a copy of what is known, and what they agree on holds after them."""
+
+    def predicate(self, predicate: Predicate, called: list[int]) -> tuple[Code, list[int] | None]:
+        known = Known()
+        known.modes = {v: m for v, m in zip(predicate.params, called, strict=True) if m != FREE}
+        code, succeeds = self.block(predicate.body, known, None, Counter(predicate.params))
+        modes = [known.mode(known.current(var)) for var in predicate.params]
+        return code, modes if succeeds else None
+
+    def block(
+        self, code: Code, known: Known, outer: Block | None, later: Counter[Var] | None = None
+    ) -> tuple[Code, bool]:
+        """The rewritten code, and whether it can succeed. Leaves `known` as they are at its end."""
+        block = Block(code, self.uses, outer, later or Counter(), known)
+        for instruction in code:
+            block.remaining.subtract(self.uses.of(instruction))
+            if not self.instruction(instruction, known, block):
+                out = block.out
+                while len(out) > 1 and out[-1] is FAIL and self.is_quiet(out[-2]):
+                    del out[-2]
+                return out, False
+        return block.out, True
+
+    def instruction(self, instruction: Instruction, known: Known, block: Block) -> bool:
+        if type(instruction) is If:
+            return self.conditional(instruction, known, block)
+        if type(instruction) is Or:
+            return self.disjunction(instruction, known, block)
+        if type(instruction) is Meta:
+            return self.meta(instruction, known, block)
+        goal = known.current(instruction)  # type: ignore[arg-type]
+        assert isinstance(goal, Atom | Struct)
+        if (pair := arguments(goal, "\\=", 2)) and self.residual.builtin(goal):
+            return self.conditional(If([equation(*pair)], [FAIL], []), known, block)
+        return self.goal(goal, known, block)
+
+    def is_quiet(self, instruction: Instruction) -> bool:
+        """It ends, with no effect and no error, so it need not run before a certain failure."""
+        for goal in goals_in([instruction]):
+            builtin = self.residual.builtin(goal)
+            if goal is CUT or builtin is None or builtin.effects or builtin.meta:
+                return False
+            if not builtin.semidet or (builtin.raises and id(goal) not in self._harmless):
+                return False
+        return True
+
+    def is_semidet(self, code: Code) -> bool:
+        return all(
+            (not each.soft and self.is_semidet(each.then) and self.is_semidet(each.otherwise))
+            if type(each) is If
+            else isinstance(each, Atom | Struct)
+            and each is not CUT
+            and (builtin := self.residual.builtin(each)) is not None
+            and builtin.semidet
+            for each in code
+        )
+
+    def conditional(self, test: If, known: Known, block: Block) -> bool:
+        yes, no = known.copy(), known.copy()
+        condition, holds = self.block(test.condition, yes, block, self.uses.within(test.then))
+        if yes.differing and not self.is_semidet(condition):
+            yes.differing.clear()  # Committing may run a cleanup handler, which may bind.
+        then, first = self.block(test.then, yes, block) if holds else ([], False)
+        if not condition:
+            known.become(yes)
+            block.out += then
+            return first
+        self.learn_failure(condition, no)
+        otherwise, second = self.block(test.otherwise, no, block)
+        if condition == [FAIL]:
+            known.become(no)
+            block.out += otherwise
+            return second
+        once = not test.soft or self.is_semidet(condition)
+        if then == otherwise and once and self._is_idle(condition):
+            code = inheriting(then, otherwise)
+        elif otherwise == [FAIL] and (test.soft or self.is_semidet(condition)):
+            code = inheriting(condition + then, condition, then)
+        else:
+            code = [_simplest(If(condition, then, otherwise, test.soft))]
+        return self.join(
+            code, [f for f, reached in ((yes, first), (no, second)) if reached], known, block
+        )
+
+    def _is_idle(self, condition: Code) -> bool:
+        builtins = [self.residual.builtin(goal) for goal in goals_in(condition)]
+        return all(map(self.is_quiet, condition)) and not any(
+            b is None or b.binds for b in builtins
+        )
+
+    def learn_failure(self, condition: Code, known: Known) -> None:
+        test = condition[0] if len(condition) == 1 else None
+        if type(test) is not Struct or not self.residual.builtin(test):
+            return
+        if (pair := sides(test)) is None:
+            if not any(map(known.is_fresh, variables(test))):
+                known.learn(test, False)
+            return
+        known.separate(*pair)  # Either side may still be unbound, under a constraint.
+
+    def disjunction(self, choice: Or, known: Known, block: Block) -> bool:
+        branches, ends = self.branches(choice, known, block)
+        if not branches:
+            return self.fail(block)
+        code: Code = branches[0] if len(branches) == 1 else [Or(branches, _is_indexed(choice))]
+        return self.join(code, ends, known, block)
+
+    def branches(self, choice: Or, known: Known, block: Block) -> tuple[list[Code], list[Known]]:
+        branches, ends = [], []
+        bound = known.modes.keys()
+        outer = selector(choice.branches, bound)
+        for branch in choice.branches:
+            here = known.copy()
+            code, succeeds = self.block(branch, here, block)
+            ends += [here] if succeeds else []
+            if len(code) == 1 and type(code[0]) is Or and flattens(outer, [], code[0], bound):
+                branches += [inheriting(inner, code) for inner in code[0].branches]
+            elif code != [FAIL]:
+                branches.append(code)
+            if code[:1] == [CUT]:
+                break
+        return branches, ends
+
+    def join(self, code: Code, ends: list[Known], known: Known, block: Block) -> bool:
+        """Emits a branching construct, and keeps what its branches agree on."""
+        block.out += code
+        found = variables_in(code)
+        if len(ends) == 1:
+            known.become(ends[0])
+        elif ends:
+            for var in found:
+                mode = 0
+                for end in ends:
+                    mode |= end.mode(end.current(var))
+                known.modes[var] = mode
+            known.differing.clear()
+        known.touch(*found)
+        return bool(ends)
+
+    def meta(self, meta: Meta, known: Known, block: Block) -> bool:
+        data = [known.current(arg) for arg in meta.args if isinstance(arg, Term)]
+        if meta.name != "findall":
+            known.touch(*data)
+        known.differing.clear()  # Even a handler runs after a binding: that of the ball.
+        used = occurrences(*data)
+        args: list[Term | Code] = []
+        for arg in meta.args:
+            if isinstance(arg, Term):
+                args.append(known.current(arg))
+            else:
+                inner = known.copy()
+                if meta.name in ("bagof", "setof"):  # A variable from outside would group answers.
+                    inner.holders, inner.values = {}, {}
+                args.append(self.block(arg, inner, block, used)[0])
+        block.out.append(Meta(meta.name, args))
+        known.touch(*variables_in(block.out[-1:]))
+        return True
+
+
+_OPPOSITES = {"==": ("\\==", 2), "\\==": ("==", 2), "var": ("nonvar", 1), "nonvar": ("var", 1)}
+
+
+def _is_indexed(choice: Or) -> bool:
+    """With the choices inside it, which may have joined it."""
+    inner = (each for branch in choice.branches for each in branch if type(each) is Or)
+    return choice.indexed or any(map(_is_indexed, inner))
+
+
+def _simplest(test: If) -> Instruction:
+    """A negated identity or `var/1` test has a plain opposite."""
+    only = test.condition[0] if len(test.condition) == 1 else None
+    if type(only) is Struct and test.then == [FAIL] and not test.otherwise:
+        name, arity = _OPPOSITES.get(only.name, ("", -1))
+        if len(only.args) == arity:
+            return Struct(name, only.args)
+    return test

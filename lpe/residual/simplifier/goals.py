@@ -1,0 +1,238 @@
+"""Simplifies one goal at a time: an equation, a call, arithmetic or a test."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lpe.engine.code import equation
+from lpe.engine.identity import LARGE_TERM
+from lpe.program.builtins import expression_kind, partial_evaluate
+from lpe.program.knowledge import INTEGER, NONVAR, NUMBER
+from lpe.residual.known import COMPARISONS, FREE, OPEN, UNKNOWN, Known
+from lpe.residual.predicates import (
+    Residual,
+    Uses,
+    is_call,
+    occurrences,
+    sides,
+    substituted,
+)
+from lpe.residual.simplifier.blocks import Block
+from lpe.terms import (
+    FAIL,
+    TRUE,
+    Atom,
+    Struct,
+    Term,
+    Var,
+    occurs,
+    subterms,
+    symbol,
+    variables,
+)
+
+Successes = Callable[[str, list[int]], list[int] | None]
+"""From a predicate and the modes of a call, the modes after it. None if it never succeeds."""
+
+
+class GoalSimplifier:
+    """Each method takes a goal and what is `known` before it. It puts what is left of the goal into
+    the block, brings `known` up to date, and tells whether the goal can succeed."""
+
+    shares = True
+    """Whether to reuse the results of pure computations."""
+
+    def __init__(self, residual: Residual, successes: Successes) -> None:
+        self.residual = residual
+        self.successes = successes
+        self.uses = Uses()
+        self._harmless: dict[int, Struct] = {}
+        """Emitted comparisons that cannot raise where they stand."""
+
+    def goal(self, goal: Atom | Struct, known: Known, block: Block) -> bool:
+        if (pair := sides(goal)) is not None:
+            return self.equate(pair[0], pair[1], known, block)
+        if type(goal) is Struct and is_call(goal):
+            return self.call(goal, known, block)
+        if type(goal) is Struct and self.residual.builtin(goal):
+            return self.builtin(goal, known, block)
+        if goal is not TRUE:
+            block.out.append(goal)
+        known.touch(goal)
+        known.differing.clear()
+        return goal is not FAIL
+
+    def equate(self, left: Term, right: Term, known: Known, block: Block) -> bool:
+        pairs, opened = [(left, right)], set()
+        while pairs:
+            a, b = map(known.current, pairs.pop())
+            if a is b or (a.size == b.size and a == b):
+                continue
+            if type(a) is Struct and type(b) is Struct:
+                if a.name != b.name or len(a.args) != len(b.args):
+                    return self.fail(block)
+                pairs += zip(a.args[::-1], b.args[::-1], strict=True)
+                continue
+            if not known.may_unify(a, b):
+                return self.fail(block)
+            if _rank(b, known, block) > _rank(a, known, block):
+                a, b = b, a
+            assert type(a) is Var
+            if a in known.values and type(b) is Struct and a not in opened:
+                opened.add(a)  # Once only, as the values may form a cycle.
+                pairs.append((known.value(a), b))
+            else:
+                self.bind(a, b, known, block)
+        return True
+
+    def bind(self, var: Var, term: Term, known: Known, block: Block) -> None:
+        cyclic = type(term) is Struct and occurs(var, term, {})
+        if known.is_fresh(var) and not cyclic:
+            # A large constant stays where it is, which may be ahead of a generator.
+            most = 0 if term.ground and term.size >= LARGE_TERM else 1
+            movable = type(term) is not Struct or block.remaining[var] <= most
+            if movable and block.owns(var, known):
+                known.replaced[var] = term
+                for inner in variables(term):
+                    known.pinned.setdefault(inner, block.depth)
+                return
+            if type(term) is Var and block.owns(term, known):
+                return self._rename(term, var, known, block)
+        else:
+            known.differing.clear()
+        self.emit_equation(var, term, known, block)
+        if cyclic:
+            known.touch(var, term)
+        else:
+            known.identify(var, term)
+
+    def emit_equation(self, var: Var, term: Term, known: Known, block: Block) -> None:
+        block.out.append(equation(var, term))
+
+    def _rename(self, old: Var, new: Var, known: Known, block: Block) -> None:
+        """Has the earlier goals bind `new` themselves, in place of a go-between."""
+        block.out = substituted(block.out, {old: new})
+        if new.name == "_":
+            new.name = old.name
+        known.replaced[old] = new
+        known.modes[new] = known.modes.get(old, UNKNOWN)
+        if old in known.values:
+            known.values[new] = known.values[old]
+
+    def shared(self, term: Term, known: Known) -> Term:
+        """The term, with variables in place of the parts that they equal. This is only for goals
+        that read it: a caller could tell if such a part came back in an answer."""
+        if type(term) is not Struct or not known.holders:
+            return term
+        if (holder := known.holders.get(term)) is not None:
+            return known.current(holder)
+        if term.size > 200:
+            return term
+        return Struct(term.name, tuple([self.shared(arg, known) for arg in term.args]))
+
+    def fail(self, block: Block) -> bool:
+        block.out.append(FAIL)
+        return False
+
+    def call(self, goal: Struct, known: Known, block: Block) -> bool:
+        counts = occurrences(goal)
+        modes = [
+            FREE if type(a) is Var and known.is_fresh(a) and counts[a] == 1 else known.mode(a)
+            for a in goal.args
+        ]
+        block.out.append(goal)
+        known.touch(goal)
+        known.differing.clear()
+        after = self.successes(goal.name, modes)
+        for arg, mode in zip(goal.args, after or (), strict=False):
+            known.narrow(arg, mode)
+        return after is not None
+
+    def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
+        if len(goal.args) == 2 and (goal.name == "is" or goal.name in COMPARISONS):
+            return self.arithmetic(goal, known, block)
+        return self.test(goal, known, block)
+
+    def arithmetic(self, goal: Struct, known: Known, block: Block) -> bool:
+        left, right = goal.args[0], partial_evaluate(goal.args[1], known)
+        if goal.name != "is":
+            left = partial_evaluate(left, known)
+            exact = known.within(left, INTEGER) and known.within(right, INTEGER)
+            name = {"=:=": "==", "=\\=": "\\=="}.get(goal.name) if exact else None
+            return self.test(Struct(name or goal.name, (left, right)), known, block)
+        if known.within(right, NUMBER):
+            return self.equate(left, right, known, block)
+        key = Struct("\0is", (right,))
+        if key in known.holders:
+            return self.equate(left, known.holders[key], known, block)
+        kind = expression_kind(right, known)
+        repeats = all(known.within(var, NUMBER) for var in variables(right)) and _is_pure(right)
+        block.out.append(Struct("is", (left, right)))
+        known.touch(left, right)
+        known.differing.clear()
+        known.narrow(left, kind)
+        known.narrow(right, NONVAR)
+        if repeats and self.shares:
+            known.holders[key] = left
+        return True
+
+    def test(self, goal: Struct, known: Known, block: Block) -> bool:
+        builtin = self.residual.builtin(goal)
+        assert builtin is not None
+        if goal.name in ("==", "\\==") and len(goal.args) == 2:
+            goal = Struct(goal.name, _difference(*goal.args))
+        outcome = known.decide(goal)
+        if outcome is None and builtin.evaluate and not builtin.meta and not builtin.binds:
+            result = builtin.evaluate(goal.args, known)
+            outcome = True if result is TRUE else False if result is FAIL else None
+        if outcome is not None:
+            return outcome or self.fail(block)
+        if self.shares and goal.name in _FUNCTIONS and len(goal.args) > 1:
+            key, output = Struct("\0" + goal.name, goal.args[:-1]), goal.args[-1]
+            if type(output) is Var and known.is_fresh(output) and not known.mode(key) & OPEN:
+                if key in known.holders:
+                    return self.equate(output, known.holders[key], known, block)
+                known.holders[key] = output
+        reads = builtin.selects or not (builtin.binds or builtin.effects or builtin.meta)
+        args = [self.shared(arg, known) for arg in goal.args] if reads else goal.args
+        block.out.append(emitted := Struct(goal.name, tuple(args)))
+        if goal.name in COMPARISONS and all(known.within(arg, NUMBER) for arg in goal.args):
+            self._harmless[id(emitted)] = emitted
+        known.touch(goal)
+        if builtin.binds:
+            known.differing.clear()
+        for arg, kind in zip(goal.args, builtin.kinds_after, strict=False):
+            known.narrow(arg, kind | OPEN)
+        known.learn(goal, True)
+        return builtin.succeeds
+
+
+# Their last argument is a function of the others, when those are ground. None builds a compound
+# term: two that are equal must still be two, for a caller who changes one in place.
+_FUNCTIONS = {
+    "atom_length", "char_code", "length", "arg", "atom_concat", "succ", "sum_list", "string_length",
+}  # fmt: skip
+
+
+def _difference(left: Term, right: Term) -> tuple[Term, Term]:
+    """The smallest parts that are identical exactly if the two terms are."""
+    while type(left) is Struct and type(right) is Struct and symbol(left) == symbol(right):
+        pairs = [(a, b) for a, b in zip(left.args, right.args, strict=True) if a != b]
+        if len(pairs) != 1:
+            break
+        left, right = pairs[0]
+    return left, right
+
+
+def _rank(term: Term, known: Known, block: Block) -> int:
+    """Which side of an equation to take as the one that is bound."""
+    if type(term) is not Var:
+        return 0
+    return 1 if not known.is_fresh(term) else 3 if block.owns(term, known) else 2
+
+
+def _is_pure(expression: Term) -> bool:
+    return not any(
+        isinstance(term, Atom | Struct) and term.name.startswith(("random", "cputime", "realtime"))
+        for term in subterms(expression)
+    )

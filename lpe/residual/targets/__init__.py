@@ -1,0 +1,1 @@
+"""What clauses must look like for one Prolog system to compile them as they are meant."""
