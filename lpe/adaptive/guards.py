@@ -14,8 +14,9 @@ from pathlib import Path
 from lpe.adaptive.candidates import PREFIX, plain_predicates
 from lpe.adaptive.freezing import Snapshot
 from lpe.adaptive.misses import components, copied
-from lpe.adaptive.versions import Version, map_goals
+from lpe.adaptive.versions import Version
 from lpe.program import builtins
+from lpe.program.calls import builtin_modes, map_calls
 from lpe.program.clauses import Clause, Directive
 from lpe.program.database import Database
 from lpe.program.loading import write_program
@@ -187,7 +188,7 @@ class Guards:
             return Directive(named(item.term))
         head = named(item.head)
         assert isinstance(head, CallableTerm)
-        return Clause(head, map_goals(named(item.body), qualified))
+        return Clause(head, map_calls(named(item.body), builtin_modes, qualified))
 
 
 def adapted_text(program: Program, versions: Sequence[Version], folder: Path | None = None) -> str:

@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from lpe.adaptive.versions import map_goals
 from lpe.program.analysis import graphs
+from lpe.program.calls import builtin_modes, calls_in, map_calls
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
 from lpe.program.rules import no_matching_rule
@@ -37,18 +37,11 @@ def copied(database: Database, component: Sequence[Indicator], prefix: str) -> l
             last = no_matching_rule(key, database.address(key)[:2])
             clauses = [*clauses, replace(last, guard=TRUE)]
         for clause in clauses:
-            copy = Clause(renamed(clause.head), map_goals(clause.body, renamed), clause.guard)
+            body = map_calls(clause.body, builtin_modes, renamed)
+            copy = Clause(renamed(clause.head), body, clause.guard)
             copies.append(safe_to_compile(copy, database.program))
     return copies
 
 
 def _called(clauses: Iterable[Clause]) -> list[Indicator]:
-    found: dict[Indicator, None] = {}
-
-    def note(goal: CallableTerm) -> CallableTerm:
-        found[indicator(goal)] = None
-        return goal
-
-    for clause in clauses:
-        map_goals(clause.body, note)
-    return list(found)
+    return list(map(indicator, calls_in((clause.body for clause in clauses), builtin_modes)))

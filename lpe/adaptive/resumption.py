@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lpe.engine.context import Context, candidates
 from lpe.engine.faithful.alternatives import search
 from lpe.engine.store import Store, Unsolved, instantiate
-from lpe.program.control import if_then_else
+from lpe.program.control import Arm, arms
 from lpe.program.reachability import Reach
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
@@ -42,7 +42,7 @@ DEEPEST = 100
 Predicates = frozenset[Indicator]
 
 
-class Flow(NamedTuple):
+class Course(NamedTuple):
     """What a goal may do: succeed, succeed `again`, call frozen predicates, and call them late."""
 
     succeeds: bool = True
@@ -50,34 +50,34 @@ class Flow(NamedTuple):
     reads: Predicates = frozenset()
     late: Predicates = frozenset()
 
-    def then(self, other: Flow) -> Flow:
+    def then(self, other: Course) -> Course:
         """A conjunction. Each further answer of its left starts its right afresh."""
         late = self.late | other.late | (other.reads if self.again else frozenset())
         again = other.succeeds and (self.again or other.again)
-        return Flow(other.succeeds, again, self.reads | other.reads, late)
+        return Course(other.succeeds, again, self.reads | other.reads, late)
 
-    def join(self, other: Flow) -> Flow:
+    def join(self, other: Course) -> Course:
         """One or the other."""
-        return Flow(
+        return Course(
             self.succeeds or other.succeeds,
             self.again or other.again,
             self.reads | other.reads,
             self.late | other.late,
         )
 
-    def resumed(self) -> Flow:
+    def resumed(self) -> Course:
         """As a branch that is taken after an earlier one has given an answer."""
-        return Flow(self.succeeds, self.succeeds, self.reads, self.reads)
+        return Course(self.succeeds, self.succeeds, self.reads, self.reads)
 
-    def committed(self) -> Flow:
+    def committed(self) -> Course:
         """Before a cut."""
-        return Flow(self.succeeds, reads=self.reads)
+        return Course(self.succeeds, reads=self.reads)
 
 
-_FAILS = Flow(succeeds=False)
+_FAILS = Course(succeeds=False)
 
 
-class _Branch(NamedTuple):
+class _Way(NamedTuple):
     """A clause, or one side of a disjunction. One with a `guard` cuts off those after it."""
 
     guard: Sequence[Term] | None
@@ -85,47 +85,53 @@ class _Branch(NamedTuple):
     rule: Rule | None = None
 
 
+def _way(arm: Arm) -> _Way:
+    """A soft cut is ignored, which allows for more branches."""
+    goals = [] if arm.guard is None else [arm.guard]
+    return _Way(goals, [arm.body]) if goals and not arm.soft else _Way(None, [*goals, arm.body])
+
+
 def late_calls(context: Context, goal: CallableTerm, frozen: Collection[Indicator]) -> Predicates:
     """For every instance of the goal. Errs on the side of too many."""
-    return _Analysis(context, frozenset(frozen)).fixpoint(goal).late
+    return _Lateness(context, frozenset(frozen)).fixpoint(goal).late
 
 
-class _Analysis:
+class _Lateness:
     """After each goal, the store has only what holds in every one of its answers."""
 
     def __init__(self, context: Context, frozen: Predicates) -> None:
         self.context = context
         self.frozen = frozen
         self.store = Store(context.wakeups)
-        self.anything = Flow(True, True, frozen, frozen)
+        self.anything = Course(True, True, frozen, frozen)
         self.steps = 0
         self.ancestors: dict[Indicator, list[Term]] = {}
-        self.summaries: dict[Hashable, Flow] = {}
+        self.summaries: dict[Hashable, Course] = {}
         self.visited: set[Hashable] = set()
         self.reached: dict[Indicator, Predicates] = {}
 
-    def fixpoint(self, goal: CallableTerm) -> Flow:
+    def fixpoint(self, goal: CallableTerm) -> Course:
         while True:
             before = dict(self.summaries)
             self.visited.clear()
-            flow = self._goal(self.store.expose(rename(goal)))
+            course = self._goal(self.store.expose(rename(goal)))
             if self.summaries == before:
-                return flow
+                return course
 
-    def _goals(self, goals: Sequence[Term]) -> Flow:
-        flow = Flow()
+    def _goals(self, goals: Sequence[Term]) -> Course:
+        course = Course()
         for goal in goals:
-            flow = flow.then(self._goal(goal))
-            if not flow.succeeds:
+            course = course.then(self._goal(goal))
+            if not course.succeeds:
                 break
-        return flow
+        return course
 
-    def _goal(self, goal: Term) -> Flow:
+    def _goal(self, goal: Term) -> Course:
         assert isinstance(goal, Atom | Struct)
         store, key = self.store, indicator(goal)
         self.steps += 1
         if goal is TRUE or goal is CUT:  # To ignore a cut is to allow for more branches.
-            return Flow()
+            return Course()
         if goal is FAIL:
             return _FAILS
         mark = store.mark()
@@ -135,21 +141,15 @@ class _Analysis:
             if key == (",", 2):
                 return self._goals(conjuncts(goal))
             if key == ("=", 2):
-                return Flow(store.unify(*goal.args) is not None)
-            if key == ("\\+", 1):
-                return self._choose(goal, [_Branch(goal.args, [FAIL]), _Branch(None, [])])
-            if (parts := if_then_else(goal)) is not None:
-                condition, then, otherwise, soft = parts
-                first = _Branch(None, [condition, then]) if soft else _Branch([condition], [then])
-                return self._choose(goal, [first, _Branch(None, [otherwise])])
-            if key == (";", 2):
-                return self._choose(goal, [_Branch(None, [side]) for side in goal.args])
+                return Course(store.unify(*goal.args) is not None)
+            if (both := arms(goal)) is not None:
+                return self._choose(goal, list(map(_way, both)))
             return self._call(goal)
         except Unsolved:
             store.undo(mark)
             return self._unknown(goal, self.anything)
 
-    def _call(self, goal: CallableTerm) -> Flow:
+    def _call(self, goal: CallableTerm) -> Course:
         context, store, key = self.context, self.store, indicator(goal)
         if type(goal) is Struct and goal.name == "call":
             body = context.called(goal, store)
@@ -158,22 +158,22 @@ class _Analysis:
         if type(goal) is Struct and key == ("findall", 3):
             known = search(context, store).findall(goal)
             if known is not None:
-                return Flow(reads=reads).then(self._goal(known))
+                return Course(reads=reads).then(self._goal(known))
         meaning = None if key == ("catch", 3) else context.meaning(goal, store)
         if isinstance(meaning, Term):
             return self._goal(meaning)
         if meaning is None:
             builtin = context.database.builtin(key)
             if builtin is not None and (builtin.semidet or not builtin.succeeds):
-                return self._unknown(goal, Flow(builtin.succeeds, reads=reads))
-            return self._unknown(goal, Flow(True, True, reads, reads))
+                return self._unknown(goal, Course(builtin.succeeds, reads=reads))
+            return self._unknown(goal, Course(True, True, reads, reads))
         if not reads and (found := search(context, store).answers(goal, goal, 1)) is not None:
-            return Flow(bool(found) and store.unify(goal, found[0]) is not None)
-        flow = self._recursion(goal, meaning)
+            return Course(bool(found) and store.unify(goal, found[0]) is not None)
+        course = self._recursion(goal, meaning)
         own = reads if key == ("clause", 2) else self.frozen & {key}
-        return flow._replace(reads=flow.reads | own)
+        return course._replace(reads=course.reads | own)
 
-    def _recursion(self, goal: CallableTerm, procedure: Procedure) -> Flow:
+    def _recursion(self, goal: CallableTerm, procedure: Procedure) -> Course:
         """A call that embeds an ancestor is generalised, and gets a summary that grows."""
         call = self.store.resolve(goal)
         ancestors = self.ancestors.setdefault(indicator(goal), [])
@@ -188,15 +188,15 @@ class _Analysis:
             self.visited.add(key)
             self.summaries.setdefault(key, _FAILS)
             mark = self.store.mark()
-            flow = self._resolve(general, procedure, general)
+            course = self._resolve(general, procedure, general)
             self.store.undo(mark)
-            self.summaries[key] = self.summaries[key].join(flow)
+            self.summaries[key] = self.summaries[key].join(course)
         return self._unknown(goal, self.summaries[key])
 
-    def _resolve(self, goal: CallableTerm, procedure: Procedure, call: Term) -> Flow:
+    def _resolve(self, goal: CallableTerm, procedure: Procedure, call: Term) -> Course:
         rules = candidates(procedure, goal, self.store)
         branches = [
-            _Branch(
+            _Way(
                 None if rule.parts.guard is None else [term for term, _ in rule.parts.guard],
                 [term for term, _ in rule.parts.rest],
                 rule,
@@ -210,14 +210,14 @@ class _Analysis:
         finally:
             ancestors.pop()
 
-    def _choose(self, goal: CallableTerm, branches: Sequence[_Branch]) -> Flow:
+    def _choose(self, goal: CallableTerm, branches: Sequence[_Way]) -> Course:
         store = self.store
         total, resumed, answers = _FAILS, False, []
         for branch in branches:
             mark = store.mark()
-            flow, certain = self._branch(goal, branch)
-            total = total.join(flow.resumed() if resumed else flow)
-            if flow.succeeds:
+            course, certain = self._branch(goal, branch)
+            total = total.join(course.resumed() if resumed else course)
+            if course.succeeds:
                 resumed |= branch.guard is None
                 answers.append(store.resolve(goal))
             store.undo(mark)
@@ -227,8 +227,8 @@ class _Analysis:
             store.unify(store.expose(goal), store.expose(rename(reduce(msg, answers))))
         return total
 
-    def _branch(self, goal: CallableTerm, branch: _Branch) -> tuple[Flow, bool]:
-        """Its flow, and whether it certainly cuts."""
+    def _branch(self, goal: CallableTerm, branch: _Way) -> tuple[Course, bool]:
+        """Its course, and whether it certainly cuts."""
         guard, body, rule = branch
         supposed = False
         if rule is not None:
@@ -243,14 +243,14 @@ class _Analysis:
             return self._goals(body), False
         reads = frozenset().union(*map(self._may_read, guard))
         decided = search(self.context, self.store).succeeds(guard)
-        flow = self._goals(guard).committed() if decided is None else Flow(decided, reads=reads)
-        if flow.succeeds:
-            flow = flow.then(self._goals(body))
-        return flow, bool(decided) and not supposed
+        course = self._goals(guard).committed() if decided is None else Course(decided, reads=reads)
+        if course.succeeds:
+            course = course.then(self._goals(body))
+        return course, bool(decided) and not supposed
 
-    def _unknown(self, goal: CallableTerm, flow: Flow) -> Flow:
+    def _unknown(self, goal: CallableTerm, course: Course) -> Course:
         self.store.expose(goal)
-        return flow
+        return course
 
     def _may_read(self, goal: Term) -> Predicates:
         """By the call graph alone."""

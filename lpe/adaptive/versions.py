@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from lpe import online
-from lpe.adaptive.freezing import Consulted, Effects, Snapshot, freeze
+from lpe.adaptive.freezing import Consulted, Snapshot, freeze
 from lpe.adaptive.resumption import late_calls
 from lpe.engine.driver import Driver
 from lpe.engine.protocols import Budget
-from lpe.program import builtins
-from lpe.program.calls import map_calls, within
+from lpe.program.analysis.effects import Effects
+from lpe.program.calls import builtin_modes, map_calls, within
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import if_then_else
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
 from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading
 from lpe.program.loading.directives import loads
-from lpe.program.modules import Modes
 from lpe.program.opacity import Opaque
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
@@ -29,7 +28,6 @@ from lpe.terms import (
     CallableTerm,
     Indicator,
     Struct,
-    Term,
     arguments,
     indicator,
     most_general,
@@ -214,18 +212,8 @@ def _prefixed(
         return struct(name if indicator(goal) == entry else f"{name}_{goal.name}", *goal.args)
 
     return [
-        replace(item, head=renamed(item.head), body=map_goals(item.body, renamed))
+        replace(item, head=renamed(item.head), body=map_calls(item.body, builtin_modes, renamed))
         if isinstance(item, Clause)
         else item
         for item in items
     ]
-
-
-def map_goals(body: Term, change: Callable[[CallableTerm], Term]) -> Term:
-    """Changes each goal of a body, also inside `findall/3` and the like."""
-
-    def modes(goal: CallableTerm) -> Modes:
-        builtin = builtins.lookup(indicator(goal))
-        return builtin.meta if builtin else ()
-
-    return map_calls(body, modes, change)

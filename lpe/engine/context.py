@@ -8,6 +8,7 @@ from lpe.engine.costs import work_of
 from lpe.engine.protocols import Budget, Control
 from lpe.engine.record import Run
 from lpe.engine.store import Store, Unsolved
+from lpe.program.analysis.effects import Purity
 from lpe.program.control import (
     as_body,
     if_then_else,
@@ -52,6 +53,7 @@ class Context:
         hazards: Hazards,
     ) -> None:
         self.database = database
+        self.purity = Purity(database)
         self.strategy = strategy
         self.budget = budget
         self.run = run

@@ -254,7 +254,7 @@ class Driver:
                         seen.setdefault(variant_key(case), case)
         node.values = {var: tuple(seen.values()) for var, seen in cases.items()}
         # An impure loop cannot be fused, so only a flag that it always sets is worth following.
-        fuses = not node.recursive or all(map(self.context.database.is_logical, node.atoms))
+        fuses = not node.recursive or all(map(self.context.purity.is_logical, node.atoms))
         node.cases = {
             var: tuple(seen.values())
             for var, seen in cases.items()

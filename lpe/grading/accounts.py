@@ -9,8 +9,8 @@ from itertools import islice
 from lpe.engine.goals import Goal
 from lpe.engine.record import Node, Run, Step, literals_of
 from lpe.online import Outcome
-from lpe.program.builtins.goals import RESERVED
 from lpe.program.control import is_control
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import Atom, Struct, Term
 
 MANY_VERSIONS = 20

@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 import psutil
 
 from lpe.errors import LpeError
+from lpe.processes import cause_of_death, kill_group
 
 LIFELINE = 0
 """Standard input, which ends when whoever wants the result gives up or dies."""
@@ -66,7 +67,7 @@ def contain(task: Callable[[], Any], scratch: Path, seconds: float, megabytes: i
 
 def _ending(status: int, said: bytes) -> str:
     """How a process ended, with the last line that it printed."""
-    how = f"exited with status {status}" if status >= 0 else f"died: {signal.strsignal(-status)}"
+    how = f"exited with status {status}" if status >= 0 else f"died: {cause_of_death(status)}"
     last = said.decode(errors="replace").strip().splitlines()[-1:]
     return ": ".join([f"it {how}", *last])
 
@@ -131,8 +132,7 @@ def _usage() -> tuple[float, int]:
 
 def _end_descendants(leader: int) -> None:
     descendants = psutil.Process().children(recursive=True)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
+    kill_group(leader)
     while descendants:
         for process in descendants:
             with suppress(psutil.Error):

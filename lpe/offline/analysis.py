@@ -294,7 +294,7 @@ class _Clause:
         forms, key = self.forms, indicator(goal)
         values = [env.value(arg) for arg in goal.args]
         types = [value.type for value in values]
-        static = not any(map(needs_run_time, types)) and forms.is_pure(goal)
+        static = not any(map(needs_run_time, types)) and forms.purity.is_pure(goal)
         if not forms.templates(key) or not (static or _is_worthwhile(forms, key, types)):
             self._selects(primitive(forms, note, goal, env))
             builtin = forms.database.builtin(key)

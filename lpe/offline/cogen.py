@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lpe.offline.annotations import Annotations, pattern_term
-from lpe.offline.forms import VOLATILE
 from lpe.offline.generators import MOST_CLAUSES, Generators, type_term
 from lpe.offline.hazards import obstacle, reach_of
 from lpe.offline.patterns import shown
 from lpe.online import deep_recursion
 from lpe.program import builtins
+from lpe.program.builtins import VOLATILE
 from lpe.program.builtins.table import rows
 from lpe.program.clauses import Clause, Directive
 from lpe.program.loading import write_program
@@ -80,7 +80,7 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         struct("pattern", pattern_term(key[0], pattern), Atom(key[0]), types),
         struct("separator", Atom(separator)),
         *(struct("volatile_name", Atom(name)) for name in VOLATILE),
-        *([Atom("program_is_volatile")] if annotations.forms.is_volatile else []),
+        *([Atom("program_is_volatile")] if annotations.forms.purity.names_volatile else []),
     ]
     called = dict.fromkeys(_ALWAYS) | reach.builtins
     if reach.unknown is not None:

@@ -20,8 +20,7 @@ from lpe.program.clauses import Clause
 from lpe.program.library import plain_name
 from lpe.program.loading import parse_program, write_program
 from lpe.program.program import Program
-from lpe.residual.comments import shortened
-from lpe.syntax import read_terms, write_term
+from lpe.syntax import read_terms, shortened, write_term
 from lpe.syntax.reserved import is_dict, split_name
 from lpe.terms import Atom, Int, Struct, Term, arguments, subterms
 

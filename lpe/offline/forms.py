@@ -13,11 +13,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lpe.program import builtins, library
+from lpe.program.analysis.effects import Purity
 from lpe.program.control import (
+    Arm,
+    arms,
     as_body,
     confine_cuts,
     has_cut,
-    if_then_else,
     is_callable,
     subgoals,
     with_arguments,
@@ -25,11 +27,9 @@ from lpe.program.control import (
 from lpe.program.database import Database
 from lpe.program.knowledge import NOTHING_KNOWN
 from lpe.program.library.catalogue import FILES
-from lpe.program.reachability import Reach
 from lpe.program.rules import Rule
 from lpe.terms import (
     FAIL,
-    TRUE,
     Atom,
     CallableTerm,
     Indicator,
@@ -39,14 +39,9 @@ from lpe.terms import (
     conjoin,
     conjuncts,
     indicator,
-    subterms,
 )
 
-VOLATILE = ("random", "random_float", "cputime", "realtime")
-"""Arithmetic functions whose value changes from one evaluation to the next."""
-
 _DERIVED = {"false", "once", "ignore", "not", "forall", "phrase", "call_dcg"}
-_PURE_META = _DERIVED | {"call", "findall", "bagof", "setof", "aggregate_all", ">>"}
 _UNFOLDED = {
     key
     for file in ("append", "lists", "folds", "maplist", "filters", "pairs")
@@ -105,7 +100,7 @@ class Forms:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._templates: dict[Indicator, list[Template] | None] = {}
-        self._pure: dict[Indicator, bool] = {}
+        self.purity = Purity(database)
         self._closures: dict[Indicator, set[int]] = {}
 
     def templates(self, key: Indicator) -> list[Template] | None:
@@ -130,19 +125,19 @@ class Forms:
             for goal in conjuncts(body):
                 assert isinstance(goal, Atom | Struct)
                 at = places.get(id(goal), index)
-                negated = arguments(goal, "\\+", 1)
-                parts = (negated[0], FAIL, TRUE, False) if negated else if_then_else(goal)
-                if parts is not None:
-                    first = Alternative(convert(confine_cuts(parts[0]), at), convert(parts[1], at))
-                    second = [] if parts[2] is FAIL else [Alternative(None, convert(parts[2], at))]
-                    forms.append(Choice([first, *second], goal, parts[3]))
-                elif sides := arguments(goal, ";", 2):
-                    forms.append(Choice([Alternative(None, convert(s, at)) for s in sides], goal))
+                if (both := arms(goal)) is not None:
+                    first, second = both
+                    tried = [first] if first.guard and second.body is FAIL else both
+                    forms.append(Choice([alternative(arm, at) for arm in tried], goal, first.soft))
                 elif (plain := self._rewritten(goal)) is not None:
                     forms += convert(plain, at)
                 else:
                     forms.append(Literal(goal, at))
             return forms
+
+        def alternative(arm: Arm, at: int) -> Alternative:
+            guard = None if arm.guard is None else convert(confine_cuts(arm.guard), at)
+            return Alternative(guard, convert(arm.body, at))
 
         before = None if guard is None else convert(conjoin(goal for goal, _ in guard), 0)
         after = convert(conjoin(goal for goal, _ in rest), 0)
@@ -163,33 +158,6 @@ class Forms:
             return result and as_body(result)
         return None
 
-    def is_pure(self, goal: Term) -> bool:
-        """Whether running the goal early would change nothing, and could tell nothing apart."""
-        if not isinstance(goal, Atom | Struct):
-            return False
-        key = indicator(goal)
-        builtin = self.database.builtin(key)
-        if builtin is not None and builtin.meta:
-            return self._reaches_only_pure(goal)
-        if key not in self._pure:
-            self._pure[key] = self._reaches_only_pure(goal)
-        return self._pure[key]
-
-    def _reaches_only_pure(self, goal: Term) -> bool:
-        database = self.database
-        reach = Reach(database, [goal], enters_libraries=True)
-        if reach.unknown is not None or reach.libraries:
-            return False
-        for key in reach.builtins:
-            builtin = builtins.lookup(key)
-            if builtin is None or builtin.hazard or key in database.declared:
-                return False
-            if builtin.effects and key != ("!", 0):
-                defined = library.definition(key) is not None
-                if not builtin.meta or not (defined or key[0] in _PURE_META):
-                    return False
-        return all(database.procedure(key) is not None for key in reach.predicates)
-
     def closure_positions(self, key: Indicator) -> set[int]:
         """The arguments that the predicate calls, or passes on to be called."""
         if key[0] == "call":
@@ -202,17 +170,6 @@ class Forms:
                     for at in tuple(self.closure_positions(indicator(goal))):
                         found.update(i for i, arg in enumerate(head) if arg is goal.args[at])
         return self._closures[key]
-
-    @cached_property
-    def is_volatile(self) -> bool:
-        """Whether the program names a function such as `random/1`, in code or in data."""
-        database = self.database
-        others = (c.term for key in database.linked_keys() for c in database.linked(key) or ())
-        return is_volatile(Struct("", (database.program.source, *others)))
-
-
-def is_volatile(term: Term) -> bool:
-    return any(isinstance(t, Atom | Struct) and t.name in VOLATILE for t in subterms(term))
 
 
 def _is_plain(goal: Term) -> bool:

@@ -86,14 +86,14 @@ class Generators:
         public = not goal.name.startswith(builtins.RESERVED)
         if public and (action == "keep" or not self.can_compile(callee)):
             otherwise: Term = struct("keep", goal)
-        elif public and action == "evaluate" and not self.forms.is_volatile:
+        elif public and action == "evaluate" and not self.forms.purity.names_volatile:
             otherwise = struct("keep", goal)
         elif action == "memo":
             otherwise = struct("memo", self.table(callee, goal.args))
         else:
             otherwise = self._unfold(goal, callee)
         known = all(DYNAMIC not in leaves_of(type_) for type_ in callee.pattern)
-        if public and known and action != "keep" and self.forms.is_pure(goal):
+        if public and known and action != "keep" and self.forms.purity.is_pure(goal):
             return struct("evaluate", goal, otherwise)
         return otherwise
 
@@ -115,7 +115,7 @@ class Generators:
         """The generator for a call that has no clauses to unfold."""
         key = indicator(goal)
         builtin = self.database.builtin(key)
-        pure = goal is not CUT and self.forms.is_pure(goal)
+        pure = goal is not CUT and self.forms.purity.is_pure(goal)
         if goal.name.startswith(builtins.RESERVED):
             if (name := library.public_name(key)) is None:
                 return Atom("give_up")

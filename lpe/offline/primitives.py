@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lpe.offline.annotations import Action, Control, Note, Sources, place
 from lpe.offline.environment import Environment, Value, control_of, reason_of, sources_of
-from lpe.offline.forms import Forms, is_volatile
+from lpe.offline.forms import Forms
 from lpe.offline.types import (
     DYNAMIC,
     FRESH,
@@ -19,6 +19,7 @@ from lpe.offline.types import (
     needs_run_time,
 )
 from lpe.program import library
+from lpe.program.analysis.effects import is_volatile
 from lpe.terms import CallableTerm, indicator, variables
 
 _COLLECTORS = ("findall", "bagof", "setof", "aggregate_all")
@@ -53,7 +54,7 @@ def primitive(forms: Forms, note: Note, goal: CallableTerm, env: Environment) ->
     if name == "is" and is_volatile(goal):
         why = f"its value changes from one run to the next ({place(note.template)})"
         finish("keep", Control.DYNAMIC, DYNAMIC)
-    elif not forms.is_pure(goal):
+    elif not forms.purity.is_pure(goal):
         kept = forms.database.why_kept(key)
         cause = f"is {kept}" if kept else "may have effects, or call what is not known"
         why = f"{library.plain_name(goal.name)}/{key[1]} {cause} ({place(note.template)})"

@@ -22,6 +22,7 @@ from lpe.offline.patterns import shown
 from lpe.offline.staging import Args, Dynamic, Nested, Plan, Routine, Stage, Stager, Static
 from lpe.offline.types import STATIC
 from lpe.online import deep_recursion
+from lpe.program.builtins import VOLATILE
 from lpe.program.clauses import Clause
 from lpe.program.loading import write_program
 from lpe.residual.assembly import original_items, support, unexpanded
@@ -302,7 +303,7 @@ def _runtime(prefix: str) -> list[Clause]:
         name = prefix + term.name if term.name.startswith("cache_") else term.name
         return struct(name, *map(renamed, term.args))
 
-    clauses = []
+    clauses = [Clause(struct(f"{prefix}cache_volatile_name", Atom(n)), TRUE) for n in VOLATILE]
     text = (Path(__file__).with_name("runtime") / "loader.pl").read_text("utf-8")
     for term, _ in read_terms(text):
         head, body = arguments(term := renamed(term), ":-", 2) or (term, TRUE)

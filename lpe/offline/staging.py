@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lpe.offline.annotations import Annotations
-from lpe.offline.forms import is_volatile
 from lpe.offline.types import FRESH, leaves_of
 from lpe.program import builtins, library
+from lpe.program.analysis.effects import is_volatile
 from lpe.program.control import (
     confine_cuts,
     has_cut,
@@ -176,9 +176,9 @@ class Stager:
         if goal.name in _BUILDERS and not known.issuperset(variables(*goal.args[:1])):
             return False
         builtin = self.database.builtin(indicator(goal))
-        if self.forms.is_volatile and (builtin is None or builtin.meta):
+        if self.forms.purity.names_volatile and (builtin is None or builtin.meta):
             return False
-        return all(map(self.forms.is_pure, subgoals(goal)))
+        return all(map(self.forms.purity.is_pure, subgoals(goal)))
 
     def _mixed(self, goal: Term, known: set[Var], shared: set[Var]) -> list[Step]:
         assert isinstance(goal, Atom | Struct)

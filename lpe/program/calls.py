@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from lpe.errors import LpeError
+from lpe.program.builtins import lookup
 from lpe.program.builtins.goals import existential
-from lpe.program.control import is_callable, is_control, map_subgoals
+from lpe.program.control import is_callable, is_control, map_subgoals, subgoals
 from lpe.program.loading.directives import unqualified
 from lpe.program.modules import Modes
 from lpe.syntax import translate_body
-from lpe.terms import NIL, Atom, CallableTerm, Struct, Term, Var, arguments, list_items, struct
+from lpe.terms import (
+    NIL,
+    Atom,
+    CallableTerm,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    indicator,
+    list_items,
+    struct,
+)
 
 Mode = int | str | None
 
@@ -67,6 +79,27 @@ def goals_of(goal: CallableTerm, declared: Modes) -> Iterator[tuple[Term, list[V
     for arg, mode in zip(goal.args, modes_in(goal, declared), strict=False):
         if (inside := goal_of(arg, mode)) is not None:
             yield inside
+
+
+def calls_in(
+    bodies: Iterable[Term],
+    modes: Callable[[CallableTerm], Modes],
+    link: Callable[[Term], Term] = lambda body: body,
+) -> Iterator[CallableTerm]:
+    """Each goal of the bodies, and each known one that a meta-argument stands for. `link` is
+    applied to a body, and to such a goal, before it is taken apart."""
+    pending = list(bodies)
+    while pending:
+        for goal in subgoals(link(pending.pop())):
+            if isinstance(goal, CallableTerm):
+                yield goal
+                pending += [body for body, _ in goals_of(goal, modes(goal)) if is_known(body)]
+
+
+def builtin_modes(goal: CallableTerm) -> Modes:
+    """By the table of built-ins alone, whatever a program defines."""
+    builtin = lookup(indicator(goal))
+    return builtin.meta if builtin else ()
 
 
 def map_calls(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
 
 from lpe.terms import (
     CUT,
@@ -19,7 +20,10 @@ from lpe.terms import (
     struct,
 )
 
-CONTROL = {(",", 2), (";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
+BRANCHING = {(";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
+CONTROL = {(",", 2), *BRANCHING}
+CONNECTIVES = {*CONTROL, ("|", 2)}
+"""The control constructs of a body as it is written. `as_body` turns `|` into `;`."""
 MOST_NESTED = 300
 
 
@@ -81,6 +85,31 @@ def if_then_else(goal: Term) -> tuple[Term, Term, Term, bool] | None:
     if type(goal) is Struct and goal.name in ("->", "*->") and len(goal.args) == 2:
         return goal.args[0], goal.args[1], otherwise, goal.name == "*->"
     return None
+
+
+class Arm(NamedTuple):
+    """One way through a construct. Once its `guard` succeeds, no later arm is tried. Unless it is
+    `soft`, only the guard's first answer counts."""
+
+    guard: Term | None
+    body: Term
+    soft: bool = False
+
+
+def arms(goal: Term) -> tuple[Arm, Arm] | None:
+    """The two guarded alternatives of a construct that branches.
+
+    (A ; B)         A;           B
+    (C -> T ; E)    if C, T;     E
+    \\+ G            if G, fail;  true
+    """
+    if (negated := arguments(goal, "\\+", 1)) is not None:
+        return Arm(negated[0], FAIL), Arm(None, TRUE)
+    if (parts := if_then_else(goal)) is not None:
+        condition, then, otherwise, soft = parts
+        return Arm(condition, then, soft), Arm(None, otherwise)
+    sides = arguments(goal, ";", 2)
+    return (Arm(None, sides[0]), Arm(None, sides[1])) if sides else None
 
 
 def has_cut(body: Term) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin
+from lpe.program.calls import calls_in
 from lpe.program.clauses import Clause
 from lpe.program.declarations import BEHAVIOURS, declarations
 from lpe.program.knowledge import Knowledge
@@ -17,9 +18,7 @@ from lpe.program.program import Program
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name
-from lpe.terms import Atom, CallableTerm, Indicator, Struct, Term, indicator, subterms
-
-_LOGICAL = {("=", 2), ("true", 0), ("fail", 0), ("false", 0)}
+from lpe.terms import CallableTerm, Indicator, Term, indicator, subterms
 
 
 class Database:
@@ -44,7 +43,6 @@ class Database:
         self._opaque: dict[Indicator, Opaque] = {}
         self._procedures: dict[Indicator, Procedure | None] = {}
         self._installed: dict[Indicator, Procedure | None] = {}
-        self._logical = {key: how == "logical" for key, how in self.declared.items()}
 
     def link(self, body: Term, module: str | None = None) -> Term:
         """A body of that module, or of the main one, without the qualifiers that are known."""
@@ -176,9 +174,29 @@ class Database:
                 for clause in clauses or ():
                     why |= unusual(clause)
             if installed.is_a_way_in(found):
-                why |= installed.seal(self, key, found)
+                why |= self._seal(key, found)
             self._opaque[key] = why
         return self._opaque[key]
+
+    def _seal(self, key: Indicator, found: Definition) -> Opaque:
+        """Why a library's export must stay a call, if it must. It goes by the private predicates
+        that the export reaches, since unfolding would bring those into the residual."""
+        if found.library in installed.SUSPENDING:
+            return Opaque.ATTRIBUTES
+        why, seen = CLEAR, {key: None}
+        pending = [key]
+        for caller in pending:
+            bodies = [part for c in self.linked(caller) or () for part in (c.guard, c.body) if part]
+            for goal in calls_in(bodies, self.modes, self.link):
+                callee = self.definition(called := indicator(goal))
+                if callee is None or callee.origin == "system" or callee.is_builtin:
+                    why |= installed.hazard(goal, callee)
+                elif not callee.exported and callee.origin != "user" and called not in seen:
+                    # A copy would not raise the same error, and the original may go in any release.
+                    why |= self.opacity(called) & Opaque.DET
+                    seen[called] = None
+                    pending.append(called)
+        return why
 
     def unfoldable(self, goal: CallableTerm, knowledge: Knowledge) -> Procedure | None:
         """The rules for a call that `is_library`, if unfolding can gain."""
@@ -211,44 +229,3 @@ class Database:
 
     def property_test(self, goal: CallableTerm) -> Term | None:
         return self.reflection.property_test(goal)
-
-    def is_logical(self, goal: Term) -> bool:
-        """Whether the goal only unifies. Bindings and failure may then flow left across it."""
-        pending = [goal]
-        for goal in pending:
-            if not isinstance(goal, Atom | Struct):
-                return False
-            if (key := indicator(goal)) in ((",", 2), (";", 2)):
-                pending += goal.args
-                continue
-            if key not in self._logical:
-                self._find_logical(key)
-            if not self._logical[key]:
-                return False
-        return True
-
-    def _find_logical(self, start: Indicator) -> None:
-        callers: dict[Indicator, list[Indicator]] = {start: []}
-        impure, pending = [], [start]
-        while pending:
-            key = pending.pop()
-            known = True if key in _LOGICAL else self._logical.get(key)
-            procedure = self.procedure(key) if known is None else None
-            if procedure is None:
-                impure += [] if known else [key]
-                continue
-            goals = [goal for rule in procedure.rules for goal in rule.goals]
-            for goal in goals:
-                assert isinstance(goal, Atom | Struct)
-                if goal.name in (",", ";") and len(goal.args) == 2:
-                    goals += goal.args
-                    continue
-                if indicator(goal) not in callers:
-                    pending.append(indicator(goal))
-                callers.setdefault(indicator(goal), []).append(key)
-        self._logical |= dict.fromkeys(callers, True)
-        while impure:
-            key = impure.pop()
-            if self._logical[key]:
-                self._logical[key] = False
-                impure += callers[key]

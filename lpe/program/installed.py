@@ -2,21 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-
 from lpe.program import builtins
 from lpe.program.builtins.hazards import ONLY_ASK
-from lpe.program.calls import goals_of, is_known
-from lpe.program.control import subgoals
 from lpe.program.loading.directives import unqualified
 from lpe.program.modules import Definition
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax.reserved import split_name
-from lpe.terms import CallableTerm, Indicator, Term, Var, indicator
-
-if TYPE_CHECKING:
-    from lpe.program.database import Database
+from lpe.terms import CallableTerm, Var
 
 SUSPENDING = {
     "bounds", "chr", "chr/chr_runtime", "clp_distinct", "clpb", "clpfd", "clpq", "clpr", "inclpr",
@@ -45,38 +37,8 @@ def is_a_way_in(found: Definition) -> bool:
     return found.origin == "library" and (found.exported or found.library in SUSPENDING)
 
 
-def seal(database: Database, key: Indicator, found: Definition) -> Opaque:
-    """Why a library's export must stay a call, if it must. It goes by the private predicates that
-    the export reaches, since unfolding would bring those into the residual."""
-    if found.library in SUSPENDING:
-        return Opaque.ATTRIBUTES
-    why, seen = CLEAR, {key: None}
-    pending = [key]
-    for caller in pending:
-        for goal in _goals(database, caller):
-            callee = database.definition(indicator(goal))
-            if callee is None or callee.origin == "system" or callee.is_builtin:
-                why |= _hazard(goal, callee)
-            elif not callee.exported and callee.origin != "user" and indicator(goal) not in seen:
-                # A copy would not raise the same error, and the original may go in any release.
-                why |= database.opacity(indicator(goal)) & Opaque.DET
-                seen[indicator(goal)] = None
-                pending.append(indicator(goal))
-    return why
-
-
-def _goals(database: Database, key: Indicator) -> Iterator[CallableTerm]:
-    clauses = database.linked(key) or []
-    pending: list[Term] = [part for c in clauses for part in (c.guard, c.body) if part]
-    while pending:
-        for goal in subgoals(database.link(pending.pop())):
-            if isinstance(goal, CallableTerm):
-                yield goal
-                inside = (body for body, _ in goals_of(goal, database.modes(goal)))
-                pending += [body for body in inside if is_known(body)]
-
-
-def _hazard(goal: CallableTerm, callee: Definition | None) -> Opaque:
+def hazard(goal: CallableTerm, callee: Definition | None) -> Opaque:
+    """Why a library predicate that makes this call of a built-in must stay a call, if it must."""
     name = split_name(goal.name)[1]
     builtin = builtins.lookup((name, len(goal.args))) if callee and callee.is_builtin else None
     if builtin is None:

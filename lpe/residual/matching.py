@@ -73,7 +73,7 @@ def plain_start(condition: Code, residual: Residual) -> Iterator[Instruction]:
         if type(goal) is not Struct or is_call(goal):
             return is_call(goal)
         builtin = residual.builtin(goal)
-        pure = builtin is not None and not (builtin.effects or builtin.meta or builtin.hazard)
+        pure = builtin is not None and builtin.only_computes
         return pure and home(indicator(goal)) == "system"
 
     return takewhile(is_plain, condition)

@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from lpe.errors import LpeError
 from lpe.program.clauses import Clause
+from lpe.program.control import is_control
 from lpe.program.program import Program
 from lpe.swi.behaviour import Behaviour
 from lpe.swi.instances import Instance, places, replace_at
@@ -58,7 +59,6 @@ GENTLE = ("constant", "graft", "near")
 MUTATIONS = (*GENTLE, "loosen", "loosen", "alias", "splice", "odd")
 ANSWERED = 0.6
 """While fewer queries than this have answers, more are gentle mutations of those that do."""
-CONTROL = (",", ";", "->", "*->", "\\+")
 
 
 class Vocabulary:
@@ -88,7 +88,7 @@ def _data(calls: Sequence[Term]) -> Iterable[Term]:
     stack = list(reversed(calls))
     while stack:
         call = stack.pop()
-        if type(call) is Struct and call.name in CONTROL:
+        if type(call) is Struct and is_control(call):
             stack += call.args
         elif type(call) is Struct:
             for argument in call.args:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from lpe.errors import LpeError
+from lpe.program.analysis.effects import Purity
 from lpe.program.database import Database
 from lpe.program.program import Program
 from lpe.swi.behaviour import Agreement, Answer
@@ -90,5 +91,5 @@ class SetPair(Pair):
 
 def by_sets(pair: Pair, program: Program, goals: Sequence[Term]) -> SetPair:
     database = Database(program)
-    definite = all(database.is_logical(database.link(goal)) for goal in goals)
+    definite = all(map(Purity(database).is_logical, map(database.link, goals)))
     return SetPair(pair.original, pair.residual, pair.entries, definite)

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from lpe.errors import LpeError
+from lpe.processes import cause_of_death, kill_group
 
 PATIENCE = 120.0
 """Seconds of wall-clock time for a step that runs no user's code."""
@@ -236,13 +237,12 @@ def _ending(status: int) -> Ended:
         return Ended("limit", "the time limit")
     if status == -signal.SIGXFSZ:
         return Ended("limit", "the limit on output")
-    return Ended("crashed", signal.strsignal(-status) or f"signal {-status}")
+    return Ended("crashed", cause_of_death(status))
 
 
 def _end(process: subprocess.Popen[bytes], owner: int, held: ExitStack) -> None:
     if os.getpid() == owner:  # A forked child must leave its parent's workers alone.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        kill_group(process.pid)
         process.wait()
         held.close()
 

@@ -6,6 +6,7 @@ from lpe.syntax.naming import variable_names
 from lpe.syntax.operators import Syntax
 from lpe.syntax.positions import Position, PrologSyntaxError
 from lpe.syntax.reader import Reader, read_term, read_terms
+from lpe.syntax.shortening import shortened
 from lpe.syntax.writer import write_term
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Syntax",
     "read_term",
     "read_terms",
+    "shortened",
     "translate_body",
     "translate_rule",
     "variable_names",

@@ -1,4 +1,5 @@
-"""Names for the functors that in SWI-Prolog are not atoms. They start with a noncharacter."""
+"""Names that lpe keeps for itself. Those for what in SWI-Prolog is no atom start with a
+noncharacter."""
 
 from __future__ import annotations
 
@@ -16,6 +17,14 @@ arguments, so that unification and the msg treat a dict like any other term."""
 
 QUALIFIED = "\uffff:"
 """Starts the name of a predicate of another module. A goal of that name is written `m:goal`."""
+
+RESERVED = "lpe$"
+"""Before a name, it means SWI-Prolog's predicate even where the program has one of that name."""
+
+
+def public_part(name: str) -> str:
+    """`append` of `lpe$append`, and `join` of `lpe$lists$join`."""
+    return name.rpartition("$")[2] if name.startswith(RESERVED) else name
 
 
 def make_dict(tag: Term, pairs: Mapping[Term, Term]) -> Struct:

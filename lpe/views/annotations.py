@@ -12,8 +12,7 @@ from lpe.offline.forms import Choice, Form, Literal, Template
 from lpe.offline.patterns import shown
 from lpe.offline.payoff import BreakEven
 from lpe.offline.types import DYNAMIC, FRESH, Type, is_static, needs_run_time, simplified
-from lpe.residual.comments import shortened
-from lpe.syntax import variable_names
+from lpe.syntax import shortened, variable_names
 from lpe.syntax.singletons import occurrences
 from lpe.syntax.writer import pieces
 from lpe.terms import Struct, Term, variables

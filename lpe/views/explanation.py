@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from lpe.engine.record import Decision, Node
 from lpe.online import Outcome, deep_recursion
 from lpe.program.program import Program
-from lpe.residual.comments import shortened, shown
+from lpe.residual.comments import shown
+from lpe.syntax import shortened
 from lpe.terms import Number, Struct, Term, Var, conjoin, match, symbol
 from lpe.views.notes import remarks
 from lpe.views.stops import place, stops

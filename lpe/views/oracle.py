@@ -173,7 +173,7 @@ class Oracle:
         if key in _CAPTURED and _is_plain_output(goal):
             captured = Struct("with_output_to", (Struct("string", (Var(),)), goal))
             return self._ask(captured)._replace(label=_SILENCED)
-        if builtin and not (builtin.effects or builtin.meta or builtin.hazard):
+        if builtin and builtin.only_computes:
             return self._ask(goal)
         if procedure := database.procedure(key) or database.unfoldable(goal, self.store):
             return procedure

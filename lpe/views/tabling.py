@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from lpe.program.analysis.effects import passes_on
+from lpe.program.builtins import calls_unknown
 from lpe.program.clauses import Directive
 from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.syntax import write_clause
 from lpe.terms import CUT, CallableTerm, Indicator, Struct, Term, indicator, subterms
-
-_PASSING_ON = {"findall", "forall", "once", "ignore", "not", "call", "aggregate_all"}
-"""They have no effects but those of their goals."""
 
 
 def table_directive(key: Indicator, database: Database) -> Term | None:
@@ -56,9 +55,9 @@ def _inner_goals(goal: CallableTerm, database: Database) -> list[Term] | None:
     builtin = database.builtin(indicator(goal))
     if goal is CUT:
         return []
-    if builtin is None or builtin.hazard:
+    if builtin is None or builtin.hazard or calls_unknown(goal):
         return None
-    if goal.name in _PASSING_ON and set(builtin.meta) - {None} == {0}:
+    if passes_on(indicator(goal), builtin) and set(builtin.meta) - {None} == {0}:
         pairs = zip(goal.args, builtin.meta, strict=True)
         return [leaf for argument, mode in pairs if mode == 0 for leaf in subgoals(argument)]
-    return None if builtin.effects or builtin.meta else []
+    return [] if builtin.only_computes else None

@@ -3,6 +3,7 @@ import pytest
 import lpe
 from lpe.api.offline import specialize_offline
 from lpe.errors import LpeError
+from lpe.program.analysis.effects import Purity
 from lpe.program.database import Database
 from lpe.swi import Session
 from lpe.syntax import read_term
@@ -22,7 +23,7 @@ def test_what_is_defined_elsewhere_may_call_anything_unless_it_is_declared(speci
 @pytest.mark.parametrize(("behaviour", "logical"), [("logical", True), ("effects", False)])
 def test_a_caller_of_a_logical_predicate_is_logical(behaviour, logical):
     database = Database(lpe.parse_program(f"% lpe: {behaviour} edge/1, other//2\n{CALLER}"))
-    assert database.is_logical(read_term("p(X)")) is logical
+    assert Purity(database).is_logical(read_term("p(X)")) is logical
 
 
 def test_a_kept_predicate_stays_a_call_everywhere():

@@ -95,7 +95,7 @@ class Leaf:
         producer = self._decide(count)[1].node
         if not (producer and producer.recursive and self._builds):
             return True
-        if not all(map(self.unfolder.context.database.is_logical, self.atoms[: longer - 1])):
+        if not all(map(self.unfolder.context.purity.is_logical, self.atoms[: longer - 1])):
             return False
         joined = self._decide(longer)[1].node
         return joined is not None and (joined.fused or joined.status == "open")
@@ -168,7 +168,7 @@ class Leaf:
         mark = store.mark()
         try:
             for before, literal in pairwise(self.literals):
-                if context.wakeups or not context.database.is_logical(before.term):
+                if context.wakeups or not context.purity.is_logical(before.term):
                     break
                 store.expose(before.term)
                 searcher = Search(context, store, 0, context.strategy.unfold.lookahead)
@@ -185,14 +185,14 @@ class Leaf:
         context = unfolder.context
         for at, literal in enumerate(self.literals[1:], 1):
             goal = literal.term
-            if context.wakeups or not context.database.is_logical(self.literals[at - 1].term):
+            if context.wakeups or not context.purity.is_logical(self.literals[at - 1].term):
                 break
             assert isinstance(goal, Atom | Struct)
             procedure = context.database.procedure(indicator(goal))
             if procedure is None:
                 continue
             library = context.database.is_library(indicator(goal))
-            if (library or len(self.node.atoms) == 1) and not context.database.is_logical(goal):
+            if (library or len(self.node.atoms) == 1) and not context.purity.is_logical(goal):
                 continue
             rules = candidates(procedure, goal, store)
             # Only a head may be unified early: what a guard or a test sees could still change.

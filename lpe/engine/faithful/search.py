@@ -13,7 +13,7 @@ from typing import NamedTuple
 from lpe.engine.context import Context, candidates
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
-from lpe.program.control import has_cut, if_then_else
+from lpe.program.control import BRANCHING, arms, has_cut
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,
@@ -219,17 +219,16 @@ class Search:
                 elif partial and self._is_closed(goal):
                     yield proof, remaining
                     break
-                elif key in _BRANCHING:
-                    parts = (goal.args[0], FAIL, TRUE, False) if key[1] == 1 else if_then_else(goal)
-                    other = parts[2] if parts else goal.args[1]
+                elif key in BRANCHING and (both := arms(goal)):
+                    first, other = both[0], both[1].body
                     choices.append(_Choice(store.mark(), supposed, (other, barrier, goals), proof))
-                    if parts is None:
-                        goals = goal.args[0], barrier, goals
-                    elif parts[3]:
+                    if first.guard is None:
+                        goals = first.body, barrier, goals
+                    elif first.soft:
                         raise Undecided
                     else:
-                        then = CUT, here, (parts[1], barrier, goals)
-                        goals = parts[0], _Barrier(len(choices), supposed), then
+                        then = CUT, here, (first.body, barrier, goals)
+                        goals = first.guard, _Barrier(len(choices), supposed), then
                 else:
                     try:
                         meaning = self._meaning(goal, supposed)
@@ -275,7 +274,6 @@ class Search:
         return meaning
 
 
-_BRANCHING = {(";", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
 _LITTLE = 100
 
 

@@ -33,10 +33,11 @@ cache_add(Position, Left, Amount) :-
     After is Before + Amount,
     nb_setarg(Position, Left, After).
 
+% The facts of cache_volatile_name/1 are added from the table of built-ins.
 cache_volatile(Term) :-
     callable(Term),
     functor(Term, Name, _, _),
-    (   system:memberchk(Name, [random, random_float, cputime, realtime])
+    (   cache_volatile_name(Name)
     ;   compound(Term),
         arg(_, Term, Part),
         cache_volatile(Part)

@@ -16,6 +16,9 @@ from lpe.terms import Float, Indicator, Int, Number, Rational
 Value = Any
 """An int, a float or a Fraction."""
 
+VOLATILE = ("random", "random_float", "cputime", "realtime")
+"""The functions whose value changes from one evaluation to the next."""
+
 MOST_BITS = 4096
 _EXACT_IN_FLOAT = 2**53
 

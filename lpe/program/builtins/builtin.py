@@ -18,6 +18,11 @@ shows. reflection: the clauses or the names of the program's predicates show. fr
 choice points or inferences show, which unfolding changes."""
 
 
+Touches = Literal["goals", "state", "clauses", "any"]
+"""goals: it has no effects but those of the goals that it runs. state: also output, globals or the
+clock, but it changes no clause. clauses: it updates the predicate of its one argument."""
+
+
 class Builtin(NamedTuple):
     """The defaults assume the worst."""
 
@@ -25,6 +30,8 @@ class Builtin(NamedTuple):
     effects: bool = True
     """It reads or changes state: output, the database, globals, the clock. Arithmetic does not
     count, although `random/1` may be in an expression."""
+    touches: Touches = "any"
+    """What those effects are confined to."""
     raises: bool = True
     binds: bool = True
     """It may bind a variable of its arguments."""
@@ -42,3 +49,8 @@ class Builtin(NamedTuple):
     shallow: bool = False
     """`evaluate` looks only at the outermost symbol of each argument."""
     hazard: Hazard | None = None
+
+    @property
+    def only_computes(self) -> bool:
+        """It has no effects, runs no goals, and sees nothing but its arguments."""
+        return not (self.effects or self.meta or self.hazard)

@@ -6,7 +6,6 @@ from functools import partial
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
-    RESERVED,
     Args,
     all_fresh,
     equal,
@@ -17,8 +16,10 @@ from lpe.program.builtins.goals import (
     proper_list,
 )
 from lpe.program.builtins.lists import fold_numbers
+from lpe.program.control import CONNECTIVES
 from lpe.program.knowledge import ATOMIC, EMPTY_LIST, UNBOUND, Knowledge
 from lpe.syntax import translate_body
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     CONS,
     FAIL,
@@ -39,8 +40,6 @@ from lpe.terms import (
     substitute,
     variables,
 )
-
-_CONNECTIVES = frozenset({(",", 2), (";", 2), ("|", 2), ("->", 2), ("*->", 2), ("\\+", 1)})
 
 
 def _call(goal: Term, *extra: Term) -> Term:
@@ -63,7 +62,7 @@ def _subgoals(body: Term) -> list[Term]:
         term = stack.pop()
         if (pair := arguments(term, ":", 2)) and type(pair[0]) is Atom:
             stack.append(pair[1])
-        elif type(term) is not Struct or (term.name, len(term.args)) not in _CONNECTIVES:
+        elif type(term) is not Struct or (term.name, len(term.args)) not in CONNECTIVES:
             found.append(term)
         elif id(term) not in seen:
             seen.add(id(term))

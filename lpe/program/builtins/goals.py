@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.knowledge import UNBOUND, Knowledge
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     NIL,
@@ -26,8 +27,6 @@ from lpe.terms import (
 
 Args = tuple[Term, ...]
 
-RESERVED = "lpe$"
-"""Before a name, it means SWI-Prolog's predicate even where the program has one of that name."""
 
 LONGEST_PATTERN = 64
 """The most variables in a list or structure that is spelt out to match a run-time term."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from lpe.program import knowledge
 from lpe.program.builtins import (
@@ -17,9 +18,10 @@ from lpe.program.builtins import (
     text,
     types,
 )
-from lpe.program.builtins.builtin import Builtin, Evaluator
-from lpe.program.builtins.goals import RESERVED, reroute
+from lpe.program.builtins.builtin import Builtin, Evaluator, Touches
+from lpe.program.builtins.goals import reroute
 from lpe.program.builtins.hazards import MODULE_SENSITIVE, hazard_of
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import Indicator
 
 ASSUMED_FLAGS = frozenset(
@@ -92,9 +94,10 @@ def lookup(indicator: Indicator) -> Builtin | None:
     if properties is None:
         return builtin
     words, _, after = properties.partition(" : ")
-    flags = words.split()
+    flags = {flag: value for flag, _, value in (word.partition("=") for word in words.split())}
     return builtin._replace(
         effects="effects" in flags,
+        touches=cast(Touches, flags.get("effects") or "any"),
         raises="raises" in flags,
         binds="binds" in flags,
         semidet="semidet" in flags,

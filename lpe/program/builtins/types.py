@@ -6,7 +6,6 @@ from functools import partial
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
-    RESERVED,
     Args,
     disjoin,
     guarded,
@@ -26,6 +25,7 @@ from lpe.program.knowledge import (
     UNBOUND,
     Knowledge,
 )
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     NIL,

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from lpe.program.builtins import RESERVED, home, is_protected
 from lpe.program.clauses import Clause
+from lpe.program.control import CONTROL
 from lpe.program.library.catalogue import FILES, Condition, always, never
 from lpe.syntax import read_terms, translate_rule
-from lpe.syntax.reserved import split_name
+from lpe.syntax.reserved import public_part, split_name
 from lpe.terms import (
     TRUE,
     Atom,
@@ -30,7 +31,6 @@ from lpe.terms import (
 )
 
 _FILE_OF = {key: file for file, conditions in FILES.items() for key in conditions}
-_CONNECTIVES = frozenset({(",", 2), (";", 2), ("->", 2), ("\\+", 1)})
 
 
 class LibraryDefinition(NamedTuple):
@@ -49,7 +49,7 @@ def public_name(key: Indicator) -> str | None:
 
 def plain_name(name: str) -> str:
     """The name without its reserved prefix or its module, for people to read."""
-    return name.rpartition("$")[2] if name.startswith(RESERVED) else split_name(name)[1]
+    return public_part(name) if name.startswith(RESERVED) else split_name(name)[1]
 
 
 @cache
@@ -84,7 +84,7 @@ def _read(file: str) -> dict[Indicator, list[Clause]]:
 
     def reserved(goal: CallableTerm) -> CallableTerm:
         key = indicator(goal)
-        if key in _CONNECTIVES:
+        if key in CONTROL:
             return struct(goal.name, *(reserved(_callable(arg)) for arg in goal.args))
         if key == (":", 2) or is_protected(key):
             return goal

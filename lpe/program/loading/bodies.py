@@ -7,6 +7,7 @@ from typing import Any
 
 from lpe.errors import LpeError
 from lpe.program.clauses import Clause
+from lpe.program.control import CONNECTIVES
 from lpe.program.loading.directives import unqualified
 from lpe.syntax import Position, write_term
 from lpe.syntax.singletons import occurrences
@@ -14,8 +15,6 @@ from lpe.terms import CONS, NIL, TRUE, Atom, CallableTerm, Struct, Term, Var, ar
 
 Walk = Generator[Any, Term, Term]
 """A recursive function that yields its recursive calls to `run`, and so needs no Python stack."""
-
-CONTROL = {(",", 2), (";", 2), ("|", 2), ("->", 2), ("*->", 2), ("\\+", 1)}
 
 
 class ClauseError(LpeError):
@@ -60,7 +59,7 @@ def compile_clause(term: Term, module: str, position: Position | None) -> tuple[
         raise ClauseError("a list is not a clause; to load files, write `:- [file].`")
     if not isinstance(head, CallableTerm) or head is NIL or (head.name, len(head.args)) == (":", 2):
         raise ClauseError(f"{write_term(head)} cannot be the head of a clause")
-    if (head.name, len(head.args)) in CONTROL or arguments(head, ":-", 2):
+    if (head.name, len(head.args)) in CONNECTIVES or arguments(head, ":-", 2):
         raise ClauseError(
             f"a clause cannot define `{head.name}`: is there a full stop in place of a comma above?"
         )
@@ -86,7 +85,7 @@ def _compiled(body: Term, clause: Term) -> Walk:
             if key == (",", 2):
                 stack += goal.args[::-1]
                 continue
-            if key in CONTROL:
+            if key in CONNECTIVES:
                 args = []
                 for arg in goal.args:
                     args.append((yield _compiled(arg, clause)))

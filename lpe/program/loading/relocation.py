@@ -6,14 +6,15 @@ import os
 from pathlib import Path
 
 from lpe.program.clauses import Directive
+from lpe.program.control import CONNECTIVES
 from lpe.program.libraries import path_text
-from lpe.program.loading.bodies import CONTROL, Walk, run
+from lpe.program.loading.bodies import Walk, run
 from lpe.program.loading.directives import loads
 from lpe.program.loading.files import find_source
 from lpe.syntax import read_terms
 from lpe.terms import Atom, Struct, Term, conjoin, indicator, substitute, variables
 
-_AROUND_GOALS = CONTROL | {
+_AROUND_GOALS = CONNECTIVES | {
     *[(name, 1) for name in (":-", "?-", "if", "elif", "ignore", "once")],
     ("catch", 3),
     (":", 2),

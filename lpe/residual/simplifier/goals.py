@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from lpe.engine.code import equation
 from lpe.engine.identity import LARGE_TERM
+from lpe.program.analysis.effects import is_volatile
 from lpe.program.builtins import expression_kind, partial_evaluate
 from lpe.program.knowledge import INTEGER, NONVAR, NUMBER
 from lpe.residual.known import COMPARISONS, FREE, OPEN, UNKNOWN, Known
@@ -26,7 +27,6 @@ from lpe.terms import (
     Term,
     Var,
     occurs,
-    subterms,
     symbol,
     variables,
 )
@@ -166,7 +166,9 @@ class GoalSimplifier:
         if key in known.holders:
             return self.equate(left, known.holders[key], known, block)
         kind = expression_kind(right, known)
-        repeats = all(known.within(var, NUMBER) for var in variables(right)) and _is_pure(right)
+        repeats = all(known.within(var, NUMBER) for var in variables(right)) and not is_volatile(
+            right
+        )
         block.out.append(Struct("is", (left, right)))
         known.touch(left, right)
         known.differing.clear()
@@ -229,10 +231,3 @@ def _rank(term: Term, known: Known, block: Block) -> int:
     if type(term) is not Var:
         return 0
     return 1 if not known.is_fresh(term) else 3 if block.owns(term, known) else 2
-
-
-def _is_pure(expression: Term) -> bool:
-    return not any(
-        isinstance(term, Atom | Struct) and term.name.startswith(("random", "cputime", "realtime"))
-        for term in subterms(expression)
-    )

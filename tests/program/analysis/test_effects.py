@@ -1,0 +1,43 @@
+import pytest
+
+import lpe
+from lpe.program.analysis.effects import Effects, Purity
+from lpe.program.database import Database
+from lpe.syntax import read_term
+
+PROGRAM = """
+:- dynamic seen/1.
+even(z).
+even(s(X)) :- odd(X).
+odd(s(X)) :- ( X = z ; even(X) ).
+sign(X, S) :- X > 0, !, S = plus.
+loud(X) :- noisy(X).
+noisy(X) :- ( loud(X) ; write(X) ).
+"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "logical", "pure", "repeatable", "updated"),
+    [
+        ("odd(X), even(Y)", True, True, True, []),
+        ("sign(X, S)", False, True, True, []),
+        ("findall(X, even(X), Xs)", False, True, True, []),
+        ("maplist(sign, Xs, Ys)", False, True, True, []),
+        ("catch(even(X), _, true)", False, False, True, []),
+        ("limit(2, even(X))", False, False, True, []),
+        ("X is random(6)", False, True, False, []),
+        ("loud(X)", False, False, False, []),
+        ("forall(even(X), noisy(X))", False, False, False, []),
+        ("retract(seen(X))", False, False, False, [("seen", 1)]),
+        ("assertz(X)", False, False, False, None),
+        ("shell(X)", False, False, False, None),
+    ],
+)
+def test_what_a_goal_may_do(goal, logical, pure, repeatable, updated):
+    database, term = Database(lpe.parse_program(PROGRAM)), read_term(goal)
+    effects = Effects(database)
+    effects.add([term])
+    assert Purity(database).is_logical(term) is logical
+    assert Purity(database).is_pure(term) is pure
+    assert effects.repeatable is repeatable
+    assert (None if effects.unknown else list(effects.updated)) == updated
