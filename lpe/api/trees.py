@@ -8,11 +8,12 @@ from lpe.api.specialization import as_program, source_files
 from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.online import deep_recursion
+from lpe.plain.derivation import Derivation
 from lpe.program.goals import read_query
 from lpe.program.program import Program
 from lpe.residual.comments import shown
 from lpe.terms import Term
-from lpe.views.derivation import Derivation
+from lpe.views.plain_tree import plain_tree
 from lpe.views.scene import Scene
 from lpe.views.tree import Tree
 
@@ -27,9 +28,10 @@ class SldTree(Tree):
     def __init__(self, program: Program, query: Term, depth: int, max_nodes: int) -> None:
         with deep_recursion():
             derivation = Derivation(program, query, depth, max_nodes)
+            vertices = plain_tree(derivation, program.syntax)
         title = f"SLD tree of {shown(query, program, 20)}"
-        scene = partial(Scene, title, derivation.vertices, program)
-        super().__init__(derivation.vertices, title, source_files(program), scene)
+        scene = partial(Scene, title, vertices, program)
+        super().__init__(vertices, title, source_files(program), scene)
         self.answers = derivation.answers
         self.complete = derivation.complete
         self.raised = derivation.raised

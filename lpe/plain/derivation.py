@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lpe.engine.store import Store, Unsolved, instantiate
+from lpe.plain.oracle import Oracle, Raised, Solutions, Unknown
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.control import as_body, if_then_else, subgoals
 from lpe.program.program import Program
@@ -23,7 +24,6 @@ from lpe.terms import (
     Substitution,
     Term,
     Var,
-    arguments,
     conjuncts,
     indicator,
     make_list,
@@ -31,11 +31,6 @@ from lpe.terms import (
     symbol,
     variables,
 )
-from lpe.views.diagram import Fact, Vertex, plain
-from lpe.views.global_tree import brief
-from lpe.views.local_tree import MOST_LITERALS, edge_label, show_answer, show_goal, show_rule
-from lpe.views.oracle import Oracle, Raised, Solutions, Unknown
-from lpe.views.terms import Printer
 
 NO_CUT = 1 << 30
 _AGGREGATES = {("count", 0), ("sum", 1), ("max", 1), ("min", 1)}
@@ -54,6 +49,31 @@ _Goals = tuple[Term | _Marker, int, "_Goals"] | None
 """Literals, each with the level back to which a cut there reaches."""
 
 
+@dataclass
+class State:
+    """A node of the tree. It is reached from `parent`, an earlier one, by a step with a `title`,
+    a `unifier` and perhaps a `rule`. That `edge` is a step, or inner, or pruned.
+
+    `kind` is goal, failure or pruned; or success, with the variables of its `answer`; or error,
+    with the `ball`; or stopped, where something is `unknown`. `remark` says it in words.
+    """
+
+    parent: int | None
+    title: str = ""
+    unifier: Sequence[tuple[Var, Term]] = ()
+    rule: Rule | None = None
+    edge: str = "step"
+    goals: _Goals = None
+    kind: str = "goal"
+    remark: str = ""
+    answer: Sequence[Var] | None = None
+    ball: Term | None = None
+    unknown: str = ""
+
+    def literals(self, most: int) -> list[Term]:
+        return list(islice((goal for goal, _ in _each(self.goals) if isinstance(goal, Term)), most))
+
+
 class _Signal(NamedTuple):
     """What a subtree does to the choices above it.
 
@@ -67,7 +87,7 @@ class _Signal(NamedTuple):
     catches: tuple[_Marker, ...] = ()
 
 
-class _Choice(NamedTuple):
+class _Way(NamedTuple):
     """`enter` makes the bindings of a branch, and gives its goals; False if it does not unify."""
 
     title: str
@@ -88,48 +108,44 @@ class _Scope:
 
 class Derivation:
     """`answers` are instances of the query: exactly Prolog's first answers, and all of them if
-    the tree is `complete`. `raised` is the exception that ends the query, if one does."""
+    the tree is `complete`. `raised` is the exception that ends the query, if one does.
+    `states` are the nodes in preorder, and `named` the variables whose values an answer shows."""
 
     def __init__(self, program: Program, query: Term, depth: int, most: int) -> None:
         self.depth, self.most = depth, most
         self.store = Store()
-        self.printer = Printer(program.syntax, self.store.bindings)
-        self.vertices = [Vertex(None)]
-        named = [var for var in variables(query) if not var.name.startswith("_")]
-        for var in named:
-            self.printer.name(var)
-        scope = _Scope(query, named)
+        self.states = [State(None)]
+        self.named = [var for var in variables(query) if not var.name.startswith("_")]
+        scope = _Scope(query, self.named)
         with Oracle(program, self.store) as self.oracle:
             signal = self._solve(_push(as_body(query), 0, None), 0, 0, scope)
         self.answers, self.complete = scope.answers, scope.complete
         self.raised = signal.ball if scope.complete else None
 
     def _solve(self, goals: _Goals, at: int, level: int, scope: _Scope) -> _Signal:
-        vertex = self.vertices[at]
+        state = self.states[at]
         while goals is not None and isinstance(goals[0], _Marker):
             goals[0].reached, goals = True, goals[2]
         if goals is None:
-            show_answer(self.printer, vertex, scope.shown)
+            state.kind, state.remark, state.answer = "success", "success", scope.shown
             if scope.complete:
                 scope.answers.append(rename(self.store.resolve(scope.template)))
             else:
-                vertex.caption = "success, if Prolog gets here"
+                state.remark = "success, if Prolog gets here"
             return _Signal(-1 if scope.once else NO_CUT)
-        self._show(vertex, goals, range(1))
+        state.goals = goals
         try:
             if level >= self.depth:
                 raise Unknown(f"depth {self.depth} reached", harmless=True)
-            if len(self.vertices) >= self.most:
+            if len(self.states) >= self.most:
                 raise Unknown(f"the tree has reached {self.most:,} nodes")
             return self._step(goals, at, level, scope)
         except Unsolved:
-            return self._stop(vertex, goals, scope, Unknown("it would make a cyclic term"))
+            return _stop(state, goals, scope, Unknown("it would make a cyclic term"))
         except Unknown as unknown:
-            return self._stop(vertex, goals, scope, unknown)
+            return _stop(state, goals, scope, unknown)
         except Raised as raised:
-            formal = (arguments(raised.ball, "error", 2) or [raised.ball])[0]
-            vertex.kind, vertex.caption = "error", f"raises {plain(self.printer.spans(formal, 36))}"
-            vertex.facts.append(Fact("Raises", self.printer.spans(raised.ball, 200)))
+            state.kind, state.ball = "error", raised.ball
             return _Signal(ball=raised.ball, catches=_catches(goals))
 
     def _step(self, goals: _Goals, at: int, level: int, scope: _Scope) -> _Signal:
@@ -139,19 +155,19 @@ class Derivation:
         key, store = indicator(goal), self.store
         branch = partial(self._branch, at, level, scope)
         if goal is CUT:
-            signal = branch([_Choice("cut", lambda: rest)])
+            signal = branch([_Way("cut", lambda: rest)])
             return signal._replace(cut=min(signal.cut, barrier))
         if (parts := if_then_else(goal)) is not None:
             condition, then, otherwise, soft = parts
             marker = _Marker(level, soft=True)
             commit: _Goals = (marker if soft else CUT, level, _push(then, barrier, rest))
-            choices = [_Choice("then", lambda: _push(condition, level + 1, commit))]
-            choices += [_Choice("else", lambda: _push(otherwise, barrier, rest))] * (
+            choices = [_Way("then", lambda: _push(condition, level + 1, commit))]
+            choices += [_Way("else", lambda: _push(otherwise, barrier, rest))] * (
                 otherwise is not FAIL
             )
             return branch(choices, marker)
         if key == (";", 2):
-            return branch([_Choice("or", partial(_push, g, barrier, rest)) for g in goal.args])
+            return branch([_Way("or", partial(_push, g, barrier, rest)) for g in goal.args])
         if key == ("\\+", 1) or (self._collects(goal) and self.oracle.is_library(key)):
             return self._inner(goal, goals, at, level, scope)
         if key == ("catch", 3):
@@ -160,30 +176,30 @@ class Derivation:
         if isinstance(meaning, Procedure):
             rules = meaning.candidates([symbol(store.deref(arg)) for arg in goal.args])
             enter = partial(self._resolve, goal, level, rest)
-            return branch([_Choice(f"clause {r.number}", partial(enter, r), r) for r in rules])
+            return branch([_Way(f"clause {r.number}", partial(enter, r), r) for r in rules])
         if isinstance(meaning, Solutions):
             ways = (partial(self._unify, *pair, rest) for pair in meaning.equations)
-            signal = branch([_Choice(meaning.label, way) for way in ways])
+            signal = branch([_Way(meaning.label, way) for way in ways])
             if meaning.more and signal == _Signal():
-                self.vertices.append(Vertex(at, edge="pruned"))
+                self.states.append(State(at, edge="pruned"))
                 unknown = Unknown("further solutions", harmless=True)
-                return self._stop(self.vertices[-1], rest, scope, unknown)
+                return _stop(self.states[-1], rest, scope, unknown)
             return signal
-        return branch([_Choice("", lambda: _push(meaning, level, rest))])
+        return branch([_Way("", lambda: _push(meaning, level, rest))])
 
     def _branch(
         self,
         at: int,
         level: int,
         scope: _Scope,
-        choices: list[_Choice],
+        choices: list[_Way],
         condition: _Marker | None = None,
         edge: str = "step",
     ) -> _Signal:
-        store, printer = self.store, self.printer
-        total, first = _Signal(), len(self.vertices)
+        store = self.store
+        total, first = _Signal(), len(self.states)
         for choice in choices:
-            mark, named = store.mark(), printer.mark()
+            mark = store.mark()
             try:
                 goals = choice.enter()
             except Unsolved:
@@ -192,28 +208,23 @@ class Derivation:
                     raise
                 continue
             if not isinstance(goals, bool):
-                label = edge_label(printer, choice.title, store.bound_since(mark[0]))
-                vertex = Vertex(at, label=label, edge=edge)
-                self.vertices.append(vertex)
+                state = State(at, choice.title, store.bound_since(mark[0]), choice.rule, edge)
+                self.states.append(state)
                 if reason := _skipped(total, level, condition):
-                    vertex.kind, vertex.caption = reason
-                    vertex.edge = "pruned"
-                    self._show(vertex, goals, range(0))
-                    if vertex.kind == "stopped":
+                    state.kind, state.remark = reason
+                    state.edge, state.goals = "pruned", goals
+                    if state.kind == "stopped":
                         total = total._replace(doubt=min(total.doubt, _reach(goals)))
                 else:
-                    signal = self._solve(goals, len(self.vertices) - 1, level + 1, scope)
+                    signal = self._solve(goals, len(self.states) - 1, level + 1, scope)
                     cut, doubt = min(total.cut, signal.cut), min(total.doubt, signal.doubt)
                     total = signal._replace(cut=cut, doubt=doubt)
-                if choice.rule is not None:
-                    show_rule(printer, vertex, choice.rule)
-                if reason and len(self.vertices) >= self.most:
+                if reason and len(self.states) >= self.most:
                     store.undo(mark)
                     break
             store.undo(mark)
-            printer.undo(named)
-        if len(self.vertices) == first:
-            self.vertices[at].kind, self.vertices[at].caption = "failure", "fails"
+        if len(self.states) == first:
+            self.states[at].kind, self.states[at].remark = "failure", "fails"
         # A cut reaches no further up than its own clause.
         return total._replace(
             cut=total.cut if total.cut < level else NO_CUT,
@@ -231,19 +242,19 @@ class Derivation:
     ) -> _Signal:
         """Negation and `findall/3`: a tree of their own decides how the main one goes on."""
         assert goals is not None
-        vertex, negation = self.vertices[at], len(goal.args) == 1
+        state, negation = self.states[at], len(goal.args) == 1
         template, body = (TRUE, goal.args[0]) if negation else goal.args[:2]
         body = self.oracle.body(body)
         shown = () if negation else variables(self.store.resolve(template))
         inner = _Scope(template, shown, once=negation)
-        choice = _Choice("inside", lambda: _push(body, level + 1, None))
+        choice = _Way("inside", lambda: _push(body, level + 1, None))
         signal = self._branch(at, level, inner, [choice], edge="inner")
         if not inner.complete:
             raise Unknown("its inner tree is not finished", harmless=signal.doubt >= 0)
         if signal.ball is not None:
             return _Signal(ball=signal.ball, catches=_catches(goals))
         if negation and inner.answers:
-            vertex.kind, vertex.caption = "failure", "fails, since the goal inside succeeds"
+            state.kind, state.remark = "failure", "fails, since the goal inside succeeds"
             return _Signal()
         if goal.name == "aggregate_all":
             args = tuple(map(self.store.resolve, goal.args))
@@ -251,12 +262,10 @@ class Derivation:
             if result is None:
                 raise Unknown("this aggregate is not evaluated")
             then = _push(result, level, goals[2])
-            return self._branch(at, level, scope, [_Choice("collected", lambda: then)])
+            return self._branch(at, level, scope, [_Way("collected", lambda: then)])
         pair = (TRUE, TRUE) if negation else (goal.args[2], make_list(inner.answers))
         title = "not provable" if negation else "collected"
-        return self._branch(
-            at, level, scope, [_Choice(title, partial(self._unify, *pair, goals[2]))]
-        )
+        return self._branch(at, level, scope, [_Way(title, partial(self._unify, *pair, goals[2]))])
 
     def _catch(
         self, goal: CallableTerm, rest: _Goals, at: int, level: int, scope: _Scope
@@ -267,7 +276,7 @@ class Derivation:
             body = self.oracle.body(protected)
         except Raised:
             body = Struct("call", (protected,))
-        choice = _Choice("try", lambda: _push(body, level + 1, (marker, level, rest)))
+        choice = _Way("try", lambda: _push(body, level + 1, (marker, level, rest)))
         signal = self._branch(at, level, scope, [choice])
         if signal.ball is None or marker not in signal.catches:
             return signal
@@ -278,7 +287,7 @@ class Derivation:
             return signal
         handler = _push(Struct("call", (recovery,)), level, rest)
         enter = partial(self._unify, catcher, signal.ball, handler)
-        after = self._branch(at, level, scope, [_Choice("caught", enter)])
+        after = self._branch(at, level, scope, [_Way("caught", enter)])
         return after._replace(doubt=min(after.doubt, signal.doubt))
 
     def _resolve(self, goal: CallableTerm, level: int, rest: _Goals, rule: Rule) -> _Goals | bool:
@@ -290,20 +299,15 @@ class Derivation:
     def _unify(self, left: Term, right: Term, rest: _Goals) -> _Goals | bool:
         return False if self.store.unify(left, right) is None else rest
 
-    def _stop(self, vertex: Vertex, goals: _Goals, scope: _Scope, unknown: Unknown) -> _Signal:
-        scope.complete = False
-        vertex.kind, vertex.caption = "stopped", brief(f"stopped: {unknown}")
-        vertex.facts.append(Fact("Why", f"Not explored further: {unknown}."))
-        return _Signal(doubt=_reach(goals) if unknown.harmless else -1)
 
-    def _show(self, vertex: Vertex, goals: _Goals, selected: range) -> None:
-        terms = (goal for goal, _ in _each(goals) if isinstance(goal, Term))
-        if literals := list(islice(terms, MOST_LITERALS + 1)):
-            show_goal(self.printer, vertex, literals, selected)
+def _stop(state: State, goals: _Goals, scope: _Scope, unknown: Unknown) -> _Signal:
+    scope.complete = False
+    state.kind, state.unknown = "stopped", str(unknown)
+    return _Signal(doubt=_reach(goals) if unknown.harmless else -1)
 
 
 def _skipped(signal: _Signal, level: int, condition: _Marker | None) -> tuple[str, str] | None:
-    """The kind and the caption of a branch that Prolog does not take, or might not."""
+    """The kind and the remark of a branch that Prolog does not take, or might not."""
     if signal.ball is not None:
         return "pruned", "skipped by the exception"
     if signal.cut == -1:

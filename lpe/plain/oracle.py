@@ -11,6 +11,7 @@ from types import TracebackType
 from typing import NamedTuple, Self
 
 from lpe.engine.store import Store
+from lpe.plain.tabling import excerpt, table_directive
 from lpe.program.builtins import ASSUMED_FLAGS
 from lpe.program.clauses import Directive
 from lpe.program.control import as_body, is_callable, is_control, subgoals, with_arguments
@@ -42,7 +43,6 @@ from lpe.terms import (
     subterms,
     variables,
 )
-from lpe.views.tabling import excerpt, table_directive
 
 MOST_SOLUTIONS = 20
 LARGEST_GOAL = 1_000_000
