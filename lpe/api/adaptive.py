@@ -24,7 +24,7 @@ from lpe.views import adaptive as views
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lpe.grading.plots import Plot
+    from lpe.views.charts import Plot
 
 THRESHOLD = 50
 LIVE_THRESHOLD = 500

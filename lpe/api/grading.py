@@ -16,7 +16,8 @@ from lpe.api.specialization import Specialization
 from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, write_atomically
-from lpe.grading import cell, exports, report, saved, tables
+from lpe.grading import cell, saved, tables
+from lpe.grading.cache import default_folder
 from lpe.grading.entrants import OFFLINE, Entrant, entrant, find_entrants
 from lpe.grading.feedback import Feedback, feedback
 from lpe.grading.problems import Problem, find_problems
@@ -25,14 +26,14 @@ from lpe.grading.purity import only_pure
 from lpe.grading.results import COLUMNS, Results
 from lpe.grading.rows import Settings
 from lpe.grading.snapshots import Snapshot
-from lpe.grading.store import default_folder
 from lpe.grading.sweep import sweep
 from lpe.strategies.strategy import Strategy
+from lpe.views.grades import exports, report
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lpe.grading.plots import Plot
+    from lpe.views.charts import Plot
     from lpe.views.widgets.grade_table import GradeTable
 
 
@@ -86,7 +87,7 @@ class Grades:
         return self._plot("cactus", measure)
 
     def _plot(self, name: str, measure: str) -> Plot:
-        from lpe.grading.plots import PLOTS
+        from lpe.views.grades.plots import PLOTS
 
         return PLOTS[name](self.results, measure)
 

@@ -28,8 +28,8 @@ from lpe.syntax import Syntax, write_clause, write_term
 from lpe.terms import TRUE, Atom, Struct, Term, Var, conjoin, is_instance, struct
 
 if TYPE_CHECKING:
-    from lpe.grading.plots import Plot
     from lpe.swi import Report
+    from lpe.views.charts import Plot
 
 Goals = str | Term | Sequence[str | Term]
 

@@ -14,11 +14,11 @@ from lpe.cli.options import load_option
 from lpe.errors import LpeError
 from lpe.files import AnyPath, refuse_to_overwrite, write_atomically
 from lpe.grading import tables
+from lpe.grading.cache import default_folder
 from lpe.grading.entrants import find_entrants
 from lpe.grading.problems import find_problems
 from lpe.grading.purity import only_pure
 from lpe.grading.rows import Settings
-from lpe.grading.store import default_folder
 from lpe.grading.sweep import sweep
 from lpe.strategies.axes import vary_budget
 
@@ -179,7 +179,7 @@ def _check_outputs(paths: Iterable[str], inputs: list[AnyPath]) -> None:
 
 
 def _write_plots(grades: Grades, folder: Path, inputs: list[AnyPath]) -> None:
-    from lpe.grading.plots import PLOTS
+    from lpe.views.grades.plots import PLOTS
 
     for name, draw in PLOTS.items():
         plot = draw(grades.results)

@@ -12,13 +12,13 @@ from importlib.metadata import version
 from lpe import swi
 from lpe.errors import LpeError
 from lpe.files import AnyPath
+from lpe.grading.cache import Store
 from lpe.grading.cell import Cell, Loading, Result, Searching
 from lpe.grading.entrants import OFFLINE, Entrant
 from lpe.grading.pools import Finished, run_here, run_on_dask
 from lpe.grading.problems import Problem
 from lpe.grading.results import ProblemNote, Results, StrategyNote
 from lpe.grading.rows import Settings
-from lpe.grading.store import Store
 from lpe.grading.termination.verdicts import Termination
 
 

@@ -18,7 +18,7 @@ from lpe.views.display import counted
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from lpe.grading.plots import Plot
+    from lpe.views.charts import Plot
 
 LABEL = 76
 """Characters of a pattern, in the picture."""
@@ -132,7 +132,7 @@ def picture(live: Live) -> Plot:
     """The time of each query, the life of each version, and the balance, on one axis of queries."""
     from matplotlib.ticker import MaxNLocator
 
-    from lpe.grading.plots import Plot
+    from lpe.views.charts import Plot
     from lpe.views.theme import palette
 
     inks, height = palette("light"), 0.3 + 0.2 * max(len(live.entries), 2)

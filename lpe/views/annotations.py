@@ -21,7 +21,7 @@ from lpe.views.theme import asset, palette
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from lpe.grading.plots import Plot
+    from lpe.views.charts import Plot
 
 Span = tuple[str, str]
 """Text, and the name of its colour in the palette, or none."""
@@ -195,7 +195,7 @@ def as_html(annotations: Annotations) -> str:
 
 def break_even_plot(results: Mapping[str, BreakEven]) -> Plot:
     """Total time over the original's, by the number of runs. Specialising pays below 1."""
-    from lpe.grading.plots import Plot
+    from lpe.views.charts import Plot
 
     inks = palette("light")
     plot = Plot((7.5, 4), layout="constrained")

@@ -12,12 +12,12 @@ import pytest
 
 from lpe.api.grading import Grades
 from lpe.errors import LpeError
-from lpe.grading.plots import pareto_front
 from lpe.grading.results import ProblemNote, Results, StrategyNote
 from lpe.grading.rows import Row, Settings
 from lpe.grading.tables import MEASURES, matrix_table, means_table
 from lpe.grading.termination.verdicts import Counterexample, Termination
 from lpe.strategies import PRESETS
+from lpe.views.grades.plots import pareto_front
 
 MARKUP = '<script>alert("x")</script>'
 FORMULA = "=1+1"

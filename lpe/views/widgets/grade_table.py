@@ -10,10 +10,10 @@ import anywidget
 import ipywidgets
 import traitlets
 
-from lpe.grading.report import summary
 from lpe.grading.results import Results
 from lpe.grading.tables import MEASURES, matrix_table
 from lpe.online import Outcome
+from lpe.views.grades.report import summary
 from lpe.views.highlighting import coloured
 from lpe.views.scene import RunScene, style
 from lpe.views.theme import asset

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from itertools import cycle, product
 from math import ceil
@@ -12,34 +11,19 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import LogNorm
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from lpe.grading.results import Results
 from lpe.grading.scoring import RATIOS, Standing, failure
 from lpe.grading.tables import entry, title_of
+from lpe.views.charts import Plot
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 """Okabe and Ito's, which colour-blind readers can tell apart."""
 _MARKERS = "os^DvPX<>h*"
 _PLAIN = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:.3g}")
 MAX_LABEL = 60
-
-
-class Plot(Figure):
-    """A figure that shows itself in a notebook, without pyplot and its global state."""
-
-    def image(self, kind: str) -> bytes:
-        """The same bytes for the same figure; `kind` is png, svg or pdf."""
-        out = io.BytesIO()
-        undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
-        with matplotlib.rc_context({"svg.hashsalt": "lpe", "pdf.fonttype": 42}):
-            self.savefig(out, format=kind, dpi=110, metadata=undated)
-        return out.getvalue()
-
-    def _repr_png_(self) -> bytes:
-        return self.image("png")
 
 
 def heat_map(results: Results, measure: str = "score") -> Plot:

@@ -11,7 +11,7 @@ from lpe.grading.feedback import feedback
 from lpe.grading.results import COLUMNS, Results
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("lpe.grading", "assets"),
+    loader=PackageLoader("lpe.views.grades", "assets"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -25,7 +25,7 @@ def summary(results: Results) -> str:
 
 
 def page(results: Results) -> str:
-    from lpe.grading import plots
+    from lpe.views.grades import plots
 
     drawn = {
         "heat_map": plots.heat_map(results, "inference_speedup"),
