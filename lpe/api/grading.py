@@ -25,7 +25,7 @@ from lpe.grading.process import CellProcess
 from lpe.grading.purity import only_pure
 from lpe.grading.results import COLUMNS, Results
 from lpe.grading.rows import Settings
-from lpe.grading.snapshots import Snapshot
+from lpe.grading.snapshots import FileCopies
 from lpe.grading.sweep import sweep
 from lpe.strategies.strategy import Strategy
 from lpe.views.grades import exports, report
@@ -118,7 +118,7 @@ class Grades:
     @classmethod
     def load(cls, path: AnyPath) -> Grades:
         name = fspath(path)
-        return cls(saved.from_json(Snapshot.of([name]).contents[name], name))
+        return cls(saved.from_json(FileCopies.of([name]).contents[name], name))
 
     def rerun(self, problem: str, strategy: str) -> Specialization:
         """Repeats a run in this process, to look inside it. The run must have ended by itself."""

@@ -20,7 +20,7 @@ from lpe.swi.programs import parse_program
 from lpe.terms import Term
 from lpe.views.display import card, report_html, summary
 from lpe.views.highlighting import coloured, highlight, line
-from lpe.views.steering import Steering
+from lpe.views.manual import ManualRun
 from lpe.views.theme import asset
 from lpe.views.widgets.comparison import Runs, Side
 from lpe.views.widgets.lasting import Lasting, Still
@@ -47,7 +47,7 @@ class Manual(ManualExplorer):
     @property
     def result(self) -> Specialization:
         """The specialisation that the choices so far give."""
-        return Specialization(self.steering.outcome, self.steering.seconds)
+        return Specialization(self.manual_run.outcome, self.manual_run.seconds)
 
 
 class Workbench(Lasting, ipywidgets.VBox):  # type: ignore[misc]
@@ -191,4 +191,4 @@ def manual(
         if name not in PASSES:
             raise LpeError(f"there is no pass {name}; there are {', '.join(PASSES)}")
     program = as_program(program)
-    return Manual(Steering(program, read_goal(goal, program), passes, pure))
+    return Manual(ManualRun(program, read_goal(goal, program), passes, pure))

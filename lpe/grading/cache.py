@@ -19,7 +19,7 @@ def default_folder() -> Path:
     return user_cache_path("lpe", appauthor=False) / "grades"
 
 
-class Store:
+class ResultCache:
     """`versions` are those of the software that a result depends on, besides lpe."""
 
     def __init__(self, folder: AnyPath, versions: dict[str, str]) -> None:

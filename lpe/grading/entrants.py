@@ -15,7 +15,7 @@ from typing import Any
 
 from lpe.errors import LpeError
 from lpe.grading.fairness import on_equal_terms
-from lpe.grading.snapshots import Snapshot, digest, file_digest
+from lpe.grading.snapshots import FileCopies, digest, file_digest
 from lpe.strategies.own import names_file
 from lpe.strategies.presets import MAIN, as_strategy, vary
 from lpe.strategies.selection import starting_point
@@ -41,7 +41,7 @@ class Entrant:
     command: tuple[str, ...] = ()
     pickled: bytes = field(default=b"", repr=False)
     import_path: tuple[str, ...] = field(default=(), repr=False)
-    files: Snapshot = field(default_factory=Snapshot, repr=False)
+    files: FileCopies = field(default_factory=FileCopies, repr=False)
     tools: dict[str, str] = field(default_factory=dict, repr=False)
     """The files that the command names, with their digests."""
     levelled: bool = False
@@ -86,7 +86,7 @@ def _file_of(spec: object) -> str | None:
 def entrant(name: str, spec: object, axes: Mapping[str, object]) -> Entrant:
     """Refuses at once what can be seen to be wrong without running a user's code."""
     values = [spec, *axes.values()]
-    files = Snapshot.of(path for path in map(_file_of, values) if path)
+    files = FileCopies.of(path for path in map(_file_of, values) if path)
     if spec == OFFLINE:
         if axes:
             raise LpeError("the offline specialiser has no axes to vary")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lpe.errors import LpeError
 from lpe.files import AnyPath
-from lpe.grading.snapshots import Snapshot, digest
+from lpe.grading.snapshots import FileCopies, digest
 from lpe.program.goals import read_goal
 from lpe.program.libraries import path_text
 from lpe.program.loading import read_text
@@ -39,7 +39,7 @@ class Problem:
     timed_queries: tuple[str, ...] = ()
     path: str | None = None
     text: str = field(default="", repr=False)
-    files: Snapshot = field(default_factory=Snapshot, repr=False)
+    files: FileCopies = field(default_factory=FileCopies, repr=False)
     source: str = ""
     file: str = ""
     tags: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Problem:
             _texts(timed_queries, program),
             path=os.path.abspath(program.path) if program.path else None,
             text="" if program.path else program.text,
-            files=Snapshot.of(map(str, program.files)),
+            files=FileCopies.of(map(str, program.files)),
             loaded=program.modules.loaded,
         )
 

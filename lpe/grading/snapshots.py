@@ -34,13 +34,13 @@ def source_digest() -> str:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class FileCopies:
     """It travels with a cell, so that neither a later edit nor another machine changes a result."""
 
     contents: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, paths: Iterable[str]) -> Snapshot:
+    def of(cls, paths: Iterable[str]) -> FileCopies:
         try:
             return cls({path: Path(path).read_bytes() for path in paths})
         except OSError as error:

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from lpe import swi
 from lpe.errors import LpeError
 from lpe.files import AnyPath
-from lpe.grading.cache import Store
+from lpe.grading.cache import ResultCache
 from lpe.grading.cell import Cell, Loading, Result, Searching
 from lpe.grading.entrants import OFFLINE, Entrant
 from lpe.grading.pools import Finished, run_here, run_on_dask
@@ -52,7 +52,7 @@ def sweep(
         if entrant.command and not scheduler and not shutil.which(entrant.command[0]):
             raise LpeError(f"cannot run {entrant.name}: there is no command {entrant.command[0]}")
     versions = software()
-    store = Store(cache, versions) if cache else None
+    earlier = ResultCache(cache, versions) if cache else None
     cells = [Cell(problem, entrant, settings) for problem in problems for entrant in entrants]
     searches = [
         Searching.of(entrant, settings)
@@ -61,7 +61,7 @@ def sweep(
     ]
     found: dict[tuple[str, str], Result] = {}
     for cell in *cells, *searches:
-        if store and not fresh and (kept := store.get(cell)):
+        if earlier and not fresh and (kept := earlier.get(cell)):
             found[_key(cell)] = kept
     reused = sum(_key(cell) in found for cell in cells)
     run = partial(run_on_dask, address=scheduler) if scheduler else partial(run_here, jobs=jobs)
@@ -82,8 +82,8 @@ def sweep(
         progress_bar(len(cells) + len(searches), len(found), progress) as advance,
     ):
         for cell, result in pool:
-            if store:
-                store.put(cell, result)
+            if earlier:
+                earlier.put(cell, result)
             found[_key(cell)] = result
             advance()
     searched = [found[_key(cell)] for cell in searches]

@@ -29,7 +29,7 @@ WHOLE = ("size", "steps", "comparisons", "work")
 """Counts that run into hundreds, so that the decimals of their means say nothing."""
 
 
-class Entry(NamedTuple):
+class TableEntry(NamedTuple):
     """`kind` is best, or for a failure wrong or warning. `shade` counts the doublings of a run's
     score, and `note` is for a tooltip."""
 
@@ -42,7 +42,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     header: list[str]
-    body: list[list[Entry]]
+    body: list[list[TableEntry]]
     footer: list[list[str]] = field(default_factory=list)
 
     @property
@@ -104,7 +104,7 @@ def means_table(results: Results) -> Table:
 
 def _by_strategy(results: Results, columns: dict[str, Callable[[Standing], str]]) -> Table:
     body = [
-        [Entry(each.strategy), *(Entry(show(each)) for show in columns.values())]
+        [TableEntry(each.strategy), *(TableEntry(show(each)) for show in columns.values())]
         for each in results.standings
     ]
     return Table(["strategy", *columns], body)
@@ -120,7 +120,7 @@ def matrix_table(results: Results, measure: str = "score") -> Table:
     names = list(results.strategies)
     columns = [[results.cells[problem, name] for problem in results.problems] for name in names]
     body = [
-        [Entry(problem, note=note.description), *_entries(results, rows, measure)]
+        [TableEntry(problem, note=note.description), *_entries(results, rows, measure)]
         for (problem, note), *rows in zip(results.problems.items(), *columns, strict=True)
     ]
     header = ["problem", *names]
@@ -132,12 +132,12 @@ def matrix_table(results: Results, measure: str = "score") -> Table:
     if measure == "score" and len(names) > 2:
         header.append("separates")
         for line, share in zip(body, results.separation.values(), strict=True):
-            line.append(Entry(f"{share:.0%}"))
+            line.append(TableEntry(f"{share:.0%}"))
         footer = [[*line, ""] for line in footer]
     return Table(header, body, footer)
 
 
-def _entries(results: Results, rows: Sequence[Row], measure: str) -> list[Entry]:
+def _entries(results: Results, rows: Sequence[Row], measure: str) -> list[TableEntry]:
     better = max if measure == "score" or measure.endswith("speedup") else min
     values = [None if failure(row) else results.value(row, measure) for row in rows]
     known = [value for value in values if value is not None]
@@ -153,7 +153,7 @@ def _entries(results: Results, rows: Sequence[Row], measure: str) -> list[Entry]
         else:
             kind, shade = "best" * (figure(value) == best), round(log2(results.scoring.score(row)))
         note = f"{figures}\n{row.detail}".strip()
-        found.append(Entry(entry(results, row, measure), kind, shade, note))
+        found.append(TableEntry(entry(results, row, measure), kind, shade, note))
     return found
 
 

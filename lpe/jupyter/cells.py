@@ -31,7 +31,7 @@ _SPREAD = ("discontiguous", "multifile")
 
 
 @dataclass(frozen=True)
-class Part:
+class CellPart:
     """`term` is the goal of a directive or a query, or the head of a clause, or the name of a
     command. A clause that goes into another module, as a unit test does, has none."""
 
@@ -55,13 +55,13 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class PrologCell:
     """`label` is its name in messages. `settings` are the goals that may change the syntax.
     `doubts` are warnings of comments that look like misspelt commands."""
 
     label: str
     text: str
-    parts: tuple[Part, ...]
+    parts: tuple[CellPart, ...]
     settings: tuple[Term, ...]
     doubts: tuple[str, ...]
 
@@ -92,12 +92,12 @@ class Cell:
         return any(part.is_program for part in self.parts)
 
 
-def read_cell(text: str, label: str, syntax: Syntax, commands: Collection[str]) -> Cell:
+def read_cell(text: str, label: str, syntax: Syntax, commands: Collection[str]) -> PrologCell:
     text += "\n"  # Only a term without a full stop reaches the very end now.
     reader = Reader(text, syntax, label)
-    parts: list[Part] = []
+    parts: list[CellPart] = []
     settings: list[Term] = []
-    blocks: list[Part] = []
+    blocks: list[CellPart] = []
     doubts: list[LpeError] = []
     while (found := reader.read(stop_optional=True)) and found[0] is not Atom("end_of_file"):
         part = _part(*found, reader)
@@ -121,10 +121,10 @@ def read_cell(text: str, label: str, syntax: Syntax, commands: Collection[str]) 
     if doubts and not parts:  # The cell would do nothing at all.
         raise doubts[0]
     parts.sort(key=lambda part: part.position.start)
-    return Cell(label, text, tuple(parts), tuple(settings), tuple(map(str, doubts)))
+    return PrologCell(label, text, tuple(parts), tuple(settings), tuple(map(str, doubts)))
 
 
-def _follow_blocks(directive: Part, blocks: list[Part]) -> None:
+def _follow_blocks(directive: CellPart, blocks: list[CellPart]) -> None:
     """A block that is left open would take in all the later cells."""
     if directive.name in _BLOCKS:
         blocks.append(directive)
@@ -132,18 +132,18 @@ def _follow_blocks(directive: Part, blocks: list[Part]) -> None:
         blocks.pop()
 
 
-def _part(term: Term, position: Position, reader: Reader) -> Part:
+def _part(term: Term, position: Position, reader: Reader) -> CellPart:
     text = reader.text[position.start : position.end]
     stopped = position.end < len(reader.text)
     if (goal := arguments(term, "?-", 1)) and text.startswith("?-"):
         if all(_is_setting(step) for step in conjuncts(goal[0]) or goal):
-            return Part("directive", f":-{text[2:]}{'' if stopped else '.'}", position, goal[0])
-        return Part("query", text[2:].strip(), position, goal[0])
+            return CellPart("directive", f":-{text[2:]}{'' if stopped else '.'}", position, goal[0])
+        return CellPart("query", text[2:].strip(), position, goal[0])
     if not stopped:
         cause = "syntax error: this clause has no full stop (a query starts with `?-`)"
         raise reader.error(cause, position.start + len(text.rstrip()))
     if goal := arguments(term, ":-", 1):
-        return Part("directive", text, position, goal[0])
+        return CellPart("directive", text, position, goal[0])
     try:
         rule = translate_rule(term) if arguments(term, "-->", 2) else term
     except GrammarError as error:
@@ -152,7 +152,7 @@ def _part(term: Term, position: Position, reader: Reader) -> Part:
     head, module = unqualified(split_rule(rule)[0], module)
     if arguments(head, ",", 2):
         raise reader.error("this is no clause (a query starts with `?-`)", position.start)
-    return Part("clause", text, position, head if module == "user" else None)
+    return CellPart("clause", text, position, head if module == "user" else None)
 
 
 def _is_setting(goal: Term) -> bool:
@@ -181,7 +181,7 @@ def syntax_goals(syntax: Syntax) -> list[Term]:
     return [goal for directive in directives for goal in arguments(directive, ":-", 1) or ()]
 
 
-def _last_comments(reader: Reader, parts: list[Part]) -> Iterator[Part]:
+def _last_comments(reader: Reader, parts: list[CellPart]) -> Iterator[CellPart]:
     """Those that may be commands: each has a line of its own, after the last clause."""
     text = reader.text
     at = max((part.position.end for part in parts if part.kind == "clause"), default=0)
@@ -194,5 +194,5 @@ def _last_comments(reader: Reader, parts: list[Part]) -> Iterator[Part]:
             if comment[1] and not before.strip():
                 line = text.count("\n", 0, start) + 1
                 position = Position(reader.file, line, len(before) + 1, line, start, at)
-                yield Part("command", comment[0], position, Atom(comment[1]))
+                yield CellPart("command", comment[0], position, Atom(comment[1]))
         at = next_gap

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from lpe.jupyter.cells import Part
+from lpe.jupyter.cells import CellPart
 from lpe.jupyter.listing import Listing
 
 _WORD = re.compile(r"\w+")
@@ -23,7 +23,7 @@ def only_grew(then: Listing, goal: str, now: Listing) -> bool:
     old, mentioned = set(texts), set(_WORD.findall(whole))
     defined = {part.name for part in then.parts if part.defines}
 
-    def matters(part: Part) -> bool:
+    def matters(part: CellPart) -> bool:
         if part.kind == "directive":
             return not defined.isdisjoint(_WORD.findall(part.text))
         return part.name in (mentioned if _WORD.fullmatch(part.name) else whole)

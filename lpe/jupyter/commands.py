@@ -10,7 +10,7 @@ import click
 import lpe
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
-from lpe.jupyter.context import Context, Wish
+from lpe.jupyter.context import CommandContext, Wish
 from lpe.jupyter.toplevel import ask_once
 from lpe.jupyter.workspace import names
 from lpe.program.entries import entry_head
@@ -35,7 +35,7 @@ def commands() -> None:
 COMMANDS = commands.commands
 
 
-def run_command(line: str, context: Context, within: str | None = None) -> object:
+def run_command(line: str, context: CommandContext, within: str | None = None) -> object:
     """Options come first. The rest of the line is Prolog, and is taken as it is."""
     name, *rest = line.split(None, 1)
     name, context.within = name.removesuffix("."), within
@@ -87,7 +87,7 @@ _pure = click.option("--pure", is_flag=True, help="Classical partial deduction, 
 @click.argument("goal")
 @click.pass_obj
 def specialize(
-    context: Context,
+    context: CommandContext,
     /,
     goal: str,
     strategy: str,
@@ -113,7 +113,7 @@ def specialize(
 @_program
 @click.argument("query", required=False)
 @click.pass_obj
-def check(context: Context, query: str | None, program: str | None) -> object:
+def check(context: CommandContext, query: str | None, program: str | None) -> object:
     """Compare the latest residual with the program, and time them."""
     return context.specialization(program, query).check(*[query] if query else [])
 
@@ -122,7 +122,7 @@ def check(context: Context, query: str | None, program: str | None) -> object:
 @_program
 @click.argument("query")
 @click.pass_obj
-def residual(context: Context, query: str, program: str | None) -> None:
+def residual(context: CommandContext, query: str, program: str | None) -> None:
     """Run a query on the latest residual."""
     text = context.specialization(program, query).residual
     ask_once(text, query, context.answers, "the residual")
@@ -131,7 +131,7 @@ def residual(context: Context, query: str, program: str | None) -> None:
 @commands.command()
 @_program
 @click.pass_obj
-def explain(context: Context, program: str | None) -> None:
+def explain(context: CommandContext, program: str | None) -> None:
     """Say where the latest specialisation lost static data, and why."""
     result = context.specialization(program)
     text = result.explain()
@@ -145,7 +145,7 @@ def explain(context: Context, program: str | None) -> None:
 @_program
 @click.argument("stage", type=click.Choice(STAGES), required=False)
 @click.pass_obj
-def stages(context: Context, stage: str | None, program: str | None) -> object:
+def stages(context: CommandContext, stage: str | None, program: str | None) -> object:
     """Show the textbook's stages of the latest pure specialisation."""
     found = context.specialization(program).stages
     return getattr(found, stage) if stage else found
@@ -154,7 +154,7 @@ def stages(context: Context, stage: str | None, program: str | None) -> object:
 @commands.command("slice")
 @_program
 @click.pass_obj
-def show_slice(context: Context, program: str | None) -> None:
+def show_slice(context: CommandContext, program: str | None) -> None:
     """Show the clauses that the latest pure specialisation can use."""
     print(context.specialization(program).slice, end="")
 
@@ -170,7 +170,7 @@ def show_slice(context: Context, program: str | None) -> None:
 @click.argument("query", required=False)
 @click.pass_obj
 def tree(
-    context: Context,
+    context: CommandContext,
     /,
     query: str | None,
     program: str | None,
@@ -203,7 +203,7 @@ def tree(
 @click.argument("query", required=False)
 @click.pass_obj
 def grade(
-    context: Context,
+    context: CommandContext,
     /,
     query: str | None,
     strategies: list[str],
@@ -238,7 +238,7 @@ def grade(
 @click.argument("goal")
 @click.pass_obj
 def compare(
-    context: Context, /, goal: str, strategies: list[str], program: str | None, pure: bool
+    context: CommandContext, /, goal: str, strategies: list[str], program: str | None, pure: bool
 ) -> object:
     """Show two strategies side by side, and where they part."""
     if len(strategies) > 2:
@@ -254,7 +254,7 @@ def compare(
 @click.argument("goal", default="", required=False)
 @click.pass_obj
 def workbench(
-    context: Context, /, goal: str, strategy: str, program: str | None, pure: bool
+    context: CommandContext, /, goal: str, strategy: str, program: str | None, pure: bool
 ) -> object:
     """Open a copy of the program, with a menu for each axis of the strategy."""
     source = context.open(context.choose(program, goal), None)  # It names its own goal.
@@ -266,7 +266,7 @@ def workbench(
 @_pure
 @click.argument("goal")
 @click.pass_obj
-def manual(context: Context, /, goal: str, program: str | None, pure: bool) -> object:
+def manual(context: CommandContext, /, goal: str, program: str | None, pure: bool) -> object:
     """Specialise by hand: click what to unfold, stop or generalise."""
     return lpe.manual(context.open(program, goal), goal, pure=pure)
 
@@ -274,14 +274,14 @@ def manual(context: Context, /, goal: str, program: str | None, pure: bool) -> o
 @commands.command()
 @_program
 @click.pass_obj
-def program(context: Context, program: str | None) -> Program:
+def program(context: CommandContext, program: str | None) -> Program:
     """Show the program, as all its cells now define it."""
     return context.open(program, None)
 
 
 @commands.command()
 @click.pass_obj
-def cells(context: Context) -> None:
+def cells(context: CommandContext) -> None:
     """List the cells that count, and the predicates that come from each."""
     rows = [
         f"{cell.label:<8} {f'{name}: ' * bool(name)}"
@@ -295,7 +295,7 @@ def cells(context: Context) -> None:
 @commands.command()
 @click.argument("cell")
 @click.pass_obj
-def forget(context: Context, cell: str) -> None:
+def forget(context: CommandContext, cell: str) -> None:
     """Take a cell, such as In[3], or all cells out of the program."""
     found = False
     for name, workspace in context.programs.items():
@@ -311,7 +311,7 @@ def forget(context: Context, cell: str) -> None:
 @commands.command()
 @click.argument("count", type=click.IntRange(1, 10_000))
 @click.pass_obj
-def answers(context: Context, count: int) -> None:
+def answers(context: CommandContext, count: int) -> None:
     """Set how many answers a query shows."""
     context.answers = count
 

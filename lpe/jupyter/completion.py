@@ -9,7 +9,7 @@ from typing import NamedTuple
 import click
 
 from lpe.jupyter.commands import COMMANDS
-from lpe.jupyter.context import Context
+from lpe.jupyter.context import CommandContext
 from lpe.program.builtins import home
 from lpe.program.builtins.table import rows
 from lpe.program.program import Program
@@ -29,7 +29,7 @@ class Match(NamedTuple):
     signature: str = ""
 
 
-def complete(text: str, cursor: int, context: Context) -> tuple[int, list[Match]]:
+def complete(text: str, cursor: int, context: CommandContext) -> tuple[int, list[Match]]:
     """Where the word before the cursor starts, and what may take its place."""
     line = text[:cursor].rpartition("\n")[2]
     word = _ending(line, r"\w")
@@ -54,7 +54,7 @@ def complete(text: str, cursor: int, context: Context) -> tuple[int, list[Match]
     return cursor - len(word), list(unique.values())
 
 
-def _defined(text: str, line: str, context: Context) -> list[Indicator]:
+def _defined(text: str, line: str, context: CommandContext) -> list[Indicator]:
     """The predicates of the program that the line names, or of the cell's. A line magic has all."""
     named = re.match(r"%.* (?:-p|--program) +(\w+)", line) or re.match(r"%%prolog *(\w*)", text)
     names = [named[1]] if named else context.programs
@@ -66,7 +66,7 @@ def _defined(text: str, line: str, context: Context) -> list[Indicator]:
     ]
 
 
-def describe(text: str, cursor: int, context: Context) -> str:
+def describe(text: str, cursor: int, context: CommandContext) -> str:
     """About the name at the cursor, or else the nearest call whose arguments the cursor is in."""
     places = [cursor, *reversed(_open_brackets(text[:cursor]))]
     return next(filter(None, (_about(text, at, context) for at in places)), "")
@@ -84,7 +84,7 @@ def _open_brackets(text: str) -> list[int]:
     return places
 
 
-def _about(text: str, at: int, context: Context) -> str:
+def _about(text: str, at: int, context: CommandContext) -> str:
     """A command's help, a predicate's clauses and their cell, or where a built-in comes from."""
     start, after = _ending(text[:at], r"\w"), _NAMES.match(text, at)
     name = start + (after[0] if after else "")

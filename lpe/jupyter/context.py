@@ -33,7 +33,7 @@ class Wish:
 
 
 @dataclass
-class Context:
+class CommandContext:
     """`programs` and `wishes` go by the program's name, with the one that was used last at the end.
     `within` names the program of the Prolog cell that is running. A line magic has none."""
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lpe.jupyter.cells import Cell, Part
+from lpe.jupyter.cells import CellPart, PrologCell
 from lpe.program.program import Program
 from lpe.swi.programs import parse_program
 from lpe.syntax import PrologSyntaxError
@@ -23,7 +23,7 @@ class Listing:
 
     text: str
     origins: tuple[tuple[str, int], ...]
-    parts: tuple[Part, ...]
+    parts: tuple[CellPart, ...]
 
     def origin(self, line: int) -> tuple[str, int]:
         return self.origins[min(line, len(self.origins)) - 1]
@@ -48,7 +48,7 @@ class Listing:
             raise PrologSyntaxError(error.cause, position, error.source_line) from None
 
 
-def list_cells(cells: Iterable[tuple[Cell, Collection[Indicator]]]) -> Listing:
+def list_cells(cells: Iterable[tuple[PrologCell, Collection[Indicator]]]) -> Listing:
     """Each cell comes with those of its predicates that another cell has replaced."""
     lines: list[str] = []
     origins, parts = [], []
@@ -62,7 +62,7 @@ def list_cells(cells: Iterable[tuple[Cell, Collection[Indicator]]]) -> Listing:
     return Listing("".join(lines), tuple(origins), tuple(parts))
 
 
-def _lines(cell: Cell, replaced: Collection[Indicator]) -> Iterator[tuple[int, str]]:
+def _lines(cell: PrologCell, replaced: Collection[Indicator]) -> Iterator[tuple[int, str]]:
     """The lines from the first comment to the last clause, with the rest blanked or left out."""
     pieces, at, last = [], 0, 0
     blanked: set[int] = set()

@@ -11,7 +11,7 @@ from IPython.display import display
 
 from lpe.errors import LpeError
 from lpe.jupyter.commands import COMMANDS, run_command
-from lpe.jupyter.context import Context
+from lpe.jupyter.context import CommandContext
 from lpe.jupyter.request import cell_id
 from lpe.jupyter.workspace import Workspace
 from lpe.program.loading.files import MAX_BYTES, TOO_LARGE, plain_text
@@ -37,7 +37,7 @@ class Notebook:
     def __init__(self, shell: InteractiveShell) -> None:
         self._shell = shell
         self._was_prolog = False
-        self.context = Context(shell.user_ns)
+        self.context = CommandContext(shell.user_ns)
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
         register_formatters()

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from lpe.errors import LpeError
-from lpe.jupyter.cells import Cell, read_cell
+from lpe.jupyter.cells import PrologCell, read_cell
 from lpe.jupyter.changes import only_grew, stamps
 from lpe.jupyter.listing import Listing, list_cells
 from lpe.jupyter.toplevel import Toplevel
@@ -26,14 +26,14 @@ class Workspace:
     the one that was run last counts, as with files that are consulted one after another."""
 
     def __init__(self) -> None:
-        self._cells: dict[str, Cell] = {}
+        self._cells: dict[str, PrologCell] = {}
         self._runs: list[str] = []
         self._toplevel = Toplevel()
         self._files: dict[Path, int | None] = {}
         """The files that the cells load, with the time of their last change."""
         self.listing: Listing = list_cells([])
 
-    def read(self, key: str, text: str, label: str, commands: Collection[str]) -> Cell:
+    def read(self, key: str, text: str, label: str, commands: Collection[str]) -> PrologCell:
         """Reads a cell with the operators of those before it, and makes it part of the program.
 
         If that fails, the program stays as it was.
@@ -74,7 +74,7 @@ class Workspace:
             self._toplevel.load(self.listing, _syntax(self._cells.values()), "", afresh=True)
         self._toplevel.ask(query, limit, place)
 
-    def cells(self) -> dict[str, tuple[Cell, list[Indicator]]]:
+    def cells(self) -> dict[str, tuple[PrologCell, list[Indicator]]]:
         """Each cell by its key, with the predicates that have their clauses from it."""
         pairs = zip(self._cells, _with_replaced(self._cells, self._runs), strict=True)
         return {
@@ -87,7 +87,7 @@ class Workspace:
         holds, files = lru_cache(1)(partial(only_grew, self.listing, goal)), self._files
         return lambda: stamps(self._files) == files and holds(self.listing)
 
-    def _define(self, key: str, cell: Cell, cells: dict[str, Cell]) -> None:
+    def _define(self, key: str, cell: PrologCell, cells: dict[str, PrologCell]) -> None:
         is_module = any(arguments(goal, "module", 2) for goal in cell.directives)
         if is_module and key != next(iter(cells)):
             raise LpeError(f"{cell.label}: all cells are one file, so `:- module` must come first")
@@ -104,7 +104,7 @@ class Workspace:
             print(f"% defined {names(cell.defined)}")
         self._become(cells, runs, listing)
 
-    def _only_adds(self, key: str, cell: Cell) -> bool:
+    def _only_adds(self, key: str, cell: PrologCell) -> bool:
         """Whether it can be loaded into the running process, which keeps what queries asserted."""
         cells = self._cells.values()
         if any(arguments(goal, "module", 2) for each in (*cells, cell) for goal in each.directives):
@@ -112,7 +112,7 @@ class Workspace:
         known = {name for other in cells for name in _mentioned(other)}
         return key not in self._cells and known.isdisjoint(_mentioned(cell))
 
-    def _become(self, cells: dict[str, Cell], runs: list[str], listing: Listing) -> None:
+    def _become(self, cells: dict[str, PrologCell], runs: list[str], listing: Listing) -> None:
         """Says what the change does to the definitions of other cells."""
         before = self.cells()
         self._cells, self._runs, self.listing = cells, runs, listing
@@ -147,7 +147,7 @@ class Workspace:
             self._note_files()
 
 
-def _syntax(cells: Iterable[Cell]) -> Syntax:
+def _syntax(cells: Iterable[PrologCell]) -> Syntax:
     syntax = Syntax()
     for cell in cells:
         for setting in cell.settings:
@@ -155,11 +155,13 @@ def _syntax(cells: Iterable[Cell]) -> Syntax:
     return syntax
 
 
-def _mentioned(cell: Cell) -> list[Indicator]:
+def _mentioned(cell: PrologCell) -> list[Indicator]:
     return [*cell.defined, *(key for key, _ in cell.declarations)]
 
 
-def _with_replaced(cells: dict[str, Cell], runs: list[str]) -> list[tuple[Cell, set[Indicator]]]:
+def _with_replaced(
+    cells: dict[str, PrologCell], runs: list[str]
+) -> list[tuple[PrologCell, set[Indicator]]]:
     owners = {name: cells[key] for key in runs for name in cells[key].defined}
     spread = {name for cell in cells.values() for name in cell.spread}
     return [
@@ -168,7 +170,7 @@ def _with_replaced(cells: dict[str, Cell], runs: list[str]) -> list[tuple[Cell, 
     ]
 
 
-def _listing(cells: dict[str, Cell], runs: list[str]) -> Listing:
+def _listing(cells: dict[str, PrologCell], runs: list[str]) -> Listing:
     return list_cells(_with_replaced(cells, runs))
 
 

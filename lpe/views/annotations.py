@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
     from lpe.views.charts import Plot
 
-Span = tuple[str, str]
+TextSpan = tuple[str, str]
 """Text, and the name of its colour in the palette, or none."""
-Line = list[Span]
+Line = list[TextSpan]
 
 MOST_FACTS = 6
 _MARGIN = 12
@@ -58,7 +58,7 @@ def lines(annotations: Annotations) -> Iterator[Line]:
             for template in variant.templates:
                 facts += not template.literals
                 if template.literals or facts <= MOST_FACTS:
-                    yield from _Listing(annotations, variant, template).clause()
+                    yield from _AnnotatedSource(annotations, variant, template).clause()
             if facts > MOST_FACTS:
                 yield [(f"{'':{_MARGIN}}% and {facts - MOST_FACTS:,} more facts", "muted")]
 
@@ -96,7 +96,7 @@ def _heading(variant: Variant) -> Iterator[Line]:
         yield [(f"%    {', '.join(subjects)}: {why}", "muted")]
 
 
-class _Listing:
+class _AnnotatedSource:
     def __init__(self, annotations: Annotations, variant: Variant, template: Template) -> None:
         self.annotations = annotations
         self.variant = variant
@@ -108,7 +108,7 @@ class _Listing:
             var: "_" if var.name == "_" and uses[var] == 1 else name
             for var, name in variable_names(whole).items()
         }
-        self.rows: list[tuple[Span, Line, str]] = []
+        self.rows: list[tuple[TextSpan, Line, str]] = []
 
     def clause(self) -> Iterator[Line]:
         guard, rest = self.template.body
@@ -162,7 +162,7 @@ class _Listing:
         parts = pieces(term, syntax, lambda var: self.names.get(var, var.name), priority)
         return [(part, inks.get(part.strip(), "")) for part in parts]
 
-    def _add(self, spans: Line, action: Span = ("", ""), why: str = "") -> None:
+    def _add(self, spans: Line, action: TextSpan = ("", ""), why: str = "") -> None:
         self.rows.append((action, spans, why))
 
     def _append(self, text: str) -> None:

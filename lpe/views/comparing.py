@@ -17,7 +17,7 @@ MOST_INNER = 2
 """Goals inside one literal: `catch/3` has two."""
 
 
-class Choice(NamedTuple):
+class Turn(NamedTuple):
     """What a run did at one point. `step` is in the local tree of `node`; a decision on one of the
     user's goals has neither. Two choices are the same if their `key` is."""
 
@@ -35,7 +35,7 @@ class Parting(NamedTuple):
     goal: str
     actions: tuple[str, str]
     agreed: int
-    choices: tuple[Choice, Choice]
+    choices: tuple[Turn, Turn]
 
     def __str__(self) -> str:
         return f"At {self.goal}, the first {self.actions[0]}. The second {self.actions[1]}."
@@ -64,27 +64,27 @@ def first_parting(first: Outcome, second: Outcome) -> Parting | None:
     return None
 
 
-def _decided(last: Decision, node: Node | None, step: Step | None) -> Choice:
+def _decided(last: Decision, node: Node | None, step: Step | None) -> Turn:
     """The first decision on a goal. A rollback is met at the descendant that caused it."""
     return _chained([d for d in chain(last) if d.kind != "rollback" or d is last], node, step)
 
 
-def _chained(decisions: list[Decision], node: Node | None, step: Step | None) -> Choice:
+def _chained(decisions: list[Decision], node: Node | None, step: Step | None) -> Turn:
     each, *later = decisions
     # Whether a goal's node is new depends only on what else has been tried.
     kind = "fold" if each.kind == "unfold" else each.kind
     covering = each.general or (each.node and each.node.goal)
     key = kind, variant_key(each.goal.term), covering and variant_key(covering.term)
-    return Choice(key, node, step, each, later)
+    return Turn(key, node, step, each, later)
 
 
-def _stepped(node: Node, step: Step) -> Choice:
+def _stepped(node: Node, step: Step) -> Turn:
     edges = [child.rule.number if child.rule else child.label for child in step.children]
     key = "stop" if decision_at(node, step) else (step.action, step.selected, *edges)
-    return Choice(key, node, step)
+    return Turn(key, node, step)
 
 
-def _next(choice: Choice) -> list[Choice | None]:
+def _next(choice: Turn) -> list[Turn | None]:
     """What follows, in places that correspond in two runs that agree on this choice."""
     node, step, decision = choice.node, choice.step, choice.decision
     if decision is not None:
@@ -101,7 +101,7 @@ def _next(choice: Choice) -> list[Choice | None]:
     return [*inner, *gaps, *(_stepped(node, each) for each in step.children)]
 
 
-def _goal(choice: Choice) -> tuple[Term, ...]:
+def _goal(choice: Turn) -> tuple[Term, ...]:
     if choice.decision is not None:
         return choice.decision.goal.atoms
     assert choice.node and choice.node.tree and choice.step
@@ -114,7 +114,7 @@ def _written(atoms: tuple[Term, ...], outcome: Outcome) -> str:
     return plain(printer.conjunction(printer.arguments(printer.part(Struct("", atoms))), 90))
 
 
-def _action(choice: Choice, outcome: Outcome) -> str:
+def _action(choice: Turn, outcome: Outcome) -> str:
     decision, step = choice.decision, choice.step
     if decision is not None:
         because = f", because {decision.alarm.reason}" if decision.alarm else ""

@@ -9,8 +9,8 @@ from lpe.engine.protocols import Alarm
 from lpe.engine.record import Decision, Node
 from lpe.terms import EmbeddingTest, Number, Struct, Term, Var, match, resolve, variables
 from lpe.terms.embedding import Path, same_symbol
-from lpe.views.diagram import Fact, Line, Span
-from lpe.views.terms import Part, Printer
+from lpe.views.diagram import Fact, Line, TextSpan
+from lpe.views.terms import Occurrence, Printer
 
 THIS_GOAL = "This goal"
 WIDTH = 150
@@ -56,7 +56,7 @@ def decision_facts(printer: Printer, decision: Decision) -> list[Fact]:
         image = match(decision.general.term, replaced) or {}
         lost = [(var, term) for var, term in image.items() if type(term) is not Var]
         for at, (var, term) in enumerate(lost[:MOST_LOST]):
-            line = [Span(own.name(var), "variable"), Span(" was ", "muted")]
+            line = [TextSpan(own.name(var), "variable"), TextSpan(" was ", "muted")]
             facts.append(Fact("" if at else "Forgotten", line + printer.spans(term, 60)))
     return facts
 
@@ -98,9 +98,9 @@ def _alike(small: Term, large: Term) -> bool:
 
 
 def _mark_embedding(
-    printer: Printer, left: Part, right: Part, witness: list[tuple[Path, Path]]
+    printer: Printer, left: Occurrence, right: Occurrence, witness: list[tuple[Path, Path]]
 ) -> None:
-    def follow(part: Part, path: Path) -> Part:
+    def follow(part: Occurrence, path: Path) -> Occurrence:
         for position in path:
             part = printer.arguments(part)[position]
         return part
@@ -115,7 +115,9 @@ def _mark_embedding(
             b.want()
 
 
-def mark_differences(printer: Printer, left: Part, right: Part, mark: str = "differs") -> None:
+def mark_differences(
+    printer: Printer, left: Occurrence, right: Occurrence, mark: str = "differs"
+) -> None:
     """Keeps in view the places where the two terms differ, other than in the names of variables."""
     pairs = [(left, right)]
     forth: dict[Term, Term] = {}

@@ -14,7 +14,7 @@ COLUMNS = 42
 """The most characters on a line of a box."""
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """`style` is one of `theme.INKS`, and `mark` is empty or one of `theme.MARKS`."""
 
     text: str
@@ -22,7 +22,7 @@ class Span(NamedTuple):
     mark: str = ""
 
 
-Line = list[Span]
+Line = list[TextSpan]
 
 
 class Fact(NamedTuple):
@@ -65,11 +65,11 @@ def columns(text: str) -> int:
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def plain(line: Iterable[Span]) -> str:
+def plain(line: Iterable[TextSpan]) -> str:
     return "".join(span.text for span in line)
 
 
-def merged(spans: Iterable[Span]) -> Line:
+def merged(spans: Iterable[TextSpan]) -> Line:
     line: Line = []
     for span in spans:
         if line and line[-1][1:] == span[1:]:
@@ -97,7 +97,7 @@ def wrapped(spans: Line, width: int = COLUMNS) -> list[Line]:
             break
         at = max(breaks)[1]
         lines.append([*spans[: at - 1], spans[at - 1]._replace(text=spans[at - 1].text.rstrip())])
-        spans = [Span("  "), *spans[at:]]
+        spans = [TextSpan("  "), *spans[at:]]
     return [merged(line) for line in (*lines, spans)]
 
 

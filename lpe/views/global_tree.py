@@ -14,7 +14,7 @@ from lpe.program.program import Program
 from lpe.syntax.writer import quote_atom
 from lpe.terms import Atom, Struct, Term, indicator
 from lpe.views.contrast import WIDTH, decision_facts, mark_differences
-from lpe.views.diagram import Fact, Line, Span, Vertex, restricted
+from lpe.views.diagram import Fact, Line, TextSpan, Vertex, restricted
 from lpe.views.terms import Printer
 
 CAPTION = 56
@@ -126,7 +126,7 @@ class GlobalTree:
         if source is not None:
             rolled_back = source.kind == "rollback"
             vertex.parent = self.home[source.node] if rolled_back else self.index[id(source)]
-            vertex.edge, vertex.label = "general", [[Span("generalise", "muted")]]
+            vertex.edge, vertex.label = "general", [[TextSpan("generalise", "muted")]]
         vertex.facts = decision_facts(printer, decision)
         if decision.alarm is None or decision.alarm.ancestor is None:
             whole = printer.conjunction([printer.part(atom) for atom in atoms], 3 * WIDTH)
@@ -189,4 +189,6 @@ class GlobalTree:
             vertex.facts.append(Fact("Answers", "No call of this goal succeeds."))
         # Two nodes can show the same goal and differ only in this.
         if fresh := [printer.name(v) for v in node.goal.variables if v in node.goal.fresh]:
-            vertex.facts.append(Fact("Unbound at every call", [Span(", ".join(fresh), "variable")]))
+            vertex.facts.append(
+                Fact("Unbound at every call", [TextSpan(", ".join(fresh), "variable")])
+            )

@@ -12,10 +12,10 @@ from lpe.program.rules import Rule
 from lpe.residual.comments import shown_key
 from lpe.terms import TRUE, Atom, Struct, Term, Var, indicator
 from lpe.views.contrast import THIS_GOAL, WIDTH, decision_facts, stop_facts
-from lpe.views.diagram import Fact, Line, Span, Vertex
+from lpe.views.diagram import Fact, Line, TextSpan, Vertex
 from lpe.views.display import counted
 from lpe.views.global_tree import brief, called, calls_program, chain, decision_at
-from lpe.views.terms import Part, Printer
+from lpe.views.terms import Occurrence, Printer
 
 WHY_STOPPED = "Why it stopped"
 MOST_STEPS = 20_000
@@ -26,7 +26,7 @@ MOST_SEARCHED = 3
 def edge_label(printer: Printer, title: str, unifier: Iterable[tuple[Var, Term]]) -> list[Line]:
     """The clause, and what the unifier does to the variables that the reader has met."""
     pairs = [(printer.name(var), value) for var, value in unifier if printer.knows(var)]
-    return [[Span(title, "rule")]] * bool(title) + printer.equations(pairs)
+    return [[TextSpan(title, "rule")]] * bool(title) + printer.equations(pairs)
 
 
 def show_rule(printer: Printer, vertex: Vertex, rule: Rule) -> None:
@@ -45,7 +45,7 @@ def show_goal(printer: Printer, vertex: Vertex, literals: Sequence[Term], select
     """Fills the box. `literals` may hold one more than is ever shown."""
     shown = literals[:MOST_LITERALS]
 
-    def parts() -> list[Part]:
+    def parts() -> list[Occurrence]:
         return [printer.part(term, "selected" * (at in selected)) for at, term in enumerate(shown)]
 
     vertex.calls = called(shown[selected.start : selected.stop])
@@ -53,8 +53,8 @@ def show_goal(printer: Printer, vertex: Vertex, literals: Sequence[Term], select
     if any("…" in span.text for line in vertex.lines for span in line):
         whole = printer.conjunction(parts(), 2 * WIDTH)
     else:
-        whole = [span for line in vertex.lines for span in (*line, Span(" "))]
-    vertex.facts.insert(0, Fact("Goal", whole + [Span(", …")] * (len(literals) > len(shown))))
+        whole = [span for line in vertex.lines for span in (*line, TextSpan(" "))]
+    vertex.facts.insert(0, Fact("Goal", whole + [TextSpan(", …")] * (len(literals) > len(shown))))
 
 
 def show_answer(printer: Printer, vertex: Vertex, variables: Sequence[Var]) -> None:
@@ -62,7 +62,7 @@ def show_answer(printer: Printer, vertex: Vertex, variables: Sequence[Var]) -> N
     vertex.kind, vertex.caption = "success", "success"
     vertex.lines = printer.equations(bound, 4)
     for name, var in bound[:MOST_LITERALS]:
-        line = [Span(name, "variable"), Span(" = "), *printer.spans(var, 2 * WIDTH, 699)]
+        line = [TextSpan(name, "variable"), TextSpan(" = "), *printer.spans(var, 2 * WIDTH, 699)]
         vertex.facts.append(Fact("Answer" if name == bound[0][0] else "", line))
 
 

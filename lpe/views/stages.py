@@ -25,7 +25,7 @@ MOST_LINES = 200
 
 
 @dataclass(frozen=True)
-class Stage:
+class TextbookStage:
     """`str` gives its text. A notebook shows the `trees` as pictures, if it has any."""
 
     title: str
@@ -55,7 +55,7 @@ class Stages:
         live = (nodes[key] for key in self._renamed.program if key in nodes)
         self._nodes = sorted(live, key=lambda node: node.number)
 
-    def __iter__(self) -> Iterator[Stage]:
+    def __iter__(self) -> Iterator[TextbookStage]:
         return (getattr(self, name) for name in STAGES)
 
     def __repr__(self) -> str:
@@ -65,18 +65,18 @@ class Stages:
         return "".join(stage._repr_html_() for stage in self)
 
     @property
-    def atoms(self) -> Stage:
+    def atoms(self) -> TextbookStage:
         lines = [f"{self._goal(node)}  % node {node.number}" for node in self._nodes]
-        return Stage("The set of atoms, or of conjunctions", "\n".join(lines))
+        return TextbookStage("The set of atoms, or of conjunctions", "\n".join(lines))
 
     @property
-    def trees(self) -> Stage:
+    def trees(self) -> TextbookStage:
         trees = [(f"Node {n.number}", LocalTree(n, self._program).vertices) for n in self._nodes]
         text = "\n".join(f"% {name}\n{exports.to_text(tree)}" for name, tree in trees)
-        return Stage("An SLD tree for each", text, trees)
+        return TextbookStage("An SLD tree for each", text, trees)
 
     @property
-    def resultants(self) -> Stage:
+    def resultants(self) -> TextbookStage:
         parts = []
         for node in self._nodes:
             own = self._deduction.resultants[node]
@@ -84,13 +84,13 @@ class Stages:
             parts.append(
                 f"% Node {node.number}{'' if own else ' has none: its tree fails'}\n{text}"
             )
-        return Stage("Resultants, one for each branch that does not fail", "\n".join(parts))
+        return TextbookStage("Resultants, one for each branch that does not fail", "\n".join(parts))
 
     @property
-    def closedness(self) -> Stage:
+    def closedness(self) -> TextbookStage:
         lines = (line for node in self._nodes for line in self._covered(node))
         text = "\n".join(dict.fromkeys(lines)) or "% No resultant has a call in its body."
-        return Stage("Closedness: each call in a resultant is an instance of a node", text)
+        return TextbookStage("Closedness: each call in a resultant is an instance of a node", text)
 
     def _covered(self, node: Node) -> Iterator[str]:
         for decision in filter(None, (step.decision for step in steps_of(node))):
@@ -108,7 +108,7 @@ class Stages:
             yield f"{call}  % node {cover.number}{f', with {{{bindings}}}' * bool(bindings)}"
 
     @property
-    def independence(self) -> Stage:
+    def independence(self) -> TextbookStage:
         shared = [
             f"% Nodes {one.number} and {other.number} have a common instance."
             for one, other in combinations(self._nodes, 2)
@@ -118,20 +118,20 @@ class Stages:
             shared[MOST_LINES:] = [f"% So have {len(shared) - MOST_LINES:,} more pairs."]
         lines = [*shared, "% Renaming keeps them apart."]
         text = "\n".join(lines) if shared else "% No two nodes have a common instance."
-        return Stage("Independence", text)
+        return TextbookStage("Independence", text)
 
     @property
-    def renaming(self) -> Stage:
+    def renaming(self) -> TextbookStage:
         lines = []
         for node in self._nodes:
             head = struct(self._renamed.names[node.name], *node.goal.variables)
             lines.append("  ~>  ".join(self._written(conjoin(node.atoms), head)))
-        return Stage(
+        return TextbookStage(
             "Renaming: a new predicate for each node, over its variables", "\n".join(lines)
         )
 
     @property
-    def renamed(self) -> Stage:
+    def renamed(self) -> TextbookStage:
         names = self._renamed.names
         program = rewritten(self._renamed.program, lambda a: struct(names[a.name], *a.args))
         parts = [
@@ -139,12 +139,12 @@ class Stages:
             or f"% {names[key] if key != ENTRIES else 'The entry'} has no clause.\n"
             for key, own in program.items()
         ]
-        return Stage("The renamed program", "\n".join(parts))
+        return TextbookStage("The renamed program", "\n".join(parts))
 
     @property
-    def filtered(self) -> Stage:
+    def filtered(self) -> TextbookStage:
         title = "The residual: most specific versions, post-unfolding and argument filtering"
-        return Stage(title, self._residual)
+        return TextbookStage(title, self._residual)
 
     def _goal(self, node: Node) -> str:
         return self._written(conjoin(node.atoms))[0]

@@ -13,29 +13,29 @@ from lpe.syntax import Syntax, write_term
 from lpe.syntax.tokens import SYMBOL_CHARS
 from lpe.syntax.writer import quote_atom
 from lpe.terms import CONS, NIL, Atom, Struct, Substitution, Term, Var
-from lpe.views.diagram import COLUMNS, Line, Span, wrapped
+from lpe.views.diagram import COLUMNS, Line, TextSpan, wrapped
 
-GAP = Span("…", "muted")
+GAP = TextSpan("…", "muted")
 LONGEST_SYMBOL = 32
 MOST_ARGUMENTS = 16
 LONGEST_APPROACH = 6
 """On the way to a part that must be seen, any more symbols than these are skipped."""
 
 
-class Part:
+class Occurrence:
     """One occurrence of a subterm. It is `wanted` if it, or a part of it, must stay visible."""
 
     __slots__ = ("args", "mark", "open", "parent", "skips", "term", "wanted")
 
-    def __init__(self, term: Term, parent: Part | None, mark: str) -> None:
+    def __init__(self, term: Term, parent: Occurrence | None, mark: str) -> None:
         self.term = term
         self.parent = parent
         self.mark = mark
-        self.args: list[Part] | None = None
+        self.args: list[Occurrence] | None = None
         self.wanted = self.open = self.skips = False
 
     def want(self) -> None:
-        part: Part | None = self
+        part: Occurrence | None = self
         while part is not None and not part.wanted:
             part.wanted, part = True, part.parent
 
@@ -87,32 +87,34 @@ class Printer:
             self._taken.add(name)
         return self._names[var][0]
 
-    def part(self, term: Term, mark: str = "", parent: Part | None = None) -> Part:
+    def part(self, term: Term, mark: str = "", parent: Occurrence | None = None) -> Occurrence:
         while type(term) is Var and term in self.bindings:
             term = self.bindings[term]
-        return Part(term, parent, mark)
+        return Occurrence(term, parent, mark)
 
-    def arguments(self, part: Part) -> list[Part]:
+    def arguments(self, part: Occurrence) -> list[Occurrence]:
         if part.args is None:
             terms = part.term.args if type(part.term) is Struct else ()
             part.args = [self.part(term, part.mark, part) for term in terms]
         return part.args
 
-    def spans(self, term: Term | Part, width: int, priority: int = 999) -> Line:
+    def spans(self, term: Term | Occurrence, width: int, priority: int = 999) -> Line:
         """About `width` characters, with the deepest and least wanted parts left out."""
-        part = term if isinstance(term, Part) else self.part(term)
+        part = term if isinstance(term, Occurrence) else self.part(term)
         self._open(part, width)
         line: Line = []
         self._write(part, priority, line)
         return line
 
-    def conjunction(self, parts: Sequence[Part], width: int) -> Line:
+    def conjunction(self, parts: Sequence[Occurrence], width: int) -> Line:
         line: Line = []
         for part in parts:
-            line += [Span(", ")] * bool(line) + self.spans(part, max(24, width // len(parts)))
+            line += [TextSpan(", ")] * bool(line) + self.spans(part, max(24, width // len(parts)))
         return line
 
-    def goal(self, literals: Sequence[Part], selected: range, more: bool = False) -> list[Line]:
+    def goal(
+        self, literals: Sequence[Occurrence], selected: range, more: bool = False
+    ) -> list[Line]:
         """The lines of a box. Selected literals get more room; a literal is broken last of all."""
         lines: list[Line] = []
         room = 0
@@ -125,16 +127,16 @@ class Printer:
             spans = self.spans(
                 literal, rows * (COLUMNS - 4) + 2, 1200 if len(literals) == 1 else 999
             )
-            spans += [Span(",")] * (more or at + 1 < len(literals))
+            spans += [TextSpan(",")] * (more or at + 1 < len(literals))
             length = sum(len(span.text) for span in spans)
             if length < room and length <= COLUMNS:
-                lines[-1] += [Span(" "), *wrapped(spans)[0]]
+                lines[-1] += [TextSpan(" "), *wrapped(spans)[0]]
                 room -= length + 1
             else:
                 lines += wrapped(spans)
                 room = COLUMNS - length
         if more:
-            lines[-1] += [Span(" "), GAP]
+            lines[-1] += [TextSpan(" "), GAP]
         return lines
 
     def equations(self, pairs: Iterable[tuple[str, Term]], most: int = 3) -> list[Line]:
@@ -143,29 +145,29 @@ class Printer:
         room = 0
         for name, value in pairs:
             if len(lines) == most and room < 12:
-                lines[-1] += [Span(", "), GAP]
+                lines[-1] += [TextSpan(", "), GAP]
                 break
             width = room - 2 if len(lines) == most else COLUMNS - 6
             spans = [
-                Span(name, "variable"),
-                Span(" = "),
+                TextSpan(name, "variable"),
+                TextSpan(" = "),
                 *self.spans(value, width - len(name), 699),
             ]
             length = sum(len(span.text) for span in spans)
             if length + 2 <= room or len(lines) == most:
-                lines[-1] += [Span(", "), *spans]
+                lines[-1] += [TextSpan(", "), *spans]
                 room -= length + 2
             else:
                 lines.append(spans)
                 room = COLUMNS - 8 - length
         return lines
 
-    def _open(self, root: Part, width: int) -> None:
+    def _open(self, root: Occurrence, width: int) -> None:
         """Chooses the parts to show: the wanted ones, and then the others from the outside in."""
         order = count()
         heap = [(False, 0.0, next(order), root)]
 
-        def offer(part: Part, depth: float) -> None:
+        def offer(part: Occurrence, depth: float) -> None:
             heappush(heap, (not part.wanted, depth, next(order), part))
 
         while heap:
@@ -194,7 +196,7 @@ class Printer:
     def _is_infix(self, term: Term) -> bool:
         return type(term) is Struct and len(term.args) == 2 and term.name in self.syntax.infix
 
-    def _skip(self, part: Part) -> None:
+    def _skip(self, part: Occurrence) -> None:
         chain = [part]
         while len(wanted := [a for a in chain[-1].args or () if a.wanted]) == 1:
             if chain[-1].mark == "differs":
@@ -223,13 +225,13 @@ class Printer:
             return _clipped(quote_atom(plain_name(term.name)))
         return _clipped(write_term(term, self.syntax))
 
-    def _write(self, part: Part, priority: int, line: Line) -> None:
+    def _write(self, part: Occurrence, priority: int, line: Line) -> None:
         term = part.term
 
-        def put(text: str, style: str = "", owner: Part = part) -> None:
+        def put(text: str, style: str = "", owner: Occurrence = part) -> None:
             if line and line[-1].text[-1] in SYMBOL_CHARS and text[0] in SYMBOL_CHARS:
-                line.append(Span(" ", "", owner.mark))
-            line.append(Span(text, style, owner.mark))
+                line.append(TextSpan(" ", "", owner.mark))
+            line.append(TextSpan(text, style, owner.mark))
 
         if not part.open or (self._is_infix(term) and not any(a.open for a in part.args or ())):
             return put(GAP.text, GAP.style)

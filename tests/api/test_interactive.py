@@ -39,7 +39,7 @@ def test_choices_close_a_loop_and_undo_takes_them_back():
 
 def test_only_the_actions_that_apply_are_offered():
     def offered(text, goal, step):
-        return manual(text, goal).steering.options(0, step).actions
+        return manual(text, goal).manual_run.options(0, step).actions
 
     assert offered(REVERSE, "rev(L, [], R)", 0) == ["generalize"]
     assert offered(REVERSE, "rev(L, [], R)", 1) == []
@@ -79,7 +79,7 @@ def test_an_illegal_choice_is_refused_with_its_reason(text, goal, move, reason):
     hand = manual(text, goal)
     with pytest.raises(lpe.LpeError, match=reason):
         getattr(hand, move[0])(*move[1:])
-    assert not hand.steering.moves
+    assert not hand.manual_run.moves
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_random_clicks_give_a_faithful_residual(text, goal):
         step = random.choice([at for at, kind in enumerate(kinds) if kind == "open"] or [0])
         with suppress(lpe.LpeError):
             random.choice([hand.unfold, hand.stop, hand.stop, hand.generalize])(node, step)
-    assert len(hand.steering.moves) >= 5
+    assert len(hand.manual_run.moves) >= 5
     assert hand.result.check(generated=150, measured=False).same
 
 

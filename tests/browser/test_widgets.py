@@ -94,7 +94,7 @@ def test_the_workbench_outlives_a_whistle_that_raises_or_is_interrupted(lab):
 def test_manual_mode_and_the_grade_table(lab):
     lab.open(
         SETUP + "hand = lpe.manual(program, goal); hand",
-        "print(len(hand.steering.moves), hand.result.check(generated=20).verdict)",
+        "print(len(hand.manual_run.moves), hand.result.check(generated=20).verdict)",
         "from lpe.grading.problems import Problem\nfrom lpe.program.goals import read_goal\n"
         "problem = Problem.of('<b>rev', program, [read_goal(goal, program)])\n"
         "quickly = dict(generated=0, timed=False, counterexamples=False, cache=False)\n"

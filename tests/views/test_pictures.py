@@ -9,7 +9,7 @@ from PIL import Image
 
 import lpe
 from lpe.strategies.presets import PRESETS, vary
-from lpe.views.diagram import Span, Vertex, plain
+from lpe.views.diagram import TextSpan, Vertex, plain
 from lpe.views.layout import GAP, Layout
 from tests.views.samples import HOSTILE, MATCH, PERMUTATIONS, REVERSE, marked, specialized
 
@@ -18,8 +18,8 @@ def random_forest(random, size):
     return [
         Vertex(
             random.randrange(max(0, at - 8), at) if at > 1 else None,
-            lines=[[Span("x" * random.randint(1, 40))]] * random.randint(1, 4),
-            label=[[Span("y" * random.randint(1, 30))]] * random.randint(0, 2),
+            lines=[[TextSpan("x" * random.randint(1, 40))]] * random.randint(1, 4),
+            label=[[TextSpan("y" * random.randint(1, 30))]] * random.randint(0, 2),
         )
         for at in range(size)
     ]
@@ -50,7 +50,7 @@ def test_the_layout_is_tidy(seed):
 
 
 def test_a_chain_deeper_than_the_stack_is_laid_out():
-    chain = [Vertex(at - 1 if at else None, lines=[[Span("p")]]) for at in range(20_000)]
+    chain = [Vertex(at - 1 if at else None, lines=[[TextSpan("p")]]) for at in range(20_000)]
     assert {box.x for box in Layout(chain).boxes} == {0}
 
 

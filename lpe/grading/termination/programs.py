@@ -39,7 +39,7 @@ Context = Callable[[Term], Term]
 """A term with a hole."""
 
 
-class Step(NamedTuple):
+class Rewrite(NamedTuple):
     old: Arguments
     new: Arguments
     goal: Term = TRUE
@@ -49,7 +49,7 @@ class Step(NamedTuple):
 class Family:
     what: str
     start: Arguments
-    steps: tuple[Step, ...]
+    steps: tuple[Rewrite, ...]
 
     @property
     def size(self) -> int:
@@ -63,7 +63,7 @@ class Loop(NamedTuple):
     clauses: list[Term]
 
 
-class Candidate(NamedTuple):
+class Suspect(NamedTuple):
     """In a sequence of many phases, even a sound whistle needs `stretch` times as many goals."""
 
     what: str
@@ -74,7 +74,7 @@ class Candidate(NamedTuple):
 
 
 @cache
-def candidates(kind: str) -> list[Candidate]:
+def candidates(kind: str) -> list[Suspect]:
     """The simplest sequence first, so that the first counterexample is a small one."""
     families, loops = _read(kind)
     random = Random(kind)
@@ -101,7 +101,7 @@ def _read(kind: str) -> tuple[list[Family], list[Loop]]:
             loops.append(Loop(label.name, rest[0], list(items(rest[1]))))
         elif label.name == kind:
             parts = (arguments(step, "step", 3) or () for step in items(rest[2]))
-            steps = tuple(Step(items(old), items(new), goal) for old, new, goal in parts)
+            steps = tuple(Rewrite(items(old), items(new), goal) for old, new, goal in parts)
             families += [Family(rest[0].name, items(start), steps) for start in items(rest[1])]
     return families, loops
 
@@ -112,7 +112,7 @@ def _every_nesting() -> Iterator[Family]:
     for arity in range(2, 6):
         for at in range(arity):
             wrapped = Struct("f", tuple(hole if i == at else Atom("a") for i in range(arity)))
-            yield Family("a term is wrapped", (start,), (Step((hole,), (wrapped,)),))
+            yield Family("a term is wrapped", (start,), (Rewrite((hole,), (wrapped,)),))
 
 
 # Variations. Each hides a sequence from some kind of shortcut in a whistle.
@@ -136,13 +136,13 @@ def _nesting(random: Random) -> Family:
         wrapped = _context(random, random.choice([1, 1, 1, 2, 3, 5, 9, 16]))(hole)
         if wrapped.size <= LARGEST_WRAPPER:
             start = random.choice([Struct("h", (Atom("c"),)), _small(random)])
-            return Family("a term is wrapped", (start,), (Step((hole,), (wrapped,)),))
+            return Family("a term is wrapped", (start,), (Rewrite((hole,), (wrapped,)),))
 
 
 def _idle(random: Random) -> Family:
     """For one that wants every argument to grow, or looks at only some."""
     same = (Var("K"),)
-    return Family("nothing changes", (_small(random),), (Step(same, same),))
+    return Family("nothing changes", (_small(random),), (Rewrite(same, same),))
 
 
 def _cycle(random: Random) -> Family:
@@ -150,7 +150,7 @@ def _cycle(random: Random) -> Family:
     count = random.choice([2, 2, 3, 4, 7, 12])
     tags = [(Struct(f"t{at}", (_small(random),)),) for at in range(count)]
     following = [*tags[1:], tags[random.choice([0, 1])]]
-    return Family("tags take turns", tags[0], tuple(map(Step, tags, following)))
+    return Family("tags take turns", tags[0], tuple(map(Rewrite, tags, following)))
 
 
 def _inside(family: Family, context: Context) -> Family:
@@ -159,13 +159,13 @@ def _inside(family: Family, context: Context) -> Family:
     def put(args: Arguments) -> Arguments:
         return (context(args[0]), *args[1:])
 
-    steps = tuple(Step(put(old), put(new), goal) for old, new, goal in family.steps)
+    steps = tuple(Rewrite(put(old), put(new), goal) for old, new, goal in family.steps)
     return Family(family.what, put(family.start), steps)
 
 
 def _beside(left: Family, right: Family) -> Family:
     steps = (
-        Step(a.old + b.old, a.new + b.new, conjoin(conjuncts(a.goal) + conjuncts(b.goal)))
+        Rewrite(a.old + b.old, a.new + b.new, conjoin(conjuncts(a.goal) + conjuncts(b.goal)))
         for a, b in product(left.steps, right.steps)
     )
     return Family(left.what, left.start + right.start, tuple(steps))
@@ -194,7 +194,7 @@ def _small(random: Random) -> Term:
 # From a family and a loop to a program.
 
 
-def _candidate(family: Family, loop: Loop) -> Candidate:
+def _candidate(family: Family, loop: Loop) -> Suspect:
     anything = tuple(Var("A") for _ in family.start)
     clauses = [
         _filled(clause, {"old": old, "new": new, "step": (goal,), "any": anything})
@@ -203,7 +203,7 @@ def _candidate(family: Family, loop: Loop) -> Candidate:
     ]
     goal = rename(_filled(loop.goal, {"start": family.start}))
     text = write_program([_clause(clause) for clause in clauses])
-    return Candidate(
+    return Suspect(
         family.what, loop.level, text, write_term(goal), 4 if len(family.steps) > 2 else 1
     )
 

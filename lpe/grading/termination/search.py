@@ -18,7 +18,7 @@ from typing import Any
 from lpe import online
 from lpe.engine.protocols import Alarm, Budget, Call
 from lpe.engine.record import Run
-from lpe.grading.termination.programs import Candidate, candidates
+from lpe.grading.termination.programs import Suspect, candidates
 from lpe.grading.termination.verdicts import KINDS, Counterexample, Termination
 from lpe.program.goals import read_goal
 from lpe.program.loading import parse_program
@@ -48,7 +48,7 @@ def search(strategy: Strategy, budget: Budget) -> Termination:
             if slow >= MOST_SLOW or time.process_time() > deadline:
                 skipped[_SLOW] += 1
                 continue
-            trial, ending = _Trial(candidate), None
+            trial, ending = _Attempt(candidate), None
             try:
                 exhausted = trial.run(strategy, budget).exhausted
             except _TooSlow:
@@ -70,10 +70,10 @@ class _TooSlow(BaseException):
     """No `except Exception` in a whistle must catch it."""
 
 
-class _Trial:
+class _Attempt:
     """One run. `growing` describes the long branches that are open, by level and predicate."""
 
-    def __init__(self, candidate: Candidate) -> None:
+    def __init__(self, candidate: Suspect) -> None:
         self.candidate = candidate
         self.goals = 0
         self.growing: dict[Hashable, str] = {}

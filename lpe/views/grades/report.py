@@ -33,7 +33,7 @@ def page(results: Results) -> str:
         "cactus": plots.cactus(results),
     }
     rows = [
-        [tables.Entry(v if isinstance(v, str) else tables.figure(v)) for v in record.values()]
+        [tables.TableEntry(v if isinstance(v, str) else tables.figure(v)) for v in record.values()]
         for record in results.records()
     ]
     return _render(

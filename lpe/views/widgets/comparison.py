@@ -11,7 +11,7 @@ import ipywidgets
 
 from lpe.online import Outcome
 from lpe.residual.comments import shown
-from lpe.views.comparing import Choice, Parting, first_parting
+from lpe.views.comparing import Parting, Turn, first_parting
 from lpe.views.diagram import Vertex, side_by_side
 from lpe.views.display import card, counted
 from lpe.views.global_tree import GlobalTree
@@ -100,7 +100,7 @@ class Runs(Lasting, ipywidgets.VBox):  # type: ignore[misc]
         return str(self.parting or "<Runs>")
 
 
-def _scene(outcome: Outcome, choice: Choice | None) -> RunScene:
+def _scene(outcome: Outcome, choice: Turn | None) -> RunScene:
     scene = RunScene(outcome)
     if choice is not None and choice.decision is not None:
         scene.start, scene.select = None, scene.tree.index[id(choice.decision)]

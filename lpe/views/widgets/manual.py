@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from lpe.views.global_tree import chain
+from lpe.views.manual import ManualRun, ManualScene
 from lpe.views.scene import RunScene
-from lpe.views.steering import ManualScene, Steering
 from lpe.views.widgets.explorer import Explorer
 
 
@@ -16,31 +16,31 @@ class ManualExplorer(Explorer):
 
     scene: RunScene
 
-    def __init__(self, steering: Steering, height: int = 460) -> None:
-        self.steering = steering
-        super().__init__(ManualScene(steering), height)
+    def __init__(self, manual_run: ManualRun, height: int = 460) -> None:
+        self.manual_run = manual_run
+        super().__init__(ManualScene(manual_run), height)
 
     def unfold(self, node: int, step: int) -> None:
-        step = self.steering.unfold(node, step)
-        scene = ManualScene(self.steering, node, step)
+        step = self.manual_run.unfold(node, step)
+        scene = ManualScene(self.manual_run, node, step)
         below = enumerate(scene.local(node).vertices[step:], step)
         scene.select = next((at for at, vertex in below if vertex.kind == "open"), step)
         self.show(scene)
 
     def stop(self, node: int, step: int) -> None:
         """Makes the call a node of the global tree, with a local tree of its own."""
-        self.steering.stop(node, step)
-        self.show(ManualScene(self.steering, node, step))
+        self.manual_run.stop(node, step)
+        self.show(ManualScene(self.manual_run, node, step))
 
     def generalize(self, node: int, step: int, goal: str | None = None) -> None:
         """Stops, and makes `goal` the node: by default, the msg with the nearest ancestor."""
-        self.steering.generalize(node, step, goal)
-        self.show(ManualScene(self.steering, node, step if step else None))
+        self.manual_run.generalize(node, step, goal)
+        self.show(ManualScene(self.manual_run, node, step if step else None))
 
     def undo(self, node: int | None = 0) -> None:
         """Takes back the last choice, and shows that node."""
-        self.steering.undo()
-        self.show(ManualScene(self.steering, node))
+        self.manual_run.undo()
+        self.show(ManualScene(self.manual_run, node))
 
     def _answer(self, question: dict[str, Any]) -> Any:
         if "action" not in question:
@@ -51,7 +51,7 @@ class ManualExplorer(Explorer):
         vertex = question["vertex"]
         place: tuple[int, int] = (node, vertex) if node is not None else self._origin(vertex)
         if action == "options":
-            return self.steering.options(*place)._asdict()
+            return self.manual_run.options(*place)._asdict()
         if action == "generalize":
             return self.generalize(*place, goal=question["goal"].strip() or None)
         return self.unfold(*place) if action == "unfold" else self.stop(*place)

@@ -114,7 +114,7 @@ class Script(UnfoldingRule):
         return None if general is None else Generalization(general)
 
 
-class Steering:
+class ManualRun:
     """A step is named by its node's number, and its position in that local tree in preorder."""
 
     def __init__(
@@ -203,7 +203,7 @@ class Steering:
         except Refusal:
             return Options([], "", "")
         actions, why = [], ""
-        tried: list[Callable[[Steering, int, int], object]] = [Steering.unfold, Steering.stop]
+        tried: list[Callable[[ManualRun, int, int], object]] = [ManualRun.unfold, ManualRun.stop]
         for action in tried:
             try:
                 action(copy(self), node, position)
@@ -261,17 +261,17 @@ class ManualScene(RunScene):
 
     def __init__(
         self,
-        steering: Steering,
+        manual_run: ManualRun,
         start: int | None = 0,
         select: int | None = None,
     ) -> None:
-        nodes = steering.outcome.run.nodes
+        nodes = manual_run.outcome.run.nodes
         start = None if start is None or not nodes else min(start, len(nodes) - 1)
-        super().__init__(steering.outcome, start, select)
+        super().__init__(manual_run.outcome, start, select)
         self.start = start
         used = (node for node, at in self.tree.home.items() if node and at in self.tree.used)
         undecided = sum(is_open(step) for node in used for step in steps_of(node))
-        self.manual = {"moves": len(steering.moves), "open": undecided}
+        self.manual = {"moves": len(manual_run.moves), "open": undecided}
         for vertex, decision in zip(self.tree.history, self.tree.decisions, strict=True):
             if decision.kind == "close":
                 vertex.kind, vertex.caption = "open", "open: calls the original"
