@@ -13,7 +13,7 @@ import click
 from benchmarks.differential.cases import CONTROLS, Case, random_case
 from benchmarks.differential.judging import Judge, Result
 from benchmarks.differential.shrinking import shrink
-from lpe.strategies.presets import PRESETS
+from lpe.strategies import PRESETS
 
 COLUMNS = ("programs", "answered", "specialised", "quicker", "compared", "dismissed", "faults")
 

@@ -20,9 +20,9 @@ from lpe.program.control import is_control
 from lpe.program.goals import goals_for
 from lpe.program.program import Program
 from lpe.residual.passes import PASSES
-from lpe.strategies.axes import vary_budget
-from lpe.strategies.presets import AXES, PRESETS, vary
+from lpe.strategies import AXES, PRESETS, vary
 from lpe.strategies.strategy import Strategy
+from lpe.strategies.varying import vary_budget
 from lpe.swi.programs import parse_program
 from lpe.syntax import read_term
 from lpe.terms import Atom, Struct, Term, conjuncts

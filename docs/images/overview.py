@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import lpe
-from lpe.strategies.presets import PRESETS, vary
+from lpe.strategies import PRESETS, vary
 
 here = Path(__file__).parent
 strategy = vary(PRESETS["classic"], without=["switch"])

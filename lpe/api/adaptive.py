@@ -15,7 +15,7 @@ from lpe.engine.protocols import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.program import Program
-from lpe.strategies.presets import as_strategy
+from lpe.strategies.registry import as_strategy
 from lpe.strategies.strategy import Strategy
 from lpe.swi import QueryOutcome
 from lpe.swi.programs import as_program

@@ -13,7 +13,7 @@ from lpe.files import AnyPath
 from lpe.program.goals import read_goal
 from lpe.program.program import Program
 from lpe.residual.passes import PASSES
-from lpe.strategies.presets import PRESETS
+from lpe.strategies.registry import PRESETS
 from lpe.strategies.strategy import Strategy
 from lpe.swi import Report
 from lpe.swi.programs import parse_program

@@ -14,7 +14,7 @@ from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.clauses import size_of, written
 from lpe.program.goals import goals_for, read_assumptions
 from lpe.program.program import Program
-from lpe.strategies.presets import as_strategy
+from lpe.strategies.default import DEFAULT
 from lpe.strategies.strategy import Strategy
 from lpe.swi.programs import as_program as as_program
 from lpe.terms import Term
@@ -187,18 +187,21 @@ def specialize(
 
     With `pure`, or a strategy that has a computation rule, it is classical partial deduction.
     """
-    if pure:
-        from lpe.strategies.selection import as_pure
-
-        strategy = as_pure(strategy)
+    chosen = _chosen(strategy, pure)
     program = as_program(program, load)
     goals = goals_for(program, [goal] if isinstance(goal, str | Term) else goal, exports)
     assumptions = read_assumptions(assume, goals, program) if assume else ()
     start = time.perf_counter()
-    outcome = online.specialize(
-        program, goals, as_strategy(strategy), budget, fallback, assumptions
-    )
+    outcome = online.specialize(program, goals, chosen, budget, fallback, assumptions)
     return Specialization(outcome, time.perf_counter() - start)
+
+
+def _chosen(spec: object, pure: bool) -> Strategy:
+    if spec == "default" and not pure:
+        return DEFAULT  # To import the other strategies would add a tenth to a small run.
+    from lpe.strategies.registry import as_pure, as_strategy
+
+    return as_pure(spec) if pure else as_strategy(spec)
 
 
 def source_files(program: Program) -> list[AnyPath | None]:

@@ -6,28 +6,18 @@ from pathlib import Path
 
 import click
 
+from lpe.api import options
 from lpe.api.adaptive import MAX_VERSIONS, SECONDS, THRESHOLD, adapt
-from lpe.cli.options import load_option
 from lpe.files import refuse_to_overwrite
 from lpe.swi.programs import load_program
 from lpe.views.adaptive import report, summary
 
 
 @click.command("adapt")
-@click.argument("path", metavar="PROGRAM", type=click.Path(path_type=Path))
+@options.program
 @click.argument("more", metavar="[QUERY]...", nargs=-1)
-@click.option(
-    "--query",
-    "-q",
-    "queries",
-    multiple=True,
-    required=True,
-    metavar="QUERY",
-    help="The workload. Further queries may follow, with or without the option.",
-)
-@click.option(
-    "--output", "-o", "out", type=click.Path(path_type=Path), help="Write the adapted program here."
-)
+@options.queries(required=True, help="The workload. Further queries may follow without the option.")
+@options.output("Write the adapted program here.")
 @click.option(
     "--threshold",
     type=click.IntRange(1),
@@ -42,14 +32,8 @@ from lpe.views.adaptive import report, summary
     show_default=True,
     help="For the whole program.",
 )
-@click.option(
-    "--timeout",
-    type=click.IntRange(1, 1_000_000),
-    default=SECONDS,
-    show_default=True,
-    help="Seconds of CPU time for each query.",
-)
-@load_option
+@options.timeout(SECONDS)
+@options.load
 def command(
     path: Path,
     load: bool,

@@ -7,31 +7,19 @@ from pathlib import Path
 import click
 from rich.console import Console
 
+from lpe.api import options
 from lpe.api.offline import annotate
-from lpe.cli.options import load_option
 from lpe.files import write_atomically
 from lpe.swi.programs import load_program
 from lpe.views.annotations import for_terminal
 
 
 @click.command("annotate")
-@click.argument("path", metavar="PROGRAM", type=click.Path(path_type=Path))
-@click.option(
-    "--pattern", "-p", metavar="PATTERN", help="Which arguments will be known, as in 'match(s, d)'."
-)
-@click.option(
-    "--annotations",
-    type=click.Path(path_type=Path),
-    help="Check and show these saved annotations instead.",
-)
-@click.option(
-    "--output",
-    "-o",
-    "out",
-    type=click.Path(path_type=Path),
-    help="Save the annotations here, for editing.",
-)
-@load_option
+@options.program
+@options.pattern()
+@options.annotations_file("Check and show these saved annotations instead.")
+@options.output("Save the annotations here, for editing.")
+@options.load
 def command(
     path: Path, load: bool, pattern: str | None, annotations: Path | None, out: Path | None
 ) -> None:

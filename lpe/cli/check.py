@@ -7,32 +7,17 @@ from pathlib import Path
 
 import click
 
-from lpe.cli.options import load_option
+from lpe.api import options
 from lpe.files import file_path
 from lpe.swi import DEFAULT_GENERATED, GIVEN, Limits, check
 from lpe.swi.programs import load_program
 
 
 @click.command("check")
-@click.argument("program", type=click.Path(path_type=Path))
-@click.argument("residual", type=click.Path(path_type=Path))
-@click.option(
-    "--goal",
-    "-g",
-    "goals",
-    multiple=True,
-    required=True,
-    metavar="GOAL",
-    help="The goal that RESIDUAL was made for. May be repeated.",
-)
-@click.option(
-    "--query",
-    "-q",
-    "queries",
-    multiple=True,
-    metavar="QUERY",
-    help="A query of your own, to compare and to time. May be repeated.",
-)
+@click.argument("program", type=options.PATH)
+@click.argument("residual", type=options.PATH)
+@options.goals(required=True, help="The goal that RESIDUAL was made for.")
+@options.queries(help="A query of your own, to compare and to time.")
 @click.option(
     "--generated",
     type=click.IntRange(0),
@@ -48,22 +33,16 @@ from lpe.swi.programs import load_program
     show_default=True,
     help="Where each --query is cut off.",
 )
-@click.option(
-    "--timeout",
-    type=click.IntRange(1, 1_000_000),
-    default=int(GIVEN.seconds),
-    show_default=True,
-    help="Seconds of CPU time for each --query.",
-)
+@options.timeout(int(GIVEN.seconds), "each --query")
 @click.option("--time/--no-time", "timed", default=True, help="Measure the speedup in CPU time.")
-@click.option("--pure", is_flag=True, help="Compare only the sets of answers.")
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-@load_option
+@options.pure(help="Compare only the sets of answers.")
+@options.as_json(help="Print the report as JSON.")
+@options.load
 def command(
     program: Path,
     residual: Path,
     load: bool,
-    goals: tuple[str, ...],
+    given: tuple[str, ...],
     queries: tuple[str, ...],
     generated: int,
     seed: int,
@@ -87,7 +66,7 @@ def command(
     report = check(
         load_program(program, load) if load else program,
         residual,
-        goals,
+        given,
         queries,
         generated=generated,
         seed=seed,

@@ -6,36 +6,24 @@ from pathlib import Path
 
 import click
 
+from lpe.api import options
 from lpe.api.offline import DataSpecialization, GeneratingExtension, cogen
-from lpe.cli.options import load_option
 from lpe.swi.programs import load_program
 
-output_option = click.option(
-    "--output", "-o", "out", type=click.Path(path_type=Path), help="Write the Prolog text here."
-)
-query_option = click.option(
-    "--query",
-    "-q",
-    "queries",
-    multiple=True,
-    metavar="QUERY",
-    help="Time this query in SWI-Prolog, and say after how many runs specialising pays. May be "
-    "repeated.",
+output_option = options.output("Write the Prolog text here.")
+query_option = options.queries(
+    help="Time this query in SWI-Prolog, and say after how many runs specialising pays."
 )
 
 
 @click.command("cogen")
-@click.argument("path", metavar="PROGRAM", type=click.Path(path_type=Path))
-@click.option(
-    "--pattern", "-p", metavar="PATTERN", help="Which arguments will be known, as in 'match(s, d)'."
-)
-@click.option(
-    "--annotations", type=click.Path(path_type=Path), help="Follow this file from `lpe annotate`."
-)
+@options.program
+@options.pattern()
+@options.annotations_file("Follow this file from `lpe annotate`.")
 @click.option("--module", metavar="NAME", help="By default the predicate's name, with _gen.")
 @output_option
 @query_option
-@load_option
+@options.load
 def command(
     path: Path,
     load: bool,

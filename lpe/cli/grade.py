@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
+from lpe.api import options
 from lpe.api.grading import Grades, input_files
-from lpe.cli.options import load_option
 from lpe.errors import LpeError
 from lpe.files import AnyPath, refuse_to_overwrite, write_atomically
 from lpe.grading import tables
@@ -20,30 +19,30 @@ from lpe.grading.problems import find_problems
 from lpe.grading.purity import only_pure
 from lpe.grading.rows import Settings
 from lpe.grading.sweep import sweep
-from lpe.strategies.axes import vary_budget
+from lpe.strategies.varying import vary_budget
 
 SHOWN_LOSSES = 3
 WIDEST_MATRIX = 100
 
 
-def _many(*names: str, metavar: str, help: str) -> Callable[[Any], Any]:
-    return click.option(*names, multiple=True, metavar=metavar, help=f"{help} May be repeated.")
-
-
-def _file(name: str, help: str) -> Callable[[Any], Any]:
+def _file(name: str, help: str) -> options.Option:
     return click.option(f"--{name}", type=click.Path(dir_okay=False), help=help)
 
 
 @click.command("grade", context_settings={"show_default": True})
 @click.argument("wanted", metavar="[FILES, FOLDERS or TAGS]...", nargs=-1)
-@_many("--strategy", "-s", "specs", metavar="S", help="A preset, FILE.py:NAME or offline.")
-@_many("--grid", metavar="AXIS=A,B", help="Vary each strategy; - leaves the axis as it is.")
-@_many(
+@options.repeated(
+    "--strategy", "-s", "specs", metavar="S", help="A preset, FILE.py:NAME or offline."
+)
+@options.repeated(
+    "--grid", metavar="AXIS=A,B", help="Vary each strategy; - leaves the axis as it is."
+)
+@options.repeated(
     "--external",
     metavar="NAME=COMMAND",
     help="Another specialiser; COMMAND has {program}, {goal} and {out}.",
 )
-@load_option
+@options.load
 @_file("csv", "Write every row here.")
 @_file("html", "Write a report here.")
 @_file("json", "Write all results here.")
@@ -56,11 +55,9 @@ def _file(name: str, help: str) -> Callable[[Any], Any]:
     help="The figure in the table of problems.",
 )  # fmt: skip
 @click.option("--feedback", "in_full", is_flag=True, help="Print every problem that was lost.")
-@click.option(
-    "--pure", is_flag=True, help="Grade on the pure local control, and the pure problems."
-)
+@options.pure(help="Grade on the pure local control, and the pure problems.")
 @click.option("--list", "listing", is_flag=True, help="List the problems and their tags, and stop.")
-@_many("--budget", metavar="KIND=N", help="Of steps, nodes, comparisons, size or choices.")
+@options.budget(Settings.budget)
 @click.option("--timeout", default=Settings.timeout, help="Seconds of CPU time for each run.")
 @click.option("--memory", default=Settings.memory, help="Megabytes for each run.")
 @click.option("--generated", default=Settings.generated, help="Generated queries in each check.")

@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
+from lpe.api import options
 from lpe.api.specialization import Specialization, source_files, specialize
-from lpe.cli.control import control_options, controlled, given_options, scripts
-from lpe.cli.options import load_option
+from lpe.cli.control import controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite, write_atomically
 from lpe.program.goals import goals_for
@@ -19,37 +19,21 @@ from lpe.views.notes import remarks
 
 
 @click.command("specialize")
-@click.argument("path", metavar="PROGRAM", type=click.Path(path_type=Path))
-@click.option(
-    "--goal",
-    "-g",
-    "given",
-    multiple=True,
-    metavar="GOAL",
-    help="A partly known call, a conjunction, or name/arity. May be repeated.  "
-    "[default: the source's lines `% lpe: specialize GOAL`]",
+@options.program
+@options.goals(
+    help="A partly known call, a conjunction, or name/arity. By default, those of the "
+    "source's lines `% lpe: specialize GOAL`."
 )
 @click.option("--exports", is_flag=True, help="Specialise each export of the module.")
-@load_option
-@click.option(
-    "--output", "-o", "out", type=click.Path(path_type=Path), help="Write the residual here."
-)
-@click.option("--fallback", is_flag=True, help="Have calls outside the goals run the original.")
-@click.option(
-    "--assume", metavar="TESTS", help="Such as 'ground(S), integer(N)': gives a quicker path."
-)
+@options.load
+@options.output("Write the residual here.")
+@options.fallback
+@options.assume
 @click.option("--explain", is_flag=True, help="Say where static data was lost, and why.")
 @click.option("--check", is_flag=True, help="Compare residual and original in SWI-Prolog.")
-@click.option(
-    "--query",
-    "-q",
-    "queries",
-    multiple=True,
-    metavar="QUERY",
-    help="A query of your own, to check and to time. Implies --check. May be repeated.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the residual and its figures as JSON.")
-@control_options
+@options.queries(help="A query of your own, to check and to time. Implies --check.")
+@options.as_json(help="Print the residual and its figures as JSON.")
+@options.control
 @click.option("--stages", is_flag=True, help="Show each stage of the textbook. Implies --pure.")
 @click.option(
     "--slice",
@@ -59,12 +43,8 @@ from lpe.views.notes import remarks
 )
 @click.option("--tune", is_flag=True, help="Try the presets on your queries, and keep the fastest.")
 @click.option("--offline", is_flag=True, help="Follow annotations, instead of a strategy.")
-@click.option("--pattern", metavar="PATTERN", help="With --offline: which arguments are static.")
-@click.option(
-    "--annotations",
-    type=click.Path(path_type=Path),
-    help="With --offline: a file from `lpe annotate`.",
-)
+@options.pattern(help="With --offline: which arguments are static.")
+@options.annotations_file("With --offline: a file from `lpe annotate`.")
 def command(
     path: Path,
     given: tuple[str, ...],
@@ -83,14 +63,14 @@ def command(
     offline: bool,
     pattern: str | None,
     annotations: Path | None,
-    **options: Any,
+    **chosen: Any,
 ) -> None:
     """Specialise a program for a partly known goal.
 
     The residual goes to standard output, or to the file given with -o, and a summary to standard
     error. Exit status: 0 done, 2 bad input; with --check, 1 different and 3 inconclusive.
     """
-    control = given_options(options) | ({"pure": True} if stages or sliced else {})
+    control = given_options(chosen) | ({"pure": True} if stages or sliced else {})
     if sliced:
         _refuse("--slice", {"json": as_json or None, "check": check or queries or None})
     offline = offline or pattern is not None or annotations is not None

@@ -6,24 +6,18 @@ from pathlib import Path
 
 import click
 
+from lpe.api import options
 from lpe.api.offline import split
 from lpe.cli.cogen import deliver, output_option, query_option
-from lpe.cli.options import load_option
 from lpe.swi.programs import load_program
 
 
 @click.command("split")
-@click.argument("path", metavar="PROGRAM", type=click.Path(path_type=Path))
-@click.option(
-    "--pattern",
-    "-p",
-    required=True,
-    metavar="PATTERN",
-    help="Which arguments the loader gets, as in 'render(s, s, d, d)'.",
-)
+@options.program
+@options.pattern(required=True, help="Which arguments the loader gets, as in 'render(s, s, d, d)'.")
 @output_option
 @query_option
-@load_option
+@options.load
 def command(
     path: Path, load: bool, pattern: str, out: Path | None, queries: tuple[str, ...]
 ) -> None:

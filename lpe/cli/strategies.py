@@ -5,8 +5,7 @@ from __future__ import annotations
 import click
 
 from lpe.residual.passes import PASSES
-from lpe.strategies.axes import Part
-from lpe.strategies.presets import AXES, DESCRIPTIONS, MAIN, as_strategy
+from lpe.strategies.registry import AXES, DESCRIPTIONS, MAIN, Part, as_strategy
 
 
 @click.command("strategies")

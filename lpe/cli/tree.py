@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lpe.api import options
 from lpe.api.specialization import source_files
-from lpe.cli.control import control_options, controlled, given_options, scripts
-from lpe.cli.options import load_option
+from lpe.cli.control import controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
 from lpe.program.program import Program
@@ -20,25 +20,19 @@ if TYPE_CHECKING:
 
 
 @click.command("tree")
-@click.argument("path", metavar="PROGRAM", type=click.Path(path_type=Path))
+@options.program
 @click.option("--goal", "-g", required=True, metavar="GOAL", help="A call, or a conjunction.")
-@click.option(
-    "--output",
-    "-o",
-    "out",
-    type=click.Path(path_type=Path),
-    help="A .svg, .png, .pdf, .dot, .tex or .txt file; or .html, for the explorer.",
-)
+@options.picture
 @click.option("--sld", is_flag=True, help="Draw the goal as a plain query: its SLD tree.")
 @click.option("--depth", type=int, metavar="N", help="Implies --sld, to N steps.  [default: 20]")
-@click.option("--node", type=int, metavar="N", help="Draw the local SLD tree of this global node.")
-@control_options
+@options.node
+@options.control
 @click.option(
     "--theme",
     type=click.Choice(["light", "dark"]),
     help="By default light, and in a .html file the reader's.",
 )
-@load_option
+@options.load
 def command(
     path: Path,
     load: bool,
@@ -48,7 +42,7 @@ def command(
     depth: int | None,
     node: int | None,
     theme: str | None,
-    **options: Any,
+    **chosen: Any,
 ) -> None:
     """Draw the trees of a specialisation, or of a plain query.
 
@@ -59,7 +53,7 @@ def command(
     from lpe.views.tree import format_of
 
     sld = sld or depth is not None
-    control = given_options(options)
+    control = given_options(chosen)
     if sld and (node is not None or control):
         other = next(iter(control), "strategy")
         raise LpeError(f"--sld and --depth draw a plain query, which has no --node or --{other}")

@@ -26,8 +26,8 @@ from lpe.program.clauses import size_of
 from lpe.program.goals import read_assumptions
 from lpe.program.loading import parse_program, read_text
 from lpe.program.program import Program
-from lpe.strategies.own import blaming
 from lpe.strategies.strategy import Strategy
+from lpe.strategies.user_defined import blaming
 from lpe.terms import Term
 
 CHECKING = swi.Limits(answers=1000, inferences=20_000_000)

@@ -16,10 +16,10 @@ from typing import Any
 from lpe.errors import LpeError
 from lpe.grading.fairness import on_equal_terms
 from lpe.grading.snapshots import FileCopies, digest, file_digest
-from lpe.strategies.own import names_file
-from lpe.strategies.presets import MAIN, as_strategy, vary
-from lpe.strategies.selection import starting_point
+from lpe.strategies.registry import MAIN, PRESETS, as_strategy, starting_point
 from lpe.strategies.strategy import Strategy
+from lpe.strategies.user_defined import names_file
+from lpe.strategies.varying import vary
 
 OFFLINE = "offline"
 UNCHANGED = "-"
@@ -154,8 +154,6 @@ def find_entrants(
 
 def _name_of(value: object) -> str:
     if isinstance(value, Strategy):
-        from lpe.strategies.presets import PRESETS
-
         preset = next((name for name, known in PRESETS.items() if known == value), None)
         return preset or _name_of(value.whistle)
     if isinstance(value, str):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from lpe.engine.protocols import Alarm
-from lpe.strategies.axes import altered, part
 from lpe.strategies.strategy import Strategy
 from lpe.strategies.unfolding import Watched
+from lpe.strategies.varying import altered, part
 from lpe.strategies.whistles import Against, AnyWhistle, Selected, tariff
 
 

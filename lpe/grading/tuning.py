@@ -17,7 +17,7 @@ from lpe.grading.rows import Row, Settings
 from lpe.grading.tables import as_text, figure
 from lpe.program.goals import read_assumptions, read_goal
 from lpe.program.program import Program
-from lpe.strategies.presets import PRESETS
+from lpe.strategies.registry import PRESETS
 from lpe.strategies.strategy import Strategy
 from lpe.syntax import write_term
 from lpe.terms import Term, is_instance

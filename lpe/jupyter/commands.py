@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import lpe
+from lpe.api import options
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
 from lpe.jupyter.context import CommandContext, Wish
@@ -50,8 +52,8 @@ def run_command(line: str, context: CommandContext, within: str | None = None) -
 
 
 def _words(command: click.Command, text: str) -> list[str]:
-    options = (param for param in command.params if isinstance(param, click.Option))
-    with_value = {flag for option in options if not option.is_flag for flag in option.opts}
+    known = (param for param in command.params if isinstance(param, click.Option))
+    with_value = {flag for option in known if not option.is_flag for flag in option.opts}
     words: list[str] = []
     at = 0
     while (word := _WORD.match(text, at)) and (word[1][0] == "-" or with_value & {*words[-1:]}):
@@ -73,17 +75,16 @@ _STRATEGY: dict[str, Any] = {
 }
 _strategy = click.option("--strategy", "-s", default="default", **_STRATEGY)
 _strategies = click.option("--strategy", "-s", "strategies", multiple=True, **_STRATEGY)
-_pure = click.option("--pure", is_flag=True, help="Classical partial deduction, of a pure program.")
 
 
 @commands.command()
 @_strategy
 @_program
-@_pure
-@click.option("--fallback", is_flag=True, help="Have calls outside the goal run the original.")
-@click.option("--assume", metavar="TESTS", help="Such as 'ground(S), integer(N)'.")
-@click.option("--load", is_flag=True, help="Take the clauses from SWI-Prolog, after its macros.")
-@click.option("--output", "-o", metavar="FILE", help="Save the residual.")
+@options.pure()
+@options.fallback
+@options.assume
+@options.load
+@options.output("Save the residual.")
 @click.argument("goal")
 @click.pass_obj
 def specialize(
@@ -92,19 +93,19 @@ def specialize(
     goal: str,
     strategy: str,
     program: str | None,
-    output: str | None,
-    **options: Any,
+    out: Path | None,
+    **settings: Any,
 ) -> Specialization:
     """Specialise the program for a partly known goal."""
     name, chosen = context.choose(program, goal), context.strategy(strategy)
     context.wishes.pop(name, None)
-    if output:
-        refuse_to_overwrite(output, [strategy.rpartition(":")[0]])
-    wish = Wish(goal, lambda source: lpe.specialize(source, goal, chosen, **options))
+    if out:
+        refuse_to_overwrite(out, [strategy.rpartition(":")[0]])
+    wish = Wish(goal, lambda source: lpe.specialize(source, goal, chosen, **settings))
     result = wish.result_for(context.program(name))
     context.wishes[name] = wish
-    if output:
-        result.save(output)
+    if out:
+        result.save(out)
     context.announce(name, goal)
     return result
 
@@ -162,11 +163,9 @@ def show_slice(context: CommandContext, program: str | None) -> None:
 @commands.command()
 @_program
 @click.option("--depth", default=20, show_default=True, help="Where a query's branches are cut.")
-@click.option("--node", type=int, help="The local tree of this node of the global tree.")
+@options.node
 @click.option("--explore", is_flag=True, help="A widget to pan, zoom and question the tree.")
-@click.option(
-    "--output", "-o", metavar="FILE", help="Save it: .svg, .png, .pdf, .dot, .tex, .html."
-)
+@options.picture
 @click.argument("query", required=False)
 @click.pass_obj
 def tree(
@@ -177,7 +176,7 @@ def tree(
     depth: int,
     node: int | None,
     explore: bool,
-    output: str | None,
+    out: Path | None,
 ) -> object:
     """Draw a query's SLD tree, or else the latest global tree."""
     if query and node is not None:
@@ -187,8 +186,8 @@ def tree(
     else:
         result = context.specialization(program)
         drawn = result.global_tree if node is None else result.local_tree(node)
-    if output:
-        drawn.save(output)
+    if out:
+        drawn.save(out)
     return drawn.explore() if explore else drawn
 
 
@@ -198,7 +197,7 @@ def tree(
 @click.option(
     "--suite", multiple=True, metavar="TAG", help="Grade on these problems: tags, names or files."
 )
-@_pure
+@options.pure()
 @click.option("--explore", is_flag=True, help="A table in which a click opens a run.")
 @click.argument("query", required=False)
 @click.pass_obj
@@ -234,7 +233,7 @@ def grade(
 @commands.command()
 @_strategies
 @_program
-@_pure
+@options.pure()
 @click.argument("goal")
 @click.pass_obj
 def compare(
@@ -250,7 +249,7 @@ def compare(
 @commands.command()
 @_strategy
 @_program
-@_pure
+@options.pure()
 @click.argument("goal", default="", required=False)
 @click.pass_obj
 def workbench(
@@ -263,7 +262,7 @@ def workbench(
 
 @commands.command()
 @_program
-@_pure
+@options.pure()
 @click.argument("goal")
 @click.pass_obj
 def manual(context: CommandContext, /, goal: str, program: str | None, pure: bool) -> object:

@@ -13,7 +13,7 @@ from lpe.jupyter.context import CommandContext
 from lpe.program.builtins import home
 from lpe.program.builtins.table import rows
 from lpe.program.program import Program
-from lpe.strategies.catalogue import PRESETS
+from lpe.strategies.registry import PRESETS
 from lpe.syntax import write_term
 from lpe.terms import Atom, Indicator
 

@@ -12,7 +12,7 @@ from lpe.jupyter.toplevel import ANSWERS
 from lpe.jupyter.workspace import Workspace
 from lpe.program.goals import read_query
 from lpe.program.program import Program
-from lpe.strategies.catalogue import PRESETS
+from lpe.strategies.registry import PRESETS
 
 if TYPE_CHECKING:
     from lpe.api.specialization import Specialization

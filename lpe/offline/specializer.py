@@ -14,7 +14,7 @@ from lpe.offline.patterns import patterns_of, require_fit
 from lpe.offline.types import conforms, filtered, is_known
 from lpe.program.program import Program
 from lpe.program.rules import Site
-from lpe.strategies.presets import DEFAULT
+from lpe.strategies.default import DEFAULT
 from lpe.strategies.strategy import Strategy
 from lpe.terms import Atom, Indicator, Struct, Term, Var, indicator, is_variant, struct
 

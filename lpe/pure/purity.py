@@ -23,7 +23,7 @@ from lpe.pure.logic import Logic, Way
 from lpe.pure.sld import linked
 from lpe.residual.assembly import Unspecializable
 from lpe.residual.comments import shown_key
-from lpe.strategies.selection import PURE
+from lpe.strategies.registry import PURE
 from lpe.strategies.unfolding import Leftmost
 from lpe.terms import CUT, CallableTerm, Indicator, Term, indicator, substitute
 

@@ -15,6 +15,7 @@ from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Alarm, Call, Generalization, Leaf, UnfoldingRule
 from lpe.engine.record import Node, Run
 from lpe.program.control import map_subgoals, skeleton
+from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     Atom,
     Constant,
@@ -315,3 +316,12 @@ def outgrows(atoms: Sequence[Term], parent: Node) -> bool:
         ):
             return True
     return False
+
+
+DEFAULT = Strategy(
+    unfold=StaticControl(),
+    whistle=Patient(),
+    generalize=MsgFromTheTop(),
+    fold=OpenLists(),
+    split=OnDemand(),
+)

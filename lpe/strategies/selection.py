@@ -1,19 +1,15 @@
-"""Computation rules, which select a literal in the pure local control; and its default."""
+"""Computation rules, which select a literal in the pure local control, and the other parts that
+only its default uses."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from lpe.engine.protocols import Alarm, Call, Candidate, Leaf
 from lpe.strategies.default import overspent
-from lpe.strategies.embeddings import CharacteristicTrees, OpenEmbedding
-from lpe.strategies.folders import SameTree
-from lpe.strategies.generalizers import MsgRollback
-from lpe.strategies.presets import DEFAULT, as_strategy
+from lpe.strategies.embeddings import OpenEmbedding
 from lpe.strategies.splitters import Connected
-from lpe.strategies.strategy import Strategy
-from lpe.strategies.unfolding import Leftmost
 from lpe.strategies.whistles import VISIT, Selected, charge
 from lpe.terms import Struct
 
@@ -67,29 +63,3 @@ class ShrinkingOrEmbedding(OpenEmbedding):
 def _sizes(call: Call) -> list[int]:
     (atom,) = call.atoms
     return [arg.size for arg in atom.args] if type(atom) is Struct else []
-
-
-PURE = Strategy(
-    unfold=Leftmost(ShrinkingOrEmbedding(), lookahead=2, branchings=1),
-    whistle=CharacteristicTrees(),
-    generalize=MsgRollback(),
-    fold=SameTree(),
-    split=Thrifty(),
-    select=DeterminateFirst(),
-)
-
-
-def as_pure(spec: object) -> Strategy:
-    """A strategy, or its name, for the pure local control. The default one has a counterpart, and
-    any other gains the computation rule that is nearest to its own unfolding."""
-    strategy = as_strategy(spec)
-    if strategy == DEFAULT:
-        return PURE
-    nearest = DeterminateFirst() if strategy.unfold.rightward else LeftmostCall()
-    return replace(strategy, select=strategy.select or nearest)
-
-
-def starting_point(spec: object, pure: bool, axes: Mapping[str, object]) -> Strategy:
-    """The strategy that the axes are to vary. To name a computation rule is to ask for `pure`."""
-    selects = axes.get("select") not in (None, "faithful")
-    return as_pure(spec) if pure or selects else as_strategy(spec)

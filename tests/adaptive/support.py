@@ -9,7 +9,7 @@ from lpe.adaptive.versions import Maker, Version
 from lpe.api.adaptive import BUDGET
 from lpe.program.opacity import Opaque
 from lpe.program.program import Program
-from lpe.strategies.presets import as_strategy
+from lpe.strategies import as_strategy
 from lpe.swi import QueryOutcome
 from lpe.syntax import read_term
 from lpe.terms import TRUE, Indicator

@@ -6,7 +6,8 @@ import pytest
 
 import lpe
 from lpe.engine.protocols import UnfoldingRule
-from lpe.strategies.presets import DEFAULT, vary
+from lpe.strategies import vary
+from lpe.strategies.default import DEFAULT
 from lpe.terms import Struct, is_variant
 from tests.specializing import called, code, defined, residual
 

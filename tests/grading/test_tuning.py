@@ -6,7 +6,7 @@ from lpe import LpeError, parse_program
 from lpe.grading import tuning
 from lpe.grading.cell import Result
 from lpe.grading.rows import Row
-from lpe.strategies.presets import PRESETS
+from lpe.strategies import PRESETS
 
 PROGRAM = parse_program("""
     scaled(X, Y) :- triangle(60, 0, T), Y is X * T.

@@ -3,7 +3,8 @@
 import pytest
 
 from lpe import Budget
-from lpe.strategies.presets import DEFAULT, vary
+from lpe.strategies import vary
+from lpe.strategies.default import DEFAULT
 from lpe.terms import Var, arguments, subterms
 from tests.residual.observing import no_worse, observed
 from tests.specializing import called, code

@@ -3,7 +3,7 @@
 import pytest
 
 import lpe
-from lpe.strategies import axes, presets
+from lpe.strategies import PRESETS, vary
 from tests.specializing import output, residual
 
 DEBUG = """:- use_module(library(debug)).
@@ -22,7 +22,7 @@ def test_arithmetic_is_compiled(tmp_path):
 
 
 def test_it_can_be_switched_off(tmp_path):
-    strategy = axes.vary(presets.as_strategy("default"), ["optimise"])
+    strategy = vary(PRESETS["default"], ["optimise"])
     file = saved(tmp_path, "p(X, Y) :- Y is X*X+1.", "p(X, Y)", strategy=strategy)
     assert "optimise" not in file.read_text()
 

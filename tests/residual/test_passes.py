@@ -1,6 +1,7 @@
 """Each pass, on a program where switching it off shows."""
 
-from lpe.strategies.presets import DEFAULT, vary
+from lpe.strategies import vary
+from lpe.strategies.default import DEFAULT
 from tests.specializing import called, code, defined, residual
 
 MATCH = """

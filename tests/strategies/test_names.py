@@ -10,11 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 import lpe
+from lpe import strategies
 from lpe.cli import main
-from lpe.cli.control import AXES as OPTIONS
 from lpe.grading.accounts import account
 from lpe.residual.passes import PASSES
-from lpe.strategies import AXES, DESCRIPTIONS, MAIN, PRESETS, as_strategy, catalogue, vary
+from lpe.strategies import AXES, MAIN, PRESETS, as_strategy, vary
 
 REVERSE = "rev([], A, A).\nrev([H|T], A, R) :- rev(T, [H|A], R).\n"
 GOAL = "rev([a,b|T], [], R)"
@@ -62,15 +62,25 @@ def specialize(*options):
     return CliRunner().invoke(main, ["specialize", "rev.pl", "-g", GOAL, *options])
 
 
+def repeated(strategy):
+    names = {}
+    exec("from lpe.strategies import *", names)
+    return eval(repr(strategy), names)
+
+
 EVERY_PART = [(axis, name) for axis, parts in AXES.items() for name in parts]
 
 
 @pytest.mark.parametrize(("axis", "name"), EVERY_PART)
 def test_a_repr_repeats_the_experiment(axis, name):
     strategy = vary(PRESETS["classic"], **{axis: name})
-    assert eval(repr(strategy), dict(vars(catalogue))) == strategy
+    assert repeated(strategy) == strategy
     assert pickle.loads(pickle.dumps(strategy)) == strategy
-    assert AXES[axis][name].description.endswith(".")
+
+
+def test_the_repr_of_a_preset_repeats_it_too():
+    for strategy in strategies.PURE, *PRESETS.values():
+        assert repeated(strategy) == strategy
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -82,26 +92,26 @@ def test_presets_are_faithful_and_only_none_needs_the_budget(name):
 
 def test_vary_changes_only_what_it_names():
     varied = vary(PRESETS["mixtus"], ["raf"], unfold="determinate:2", whistle="mixtus:max_depth=2")
-    assert varied.unfold == catalogue.Determinate(catalogue.Mixtus(), lookahead=2)
-    assert varied.whistle == catalogue.Mixtus(max_depth=2)
+    assert varied.unfold == strategies.Determinate(strategies.Mixtus(), lookahead=2)
+    assert varied.whistle == strategies.Mixtus(max_depth=2)
     assert varied.generalize == PRESETS["mixtus"].generalize
     assert set(PASSES) - set(varied.passes) == {"raf"}
-    assert vary(PRESETS["default"], local="size").unfold.whistle == catalogue.TermSize()
+    assert vary(PRESETS["default"], local="size").unfold.whistle == strategies.TermSize()
 
 
 def test_one_axis_sets_both_whistles_and_another_the_search():
     assert vary(PRESETS["classic"], order="size") == PRESETS["size"]
     varied = vary(PRESETS["classic"], order="size", whistle="always", search="on:50")
-    assert (varied.unfold.whistle, varied.whistle) == (catalogue.TermSize(), catalogue.Always())
+    assert (varied.unfold.whistle, varied.whistle) == (strategies.TermSize(), strategies.Always())
     assert varied.unfold.search == 50
-    assert vary(PRESETS["default"], search="off").unfold == catalogue.StaticControl(search=0)
+    assert vary(PRESETS["default"], search="off").unfold == strategies.StaticControl(search=0)
     assert vary(PRESETS["default"], search=True) == PRESETS["default"]
-    assert vary(PRESETS["minimal"], search="70").unfold == catalogue.OneStep(search=70)
+    assert vary(PRESETS["minimal"], search="70").unfold == strategies.OneStep(search=70)
 
 
-class NoWriting(catalogue.UnfoldingRule):
+class NoWriting(strategies.UnfoldingRule):
     def stop(self, call):
-        return catalogue.Alarm("it writes") if call.atoms[0].name == "say" else None
+        return strategies.Alarm("it writes") if call.atoms[0].name == "say" else None
 
 
 @pytest.mark.parametrize(
@@ -122,7 +132,7 @@ def test_a_local_whistle_joins_a_rule_that_has_none(base, unfold, reasons):
 
 def test_a_proposal_that_is_rejected_is_blamed_on_the_generaliser(folder):
     def wrong(node, alarm):
-        return catalogue.Generalization(alarm.ancestor.term)
+        return strategies.Generalization(alarm.ancestor.term)
 
     result = lpe.specialize("rev.pl", "rev(L, [], R)", vary(PRESETS["classic"], generalize=wrong))
     assert "because the generaliser's proposal does not cover it" in result.explain()
@@ -156,7 +166,16 @@ def test_options_reach_the_engine(folder):
     strategy = vary(PRESETS["classic"], ["inline", "raf"], whistle="depth:3")
     assert done.stdout == lpe.specialize("rev.pl", GOAL, strategy).residual != specialize().stdout
     assert "budget of nodes" in specialize("-s", "none", "--budget", "nodes=5").stderr
-    assert list(OPTIONS) == list(AXES)
+
+
+@pytest.mark.parametrize("axis", AXES)
+def test_each_axis_is_an_option(folder, axis):
+    name = list(AXES[axis])[-1]
+    base = PRESETS["classic"] if axis != "select" else strategies.as_pure("classic")
+    done = specialize("-s", "classic", f"--{axis}", name, "--json")
+    expected = lpe.specialize("rev.pl", GOAL, vary(base, **{axis: name}))
+    printed = json.loads(done.stdout)
+    assert (printed["residual"], printed["steps"]) == (expected.residual, expected.figures["steps"])
 
 
 def test_tuning_and_offline_give_residuals(folder):
@@ -202,12 +221,12 @@ def test_mistakes_get_a_message(folder, options, message):
 def test_the_list_names_everything():
     words = CliRunner().invoke(main, ["strategies"]).stdout.split()
     assert {*PRESETS, *PASSES, *(name for _, name in EVERY_PART)} <= set(words)
-    assert set(MAIN) <= set(PRESETS) == set(DESCRIPTIONS)
+    assert {words[at - 1] for at, word in enumerate(words) if word == "*"} - {"a"} == set(MAIN)
     assert CliRunner().invoke(main, ["strategies", "depth"]).stdout == f"{PRESETS['depth']!r}\n"
 
 
 def test_the_default_strategy_loads_no_other(folder):
     command = [sys.executable, "-X", "importtime", "-m", "lpe", "specialize", "rev.pl", "-g", GOAL]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
-    loaded = {name for name in imported if name.startswith("lpe.strategies.")}
-    assert loaded == {f"lpe.strategies.{name}" for name in ("presets", "default", "strategy")}
+    loaded = {name.split(".")[2] for name in imported if name.startswith("lpe.strategies.")}
+    assert loaded == {"default", "strategy"}

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import lpe
-from lpe.strategies.presets import PRESETS, vary
+from lpe.strategies import PRESETS, vary
 from lpe.views.diagram import TextSpan, Vertex, plain
 from lpe.views.layout import GAP, Layout
 from tests.views.samples import HOSTILE, MATCH, PERMUTATIONS, REVERSE, marked, specialized

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lpe.strategies.presets import PRESETS, vary
+from lpe.strategies import PRESETS, vary
 from lpe.views.comparing import first_parting
 from lpe.views.scene import IN_PAGE, RunScene
 from tests.views.samples import MATCH, REVERSE, specialized

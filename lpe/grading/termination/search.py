@@ -22,8 +22,8 @@ from lpe.grading.termination.programs import Suspect, candidates
 from lpe.grading.termination.verdicts import KINDS, Counterexample, Termination
 from lpe.program.goals import read_goal
 from lpe.program.loading import parse_program
-from lpe.strategies.axes import altered
 from lpe.strategies.strategy import Strategy
+from lpe.strategies.varying import altered
 from lpe.strategies.whistles import AnyWhistle, Selected
 
 LONG = 100

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import ipywidgets
 
 from lpe.residual.passes import PASSES
-from lpe.strategies.presets import AXES, PRESETS, as_strategy, vary
-from lpe.strategies.selection import starting_point
+from lpe.strategies.registry import AXES, PRESETS, as_strategy, starting_point
 from lpe.strategies.strategy import Strategy
+from lpe.strategies.varying import vary
 
 TITLES = {
     "order": "both whistles",

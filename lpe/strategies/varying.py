@@ -1,131 +1,24 @@
-"""The axes of a strategy, and their parts by name."""
+"""A strategy with other parts, which are given as values or by name, as in `depth:3`."""
 
 from __future__ import annotations
 
 import copy
-import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial, reduce
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import Any
 
 from lpe.engine.protocols import Budget, UnfoldingRule
 from lpe.errors import LpeError
 from lpe.residual.passes import PASSES, Rewrite, name_of
 from lpe.strategies import (
     default,
-    embeddings,
-    folders,
-    generalizers,
-    measures,
-    orders,
-    own,
-    selection,
-    splitters,
+    user_defined,
 )
 from lpe.strategies import unfolding as rules
+from lpe.strategies.registry import AXES
 from lpe.strategies.strategy import Strategy
-from lpe.strategies.whistles import SCOPES, Against, Both, Criterion
-
-
-class Part(NamedTuple):
-    make: Callable[..., Any]
-    description: str
-
-    @property
-    def parameters(self) -> dict[str, int]:
-        """Those that a name can set, as in `depth:3`, with their defaults."""
-        found = inspect.signature(self.make).parameters
-        return {name: p.default for name, p in found.items() if isinstance(p.default, int)}
-
-
-def _part(make: Callable[..., Any], description: str = "", **fixed: Any) -> Part:
-    summary = " ".join((make.__doc__ or "").split("\n\n")[0].split())
-    return Part(partial(make, **fixed), description or summary)
-
-
-def _searching(steps: int = default.StaticControl.search) -> int:
-    """A call that needs no run-time data is solved outright, by search, in at most `steps`."""
-    return steps
-
-
-_ORDERS = {
-    "never": _part(measures.Never),
-    "always": _part(measures.Always),
-    "variant": _part(orders.IsVariant),
-    "instance": _part(orders.IsInstance),
-    "depth": _part(measures.DepthBound),
-    "predicate": _part(measures.SamePredicate),
-    "size": _part(measures.TermSize),
-    "well-founded": _part(measures.WellFounded),
-    "not-more-general": _part(orders.NotMoreGeneral),
-    "embedding": _part(embeddings.Embedding),
-    "strict-embedding": _part(
-        embeddings.Embedding,
-        "Embedding in which no part embeds in one of which it is a strict instance.",
-        strict=True,
-    ),
-    "magnitude-embedding": _part(embeddings.MagnitudeEmbedding),
-    "open-embedding": _part(embeddings.OpenEmbedding),
-    "typed-embedding": _part(embeddings.TypedEmbedding),
-    "mixtus": _part(measures.Mixtus),
-    "tag-bags": _part(orders.TagBags),
-}
-
-AXES: dict[str, dict[str, Part]] = {
-    "unfold": {
-        "static": _part(default.StaticControl),
-        "one-step": _part(rules.OneStep),
-        "determinate": _part(rules.Determinate),
-        "branch-first": _part(rules.BranchFirst),
-        "branch-last": _part(rules.BranchLast),
-        "leftmost": _part(rules.Leftmost),
-        "rightward": _part(
-            rules.Determinate,
-            "Determinate steps, also to the right of logical goals in a conjunction.",
-            rightward=True,
-        ),
-    },
-    "search": {
-        "on": _part(_searching),
-        "off": Part(lambda: 0, "A call with several matching clauses is never solved outright."),
-    },
-    "order": _ORDERS,
-    "local": _ORDERS,
-    "whistle": {
-        "patient": _part(default.Patient),
-        **_ORDERS,
-        "trees": _part(embeddings.CharacteristicTrees),
-    },
-    "against": {scope: Part(partial(lambda s: s, scope), text) for scope, text in SCOPES.items()},
-    "generalize": {
-        "msg-top": _part(default.MsgFromTheTop),
-        "msg": _part(generalizers.Msg),
-        "rollback": _part(generalizers.MsgRollback),
-        "depth": _part(generalizers.DepthCut),
-        "one-version": _part(generalizers.OneVersion),
-        "tree-keeping": _part(generalizers.TreeKeepingMsg),
-    },
-    "fold": {
-        "open-lists": _part(default.OpenLists),
-        "variant": _part(default.Variant),
-        "general": _part(folders.MoreGeneral),
-        "same-tree": _part(folders.SameTree),
-    },
-    "split": {
-        "on-demand": _part(default.OnDemand),
-        "atoms": _part(splitters.Atoms),
-        "connected": _part(splitters.Connected),
-        "thrifty": _part(selection.Thrifty),
-    },
-    "select": {
-        "faithful": Part(lambda: None, "No computation rule: Prolog's order and effects are kept."),
-        "leftmost": _part(selection.LeftmostCall),
-        "determinate": _part(selection.DeterminateFirst),
-    },
-}
-"""`local` is the whistle of the unfolding rule, `whistle` the global one, and `order` sets both.
-`against` says which earlier goals they are shown."""
+from lpe.strategies.whistles import Against, Both, Criterion
 
 WHISTLES = ("order", "local", "whistle")
 
@@ -139,14 +32,14 @@ def part(axis: str, spec: Any) -> Any:
     if axis == "search":
         text = {"True": "on", "False": "off"}.get(str(spec), str(spec))
         return _named(axis, f"on:{text}" if _is_count(text) else text)
-    if isinstance(spec, str) and (axis == "against" or not own.names_file(spec)):
+    if isinstance(spec, str) and (axis == "against" or not user_defined.names_file(spec)):
         found = [_named(axis, name) for name in (spec.split("+") if whistles else [spec])]
         if len(found) > 1 and not all(isinstance(each, Criterion) for each in found):
             raise LpeError(f"{spec}: the patient whistle cannot be combined with another")
         return reduce(Both, found)
-    given = own.load(spec) if isinstance(spec, str) else spec
+    given = user_defined.load(spec) if isinstance(spec, str) else spec
     if whistles:
-        return given if isinstance(given, default.Patient) else own.as_whistle(given)
+        return given if isinstance(given, default.Patient) else user_defined.as_whistle(given)
     if not (isinstance(given, UnfoldingRule) if axis == "unfold" else callable(given)):
         raise LpeError(f"{spec} is not a part for the axis {axis}")
     return given
@@ -179,7 +72,7 @@ def vary(strategy: Strategy, without: Iterable[str] = (), **axes: Any) -> Strate
         parts = {"local": order, "whistle": order} | parts
     local, scope, search = (parts.pop(axis, None) for axis in ("local", "against", "search"))
     rule = parts.get("unfold", strategy.unfold)
-    named = isinstance(axes.get("unfold"), str) and not own.names_file(axes["unfold"])
+    named = isinstance(axes.get("unfold"), str) and not user_defined.names_file(axes["unfold"])
     if named and isinstance(rule, rules.Watched) and isinstance(strategy.unfold, rules.Watched):
         rule = replace(rule, whistle=strategy.unfold.whistle)
     if local is not None:
