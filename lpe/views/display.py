@@ -25,7 +25,7 @@ def register_formatters() -> None:
         return
     formatters = shell.display_formatter.formatters
     for module, name, html, text in (
-        ("lpe.program.clauses", "Program", program_html, lambda program: program.text),
+        ("lpe.program.program", "Program", program_html, lambda program: program.text),
         ("lpe.swi.report", "Report", report_html, str),
     ):
         formatters["text/html"].for_type_by_name(module, name, html)
