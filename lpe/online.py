@@ -84,9 +84,11 @@ class Outcome:
 
     def text_in(self, folder: Path) -> str:
         """The residual for a file in that folder, which finds the program's other files."""
-        directives = [item for item in self.items if isinstance(item, Directive)]
-        home = self.program.folder
-        if self.text and all(relocated(d, folder) == relocated(d, home) for d in directives):
+        program, terms = self.program, (i for i in self.items if isinstance(i, Clause | Directive))
+        if self.text and all(
+            relocated(term, folder, program) == relocated(term, program.folder, program)
+            for term in terms
+        ):
             return self.text
         items = self.items if self.kept else unexpanded(self.items, self.program)
         return write_program(items, self.program, folder)

@@ -23,6 +23,7 @@ class Opaque(Flag):
     NAMED = auto()
     CONDITIONAL = auto()
     EXPANDED = auto()
+    IMPORTS = auto()
     AFTER_UNKNOWN = auto()
     OPTIMISED = auto()
     LAMBDA = auto()
@@ -48,11 +49,10 @@ class Opaque(Flag):
 CLEAR = Opaque(0)
 OPEN = Opaque.DYNAMIC | Opaque.THREAD_LOCAL | Opaque.MULTIFILE
 """Other code may add clauses."""
-UNSEEN = Opaque.EXPANDED | Opaque.AFTER_UNKNOWN | Opaque.NO_CLAUSES | Opaque.UNREADABLE
+_REWRITTEN = Opaque.EXPANDED | Opaque.IMPORTS | Opaque.AFTER_UNKNOWN
+UNSEEN = _REWRITTEN | Opaque.NO_CLAUSES | Opaque.UNREADABLE
 """The clauses that run may not be those that lpe has."""
-NEEDS_LOADING = (
-    Opaque.EXPANDED | Opaque.AFTER_UNKNOWN | Opaque.CONDITIONAL | Opaque.OPTIMISED | Opaque.LAMBDA
-)
+NEEDS_LOADING = _REWRITTEN | Opaque.CONDITIONAL | Opaque.OPTIMISED | Opaque.LAMBDA
 
 _LOAD = "--load has SWI-Prolog load the program, and specialises what that gives"
 _ADAPT = "if its clauses seldom change, lpe adapt can specialise it"
@@ -67,7 +67,7 @@ _WORDS: dict[Opaque, tuple[str, str | None]] = {
     Opaque.FOREIGN: ("written in C", None),
     Opaque.HOOK: ("a hook that SWI-Prolog calls", None),
     Opaque.CHANGED: ("changed while the program runs", _ADAPT),
-    Opaque.SHARED: ("given clauses by another module", None),
+    Opaque.SHARED: ("given clauses by more than one file or module", None),
     Opaque.REDEFINED: ("a redefined system predicate", "give it another name"),
     Opaque.AMBIGUOUS: (
         "written with the name of a type test that the program redefines",
@@ -76,6 +76,7 @@ _WORDS: dict[Opaque, tuple[str, str | None]] = {
     Opaque.NAMED: ("named in a directive", _LOAD),
     Opaque.CONDITIONAL: ("conditionally compiled", _LOAD),
     Opaque.EXPANDED: ("subject to term or goal expansion", _LOAD),
+    Opaque.IMPORTS: ("in a module whose imports a directive changes", _LOAD),
     Opaque.AFTER_UNKNOWN: ("loaded after code that may rewrite its clauses", _LOAD),
     Opaque.OPTIMISED: ("compiled under the flag optimise, which may drop some of its goals", _LOAD),
     Opaque.LAMBDA: (

@@ -153,7 +153,7 @@ def test_files_that_are_not_modules(same):
             "parts/deep.pl": "deep(a ~> b).",
         }
     )
-    assert len(program.predicates["replaced", 1]) == 1
+    assert names(program.opaque) == ["both/1", "replaced/1"]
 
 
 STACKS = """

@@ -20,6 +20,7 @@ from lpe.program.loading.directives import declarations, loads, syntax_after
 from lpe.program.loading.files import find_source
 from lpe.program.loading.hooks import takes
 from lpe.program.loading.loader import END_OF_FILE, end_of
+from lpe.program.loading.relocation import located
 from lpe.program.modules import Module, Modules
 from lpe.program.opacity import Opaque
 from lpe.syntax import Position, PrologSyntaxError, Reader, Syntax, translate_rule
@@ -52,8 +53,11 @@ def consult(
             main.items.append(Directive(Struct(":-", (Var(),)), implicit=True))
         if term is not None and Directive(term).goal is not None:
             main.items.append(_directive(modules, term, position, file))
-        elif term is None or is_unseen:
+        elif term is None:
             continue
+        elif is_unseen:
+            item = Directive(term, position=position, runs=False, file=file)
+            main.items += [item] if located(item, modules) is not item else []
         elif (key := _defined_by(term, main.name)) is not None:
             written.setdefault(key, []).append(position)
             if key not in defined:  # It is a test, say, or under a false condition.

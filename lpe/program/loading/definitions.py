@@ -39,9 +39,8 @@ class Definitions:
         self.state = state
         self.hooks = Hooks(state.modules)
         self.files: dict[tuple[Module, Indicator], File] = {}
-        self.replaced: set[Clause] = set()
-        self.rewritten: set[Module] = set()
-        """The modules in which term expansion may have defined anything."""
+        self.rewritten: dict[Module, Opaque] = {}
+        """The modules in which a call may reach any predicate, and why."""
         self.redefinable: set[Indicator] = set()
 
     def may_be_expanded(self, term: Term) -> bool:
@@ -51,7 +50,7 @@ class Definitions:
         for key in products or ():
             module.mark(key, Opaque.EXPANDED)
         if products is None:
-            self.rewritten.add(module)
+            self.rewritten[module] = Opaque.EXPANDED
         return products != []
 
     def clause(self, term: Term, position: Position) -> None:
@@ -116,11 +115,9 @@ class Definitions:
         state, module, key = self.state, self.state.file.module, indicator(clause.head)
         clauses = module.predicates.setdefault(key, [])
         if self.files.get((module, key), state.file) is not state.file:
-            # A later file's definition replaces an earlier one.
+            # Which of their clauses last depends on the declarations, and on reloading.
             continues = module.opaque.get(key, CLEAR) & OPEN or key in USER_HOOKS | EXPANSIONS
-            if not continues and not state.undecided:
-                self.replaced.update(clauses)
-                clauses.clear()
+            why |= CLEAR if continues else Opaque.SHARED
         self.files[module, key] = state.file
         added = state.add(clause)
         assert isinstance(added, Clause)

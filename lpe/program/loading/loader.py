@@ -26,6 +26,7 @@ from lpe.program.loading.directives import (
     syntax_after,
     unqualified,
 )
+from lpe.program.loading.opacity import unlisted_exports
 from lpe.program.loading.state import File, State
 from lpe.program.modules import Import, Module, Modules, mode_term
 from lpe.program.opacity import Opaque
@@ -245,7 +246,7 @@ class Loader:
         elif _changes_imports(goal):
             named = goal.args[0] if len(goal.args) > 1 else None
             module = self.modules.read.get(named.name) if type(named) is Atom else None
-            self.definitions.rewritten.add(module or self.state.file.module)
+            self.definitions.rewritten[module or self.state.file.module] = Opaque.IMPORTS
         elif indicator(goal) == ("redefine_system_predicate", 1):
             head = goal.args[0]
             if isinstance(head, CallableTerm):
@@ -286,6 +287,8 @@ class Loader:
         names: dict[Indicator, Indicator] = {}
         if file.has_header:
             names = self.imported(load, file.module.name, file.module.exports)
+            for key in unlisted_exports(file.module):
+                module.mark(key, Opaque.IMPORTS)
         elif load.how in ("use_module", "reexport", "autoload"):
             raise ClauseError(f"{path} is not a module: load it with ensure_loaded/1")
         elif file.module is not module:

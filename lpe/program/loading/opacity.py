@@ -10,6 +10,7 @@ from lpe.program.control import subgoals
 from lpe.program.libraries import some_library_exports
 from lpe.program.loading.bodies import split_rule
 from lpe.program.loading.directives import parse_indicator, unqualified
+from lpe.program.loading.running import names_reached, runs_in_place
 from lpe.program.modules import Module, Modules
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax.reserved import NIL_FUNCTOR
@@ -74,6 +75,8 @@ def find_opaque(modules: Modules) -> None:
     defined = (key for module in modules.read.values() for key in module.predicates)
     ambiguous = {name for name, _ in _COMPILED_INLINE.intersection(defined)}
     for module in modules.read.values():
+        if not modules.loaded:
+            _note_created(module, modules)
         for item in module.items:
             if isinstance(item, Clause):
                 parts = _compounds(item.head, item.guard or TRUE, item.body)
@@ -98,6 +101,42 @@ def find_opaque(modules: Modules) -> None:
                 module.mark(key, Opaque.REDEFINED)
             elif not clauses and key not in module.opaque:
                 module.mark(key, Opaque.NO_CLAUSES)
+
+
+def _note_created(module: Module, modules: Modules) -> None:
+    """A predicate that a directive creates is dynamic, whatever clauses follow. The goal need not
+    spell it out:
+
+        :- maplist(retractall, [stock(_, _)]).
+        stock(apple, 3).
+    """
+    to_come = {indicator(item.head) for item in module.items if isinstance(item, Clause)}
+
+    def loaded(name: str) -> Iterator[Clause]:
+        return (clause for clause in modules.named(name) if indicator(clause.head) not in to_come)
+
+    for item in module.items:
+        if isinstance(item, Clause):
+            to_come.discard(indicator(item.head))
+        elif to_come and runs_in_place(item):
+            names = names_reached(item.term, loaded)
+            for key in to_come if not _DEFINE_A_PREDICATE.isdisjoint(names) else ():
+                if key[0] in names and key not in module.opaque:
+                    module.mark(key, Opaque.CHANGED)
+
+
+def unlisted_exports(module: Module) -> list[Indicator]:
+    """The predicates that a directive of the module may export, and that would then hide a
+    library's. A call of any other is left as it is anyway."""
+
+    def named(name: str) -> Iterator[Clause]:
+        return (c for key, own in module.predicates.items() if key[0] == name for c in own)
+
+    hiding = [key for key in module.predicates if home(key) or some_library_exports(key)]
+    directives = (item for item in module.items if isinstance(item, Directive) and item.runs)
+    if not hiding or all("export" not in names_reached(item.term, named) for item in directives):
+        return []
+    return [key for key in hiding if key not in map(parse_indicator, module.exports)]
 
 
 def _compounds(*terms: Term) -> list[Struct]:

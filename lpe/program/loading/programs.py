@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from lpe.errors import LpeError
@@ -14,21 +12,15 @@ from lpe.program.libraries import may_load_yall
 from lpe.program.loading import files
 from lpe.program.loading.collector import collector_paused
 from lpe.program.loading.consulting import consult
-from lpe.program.loading.directives import directive, indicator_term, loads, parse_indicator
+from lpe.program.loading.directives import directive, indicator_term, parse_indicator
 from lpe.program.loading.loader import Loader
 from lpe.program.loading.opacity import find_opaque
+from lpe.program.loading.relocation import located
+from lpe.program.loading.running import names_in
 from lpe.program.modules import Import, Modules, Prolog
-from lpe.program.opacity import Opaque
 from lpe.program.program import Program, SourceTerm
 from lpe.syntax import Position
-from lpe.terms import CallableTerm, Indicator, Struct, Term, subterms
-
-_ASK_WHERE = {
-    "prolog_load_context", "source_location", "absolute_file_name", "exists_source",
-    "read_file_to_terms", "read_file_to_string", "read_file_to_codes", "load_files", "consult",
-    "ensure_loaded", "use_module", "attach_packs", "pack_attach", "use_foreign_library",
-}  # fmt: skip
-"""While a file is loaded, these take a relative path to start at that file."""
+from lpe.terms import Indicator
 
 
 def load_program(path: AnyPath, prolog: Prolog | None = None, load: bool = False) -> Program:
@@ -67,7 +59,7 @@ def _program(text: str, name: str, path: Path | None, prolog: Prolog | None, loa
     if main is not user:
         user.imports |= {key: Import(main.name, key) for key in exports}
     find_opaque(modules)
-    items = [_located(item, modules) for item in main.items]
+    items = [located(item, modules) for item in main.items]
     items += [
         Directive(directive("public", indicator_term(key)), implicit=True, runs=False)
         for key in _named_by_others(modules, name, read)
@@ -90,12 +82,10 @@ def _program(text: str, name: str, path: Path | None, prolog: Prolog | None, loa
 def _finish(loader: Loader) -> None:
     definitions, modules = loader.definitions, loader.modules
     modules.hooks = definitions.hooks.within(modules.main.name)
-    for module in modules.read.values():
-        module.items = [item for item in module.items if item not in definitions.replaced]
-    for module in definitions.rewritten:
+    for module, why in definitions.rewritten.items():
         module.is_rewritten = True
         for key in [*module.predicates, *filter(None, map(parse_indicator, module.exports))]:
-            module.mark(key, Opaque.EXPANDED)
+            module.mark(key, why)
 
 
 def _spans(terms: list[Position], items: list[Clause | Directive]) -> tuple[SourceTerm, ...]:
@@ -104,10 +94,6 @@ def _spans(terms: list[Position], items: list[Clause | Directive]) -> tuple[Sour
         if not item.implicit and item.position in found:
             found[item.position].append(item)
     return tuple(SourceTerm(place, tuple(found[place])) for place in terms)
-
-
-def _names(term: Term) -> Iterator[str]:
-    return (part.name for part in subterms(term) if isinstance(part, CallableTerm))
 
 
 def _named_by_others(modules: Modules, name: str, read: list[Path]) -> list[Indicator]:
@@ -124,35 +110,12 @@ def _named_by_others(modules: Modules, name: str, read: list[Path]) -> list[Indi
         return [k for k in main.predicates if k[0] in (words if k[0].isidentifier() else text)]
     for item in main.items:
         if isinstance(item, Clause) and item.implicit and item.position:
-            found.update(_names(item.term) if item.position.file != name else ())
+            found.update(names_in(item.term) if item.position.file != name else ())
     found -= {key[0] for key, own in main.predicates.items() if all(c.implicit for c in own)}
     for module in modules.read.values():
         if module is not main:
-            names = {each for item in module.items for each in _names(item.term)}
+            names = {each for item in module.items for each in names_in(item.term)}
             known = {key[0] for key in (*module.predicates, *module.imports)}
             inherited = names - known if main.name == "user" else set()
             found |= names if main.name in names else inherited
     return [key for key in main.predicates if key[0] in found]
-
-
-def _located(item: Clause | Directive, modules: Modules) -> Clause | Directive:
-    """Marks a directive whose code, as far as names tell, asks which file is being loaded."""
-    if isinstance(item, Clause) or item.implicit or not item.runs or item.goal is None:
-        return item
-    if loads(item.goal) or _waits(item.goal):
-        return item
-    names = dict.fromkeys(_names(item.goal))
-    pending = list(names)
-    for name in pending:
-        for clause in modules.named(name):
-            pending += [each for each in dict.fromkeys(_names(clause.term)) if each not in names]
-            names |= dict.fromkeys(pending[len(names) :])
-    return item if _ASK_WHERE.isdisjoint(names) else replace(item, located=True)
-
-
-def _waits(goal: Term) -> bool:
-    """Whether it has a goal run once the file is loaded."""
-    return any(
-        type(part) is Struct and part.name == "initialization" and "now" not in _names(part)
-        for part in subterms(goal)
-    )

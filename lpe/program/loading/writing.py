@@ -105,7 +105,7 @@ class _Output:
 
     def __init__(self, source: Program | None, folder: Path | None) -> None:
         self.out: list[str] = []
-        self.folder = folder
+        self.source, self.folder = source, folder
         self.wanted = self.actual = Syntax()
         self.before_if: list[Syntax] = []
         self.group: Indicator | str | None = None
@@ -133,7 +133,7 @@ class _Output:
             self.add(item)
 
     def stays(self, item: Clause | Directive) -> bool:
-        return isinstance(item, Clause) or relocated(item, self.folder) == [item.term]
+        return relocated(item, self.folder, self.source) == [item.term]
 
     def end_of(self, span: SourceTerm) -> int:
         """A remark on the rest of its line belongs to a term."""
@@ -185,7 +185,7 @@ class _Output:
         if self.group not in ("comment", None, group) and not beside:
             self.end_paragraph()
         self.group = "source" if item.position in self.spans else group
-        for term in relocated(item, self.folder) if isinstance(item, Directive) else [item.term]:
+        for term in relocated(item, self.folder, self.source):
             self.use(self.readable(term))
             # What was in the source may be looked at by clause/2, so it keeps all its variables.
             self.put(write_clause(term, self.actual, exact=item.position is not None))
