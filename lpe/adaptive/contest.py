@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import median
 from typing import NamedTuple
 
@@ -10,11 +11,14 @@ from lpe.adaptive.guards import counter, most_specific_first
 from lpe.adaptive.monitor import Monitor
 from lpe.adaptive.patterns import Sample
 from lpe.adaptive.versions import Version
+from lpe.swi.racing import race, speedup
 from lpe.terms import Indicator, is_instance
 
 GAIN = 1.15
 """How much faster a version must measure than what would run without it."""
 ROUNDS = 5
+BATCH = 0.002
+"""Seconds for which a rival runs in one round."""
 SECONDS = 10.0
 """CPU time for one measurement."""
 
@@ -52,14 +56,14 @@ class Contest:
         start = self.monitor.seconds()
         wider = [v for v in self.present + self.kept if is_instance(version.pattern, v.pattern)]
         rivals = [[version], *([rival] for rival in most_specific_first(wider)[:1])]
-        rows = self._race(samples, rivals)
+        times = self._race(samples, rivals)
         version.seconds += self.monitor.seconds() - start
-        if not rows or median(min([row[0], *row[2:]]) / row[1] for row in rows) < GAIN:
+        if not times or speedup(times[1], times[0], *times[2:]) < GAIN:
             return False
         if version.branches and not version.replays and self._leaves_choices(version, samples):
             return False
-        version.speedup = median(row[0] / row[1] for row in rows)
-        version.saving = median(row[0] for row in rows) * (1 - 1 / version.speedup)
+        version.speedup = speedup(times[1], times[0])
+        version.saving = median(times[0]) * (1 - 1 / version.speedup)
         kept = self._useful([*self.kept, version])
         if len(kept) <= room:
             self.kept = kept
@@ -71,8 +75,8 @@ class Contest:
         """Nothing, unless they also gain together, with the guard's cost for the other calls."""
         if not self.kept:
             return []
-        rows = self._race(self.samples, [self.present + self.kept])
-        gains = rows and median(row[0] / row[1] for row in rows) >= (1 + GAIN) / 2
+        times = self._race(self.samples, [self.present + self.kept])
+        gains = times and speedup(times[1], times[0]) >= (1 + GAIN) / 2
         return self._useful(self.kept) if gains else []
 
     def _useful(self, versions: list[Version]) -> list[Version]:
@@ -97,9 +101,19 @@ class Contest:
         return counter(profile.predicate), slots, self.monitor.addresses(profile.changing)
 
     def _race(self, samples: Sequence[Sample], caches: list[list[Version]]) -> list[list[float]]:
-        """Each round has the original's time for a call, and then each cache's."""
+        """The original's time for a call in each round, and then each cache's. Nothing if the
+        samples take too long."""
         monitor, profile = self.monitor, self.profile
         guards = ["", *[monitor.define_guard(profile.predicate, cache) for cache in caches]]
         monitor.switch_on([version for cache in caches for version in cache])
-        trials = self._trials(samples)
-        return list(monitor.ask("race", *trials, profile.extent, guards, ROUNDS, seconds=SECONDS))
+        calls = monitor.ask("line_up", *self._trials(samples), profile.extent, seconds=SECONDS)
+        if not calls:
+            return []
+
+        def lap(guard: str, repeats: int) -> float:
+            return float(monitor.ask("lap", profile.extent, guard, repeats, seconds=SECONDS))
+
+        laps = [partial(lap, guard) for guard in guards]
+        for each in laps:  # The first calls build indexes.
+            each(1)
+        return [[time / calls for time in times] for times in race(laps, ROUNDS, BATCH)]

@@ -1,18 +1,18 @@
 % Runs sampled calls again, to weigh predicates and to time versions. The exports are requests to
 % a copy of the worker, which is then thrown away.
 
-:- module(lpe_racing, [stand_aside/1, remove_guards/1, profile/5, race/7, undecided/5]).
+:- module(lpe_racing, [stand_aside/1, remove_guards/1, profile/5, line_up/5, lap/4, undecided/5]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
-:- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [include/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../swi/loading', [own_module/1, program_module/1, flush/0]).
 :- use_module(watching, [counts/2, sample/5]).
 
 longest_call(3 000 000).                % Inferences.
 enough_work(200 000).                   % Inferences.
-batch(0.002).                           % Seconds.
 
 % The copy shares the positions of open files with the real process.
 stand_aside([]) :-
@@ -66,19 +66,20 @@ affordable([Trial|Trials], Extent, Spent, Total, [Trial|Ran]) :-
     Spent < Enough,
     !,
     longest_call(Limit),
-    call_with_inference_limit(cost(inferences, Extent, [Trial], Spent, More), Limit, Result),
+    call_with_inference_limit(inferences(Extent, Trial, Spent, More), Limit, Result),
     Result \== inference_limit_exceeded,
     More - Spent < Limit * 0.9,         % The limit's exception may have been caught.
     affordable(Trials, Extent, More, Total, Ran).
 affordable(_, _, Total, Total, []).
 
-% The trials share the facts of the first. Putting those back does not count.
-cost(Statistic, Extent, Trials, Spent, Total) :-
-    Trials = [trial(Module, _, Memory)|_],
+inferences(Extent, trial(Module, Call, Memory), Spent, Total) :-
+    cost(inferences, Memory, exhaust(Extent, Module:Call), Spent, Total).
+
+% Putting the facts back does not count.
+cost(Statistic, Memory, Goal, Spent, Total) :-
     snapshot(( restore(Memory),
                statistics(Statistic, Before),
-               forall(member(trial(_, Goal, _), Trials),
-                      \+ catch(run(Extent, Module:Goal), _, fail)),
+               call(Goal),
                statistics(Statistic, After)
              )),
     Total is Spent + After - Before.
@@ -87,20 +88,47 @@ restore(Memory) :-
     forall(member((Module:Head)-Facts, Memory),
            ( retractall(Module:Head), forall(member(Fact, Facts), assertz(Module:Fact)) )).
 
+exhaust(Extent, Goal) :-
+    \+ catch(run(Extent, Goal), _, fail).
+
 run(all, Goal) :- call(Goal), fail.
 run(first, Goal) :- call(Goal), !, fail.
 
-%!  race(+Counter, +Slots, +Changing, +Extent, +Guards, +Rounds, -Times)
-%   For each round, the CPU time of one call through each guard. The guard '' is the original.
-race(Counter, Slots, Changing, Extent, Guards, Rounds, Times) :-
+%!  line_up(+Counter, +Slots, +Changing, +Extent, -Count): chooses the trials for lap/4.
+line_up(Counter, Slots, Changing, Extent, Count) :-
     trials(Counter, Slots, Changing, Trials),
-    affordable(Trials, Extent, 0, _, Ran),
-    !,
-    maplist(entrant(Ran, Extent), Guards, Entrants),
-    findall(Row, ( between(1, Rounds, _), maplist(lap(Extent), Entrants, Row) ), Times),
+    ( affordable(Trials, Extent, 0, _, Ran) -> true ; Ran = [] ),
+    nb_setval('$lpe_trials', Ran),
+    length(Ran, Count),
     flush.
-race(_, _, _, _, _, _, []) :-
+
+%!  lap(+Extent, +Guard, +Repeats, -Seconds)
+%   The CPU time of the trials through the guard, or with '' of the original. A call may take less
+%   time than a catch/3 or a call/1 around it, so they are run by a compiled loop.
+lap(Extent, Guard, Repeats, Seconds) :-
+    nb_getval('$lpe_trials', Trials),
+    Trials = [trial(Module, Sample, _)|_],
+    functor(Sample, Name, Arity),
+    functor(Call, Name, Arity),
+    through(Guard, trial(Module, Call, _), trial(_, Goal, _)),
+    (   catch(timed(Trials, Repeats, Extent, Call, Module:Goal, Seconds), _, fail)
+    ->  true
+    ;   timed(Trials, Repeats, Extent, Call, catch(Module:Goal, _, true), Seconds)
+    ),
     flush.
+
+timed(Trials, Repeats, Extent, Call, Goal, Seconds) :-
+    (   memberchk(trial(_, _, [_|_]), Trials)
+    ->  aggregate_all(sum(Each),
+                      (   between(1, Repeats, _),
+                          member(trial(_, Call, Memory), Trials),
+                          cost(cputime, Memory, exhaust(Extent, Goal), 0, Each)
+                      ),
+                      Seconds)
+    ;   ( Extent == all -> Run = ( Goal, fail ) ; Run = ( Goal -> fail ) ),
+        Loop = ( between(1, Repeats, _), member(trial(_, Call, _), Trials), Run ),
+        cost(cputime, [], \+ Loop, 0, Seconds)
+    ).
 
 %!  undecided(+Counter, +Slots, +Changing, +Guard, -Count)
 %   How many of the first samples leave a choice point through the guard, and none without it.
@@ -122,36 +150,9 @@ leaves_choice(trial(Module, Goal, Memory)) :-
                      var(Finished)
                    )).
 
-% Warms up, and repeats the trials until they fill a batch.
-entrant(Trials, Extent, Guard, Batch) :-
-    maplist(through(Guard), Trials, Guarded),
-    lap(Extent, Guarded, _),
-    filled(Guarded, Extent, Batch).
-
 through('', Trial, Trial) :-
     !.
 through(Guard, trial(Module, Call, Memory), trial(Module, Guarded, Memory)) :-
     Call =.. [_|Arguments],
     append(Arguments, [Call], Extended),
     Guarded =.. [Guard|Extended].
-
-filled(Trials, Extent, Batch) :-
-    lap(Extent, Trials, Each),
-    length(Trials, Count),
-    batch(Seconds),
-    (   ( Each * Count >= Seconds ; Count > 2000 )
-    ->  Batch = Trials
-    ;   append(Trials, Trials, Twice),
-        filled(Twice, Extent, Batch)
-    ).
-
-lap(Extent, Trials, Each) :-
-    (   memberchk(trial(_, _, [_|_]), Trials)
-    ->  maplist(alone, Trials, Groups)
-    ;   Groups = [Trials]
-    ),
-    foldl(cost(cputime, Extent), Groups, 0, Seconds),
-    length(Trials, Count),
-    Each is max(Seconds, 1.0e-9) / Count.
-
-alone(Trial, [Trial]).

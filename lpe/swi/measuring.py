@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
+from lpe.swi.racing import race, speedup
 from lpe.swi.running import GIVEN, Effects, Limits, Loaded, loaded
 from lpe.swi.sources import Entries, Query, Source, as_program, as_query, as_term
 from lpe.swi.worker import Ended
@@ -17,8 +17,6 @@ from lpe.terms import Term
 ROUNDS = 9
 BATCH = 0.015
 """Seconds for which a program runs in one round."""
-SLOW = 0.5
-"""Programs that take longer than this for one pass over the queries get three rounds."""
 
 
 @dataclass(frozen=True)
@@ -58,14 +56,7 @@ class _Runner:
         seconds = self._call("time_queries", self.queries, repeats, self.program.tabled)
         if self.program.stateful:
             self.program.restore()
-        return max(float(seconds), 1e-9) / repeats
-
-    def calibrate(self) -> tuple[int, float]:
-        """How many repeats fill a batch, and the time of one."""
-        repeats = 1
-        while (once := self.time(repeats)) * repeats < BATCH / 4:
-            repeats *= 4
-        return math.ceil(BATCH / once), once
+        return float(seconds)
 
     def _call(self, name: str, *arguments: object) -> Any:
         seconds = self.limits.seconds * (1 + len(self.queries))
@@ -117,22 +108,18 @@ def measure(
 def _race(runners: list[_Runner], rounds: int) -> list[list[float]]:
     if not rounds:
         return [[] for _ in runners]
+
+    def stateful() -> bool:
+        """A repeat then starts from the state that the last one left."""
+        return any(runner.program.stateful for runner in runners)
+
     try:
-        repeats, once = zip(*(runner.calibrate() for runner in runners), strict=True)
-        if any(runner.program.stateful for runner in runners):
-            # A repeat starts from the state that the last one left, so all get the same number.
-            repeats = (min(repeats),) * len(runners)
-        rows = [
-            [runner.time(count) for runner, count in zip(runners, repeats, strict=True)]
-            for _ in range(min(rounds, 3) if max(once) > SLOW else rounds)
-        ]
+        return race([runner.time for runner in runners], rounds, BATCH, stateful)
     except Ended:
         return [[] for _ in runners]
-    return [list(column) for column in zip(*rows, strict=True)]
 
 
 def _measurement(inferences: int, times: list[float], reference: list[float]) -> Measurement:
     if not times:
         return Measurement(inferences)
-    ratios = (old / new for old, new in zip(reference, times, strict=True))
-    return Measurement(inferences, median(times), median(ratios))
+    return Measurement(inferences, median(times), speedup(times, reference))
