@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lpe.engine.driver import Driver
+from lpe.engine.budget import Budget
+from lpe.engine.context import Context
+from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.goals import Goal
-from lpe.engine.protocols import Budget
 from lpe.engine.record import Run
 from lpe.errors import LpeError
 from lpe.program.calls import within
@@ -118,7 +119,7 @@ def specialize(
         # A hazard does no harm before it first runs, so a residual made without regard to it still
         # shows it. The work is then done again, with care.
         while True:
-            driver = Driver(database, strategy, budget, size, hazards)
+            driver = FaithfulDriver(Context(database, strategy, budget, size, hazards))
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             try:
                 assembly = _generate(outcome, driver, assumptions, keep)
@@ -165,7 +166,7 @@ def _careful(program: Program, goals: Sequence[Term], opened: bool) -> Database:
 
 
 def _generate(
-    outcome: Outcome, driver: Driver, assumptions: Sequence[Term], keep: list[Indicator]
+    outcome: Outcome, driver: FaithfulDriver, assumptions: Sequence[Term], keep: list[Indicator]
 ) -> Assembly:
     """Runs the driver and the passes."""
     program, database, context = outcome.program, outcome.database, driver.context
@@ -185,7 +186,7 @@ def _generate(
     wanted = [at for at in _distinct(heads) if indicator(heads[at]) not in unchanged]
     if not wanted or any(key not in program.replaceable for key in unchanged):
         if run.exhausted:
-            raise Unspecializable(f"the budget of {run.exhausted} ran out")
+            raise Unspecializable(run.meter.reason)
         raise Unspecializable(database.excuse(unchanged[0]))
 
     residual = Residual(database, context.wakeups)

@@ -12,7 +12,7 @@ from benchmarks.differential.generator import IMPORT, Generator
 from benchmarks.differential.senseless import senseless
 from lpe.api.offline import cogen, split
 from lpe.api.specialization import specialize
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.offline import specializer
 from lpe.offline.patterns import patterns_of, shown
 from lpe.online import Outcome

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from random import Random
 
-from lpe.engine.protocols import Alarm, Call, Generalization, Leaf, UnfoldingRule
-from lpe.engine.record import Node
+from lpe.engine.protocols import Generalization, Leaf, UnfoldingRule
+from lpe.engine.record import Alarm, Call, Node
+from lpe.strategies.default.on_demand import consumer
 from lpe.strategies.strategy import Strategy
 from lpe.terms import Atom, Struct, Term, Var, msg
 
@@ -52,7 +53,8 @@ class _Chance(UnfoldingRule):
 
     def split(self, leaf: Leaf) -> int:
         if self.random.random() < 0.2:
-            return leaf.consumer(self.random.randint(1, 2)) or 1
+            found = consumer(leaf, self.random.randint(1, 2))
+            return found.end if found else 1
         return self.random.randint(-1, 5) if self.random.random() < self.joins else 1
 
     def _any(self, node: Node) -> Node | None:

@@ -14,7 +14,7 @@ from lpe.adaptive.guards import counter
 from lpe.adaptive.monitor import Dynamic, Monitor
 from lpe.adaptive.patterns import Generalizer, Pattern
 from lpe.adaptive.versions import Maker, Version
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.program.database import Database
 from lpe.program.opacity import Opaque
 from lpe.strategies.strategy import Strategy

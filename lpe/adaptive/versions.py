@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from lpe import online
 from lpe.adaptive.freezing import Consulted, Snapshot, freeze
 from lpe.adaptive.resumption import late_calls
-from lpe.engine.driver import Driver
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
+from lpe.engine.context import Context
 from lpe.program.analysis.effects import Effects
 from lpe.program.calls import builtin_modes, map_calls, within
 from lpe.program.clauses import Clause, Directive
@@ -188,8 +188,8 @@ class Maker:
                 return updated
 
             # Between two answers the caller may update. Only calls that begin later see it.
-            driver = Driver(database, self.strategy, self.budget, self.size, self.hazards)
-            late = late_calls(driver.context, version.pattern, frozen)
+            context = Context(database, self.strategy, self.budget, self.size, self.hazards)
+            late = late_calls(context, version.pattern, frozen)
             matching = any(c.guard for key in list(consulted.asked) for c in consulted[key][:1])
             if late and (live or matching or self._reflective or not effects.repeatable):
                 return late

@@ -11,7 +11,7 @@ from lpe.adaptive import batch
 from lpe.adaptive.guards import adapted_text
 from lpe.adaptive.live import Live
 from lpe.adaptive.selection import Settings
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.program import Program

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lpe.api.specialization import Specialization
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, write_atomically
 from lpe.grading import cell, saved, tables

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import ipywidgets
 
 from lpe.api.specialization import Specialization, as_program, specialize
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.program.goals import read_goal

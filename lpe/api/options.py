@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.residual.passes import PASSES
 
 Option = Callable[[Any], Any]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lpe import online
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.engine.record import Node, Run
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically

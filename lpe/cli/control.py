@@ -9,7 +9,7 @@ from typing import Any
 
 from lpe.api.options import AXES
 from lpe.api.specialization import Specialization, specialize
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.program.program import Program
 from lpe.terms import Term
 

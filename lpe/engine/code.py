@@ -11,6 +11,8 @@ from lpe.terms import FAIL, Atom, CallableTerm, Struct, Term, Var, arguments, co
 
 VERSION = "\0version "
 """Starts the name of a call to a specialised version, until the versions are given names."""
+SHARING_FROM, SMALLEST_SHARED = 200, 6
+"""The symbols from which a goal's shared subterms get names, and those that one must exceed."""
 
 
 class If(NamedTuple):
@@ -72,8 +74,11 @@ def goals_in(code: Code) -> Iterator[CallableTerm]:
 
 
 def spelled_out(goal: CallableTerm) -> Code:
-    """The goal, after equations that name its shared subterms if it is far larger as a tree."""
-    if goal.size < 200:
+    """The goal, after equations that name its shared subterms if it is far larger as a tree.
+
+    p(f(g(a, b), g(a, b)))          Shared = g(a, b), p(f(Shared, Shared))
+    """
+    if goal.size < SHARING_FROM:
         return [goal]
     compounds = [term for term in subterms(goal) if type(term) is Struct]
     if goal.size < 3 * sum(len(term.args) for term in compounds):
@@ -83,7 +88,9 @@ def spelled_out(goal: CallableTerm) -> Code:
     code: Code = []
     for term in sorted(compounds, key=lambda term: term.size):
         shell = Struct(term.name, tuple([written.get(id(arg), arg) for arg in term.args]))
-        written[id(term)] = Var("Shared") if parents[id(term)] > 1 and shell.size > 6 else shell
+        written[id(term)] = (
+            Var("Shared") if parents[id(term)] > 1 and shell.size > SMALLEST_SHARED else shell
+        )
         if written[id(term)] is not shell:
             code.append(equation(written[id(term)], shell))
     return [*code, shell]

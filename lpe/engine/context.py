@@ -1,12 +1,12 @@
-"""What all the trees of one run share, and how a single goal is looked up in it."""
+"""What all the trees of one run share, and what a single goal means in it."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 
+from lpe.engine.budget import Budget, Meter
 from lpe.engine.costs import work_of
-from lpe.engine.protocols import Budget, Control
-from lpe.engine.record import Run
+from lpe.engine.protocols import Control
 from lpe.engine.store import Store, Unsolved
 from lpe.program.analysis.effects import Purity
 from lpe.program.control import (
@@ -39,6 +39,8 @@ from lpe.terms import (
     variant_key,
 )
 
+LARGEST_BODY = 100_000
+"""The symbols in a meta-called body, which is walked as a tree however much it shares."""
 _BUILDERS = {"=..", "functor", "compound_name_arguments", "compound_name_arity"}
 _LOOKUPS = {("memberchk", 2), ("get_assoc", 3)}
 
@@ -49,38 +51,28 @@ class Context:
         database: Database,
         strategy: Control,
         budget: Budget,
-        run: Run,
+        input_size: int,
         hazards: Hazards,
     ) -> None:
         self.database = database
         self.purity = Purity(database)
         self.strategy = strategy
         self.budget = budget
-        self.run = run
+        self.meter = Meter(budget, input_size)
+        self.counts = self.meter.counts
         self.wakeups = hazards.wakeups
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
 
+    @property
+    def probing(self) -> bool:
+        return self.trace is not None
+
     def note(self, choice: Hashable) -> None:
         if self.trace is not None:
             self.trace.append(choice)
-
-    def exhausted(self) -> bool:
-        run, budget = self.run, self.budget
-        if run.exhausted is None:
-            if run.counts.steps > budget.steps:
-                run.exhausted = "steps"
-            elif run.counts.nodes > budget.nodes:
-                run.exhausted = "nodes"
-            elif run.counts.comparisons > budget.comparisons:
-                run.exhausted = "comparisons"
-        return run.exhausted is not None
-
-    def measure(self, term: Term) -> None:
-        if term.size > self.budget.size + 4 * self.run.input_size:
-            self.run.exhausted = self.run.exhausted or "size"
 
     def meaning(self, goal: CallableTerm, store: Store) -> Term | Procedure | None:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""
@@ -110,7 +102,7 @@ class Context:
             return None
         procedure = database.unfoldable(goal, store) if result is None else None
         selects = (builtin and builtin.selects) or key in _LOOKUPS
-        if self.trace is not None and selects and (result or procedure):
+        if self.probing and selects and (result or procedure):
             self.note(variant_key(goal.args[0]))
         if result is None:
             return procedure
@@ -129,7 +121,11 @@ class Context:
         if body is None or not (is_control(body) or arguments(body, "|", 2)):
             return body if body is None or module is None else self.database.link(body, module)
         resolved = store.resolve(body)
-        if resolved.size > 100_000 or is_too_nested(resolved) or not _is_settled(resolved, store):
+        if (
+            resolved.size > LARGEST_BODY
+            or is_too_nested(resolved)
+            or not _is_settled(resolved, store)
+        ):
             return None
         return as_body(self.database.link(resolved, module))
 

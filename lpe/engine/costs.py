@@ -1,7 +1,10 @@
-"""What a built-in costs to evaluate. One step may sort a long list, and budgets must see that."""
+"""The tariff, in steps. One built-in may sort a long list, and budgets must see that."""
 
 from __future__ import annotations
 
+from lpe.engine.budget import INPUT_COPIES
+from lpe.engine.code import Code
+from lpe.engine.goals import Goal
 from lpe.program.builtins import Builtin, comparison, control, numeric
 from lpe.program.library import plain_name
 from lpe.terms import Atom, CallableTerm, Int, String, Struct, Term, arguments, list_items
@@ -14,10 +17,29 @@ _SEARCHING = {
 """All of the data is looked over before these are unfolded, though they may need little of it."""
 _MOST = 20_000
 """Sharing inflates sizes."""
+SMALL = 16
+"""A term of so many symbols, or a goal with so many variables, costs nothing extra."""
+STEPS_A_VARIABLE = 4
+MOST_FOR_GROWTH, MOST_FOR_CODE = 2_000, 200
+"""The most that one goal is charged for its size, in global control and in the residual."""
+
+
+def goal_steps(goal: Goal, input_size: int) -> int:
+    """Each variable costs time in global control and in every pass. So does each symbol beyond
+    the input's, which only a goal that runs away has, as `rev(T, [A, B, C, ...], R)` does."""
+    grown = goal.term.size - input_size * min(len(goal.atoms), INPUT_COPIES)
+    crowded = len(goal.variables) - SMALL
+    return 1 + STEPS_A_VARIABLE * max(0, crowded) + min(max(0, grown), MOST_FOR_GROWTH)
+
+
+def code_steps(code: Code) -> int:
+    """Every pass walks each goal of the residual."""
+    return sum(min(each.size // SMALL, MOST_FOR_CODE) for each in code if type(each) is Struct)
 
 
 def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) -> int:
-    """In the store's unit, which is a walk over one compound term."""
+    """What a built-in costs to evaluate, in the store's unit: a walk over one compound term. The
+    divisors are how many times quicker each family gets over a symbol."""
     name, args = plain_name(goal.name), goal.args
     key = name, len(args)
     if name in _SEARCHING:
@@ -27,7 +49,7 @@ def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) ->
     if key in comparison.EVALUATORS:
         return min(args[-2].size, args[-1].size, _MOST) // 2
     if key in numeric.EVALUATORS:
-        return min(goal.size, _MOST) if goal.size > 16 else 0
+        return min(goal.size, _MOST) if goal.size > SMALL else 0
     if name in ("arg", "functor", "ground", "copy_term", "compound_name_arity"):
         return 0
     if builtin.selects and type(args[0]) is Int:
@@ -36,10 +58,10 @@ def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) ->
         return min(args[1].size, _MOST) // 8
     made = arguments(result, "=", 2) if result else None
     cells = sum(map(_length, args)) + (_length(made[1]) if made and not builtin.selects else 0)
-    return 0 if cells < 16 else cells * cells.bit_length() if name in _SORTING else cells
+    return 0 if cells < SMALL else cells * cells.bit_length() if name in _SORTING else cells
 
 
 def _length(term: Term) -> int:
     if isinstance(term, Atom | String):
-        return len(term.name if isinstance(term, Atom) else term.value) // 16
+        return len(term.name if isinstance(term, Atom) else term.value) // SMALL
     return len(list_items(term)[0]) or len(term.args) if type(term) is Struct else 0

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lpe.engine.identity import kept_apart
+from lpe.engine.sealing import Sealed
 from lpe.program.control import skeleton
 from lpe.program.rules import Site
 from lpe.terms import (
@@ -25,7 +26,7 @@ from lpe.terms import (
 )
 
 
-class Moded:
+class Moded(Sealed):
     """A term, and which of its variables are fresh: unbound, and shared with nothing outside."""
 
     def __init__(self, term: Struct, fresh: Iterable[Var] = ()) -> None:
@@ -145,13 +146,6 @@ class Goal(Moded):
 def is_open_list(term: Term) -> bool:
     """A list with an unknown tail, and nothing static in its first cells but their shape."""
     return type(list_items(term)[1]) is Var and not any(part.ground for part in subterms(term))
-
-
-def without_open_lists(pattern: Moded) -> Moded:
-    """A loop that returned its first cell in pieces would only have to put it together again."""
-    args = [Var() if type(a) is Struct and is_open_list(a) else a for a in pattern.term.args]
-    general = Moded(Struct("exit", tuple(args)))
-    return Moded(general.term, pattern.still_fresh(general.covers(pattern) or {}))
 
 
 class Success:

@@ -2,106 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Protocol
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
 
-from lpe.engine.record import Node, Resolvent, Run
-from lpe.engine.store import Store, StoreView
-from lpe.program.control import is_control, skeleton
-from lpe.program.rules import Rule, Site
-from lpe.terms import Struct, Term, Var
-
-
-class Call:
-    """A selected literal in a local tree: a call of a predicate, or a branching control construct.
-
-    It has the same `term`, `atoms`, `sites`, `ancestors` and `branch` as a global `Node`, so one
-    whistle serves at both levels. `term` is worked out when it is first read, which is cheap for
-    rules that seldom look; a rule that compares with ancestors should read it at every call.
-    """
-
-    def __init__(
-        self, resolvent: Resolvent, store: Store, node: Node, before: Call | None, choices: int
-    ) -> None:
-        assert resolvent is not None
-        literal, self.rest = resolvent
-        self.literal = literal
-        self.node = node
-        """The root of the local tree."""
-        self.before = before
-        """The call that was unfolded last on this branch."""
-        self.choices = choices
-        """The number of branches that unfolding would give."""
-        self.rules: Sequence[Rule] = ()
-        self.leftmost = True
-        self.cut_follows = False
-        """A later literal cuts the clause, so nothing from there on can leave this tree."""
-        self.depth: int = before.depth + 1 if before else 0
-        self.branchings: int = before.branchings + (before.choices > 1) if before else 0
-        """The number of branching steps above."""
-        self.skeleton: Hashable = skeleton(literal.term)
-        self.parent = literal.parent
-        """The nearest covering ancestor: the call from whose body this literal comes."""
-        self.previous = self.parent.covering.get(self.skeleton) if self.parent else None
-        """The nearest covering ancestor with the same predicate."""
-        self.repeats: int = self.previous.repeats + 1 if self.previous else 0
-        self.first: Call = self.previous.first if self.previous else self
-        """The oldest such ancestor, or else this call."""
-        self.steps_before = node.run.counts.steps
-        self.emitted_before = node.run.counts.emitted
-        self.store = StoreView(store)
-
-    @property
-    def ends_parent(self) -> bool:
-        """Whether it is a control construct, and the last goal of the clause that it is in."""
-        last = self.parent is not None and self.parent.rest is self.rest
-        return last and is_control(self.literal.term)
-
-    @cached_property
-    def covering(self) -> dict[Hashable, Call]:
-        return (self.parent.covering if self.parent else {}) | {self.skeleton: self}
-
-    @cached_property
-    def term(self) -> Struct:
-        return Struct("goal", (self.store.resolve(self.literal.term),))
-
-    @property
-    def atoms(self) -> tuple[Term, ...]:
-        return self.term.args
-
-    @property
-    def sites(self) -> tuple[Site | None, ...]:
-        return (self.literal.site,)
-
-    @property
-    def run(self) -> Run:
-        return self.node.run
-
-    @property
-    def ancestors(self) -> Iterator[Call]:
-        """The covering ancestors with the same predicate, nearest first."""
-        call = self.previous
-        while call is not None:
-            yield call
-            call = call.previous
-
-    @property
-    def branch(self) -> Iterator[Call]:
-        """Every call unfolded on this branch, nearest first."""
-        call = self.before
-        while call is not None:
-            yield call
-            call = call.before
-
-
-class Alarm(NamedTuple):
-    """A reason to stop. With `rollback`, local control stops at `ancestor` instead."""
-
-    reason: str
-    ancestor: Call | Node | None = None
-    rollback: bool = False
+from lpe.engine.record import Alarm, Call, Node, Parameter
+from lpe.terms import Term, Var
 
 
 class UnfoldingRule:
@@ -179,13 +84,21 @@ class Leaf(Protocol):
 
     def is_fresh(self, var: Var) -> bool: ...
 
-    def consumer(self, count: int) -> int | None:
-        """Specialises the first `count` literals. If their answers differ in a way that decides
-        how a later literal unfolds, gives the count that takes in that literal."""
 
-    def pays(self, count: int, longer: int) -> bool:
-        """False if the first `count` literals are a loop that builds a structure, and taking
-        `longer` does not fuse it with the rest: that would only copy its first turns."""
+@runtime_checkable
+class FaithfulLeaf(Leaf, Protocol):
+    """A leaf of the faithful local control, where a splitter can also try a split out."""
+
+    def version(self, count: int) -> Node | None:
+        """Specialises the first `count` literals as one goal."""
+
+    def passed_on(self, count: int) -> list[Parameter]:
+        """The residual calls' arguments that the literals after those would get."""
+
+    def choices_after(
+        self, count: int, values: Mapping[Parameter, Term], most: int | None = None
+    ) -> list[list[Hashable]]:
+        """The choices made in unfolding each of the next `most` literals, given these values."""
 
 
 class Splitter(Protocol):
@@ -217,18 +130,3 @@ class Control(Protocol):
     @property
     def success_patterns(self) -> bool:
         """Whether to work out what the answers of a version have in common."""
-
-
-@dataclass(frozen=True)
-class Budget:
-    """Bounds on work. When one runs out, the open goals are left to the original program.
-
-    `size` is how many symbols a goal may have beyond those of the program and the user's goal.
-    A call with more than `choices` matching clauses is left to the original, which indexes them.
-    """
-
-    steps: int = 400_000
-    nodes: int = 10_000
-    comparisons: int = 4_000_000
-    size: int = 2_000
-    choices: int = 500

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
+from lpe.engine.budget import Meter
 from lpe.engine.code import VERSION, Code
 from lpe.engine.goals import Goal, Success
-from lpe.program.program import Program
+from lpe.engine.sealing import Sealed
+from lpe.engine.store import Store, StoreView
+from lpe.program.analysis.effects import Purity
+from lpe.program.control import is_control, skeleton
 from lpe.program.rules import Rule, Site
 from lpe.terms import Struct, Substitution, Term, Var, resolve
-
-if TYPE_CHECKING:
-    from lpe.engine.protocols import Alarm, Call
 
 
 class BodyLiteral(NamedTuple):
@@ -32,6 +33,98 @@ def literals_of(resolvent: Resolvent, until: Resolvent = None) -> Iterator[BodyL
     while resolvent is not until and resolvent is not None:
         literal, resolvent = resolvent
         yield literal
+
+
+class Call:
+    """A selected literal in a local tree: a call of a predicate, or a branching control construct.
+
+    It has the same `term`, `atoms`, `sites`, `ancestors` and `branch` as a global `Node`, so one
+    whistle serves at both levels. `term` is the literal as it was when it was selected.
+    """
+
+    def __init__(
+        self, resolvent: Resolvent, store: Store, node: Node, before: Call | None, choices: int
+    ) -> None:
+        assert resolvent is not None
+        literal, self.rest = resolvent
+        self.literal = literal
+        self.node = node
+        """The root of the local tree."""
+        self.before = before
+        """The call that was unfolded last on this branch."""
+        self.choices = choices
+        """The number of branches that unfolding would give."""
+        self.leftmost = True
+        self.depth: int = before.depth + 1 if before else 0
+        self.branchings: int = before.branchings + (before.choices > 1) if before else 0
+        """The number of branching steps above."""
+        self.skeleton: Hashable = skeleton(literal.term)
+        self.parent = literal.parent
+        """The nearest covering ancestor: the call from whose body this literal comes."""
+        self.previous = self.parent.covering.get(self.skeleton) if self.parent else None
+        """The nearest covering ancestor with the same predicate."""
+        self.repeats: int = self.previous.repeats + 1 if self.previous else 0
+        self.first: Call = self.previous.first if self.previous else self
+        """The oldest such ancestor, or else this call."""
+        self.store = StoreView(store)
+        self._moment = store.moment()
+        self._counts = node.run.counts.steps, node.run.counts.emitted
+
+    @property
+    def work_since(self) -> tuple[int, int]:
+        """The steps taken since it was selected, and the residual goals emitted."""
+        counts = self.node.run.counts
+        return counts.steps - self._counts[0], counts.emitted - self._counts[1]
+
+    @property
+    def ends_parent(self) -> bool:
+        """Whether it is a control construct, and the last goal of the clause that it is in."""
+        last = self.parent is not None and self.parent.rest is self.rest
+        return last and is_control(self.literal.term)
+
+    @cached_property
+    def covering(self) -> dict[Hashable, Call]:
+        return (self.parent.covering if self.parent else {}) | {self.skeleton: self}
+
+    @cached_property
+    def term(self) -> Struct:
+        return Struct("goal", (self._moment.resolve(self.literal.term),))
+
+    @property
+    def atoms(self) -> tuple[Term, ...]:
+        return self.term.args
+
+    @property
+    def sites(self) -> tuple[Site | None, ...]:
+        return (self.literal.site,)
+
+    @property
+    def run(self) -> Run:
+        return self.node.run
+
+    @property
+    def ancestors(self) -> Iterator[Call]:
+        """The covering ancestors with the same predicate, nearest first."""
+        call = self.previous
+        while call is not None:
+            yield call
+            call = call.previous
+
+    @property
+    def branch(self) -> Iterator[Call]:
+        """Every call unfolded on this branch, nearest first."""
+        call = self.before
+        while call is not None:
+            yield call
+            call = call.before
+
+
+class Alarm(NamedTuple):
+    """A reason to stop. With `rollback`, local control stops at `ancestor` instead."""
+
+    reason: str
+    ancestor: Call | Node | None = None
+    rollback: bool = False
 
 
 Action = Literal["unfold", "evaluate", "keep", "stop", "success", "failure", "done"]
@@ -110,7 +203,24 @@ BRANCH = "\0branch"
 """In a real characteristic tree, the functor of a step: its choice, and then the steps below."""
 
 
-class Node:
+class Parameter(NamedTuple):
+    """An argument of a residual call: the version's own variable for it. The call is `recursive`
+    if the version was still being built."""
+
+    node: Node
+    var: Var
+    recursive: bool
+
+
+class Answer(NamedTuple):
+    """What one exit of a version gives to its inputs and results. Some variables in those `values`
+    have their `origins` in a residual call."""
+
+    values: dict[Var, Term]
+    origins: dict[Var, Parameter]
+
+
+class Node(Sealed):
     """A node of the global tree: a goal, which becomes a specialised *version* of its predicates.
 
     `previous` is the nearest comparable ancestor. A node is `abandoned` when a rollback, or a
@@ -127,21 +237,16 @@ class Node:
         self.repeats: int = previous.repeats + 1 if previous else 0
         self.status: Literal["open", "done", "abandoned"] = "open"
         self.generalized = False
-        self.recursive = False
-        self.fused = False
-        """A conjunction at or below it has become one loop."""
+        self.children: list[Node] = []
+        self.loops: set[Node] = set()
+        """Nodes at or above it that it calls again, itself or through others."""
         self.tree: Step | None = None
         self.code: Code = []
         self.sources: dict[int, tuple[Struct, Struct]] = {}
         """Of the large terms in its tree, as in `lpe.engine.identity`."""
         self.success: Success | None = None
         """None if no call of the goal succeeds."""
-        self.cases: dict[Var, tuple[Term, ...]] = {}
-        """For results and inputs, values on which the answers differ."""
-        self.values: dict[Var, tuple[Term, ...]] = {}
-        """The same, but also where following them would not pay."""
-        self.awaits: Node | None = None
-        """The highest open node whose success pattern this version takes for granted."""
+        self.answers: Sequence[Answer] = ()
 
     @property
     def name(self) -> str:
@@ -203,30 +308,30 @@ class Decision(NamedTuple):
     source: Decision | None = None
 
 
-@dataclass
-class Counts:
-    """The work done, which is the same on every machine. Budgets bound it."""
-
-    steps: int = 0
-    nodes: int = 0
-    comparisons: int = 0
-    generalizations: int = 0
-    emitted: int = 0
-
-
-@dataclass
 class Run:
     """`nodes` and `decisions` are in order of time. `roots` has the decision on each of the user's
-    goals. `exhausted` names the budget that ran out, if one did."""
+    goals. `probe` is the local control's way to find a characteristic tree."""
 
-    characteristic_tree: Callable[[Goal], tuple[Hashable, ...]]
-    input_size: int
-    program: Program
-    counts: Counts = field(default_factory=Counts)
-    nodes: list[Node] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    roots: list[Decision] = field(default_factory=list)
-    comparable: dict[Hashable, list[Node]] = field(default_factory=dict)
-    exhausted: str | None = None
-    burnt: dict[Hashable, int] = field(default_factory=dict)
-    """For an unfolding rule that works on fuel: how often each predicate has used it up."""
+    def __init__(
+        self, purity: Purity, meter: Meter, probe: Callable[[Goal], tuple[Hashable, ...]]
+    ) -> None:
+        self.program, self.is_logical = purity.database.program, purity.is_logical
+        self.meter, self.counts, self.input_size = meter, meter.counts, meter.input_size
+        self.nodes: list[Node] = []
+        self.decisions: list[Decision] = []
+        self.roots: list[Decision] = []
+        self.comparable: dict[Hashable, list[Node]] = {}
+        self.notes: dict[Hashable, Any] = {}
+        """A strategy serves many runs. Here it can keep what it has found out in this one."""
+        self._probe = probe
+        self._trees: dict[Hashable, tuple[Hashable, ...]] = {}
+
+    @property
+    def exhausted(self) -> str | None:
+        """The budget that ran out, if one did."""
+        return self.meter.exhausted
+
+    def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
+        if goal.key not in self._trees:
+            self._trees[goal.key] = self._probe(goal)
+        return self._trees[goal.key]

@@ -18,18 +18,16 @@ from lpe.program.knowledge import ANY, UNBOUND, kind_of
 from lpe.terms import Struct, Substitution, Term, Var, symbol, unifiable, variables
 
 
-class Facts(NamedTuple):
+class Known(NamedTuple):
     """About a run-time variable: its possible kinds, the outermost symbols that it cannot have,
-    and values that the residual call which binds it is known to give in some of its answers."""
+    and the residual call that it was last an argument of, as a `Parameter` of the record."""
 
     kind: int = ANY
     excluded: frozenset[Hashable] = frozenset()
-    cases: tuple[Term, ...] = ()
+    origin: object = None
 
 
-NOTHING = Facts()
-RECURSION = Var()
-"""As a case: whatever a version that is still being built will turn out to give."""
+NOTHING = Known()
 Mark = tuple[int, int]
 WALK = 16
 """Walking over this many compound terms takes about as long as a step."""
@@ -42,12 +40,18 @@ class Unsolved(Exception):
 class Store:
     def __init__(self, wakeups: bool = False) -> None:
         self.bindings: Substitution = {}
-        self.facts: dict[Var, Facts] = {}
+        self.facts: dict[Var, Known] = {}
         self.wakeups = wakeups
         self.identities = Identities(self.bindings)
-        self._trail: list[tuple[Var, Facts | None]] = []
+        self._trail: list[tuple[Var, Known | None]] = []
         self._bound: list[Var] = []
         self._walked = 0
+        self._latest = Moment(self, None)
+
+    def moment(self) -> Moment:
+        if self._latest.count < len(self.bindings):
+            self._latest = Moment(self, self._latest)
+        return self._latest
 
     def mark(self) -> Mark:
         return len(self.bindings), len(self._trail)
@@ -56,6 +60,8 @@ class Store:
         bindings, trail = self.bindings, self._trail
         for _ in range(len(bindings) - mark[0]):
             bindings.popitem()
+        while self._latest.count > mark[0]:
+            self._latest = self._latest.leave()
         while len(trail) > mark[1]:
             var, old = trail.pop()
             if old is None:
@@ -105,7 +111,7 @@ class Store:
             return kind_of(term)
         return self.facts[term].kind if term in self.facts else UNBOUND
 
-    def learn(self, var: Var, facts: Facts) -> None:
+    def learn(self, var: Var, facts: Known) -> None:
         self._trail.append((var, self.facts.get(var)))
         self.facts[var] = facts
 
@@ -202,13 +208,42 @@ class Store:
         """Of two variables a fresh one is bound, or else one of which nothing is known."""
         return var not in self.facts or (other in self.facts and self.facts[var] is NOTHING)
 
-    def _admits(self, facts: Facts, value: Term) -> bool:
+    def _admits(self, facts: Known, value: Term) -> bool:
         if type(value) is not Var:
             return bool(facts.kind & kind_of(value)) and symbol(value) not in facts.excluded
         other = self.facts[value]
         kind = facts.kind & other.kind
-        self.learn(value, Facts(kind, facts.excluded | other.excluded, other.cases))
+        self.learn(value, Known(kind, facts.excluded | other.excluded, other.origin))
         return bool(kind)
+
+
+class Moment:
+    """A store's bindings as they once were. Resolving every call as it is selected would cost its
+    size at each step, and most calls are never looked at. So this keeps only the way back."""
+
+    __slots__ = ("added", "count", "previous", "store", "undone")
+
+    def __init__(self, store: Store, previous: Moment | None) -> None:
+        self.store, self.previous, self.undone = store, previous or self, False
+        self.count = len(store.bindings)
+        self.added = store.bound_since(self.previous.count)
+
+    def leave(self) -> Moment:
+        self.undone = True
+        return self.previous
+
+    def resolve(self, term: Term) -> Term:
+        bindings, shared, own = self.store.bindings, self, Substitution()
+        while shared.undone:
+            own.update(shared.added)
+            shared = shared.previous
+        later = [bindings.popitem() for _ in range(len(bindings) - shared.count)]
+        bindings.update(own)
+        resolved = self.store.resolve(term)
+        for _ in own:
+            bindings.popitem()
+        bindings.update(reversed(later))
+        return resolved
 
 
 class StoreView:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lpe import online, swi
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.errors import LpeError
 from lpe.grading.accounts import account
 from lpe.grading.containment import Failure, contain

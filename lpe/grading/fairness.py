@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from lpe.engine.protocols import Alarm
+from lpe.engine.record import Alarm
 from lpe.strategies.strategy import Strategy
 from lpe.strategies.unfolding import Watched
 from lpe.strategies.varying import altered, part

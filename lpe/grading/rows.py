@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lpe.engine.protocols import Budget
+from lpe.engine.budget import Budget
 from lpe.errors import LpeError
 
 BUDGET = Budget(steps=100_000, nodes=2_000, comparisons=1_000_000)

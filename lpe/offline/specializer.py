@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Budget, Call, Generalization, UnfoldingRule
-from lpe.engine.record import Node
+from lpe.engine.budget import Budget
+from lpe.engine.protocols import Generalization, UnfoldingRule
+from lpe.engine.record import Alarm, Call, Node
 from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Annotations, Note, Variant
 from lpe.offline.patterns import patterns_of, require_fit

@@ -12,10 +12,12 @@ from collections.abc import Hashable, Sequence
 from itertools import combinations, takewhile
 from typing import NamedTuple
 
+from lpe.engine.budget import Budget
+from lpe.engine.context import Context
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal, Success
-from lpe.engine.protocols import Budget
 from lpe.engine.record import BRANCH, BodyLiteral, Node, Step
+from lpe.engine.sealing import amend
 from lpe.program.control import as_body, subgoals
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
@@ -37,7 +39,6 @@ from lpe.terms import (
     msg,
     struct,
     unifiable,
-    variables,
 )
 
 
@@ -58,7 +59,7 @@ class Deduction(Driver):
     new predicates. `entries` lead from the user's goals to those."""
 
     def __init__(self, database: Database, strategy: Strategy, budget: Budget, size: int) -> None:
-        super().__init__(database, strategy, budget, size, Hazards())
+        super().__init__(Context(database, strategy, budget, size, Hazards()))
         self.passes = strategy.passes
         self.logic = Logic(self.context)
         self.resultants: dict[Node, list[Resultant]] = {}
@@ -74,10 +75,10 @@ class Deduction(Driver):
             call = call_of(root.node, atoms)
             self.entries.append(Resultant(entry_head(goal, database.program), conjuncts(call)))
 
-    def grow(self, node: Node) -> None:
+    def unfold(self, node: Node) -> None:
         """Local control, for a goal that the driver has decided to unfold."""
         tree = Tree(self.context, self.logic, node)
-        node.tree = tree.root
+        amend(node, tree=tree.root)
         self.resultants[node], self.renamed[node] = [], []
         for leaf in tree.leaves:
             assert type(leaf.head) is Struct
@@ -86,7 +87,7 @@ class Deduction(Driver):
             head = call_of(node, leaf.head.args)
             assert isinstance(head, CallableTerm)
             self.renamed[node].append(Resultant(head, self._cover(node, leaf), steps))
-        node.success = Success.unknown(node.goal) if tree.leaves else None
+        amend(node, success=Success.unknown(node.goal) if tree.leaves else None)
 
     def _cover(self, node: Node, leaf: Leaf) -> list[Term]:
         """The leaf's body, with calls of new predicates. Literals keep their order, so that in
@@ -102,7 +103,7 @@ class Deduction(Driver):
                 step.action, step.alarm = "stop", alarm
                 step.decision = self.decide(_goal(part), node)
                 if step.decision.node is not None:
-                    self.rely_on(step.decision.node, node)
+                    self.tree.note_call(node, step.decision.node)
                 literal = call_of(step.decision.node, [each.term for each in part])
             body += [Struct("\\+", (literal,))] if inside else conjuncts(literal)
             rest = rest[step.taken :]
@@ -122,7 +123,7 @@ class Deduction(Driver):
             calls = calls[: max(1, int(self.strategy.split(_Calls(node, calls))))]
         return calls, False
 
-    def probe(self, goal: Goal) -> tuple[Hashable, ...]:
+    def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         """The characteristic tree: the predicates and clauses on the branches that do not fail."""
         tree = Tree(self.context, self.logic, Node(goal, None, None, self.run))
         return _choices(tree.root, {leaf.step for leaf in tree.leaves}) or ()
@@ -180,10 +181,3 @@ class _Calls:
 
     def is_fresh(self, var: Var) -> bool:
         return False
-
-    def consumer(self, count: int) -> int | None:
-        later = variables(*self.atoms[count : count + 1])
-        return None if set(later).isdisjoint(variables(*self.atoms[:count])) else count + 1
-
-    def pays(self, count: int, longer: int) -> bool:
-        return True

@@ -103,7 +103,7 @@ _TWO_WAYS = _procedure(
 class Logic:
     def __init__(self, context: Context) -> None:
         self.database = context.database
-        self.counts = context.run.counts
+        self.counts = context.counts
         self.refuting: set[Rule] = set()
         """The rules that have shown a negation to be false."""
         self._kinds: dict[Indicator, Kind] = {("\\+", 1): "negation", (",", 2): "meta-call"}

@@ -9,17 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lpe.engine.driver import Driver
+from lpe.engine.budget import Budget
 from lpe.engine.goals import Goal
-from lpe.engine.protocols import Budget, Call
-from lpe.engine.record import BodyLiteral, Node
+from lpe.engine.record import BodyLiteral, Call, Node
 from lpe.engine.store import Store
 from lpe.errors import LpeError
 from lpe.program.control import as_body, if_then_else, is_control
 from lpe.program.database import Database
-from lpe.program.hazards import Hazards
 from lpe.program.rules import Site
-from lpe.pure.logic import Logic, Way
+from lpe.pure.deduction import Deduction
+from lpe.pure.logic import Way
 from lpe.pure.sld import linked
 from lpe.residual.assembly import Unspecializable
 from lpe.residual.comments import shown_key
@@ -36,7 +35,8 @@ def require_pure(database: Database, goals: Sequence[Term], size: int) -> None:
     suspects = list(walk.suspects(bodies))
     if not suspects:
         return
-    walk.specialize([Goal([body]) for body in bodies])
+    for body in bodies:
+        walk.decide(Goal([body]), None)
     if walk.lost or walk.run.exhausted:
         for literal, site in suspects:
             if walk.logic.kind(literal) == "impure":
@@ -44,13 +44,12 @@ def require_pure(database: Database, goals: Sequence[Term], size: int) -> None:
         raise Unspecializable(UNKNOWN_CALL)
 
 
-class _Walk(Driver):
+class _Walk(Deduction):
     """It is `lost` if it meets a meta-call of an unknown goal."""
 
     def __init__(self, database: Database, size: int) -> None:
         strategy = replace(PURE, unfold=Leftmost(lookahead=0, branchings=2))
-        super().__init__(database, strategy, Budget(), size, Hazards())
-        self.logic = Logic(self.context)
+        super().__init__(database, strategy, Budget(), size)
         self.lost = False
 
     def suspects(self, bodies: Sequence[Term]) -> Iterator[tuple[Term, Site | None]]:
@@ -70,10 +69,10 @@ class _Walk(Driver):
                 assert procedure is not None
                 pending += [(g, Site(r.clause, 0)) for r in procedure.rules for g in r.goals]
 
-    def grow(self, node: Node) -> None:
+    def unfold(self, node: Node) -> None:
         start = [BodyLiteral(*placed, None) for placed in zip(node.atoms, node.sites, strict=True)]
         pending: list[tuple[list[BodyLiteral], Call | None]] = [(start, None)]
-        while pending and not self.context.exhausted():
+        while pending and not self.context.meter.ran_out():
             body, before = pending.pop()
             if not body:
                 continue
@@ -90,7 +89,7 @@ class _Walk(Driver):
             else:
                 ways = list(self.logic.resolve(first.term))
                 call = Call(linked(body), Store(), node, before, len(ways))
-                self.context.measure(call.term)
+                self.context.meter.measure(call.term)
                 if before is not None and self.strategy.unfold.stop(call):
                     self.decide(Goal([first.term], [first.site]), node)
                     ways, call = None, None

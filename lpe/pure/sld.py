@@ -12,8 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lpe.engine.context import Context
-from lpe.engine.protocols import Alarm, Call
-from lpe.engine.record import BodyLiteral, Node, Resolvent, Step
+from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Resolvent, Step
 from lpe.engine.store import Store
 from lpe.errors import LpeError
 from lpe.pure.logic import Logic, Way
@@ -83,7 +82,7 @@ class Tree:
 
     def _extend(self, branch: Branch) -> None:
         context = self.context
-        context.run.counts.steps += 1 + len(branch.body) // 4
+        context.counts.steps += 1 + len(branch.body) // 4
         self._go_to(branch)
         for position, literal in enumerate(branch.body):
             if (ways := self.logic.evaluate(literal.term)) is not None:
@@ -91,7 +90,7 @@ class Tree:
 
         calls = self._calls(branch)
         offered, alarms = list(calls), {}
-        while offered and not context.exhausted() and (chosen := self._select(offered)):
+        while offered and not context.meter.ran_out() and (chosen := self._select(offered)):
             call = self._as_call(branch, chosen)
             at_root = branch.before is None and chosen.leftmost
             alarm = None if at_root else context.strategy.unfold.stop(call)
@@ -115,8 +114,8 @@ class Tree:
 
     def _stop(self, branch: Branch, alarm: Alarm) -> None:
         head = self._store.resolve(self.node.term)
-        self.context.run.counts.steps += self._store.effort()
-        self.context.measure(head)
+        self.context.counts.steps += self._store.effort()
+        self.context.meter.measure(head)
         branch.step.alarm = alarm
         self.leaves.append(Leaf(head, branch.body, branch.step))
 
@@ -137,8 +136,8 @@ class Tree:
         rest = linked(branch.body[chosen.position :])
         call = Call(rest, self._store, self.node, branch.before, chosen.choices)
         call.leftmost = chosen.leftmost
-        self.context.measure(call.term)
-        self.context.run.counts.steps += self._store.effort()
+        self.context.meter.measure(call.term)
+        self.context.counts.steps += self._store.effort()
         return call
 
     def _unfold(self, branch: Branch, chosen: Candidate, call: Call) -> None:

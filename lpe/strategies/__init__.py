@@ -11,7 +11,8 @@ from typing import Any
 
 @cache
 def _public() -> dict[str, Any]:
-    from lpe.engine.protocols import Alarm, Generalization, UnfoldingRule
+    from lpe.engine.protocols import Generalization, UnfoldingRule
+    from lpe.engine.record import Alarm
     from lpe.strategies import registry, selection, strategy, unfolding, varying, whistles
 
     made = [part.make.func for parts in registry.AXES.values() for part in parts.values()]

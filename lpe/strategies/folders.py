@@ -9,6 +9,14 @@ from lpe.engine.record import Node
 from lpe.strategies.whistles import charge, walk_cost
 
 
+@dataclass(frozen=True)
+class Variant:
+    """Folds only onto variants, which the engine finds by itself."""
+
+    def __call__(self, node: Node) -> Node | None:
+        return None
+
+
 def _covering(node: Node) -> Iterator[Node]:
     for other in node.earlier:
         charge(node, walk_cost(other, node))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from lpe.engine.protocols import Alarm, Generalization
-from lpe.engine.record import Node
+from lpe.engine.protocols import Generalization
+from lpe.engine.record import Alarm, Node
 from lpe.program.control import map_subgoals
 from lpe.strategies.embeddings import tree_embeds
 from lpe.terms import Struct, Term, Var, match, msg, substitute

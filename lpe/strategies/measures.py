@@ -6,7 +6,7 @@ from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from lpe.engine.protocols import Alarm
+from lpe.engine.record import Alarm
 from lpe.program.control import subgoals
 from lpe.strategies.signature import signature_of
 from lpe.strategies.whistles import VISIT, Criterion, Selected, charge

@@ -20,7 +20,6 @@ from lpe.strategies.default import (
     OpenLists,
     Patient,
     StaticControl,
-    Variant,
 )
 from lpe.strategies.embeddings import (
     CharacteristicTrees,
@@ -29,7 +28,7 @@ from lpe.strategies.embeddings import (
     OpenEmbedding,
     TypedEmbedding,
 )
-from lpe.strategies.folders import MoreGeneral, SameTree
+from lpe.strategies.folders import MoreGeneral, SameTree, Variant
 from lpe.strategies.generalizers import DepthCut, Msg, MsgRollback, OneVersion, TreeKeepingMsg
 from lpe.strategies.measures import (
     Always,

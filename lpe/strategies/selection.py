@@ -6,8 +6,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from lpe.engine.protocols import Alarm, Call, Candidate, Leaf
-from lpe.strategies.default import overspent
+from lpe.engine.protocols import Candidate, Leaf
+from lpe.engine.record import Alarm, Call
+from lpe.strategies.default.whistle import has_many_nodes
 from lpe.strategies.embeddings import OpenEmbedding
 from lpe.strategies.splitters import Connected
 from lpe.strategies.whistles import VISIT, Selected, charge
@@ -42,7 +43,7 @@ class Thrifty(Connected):
     longest: int = 6
 
     def __call__(self, leaf: Leaf) -> int:
-        return 1 if overspent(leaf.node.run) else super().__call__(leaf)
+        return 1 if has_many_nodes(leaf.node.run) else super().__call__(leaf)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from lpe.engine.protocols import Alarm, Call, UnfoldingRule
+from lpe.engine.protocols import UnfoldingRule
+from lpe.engine.record import Alarm, Call
 from lpe.strategies.embeddings import OpenEmbedding
 from lpe.strategies.whistles import AnyWhistle
 
@@ -39,8 +40,9 @@ class Watched(UnfoldingRule):
     def stop(self, call: Call) -> Alarm | None:
         if reason := self.objection(call):
             return Alarm(reason)
-        call.term  # noqa: B018 - later calls compare themselves with this one as it is now.
-        return self.whistle(call)
+        if not (alarm := self.whistle(call)):
+            call.run.meter.measure(call.term)
+        return alarm
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from lpe.engine.protocols import Budget, UnfoldingRule
+from lpe.engine.budget import Budget
+from lpe.engine.protocols import UnfoldingRule
 from lpe.errors import LpeError
 from lpe.residual.passes import PASSES, Rewrite, name_of
 from lpe.strategies import (

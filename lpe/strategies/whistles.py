@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from lpe.engine.protocols import Alarm, Call
-from lpe.engine.record import Node
+from lpe.engine.record import Alarm, Call, Node
 from lpe.errors import LpeError
 from lpe.terms import Struct
 

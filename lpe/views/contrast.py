@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
-from lpe.engine.protocols import Alarm
-from lpe.engine.record import Decision, Node
+from lpe.engine.record import Alarm, Decision, Node
 from lpe.terms import EmbeddingTest, Number, Struct, Term, Var, match, resolve, variables
 from lpe.terms.embedding import Path, same_symbol
 from lpe.views.diagram import Fact, Line, TextSpan

@@ -13,13 +13,13 @@ from copy import copy
 from typing import NamedTuple
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Call, Candidate, Generalization, UnfoldingRule
-from lpe.engine.record import BodyLiteral, Node, Step, literals_of
+from lpe.engine.protocols import Candidate, Generalization, UnfoldingRule
+from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step, literals_of
 from lpe.errors import LpeError
 from lpe.program.control import skeleton
 from lpe.program.program import Program
 from lpe.residual.comments import shown
-from lpe.strategies.default import Variant
+from lpe.strategies.folders import Variant
 from lpe.strategies.splitters import Atoms
 from lpe.strategies.strategy import Strategy
 from lpe.syntax import read_term, write_term
@@ -94,7 +94,6 @@ class Script(UnfoldingRule):
                 self.general.setdefault(variant_key(move.general), None)
 
     def stop(self, call: Call) -> Alarm | None:
-        call.term  # noqa: B018 - fixes the call as it is now, for later comparisons.
         place = _place(call.node, call.literal, call.store.resolve)
         place = (place, call.depth, len([*literals_of(call.rest)])) if self.pure else place
         return None if self.unfolded.get(place) else UNDECIDED._replace(ancestor=call.previous)

@@ -13,6 +13,7 @@ from lpe.program.calls import goals_of
 from lpe.program.control import is_control, subgoals
 from lpe.program.rules import Site
 from lpe.residual.comments import shown, shown_key
+from lpe.strategies.default.cases import cases_of
 from lpe.syntax.reserved import split_name
 from lpe.terms import CallableTerm, Struct, Term, Var, conjoin, indicator, variables
 
@@ -77,7 +78,8 @@ def _joined(
     taken = current(conjoin(literal.term for literal in literals[: step.taken]))
     shared = set(variables(taken))
     users = [g for g in later if not shared.isdisjoint(variables(g)) and _steers(outcome, g)]
-    values = [value for var in callee.success.results for value in callee.values.get(var, ())]
+    cases = cases_of(callee).values
+    values = [value for var in callee.success.results for value in cases.get(var, ())]
     if not users or not values:
         return None
     listed = ", ".join(dict.fromkeys(shown(value, outcome.program, 10) for value in values[:4]))

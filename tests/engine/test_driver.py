@@ -132,7 +132,6 @@ class Meddling(UnfoldingRule):
         assert call.store.resolve(call.literal.term) == call.atoms[0]
         assert not {"bindings", "unify", "unify_head", "undo", "learn"} & set(dir(call.store))
         call.choices = 1
-        call.rules.clear()
 
 
 def meddling_split(leaf):

@@ -36,6 +36,9 @@ from lpe.terms import (
 )
 
 MOST_ROWS = 40
+"""The cases into which one guard may be split."""
+LONGEST_LOOKUP = 3
+"""The first goals of a guard that may together make up a look in a table."""
 
 
 class Alternative(NamedTuple):
@@ -135,9 +138,9 @@ def _by_answers(
     """A guard that starts by looking in a table, as one guard a row: `( row(K, V) -> T ; E )`
     is `( K = a, V = 1 -> T ; K = b, V = 2 -> T ; E )`. Each copy of `T` knows its row."""
     fuel = context.strategy.unfold.search
-    if not fuel or context.trace is not None:  # A probe goes no further than a choice.
+    if not fuel or context.probing:  # A probe goes no further than a choice.
         return [choice]
-    for count in range(1, min(len(guard), 3) + 1):
+    for count in range(1, min(len(guard), LONGEST_LOOKUP) + 1):
         prefix = conjoin(guard[:count])
         searcher = Search(context, store, fuel, 2 * MOST_ROWS)
         answers = searcher.answers(prefix, prefix, MOST_ROWS, True)
@@ -182,9 +185,9 @@ def _tells_apart(store: Store, goal: Term, answers: list[Term], copies: bool) ->
     goal = store.resolve(goal)
     rows = [match(goal, answer) or {} for answer in answers]
     columns = [{row[var] for row in rows} for var in variables(goal) if store.is_fresh(var)]
-    # Copying the rest for each number would seldom let any of it be decided.
-    dull = (Var, Number) if copies else Var
-    return any(len(each) > 1 and not all(isinstance(v, dull) for v in each) for each in columns)
+    # In `( price(Item, P) -> Total is P * N )`, a copy of the rest for each `P` decides nothing.
+    unhelpful = (Var, Number) if copies else Var
+    return any(len(c) > 1 and not all(isinstance(v, unhelpful) for v in c) for c in columns)
 
 
 def of_answers(goal: CallableTerm, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:

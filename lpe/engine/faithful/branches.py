@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lpe.engine.code import Code
 from lpe.engine.goals import Moded
-from lpe.engine.protocols import Call
-from lpe.engine.record import BodyLiteral, Resolvent, Step
+from lpe.engine.record import BodyLiteral, Call, Parameter, Resolvent, Step
+from lpe.engine.store import NOTHING, Store
 from lpe.program.rules import Site
 from lpe.terms import Term, Var
 
@@ -51,7 +51,7 @@ class Exit(NamedTuple):
 
     code: Code
     state: Moded
-    cases: dict[Var, tuple[Term, ...]]
+    origins: dict[Var, Parameter]
     holders: dict[int, Var]
 
 
@@ -59,3 +59,8 @@ def prepend(goals: Placed, parent: Call | None, rest: Resolvent) -> Resolvent:
     for goal, site in reversed(goals):
         rest = BodyLiteral(goal, site, parent), rest
     return rest
+
+
+def origin_of(store: Store, var: Var) -> Parameter | None:
+    origin = store.facts.get(var, NOTHING).origin
+    return origin if isinstance(origin, Parameter) else None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 from typing import Protocol
@@ -10,14 +11,13 @@ from typing import Protocol
 from lpe.engine.code import spelled_out
 from lpe.engine.context import candidates
 from lpe.engine.faithful import alternatives
-from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.branches import Branch, origin_of
 from lpe.engine.faithful.probing import choices_of
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Success
-from lpe.engine.protocols import Call
-from lpe.engine.record import BodyLiteral, Decision, Node, Resolvent, literals_of
-from lpe.engine.store import NOTHING, RECURSION, Unsolved, instantiate
+from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
+from lpe.engine.store import NOTHING, Unsolved, instantiate
 from lpe.program.control import has_cut
 from lpe.terms import Atom, Struct, Substitution, Term, Var, indicator, rename, variables
 
@@ -28,10 +28,12 @@ LONGEST = 16
 class GlobalControl(Protocol):
     def decide(self, goal: Goal, parent: Node | None) -> Decision: ...
 
-    def success(self, node: Node, caller: Node) -> Success | None: ...
+    def success(self, callee: Node, caller: Node) -> Success | None: ...
 
 
-class Leaf:
+class HandOver:
+    """Of the literals from a stopped call onwards, of which the splitter picks the first few."""
+
     def __init__(self, control: GlobalControl, unfolder: Unfolder, branch: Branch) -> None:
         self.control = control
         self.unfolder = unfolder
@@ -41,10 +43,9 @@ class Leaf:
         ahead = islice(literals_of(branch.resolvent, branch.until), LONGEST)
         # A cut means something else in another clause.
         self.literals = list(takewhile(lambda literal: not has_cut(literal.term), ahead))
-        self._builds = False
         self._decided: dict[int, tuple[Goal, Decision]] = {}
 
-    def hand_over(self) -> None:
+    def carry_out(self) -> None:
         strategy = self.unfolder.context.strategy
         if strategy.unfold.rightward and self._is_doomed():
             return self.unfolder.fail(self.branch)
@@ -69,51 +70,36 @@ class Leaf:
     def atoms(self) -> Sequence[Term]:
         return tuple(self.store.resolve(literal.term) for literal in self.literals)
 
-    def consumer(self, count: int) -> int | None:
-        if count >= len(self.literals):
-            return None
-        later = set(variables(*self.atoms[count:]))
-        if later.isdisjoint(variables(*self.atoms[:count])):
-            return None
+    def version(self, count: int) -> Node | None:
+        return self._decide(count)[1].node
+
+    def passed_on(self, count: int) -> list[Parameter]:
+        with self._calling(count) as shared:
+            return list(shared.values())
+
+    def choices_after(
+        self, count: int, values: Mapping[Parameter, Term], most: int | None = None
+    ) -> list[list[Hashable]]:
+        store = self.store
+        with self._calling(count) as shared:
+            for var, origin in shared.items():
+                if origin in values:
+                    store.bindings[var] = store.expose(rename(values[origin]))
+            return choices_of(self.unfolder.context, self.node, store, self.literals[count:][:most])
+
+    @contextmanager
+    def _calling(self, count: int) -> Iterator[dict[Var, Parameter]]:
+        """Supposes the call of the first literals' version. Gives what later ones get from it."""
+        store = self.store
         goal, decision = self._decide(count)
-        producer, store = decision.node, self.store
-        if producer is None or producer.status != "done" or not producer.cases:
-            return None
         mark = store.mark()
         try:
-            call, _ = self._call(goal, producer)
+            given = variables(self._call(goal, decision.node)[0]) if decision.node else []
             later = set(variables(*map(store.resolve, self.atoms[count:])))
-            varied = [v for v in variables(call) if v in later]
-            varied = [v for v in varied if store.facts[v].cases not in ((), (RECURSION,))]
-            offset = self._first_affected(varied, self.literals[count:])
-            self._builds = any(not case.ground for v in varied for case in store.facts[v].cases)
-            return None if offset is None else count + offset + 1
+            origins = {var: origin_of(store, var) for var in given if var in later}
+            yield {var: origin for var, origin in origins.items() if origin}
         finally:
             store.undo(mark)
-
-    def pays(self, count: int, longer: int) -> bool:
-        producer = self._decide(count)[1].node
-        if not (producer and producer.recursive and self._builds):
-            return True
-        if not all(map(self.unfolder.context.purity.is_logical, self.atoms[: longer - 1])):
-            return False
-        joined = self._decide(longer)[1].node
-        return joined is not None and (joined.fused or joined.status == "open")
-
-    def _first_affected(self, varied: list[Var], literals: list[BodyLiteral]) -> int | None:
-        context, store = self.unfolder.context, self.store
-        cases = [store.facts[var].cases for var in varied]
-        plain = choices_of(context, self.node, store, literals) if varied else []
-        affected = None
-        for row in range(max(map(len, cases), default=0)):
-            mark = store.mark()
-            for var, values in zip(varied, cases, strict=True):
-                store.bindings[var] = store.expose(rename(values[row % len(values)]))
-            informed = choices_of(context, self.node, store, literals[:affected])
-            store.undo(mark)
-            pairs = enumerate(zip(plain, informed, strict=False))
-            affected = next((at for at, (a, b) in pairs if a != b), affected)
-        return affected
 
     def _after(self, count: int) -> Resolvent:
         rest = self.branch.resolvent
@@ -158,8 +144,8 @@ class Leaf:
         args = (*inputs, *[store.expose(renaming[var]) for var in success.results])
         for parameter, arg in zip(node.goal.inputs + success.results, args, strict=True):
             if type(arg) is Var:
-                cases = node.cases.get(parameter, ()) if node.status == "done" else (RECURSION,)
-                store.learn(arg, store.facts[arg]._replace(cases=cases))
+                origin = Parameter(node, parameter, recursive=node.status != "done")
+                store.learn(arg, store.facts[arg]._replace(origin=origin))
         return Struct(node.name, args), True
 
     def _is_doomed(self) -> bool:
@@ -200,7 +186,7 @@ class Leaf:
             if len(rules) != 1 or rules[0].parts.guard is not None or rules[0].parts.branch_cut:
                 continue
             call = Call(self._after(at), store, self.node, branch.before, 1)
-            call.leftmost, call.rules = False, rules
+            call.leftmost = False
             if unfolder.advice(call) is not None:
                 continue
             ahead = branch.fork()
@@ -224,12 +210,13 @@ class Leaf:
 
 
 class _LeafView:
-    """All that a splitter gets of a leaf: `protocols.Leaf`."""
+    """All that a splitter gets of a leaf: `protocols.FaithfulLeaf`."""
 
-    def __init__(self, leaf: Leaf) -> None:
+    def __init__(self, leaf: HandOver) -> None:
         self._leaf = leaf
         self.node, self.is_fresh = leaf.node, leaf.store.is_fresh
-        self.consumer, self.pays = leaf.consumer, leaf.pays
+        self.version, self.passed_on = leaf.version, leaf.passed_on
+        self.choices_after = leaf.choices_after
 
     @property
     def atoms(self) -> Sequence[Term]:

@@ -15,11 +15,13 @@ from contextlib import contextmanager
 from lpe.engine.context import Context
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.unfolding import Unfolder
-from lpe.engine.goals import Goal
-from lpe.engine.protocols import Alarm, Call
-from lpe.engine.record import BodyLiteral, Node, Step
+from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
 from lpe.program.control import skeleton
+from lpe.terms import CallableTerm
+
+FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
+"""The calls that a probe may unfold: at least, for a goal; and in all, for the rest of a leaf."""
 
 
 class _Probe(Unfolder):
@@ -32,6 +34,10 @@ class _Probe(Unfolder):
         at_root = call.ends_parent and call.parent is not None and call.parent.before is None
         return Alarm("probe") if (call.choices > 1 and not at_root) or self.fuel < 0 else None
 
+    def emit_goal(self, branch: Branch, goal: CallableTerm, takes_goals: bool) -> None:
+        """No pass reads a probe's code, so its size costs nothing."""
+        branch.code.append(goal)
+
 
 def _pass_over(probe: Unfolder, branch: Branch) -> None:
     probe.context.note(skeleton(branch.literal.term))
@@ -40,19 +46,19 @@ def _pass_over(probe: Unfolder, branch: Branch) -> None:
 
 @contextmanager
 def _tracing(context: Context) -> Iterator[list[Hashable]]:
-    emitted = context.run.counts.emitted
+    emitted = context.counts.emitted
     context.trace = []
     try:
         yield context.trace
     finally:
-        context.trace, context.run.counts.emitted = None, emitted
+        context.trace, context.counts.emitted = None, emitted
 
 
-def characteristic_tree(context: Context, goal: Goal) -> tuple[Hashable, ...]:
+def characteristic_tree(context: Context, node: Node) -> tuple[Hashable, ...]:
     with _tracing(context) as trace:
         # Enough to walk the goal's data, and rounded so that a growing goal is cut off alike.
-        fuel = max(128, 1 << goal.term.size.bit_length())
-        _Probe(context, Node(goal, None, None, context.run), fuel).unfold()
+        fuel = max(FUEL_FOR_A_TREE, 1 << node.term.size.bit_length())
+        _Probe(context, node, fuel).unfold()
     return tuple(trace)
 
 
@@ -60,7 +66,7 @@ def choices_of(
     context: Context, node: Node, store: Store, literals: Sequence[BodyLiteral]
 ) -> list[list[Hashable]]:
     """The choices that each literal makes when they are unfolded in turn, determinately."""
-    mark, probe, found = store.mark(), _Probe(context, node, 60, store), []
+    mark, probe, found = store.mark(), _Probe(context, node, FUEL_FOR_A_LEAF, store), []
     for literal in literals:
         branch = Branch((literal, None), Step(None), None, len(store.bindings))
         branch.nested = True

@@ -80,7 +80,7 @@ def _row_by_row(tree: Unfolder, branch: Branch, template: Term, body: Term) -> V
     """
     context, store, inner = tree.context, tree.store, branch.step.inner
     fuel = context.strategy.unfold.search
-    if context.wakeups or not fuel or context.trace is not None:
+    if context.wakeups or not fuel or context.probing:
         return None
     asked = conjoin([equation(template, template), body])  # So that each case has its template.
     cases = Search(context, store, fuel, MOST_ROWS).cases(asked, MOST_ROWS, first=False)

@@ -169,8 +169,10 @@ class Search:
     def _solve(
         self, body: Sequence[Term], supposed: int, conditional: bool = False, partial: bool = False
     ) -> Iterator[tuple[Proof, _Goals]]:
-        """A `partial` answer ends where run-time data begins to matter, and has goals left."""
-        store, counts = self.store, self.context.run.counts
+        """Prolog's own search, with a stack of choices. `supposed` counts the bindings of run-time
+        variables on the way. A `partial` answer ends where run-time data begins to matter, and has
+        goals left."""
+        store, counts = self.store, self.context.counts
         choices = [_Choice(store.mark(), supposed, _push(body, _Barrier(0, supposed), None))]
         while choices:
             mark, supposed, goals, proof, call, rules, index = choices.pop()
@@ -267,7 +269,7 @@ class Search:
                 context.fruitless.add(key)
             if self.calls > (min(self.fuel, _LITTLE) if key in context.fruitless else self.fuel):
                 raise Undecided
-        if self.lookahead < 0 or context.exhausted():
+        if self.lookahead < 0 or context.meter.ran_out():
             raise Undecided
         if meaning is None:
             raise _Waits
@@ -275,6 +277,7 @@ class Search:
 
 
 _LITTLE = 100
+"""The calls for a search inside another, and for a predicate on which one has been fruitless."""
 
 
 def _push(body: Sequence[Term], barrier: _Barrier, goals: _Goals) -> _Goals:

@@ -7,20 +7,20 @@ place, and the tree goes on with the literals after it, under whatever is known 
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
+from lpe.engine.costs import code_steps
 from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
-from lpe.engine.faithful.branches import Branch, Exit, prepend
+from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
 from lpe.engine.faithful.learning import learn_failure, learn_success
 from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.goals import Moded
 from lpe.engine.origins import Traced
-from lpe.engine.protocols import Alarm, Call
-from lpe.engine.record import Action, Node, Resolvent, Step, literals_of
+from lpe.engine.record import Action, Alarm, Call, Node, Resolvent, Step
 from lpe.engine.store import NOTHING, Mark, Store, Unsolved, instantiate
 from lpe.program.control import confine_cuts, has_cut, is_control
 from lpe.program.rules import Procedure, Rule
@@ -39,6 +39,9 @@ from lpe.terms import (
     struct,
     variables,
 )
+
+UNROLLED = 8
+"""The turns from which a recursion counts as unrolled, and is taken back if the budget ends."""
 
 
 class _Saved(NamedTuple):
@@ -101,12 +104,16 @@ class Unfolder:
         return reached
 
     def advice(self, call: Call) -> Alarm | None:
-        return self.context.strategy.unfold.stop(call)
+        alarm = self.context.strategy.unfold.stop(call)
+        if alarm is None and call.repeats.bit_count() == 1:  # Often enough to see a runaway.
+            self.context.meter.measure(call.term)
+        return alarm
 
     def _select(self, branch: Branch) -> None:
+        """One step on the leftmost literal. If its unifier cannot be made now, it is kept."""
         goal, context = branch.literal.term, self.context
         assert isinstance(goal, Atom | Struct)
-        context.run.counts.steps += 1 + self.store.effort()
+        context.counts.steps += 1 + self.store.effort()
         key = indicator(goal)
         mark, emitted, exits = self.store.mark(), len(branch.code), len(self.exits)
         try:
@@ -114,7 +121,7 @@ class Unfolder:
                 self.fail(branch)
             elif goal is CUT:
                 self.keep(branch)
-            elif context.exhausted():
+            elif context.meter.ran_out():
                 self._give_up(branch)
             elif goal is TRUE or key == (",", 2):
                 self.replace(branch, goal)
@@ -156,10 +163,13 @@ class Unfolder:
 
     def emit(self, branch: Branch, code: Code) -> None:
         branch.code += code
-        counts = self.context.run.counts
-        counts.emitted += len(code)
-        # Every pass walks a large goal, so budgets and fuel must see it. Sharing inflates sizes.
-        counts.steps += sum(min(each.size // 16, 200) for each in code if type(each) is Struct)
+        self.context.counts.emitted += len(code)
+        self.context.counts.steps += code_steps(code)
+
+    def emit_goal(self, branch: Branch, goal: CallableTerm, takes_goals: bool) -> None:
+        if not takes_goals:
+            goal = struct(goal.name, *map(self.store.identities.named, goal.args))
+        self.emit(branch, code_of(goal))
 
     def fail(self, branch: Branch) -> None:
         self.context.note("failure")
@@ -172,12 +182,7 @@ class Unfolder:
         goal = self.store.expose(literal.term)
         assert isinstance(goal, Atom | Struct)
         builtin = self.context.database.builtin(indicator(goal))
-        takes_goals = is_control(goal) or (builtin and builtin.meta)
-        data = struct(goal.name, *map(self.store.identities.named, goal.args))
-        if self.context.trace is None:
-            self.emit(branch, code_of(goal if takes_goals else data))
-        else:  # No pass reads a probe's code, so its size costs nothing.
-            branch.code.append(data)
+        self.emit_goal(branch, goal, is_control(goal) or bool(builtin and builtin.meta))
         if builtin is not None and not builtin.succeeds:
             branch.step.action, branch.open = "keep", False
             return
@@ -230,6 +235,8 @@ class Unfolder:
             self._branch_out(branch, call, choices, literal.parent)
 
     def _resolve(self, branch: Branch, goal: CallableTerm, rules: list[Rule]) -> None:
+        """Unfolds a call with the clauses that may apply, or with its answers if a static search
+        finds them all."""
         context, at_root = self.context, branch.step is self.root
         if len(rules) > context.budget.choices:
             return self.keep(branch)
@@ -254,19 +261,12 @@ class Unfolder:
 
     def _may_unfold(self, branch: Branch, call: Call, choices: list[Alternative]) -> bool:
         """Asks the unfolding rule, and stops if it says so or if a branching would be illegal."""
-        call.rules = [choice.rule for choice in choices if choice.rule]
         if branch.step is self.root:
-            call.term  # noqa: B018 - later calls compare themselves with the root as it is now.
             branch.before = call
             return True
-        if call.choices > 1:
-            ahead = islice(literals_of(branch.resolvent), 100)
-            call.cut_follows = any(has_cut(literal.term) for literal in ahead)
         alarm = self.advice(call)
         if alarm is None and len(choices) > 1 and branch.nested:
             alarm = Alarm("it branches inside a condition or a meta-call")
-        if alarm is None and "term" in vars(call):
-            self.context.measure(call.term)
         if alarm is None:
             state = self.store.mark(), len(branch.code), len(self.exits)
             self._saved[call] = _Saved(branch, branch.fork(), *state)
@@ -281,9 +281,8 @@ class Unfolder:
         """The budget has run out. A recursion that is partly unrolled would only be bulk."""
         parent = branch.literal.parent
         for call in parent.covering.values() if parent else ():
-            if call.repeats >= 8:
-                reason = f"the budget of {self.context.run.exhausted} ran out"
-                self._roll_back(call, Alarm(reason, call.first, rollback=True))
+            if call.repeats >= UNROLLED:
+                self._roll_back(call, Alarm(self.context.meter.reason, call.first, rollback=True))
         self.keep(branch)
 
     def _roll_back(self, call: Call, alarm: Alarm) -> None:
@@ -357,6 +356,12 @@ class Unfolder:
     def _branch_out(
         self, branch: Branch, call: Call, choices: list[Alternative], parent: Call | None
     ) -> None:
+        """Builds a subtree for each alternative. Guarded ones become an if-then-else:
+
+        p(X) :- X < 0, !, a.        ( X < 0 -> a
+        p(1) :- b.                  ; ( X = 1, b
+        p(_) :- c.                    ; c ) )
+        """
         branch.before = call
         start = self.store.mark()
         code, disjunction = branch.code, None
@@ -394,9 +399,9 @@ class Unfolder:
         state = store.resolve(Struct("exit", (*goal.inputs, *goal.outputs)))
         assert type(state) is Struct
         found = variables(state)
-        cases = {v: store.facts[v].cases for v in found if store.facts.get(v, NOTHING).cases}
+        origins = {var: origin for var in found if (origin := origin_of(store, var))}
         moded = Moded(state, filter(store.is_fresh, found))
-        self.exits.append(Exit(branch.code, moded, cases, store.identities.holders_in(state)))
+        self.exits.append(Exit(branch.code, moded, origins, store.identities.holders_in(state)))
 
 
 _CUT_IN_BRANCH = Alarm("it cuts from inside a branch, so it needs a predicate of its own")

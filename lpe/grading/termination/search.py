@@ -16,8 +16,8 @@ from dataclasses import replace
 from typing import Any
 
 from lpe import online
-from lpe.engine.protocols import Alarm, Budget, Call
-from lpe.engine.record import Run
+from lpe.engine.budget import Budget
+from lpe.engine.record import Alarm, Call, Run
 from lpe.grading.termination.programs import Suspect, candidates
 from lpe.grading.termination.verdicts import KINDS, Counterexample, Termination
 from lpe.program.goals import read_goal

@@ -1,0 +1,65 @@
+"""Budgets. They count work and never seconds, so a result is the same on every machine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lpe.terms import Term
+
+INPUT_COPIES = 4
+"""A goal may hold its static input this many times over before it counts as grown."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Bounds on work. When one runs out, the open goals are left to the original program.
+
+    `size` is how many symbols a goal may have beyond those of the program and the user's goal.
+    A call with more than `choices` matching clauses is left to the original, which indexes them.
+    """
+
+    steps: int = 400_000
+    nodes: int = 10_000
+    comparisons: int = 4_000_000
+    size: int = 2_000
+    choices: int = 500
+
+
+@dataclass
+class Counts:
+    """The work done. `lpe.engine.costs` has what large terms add to the `steps`."""
+
+    steps: int = 0
+    nodes: int = 0
+    comparisons: int = 0
+    generalizations: int = 0
+    emitted: int = 0
+
+
+class Meter:
+    """Holds a run's counts against its budget. `exhausted` names the bound that was passed."""
+
+    def __init__(self, budget: Budget, input_size: int) -> None:
+        self.budget = budget
+        self.input_size = input_size
+        self.counts = Counts()
+        self.exhausted: str | None = None
+
+    def ran_out(self) -> bool:
+        counts, budget = self.counts, self.budget
+        if self.exhausted is None:
+            if counts.steps > budget.steps:
+                self.exhausted = "steps"
+            elif counts.nodes > budget.nodes:
+                self.exhausted = "nodes"
+            elif counts.comparisons > budget.comparisons:
+                self.exhausted = "comparisons"
+        return self.exhausted is not None
+
+    def measure(self, goal: Term) -> None:
+        if goal.size > self.budget.size + INPUT_COPIES * self.input_size:
+            self.exhausted = self.exhausted or "size"
+
+    @property
+    def reason(self) -> str:
+        return f"the budget of {self.exhausted} ran out"

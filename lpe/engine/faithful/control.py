@@ -1,0 +1,91 @@
+"""The driver with the faithful local control, and the fixpoint that finds success patterns.
+
+    len([], 0).                              len(L, N) :- ..., len(T, M), N = s(M).
+    len([_|T], s(M)) :- len(T, M).
+
+The recursive call needs the version's success pattern before there is one. It gets a guess from the
+exits so far, here `N = 0`. When a later exit does not fit, the guess is widened and the tree is
+built again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from lpe.engine.context import Context
+from lpe.engine.driver import Driver
+from lpe.engine.faithful import probing
+from lpe.engine.faithful.handover import HandOver
+from lpe.engine.faithful.success import bind_results, common_pattern
+from lpe.engine.faithful.unfolding import Unfolder
+from lpe.engine.goals import Goal, Moded, Success
+from lpe.engine.record import Node, Run
+from lpe.engine.sealing import amend
+
+WIDEN_AFTER = 5
+"""Rounds of a recursive goal's fixpoint, after which its success pattern is given up."""
+
+
+class FaithfulDriver(Driver):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._unfolders: dict[Node, Unfolder] = {}
+        self._guesses: dict[Node, Success | None] = {}
+        self._widened: dict[Hashable, Moded] = {}
+        """For each goal, the widest pattern that was needed, so that no round is done twice."""
+
+    def specialize(self, goals: Sequence[Goal]) -> Run:
+        self.run.roots += [self.decide(goal, None) for goal in goals]
+        return self.run
+
+    def unfold(self, node: Node) -> None:
+        goal = node.goal
+        for attempt in range(WIDEN_AFTER + 2):
+            exits = self._build(node).exits
+            states = [each.state for each in exits]
+            if node not in self._guesses:
+                success = common_pattern(self.context, goal, states, loop=False)
+                break
+            success = guess = self._guesses.pop(node)
+            if all(guess and guess.pattern.stands_for(state) for state in states):
+                break
+            wider = common_pattern(
+                self.context, goal, [guess.pattern, *states] if guess else states
+            )
+            if wider is None or attempt >= WIDEN_AFTER or self.run.exhausted:
+                wider = Success.unknown(goal)
+            self._widened[goal.key] = wider.pattern
+            self.tree.abandon_from(node.number + 1)
+        if success is not None:
+            amend(node, success=success, answers=[bind_results(goal, success, e) for e in exits])
+
+    def _build(self, node: Node) -> Unfolder:
+        unfolder = self._unfolders[node] = Unfolder(
+            self.context, node, lambda tree, branch: HandOver(self, tree, branch).carry_out()
+        )
+        try:
+            amend(node, code=unfolder.unfold())
+        finally:  # The views also show a tree that a rollback has cut short.
+            del self._unfolders[node]
+            amend(node, tree=unfolder.root)
+            node.sources.update(unfolder.store.identities.sources)
+        return unfolder
+
+    def success(self, callee: Node, caller: Node) -> Success | None:
+        """The callee's success pattern, or while it is open the guess."""
+        self.tree.note_call(caller, callee)
+        if callee.status != "open":
+            return callee.success
+        if callee not in self._guesses:
+            goal = callee.goal
+            states = [each.state for each in self._unfolders[callee].exits]
+            states += [self._widened[goal.key]] if goal.key in self._widened else []
+            self._guesses[callee] = (
+                common_pattern(self.context, goal, states)
+                if goal.outputs
+                else Success.unknown(goal)
+            )
+        return self._guesses[callee]
+
+    def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
+        return probing.characteristic_tree(self.context, Node(goal, None, None, self.run))

@@ -1,0 +1,90 @@
+"""The default unfolding rule: static recursion runs on fuel."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import islice
+
+from lpe.engine.protocols import UnfoldingRule
+from lpe.engine.record import Alarm, Call, literals_of
+from lpe.program.control import has_cut
+from lpe.terms import is_variant
+
+STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
+"""The fuel that each symbol of a recursion's first call adds."""
+PENALTY = 16
+"""Each time that a predicate has used its fuel up, it gets this many times less."""
+CUT_HORIZON = 100
+"""The later literals in which to look for a cut."""
+
+
+@dataclass(frozen=True)
+class StaticControl(UnfoldingRule):
+    """Branches only at the root, and unrolls determinate recursion while the fuel lasts.
+
+    A recursion may take `steps` steps, leave `code` residual goals and reach `growth` symbols, plus
+    some for each symbol of its first call, so that static data can always be walked to its end. A
+    predicate that has used up its fuel once gets less the next time.
+    """
+
+    steps: int = 20_000
+    code: int = 300
+    growth: int = 800
+    lookahead: int = 2
+    search: int = 10_000
+    rightward: bool = True
+
+    def stop(self, call: Call) -> Alarm | None:
+        if call.choices > 1:
+            return _at_branching(call)
+        if not call.leftmost:
+            return None if _shrinks(call) else Alarm("it does not shrink", call.previous)
+        return self._in_recursion(call) if call.previous else None
+
+    def _in_recursion(self, call: Call) -> Alarm | None:
+        first = call.first
+        ran_out: Counter[Hashable] = call.run.notes.setdefault(StaticControl, Counter())
+        share, size = PENALTY ** ran_out[call.skeleton], first.term.size
+        grown = False
+        # Looking only at powers of two finds any cycle, at no cost to long recursions (Brent).
+        if call.repeats.bit_count() == 1:
+            halfway = next(islice(call.ancestors, (call.repeats - 1) // 2, None))
+            if is_variant(halfway.term, call.term):
+                return Alarm("it repeats an ancestor", first, rollback=True)
+            grown = call.term.size > self.growth // share + GROWTH_A_SYMBOL * size
+        steps, code = first.work_since
+        if (
+            grown
+            or steps > self.steps // share + STEPS_A_SYMBOL * size
+            or code > self.code // share + CODE_A_SYMBOL * size
+        ):
+            ran_out[call.skeleton] += 1
+            return Alarm("its recursion ran out of fuel", first, rollback=True)
+        return None
+
+
+def _at_branching(call: Call) -> Alarm | None:
+    """A test that ends a clause goes to global control with that clause's call, so that a loop
+    starts at its top:
+
+    loop(I) :- step(I, J), ( J > 9 -> true ; loop(J) ).    % The version is loop(I), not the test.
+    """
+    parent = call.parent if call.ends_parent else None
+    if (parent and parent.before is None) or (call.previous is None and _cut_follows(call)):
+        return None
+    whole = parent is not None and parent.choices == 1 and parent.leftmost
+    return Alarm("its branches depend on run-time data", parent if whole else None, whole)
+
+
+def _cut_follows(call: Call) -> bool:
+    """In `p :- q, !, r`, nothing up to the cut can go to another predicate."""
+    ahead = islice(literals_of((call.literal, call.rest)), CUT_HORIZON)
+    return any(has_cut(literal.term) for literal in ahead)
+
+
+def _shrinks(call: Call) -> bool:
+    """An ancestor that was not leftmost either has passed this test, and stands for the others."""
+    size, passed = call.term.size, call.previous and not call.previous.leftmost
+    return all(size < each.term.size for each in islice(call.ancestors, 1 if passed else None))

@@ -1,0 +1,69 @@
+"""The default generaliser and folder."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from lpe.engine.goals import is_open_list
+from lpe.engine.protocols import Generalization
+from lpe.engine.record import Alarm, Node
+from lpe.program.control import map_subgoals
+from lpe.terms import Atom, Struct, Term, Var, is_instance, msg, struct
+
+LONG_LIST = 32
+"""The symbols from which a list of variables is not worth keeping."""
+RECENT = 50
+"""The latest nodes in which to look for one to fold onto."""
+
+
+@dataclass(frozen=True)
+class MsgFromTheTop:
+    """The msg with the ancestor. It replaces the oldest ancestor that differs from it only in
+    constants, so that the first turns of a loop are not left as copies."""
+
+    def __call__(self, node: Node, alarm: Alarm) -> Generalization | None:
+        if not isinstance(alarm.ancestor, Node):
+            return None
+        general, oldest = _without_long_lists(msg(alarm.ancestor.term, node.term)), alarm.ancestor
+        if oldest.status != "open":
+            return Generalization(general)
+        for ancestor in oldest.ancestors:
+            same_modes = len(ancestor.goal.outputs) == len(oldest.goal.outputs)
+            if (
+                ancestor.term.size == general.size
+                and same_modes
+                and is_instance(ancestor.term, general)
+            ):
+                oldest = ancestor
+        return Generalization(general, replaces=oldest)
+
+
+def _without_long_lists(goal: Term) -> Term:
+    """The msg of two long lists is a long list of variables, which is no more use than one."""
+
+    def argument(term: Term) -> Term:
+        return Var() if term.size > LONG_LIST and is_open_list(term) else term
+
+    def atom(term: Term) -> Term:
+        assert isinstance(term, Atom | Struct)
+        return struct(term.name, *map(argument, term.args)) if term.args else term
+
+    assert type(goal) is Struct
+    return Struct(goal.name, tuple(map_subgoals(each, atom) for each in goal.args))
+
+
+@dataclass(frozen=True)
+class OpenLists:
+    """Folds onto a goal that differs only in knowing less about the first cells of open lists.
+    Such cells come from run-time data, and each length would get a version of its own."""
+
+    def __call__(self, node: Node) -> Node | None:
+        for other in node.earlier[-RECENT:]:
+            image = other.term.size < node.term.size and other.goal.covers(node.goal)
+            if (
+                image
+                and len(other.goal.outputs) == len(node.goal.outputs)
+                and all(map(is_open_list, image.values()))
+            ):
+                return other
+        return None

@@ -1,0 +1,106 @@
+"""The default splitter: a call is joined with a later one only if its answers would steer that one.
+
+sign(X, S), show(S)      % One goal: each clause of sign/2 picks a clause of show/1.
+len(L, N), show(N)       % Two goals: no answer of len/2 tells show/1 anything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from lpe.engine.protocols import FaithfulLeaf, Leaf
+from lpe.engine.record import Node
+from lpe.program.control import skeleton
+from lpe.strategies.default.cases import cases_at, cases_of
+from lpe.strategies.default.whistle import alike_but_for_numbers, has_many_nodes
+from lpe.terms import EmbeddingTest, Term, variables
+
+RECENT = 100
+"""The nearest ancestors that a longer conjunction is compared with."""
+
+
+@dataclass(frozen=True)
+class OnDemand:
+    """Atoms, except that a call is joined with a later one that its answers would steer."""
+
+    def __call__(self, leaf: Leaf) -> int:
+        count = 1
+        if has_many_nodes(leaf.node.run):
+            return count
+        while (found := consumer(leaf, count)) and not _outgrows(leaf, found.end):
+            if found.of_structure and _only_peels(leaf, count, found.end):
+                break
+            count = found.end
+        return count
+
+
+class Consumer(NamedTuple):
+    """The count of literals up to its `end`, and whether it gets more than constants."""
+
+    end: int
+    of_structure: bool = False
+
+
+def consumer(leaf: Leaf, count: int) -> Consumer | None:
+    """The first later literal that unfolds in another way if it knows which answer the first
+    `count` literals gave. The pure local control cannot be asked, so there a shared variable
+    decides."""
+    given = set(variables(*leaf.atoms[:count]))
+    if not isinstance(leaf, FaithfulLeaf):
+        shares = not given.isdisjoint(variables(*leaf.atoms[count : count + 1]))
+        return Consumer(count + 1) if shares else None
+    if given.isdisjoint(variables(*leaf.atoms[count:])):
+        return None
+    producer = leaf.version(count)
+    if producer is None or producer.status != "done" or not cases_of(producer).worth_following:
+        return None
+    cases = {each: values for each in leaf.passed_on(count) if (values := cases_at(each))}
+    if not cases:
+        return None
+    uninformed, steered = leaf.choices_after(count, {}), None
+    for row in range(max(map(len, cases.values()))):
+        answer = {each: values[row % len(values)] for each, values in cases.items()}
+        pairs = enumerate(zip(uninformed, leaf.choices_after(count, answer, steered), strict=False))
+        steered = next((at for at, (before, after) in pairs if before != after), steered)
+    of_structure = any(not case.ground for values in cases.values() for case in values)
+    return None if steered is None else Consumer(count + steered + 1, of_structure)
+
+
+def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:
+    """A loop that builds a list gains only if it fuses with its consumer into one loop, as
+    `app(A, B, T), app(T, C, D)` does. Otherwise joining them just copies its first turns."""
+    assert isinstance(leaf, FaithfulLeaf)
+    producer = leaf.version(count)
+    if producer is None or not producer.loops:
+        return False
+    if not all(map(leaf.node.run.is_logical, leaf.atoms[: longer - 1])):
+        return True
+    joined = leaf.version(longer)
+    return joined is None or not (joined.status == "open" or _is_fused(joined))
+
+
+def _is_fused(node: Node) -> bool:
+    """A conjunction at or below it has become one loop."""
+    below = (child for child in node.children if len(child.atoms) > 1 and child.status == "done")
+    return any(len(loop.atoms) > 1 for loop in node.loops) or any(map(_is_fused, below))
+
+
+def _outgrows(leaf: Leaf, count: int) -> bool:
+    """Whether a shorter conjunction on the branch embeds in these literals, one by one."""
+    atoms: Sequence[Term] = leaf.atoms[:count]
+    shapes = [skeleton(atom) for atom in atoms]
+    embedding = EmbeddingTest(alike_but_for_numbers)
+    for ancestor in (leaf.node, *islice(leaf.node.branch, RECENT)):
+        later = iter(zip(shapes, atoms, strict=True))
+        if 1 < len(ancestor.atoms) < len(atoms) and all(
+            any(
+                shape == skeleton(small) and embedding.embeds(small, large)
+                for shape, large in later
+            )
+            for small in ancestor.atoms
+        ):
+            return True
+    return False

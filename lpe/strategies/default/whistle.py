@@ -1,0 +1,165 @@
+"""The default whistle: embedding, told apart by characteristic trees."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import islice
+
+from lpe.engine.record import Alarm, Node, Run
+from lpe.terms import Constant, EmbeddingTest, Int, Number, Term, Var, is_instance, msg, subterms
+from lpe.terms.embedding import same_symbol
+
+RECENT = 24
+"""The nearest ancestors in which to look for growth."""
+LONG_BRANCH, SYMBOLS_A_TURN = 32, 4
+"""A branch is long at this many repeats. Static input may add one for every few symbols."""
+LONG_LIST = 256
+"""The symbols from which a version for each element of a list is too much."""
+MANY_NODES, SYMBOLS_A_NODE = 60, 3
+"""Nodes are many from this count on, and one more for every few symbols of the input."""
+STEPS_A_SYMBOL = 20
+"""What each symbol of the input adds to `thrift`."""
+SIBLING_WINDOW = 20
+
+
+@dataclass(frozen=True)
+class Patient:
+    """Embedding, told apart by characteristic trees.
+
+    It blows on an instance of an ancestor; when an ancestor with the same characteristic tree
+    differs only in its numbers; and when the goal has outgrown two such ancestors, or `patience` of
+    any kind. It also blows when a recursion has given `siblings` goals of one shape, on a branch
+    much longer than the input, and on one that only enumerates a long list. After `thrift` steps,
+    it also blows on numbers that move on in even strides.
+    """
+
+    patience: int = 4
+    siblings: int = 12
+    thrift: int = 10_000
+
+    def __call__(self, node: Node) -> Alarm | None:
+        if node.previous is None:
+            return None
+        return (
+            _repeats(node)
+            or self._counts(node)
+            or self._grows(node)
+            or self._multiplies(node)
+            or _drags_on(node)
+        )
+
+    def _counts(self, node: Node) -> Alarm | None:
+        """`loop(1), loop(2), loop(3)`, where each value starts other static work, so that no two
+        characteristic trees are alike."""
+        if node.run.counts.steps < self.thrift + STEPS_A_SYMBOL * node.run.input_size:
+            return None
+        shaped = (a for a in islice(node.ancestors, RECENT) if a.term.size == node.term.size)
+        alike = list(islice((a for a in shaped if _embeds(a, node, numbers=True)), 2))
+        if len(alike) == 2 and _strides(alike[1], alike[0]) == _strides(alike[0], node) != []:
+            return Alarm("it only counts on from an ancestor, at a high cost", alike[0])
+        return None
+
+    def _grows(self, node: Node) -> Alarm | None:
+        """`rev(T, []), rev(T, [A]), rev(T, [B, A])`."""
+        smaller = [a for a in islice(node.ancestors, RECENT) if a.term.size < node.term.size]
+        if has_many_nodes(node.run):
+            embedded = [a for a in smaller if _embeds(a, node, numbers=True)]
+            return Alarm("it grows, and the residual is large", embedded[-1]) if embedded else None
+        if len(smaller) < 2:
+            return None
+        same = [a for a in smaller if _same_tree(a, node)]
+        same = [a for a in same if _embeds(a, node, numbers=True)]
+        if len({a.term.size for a in same}) >= 2:
+            reason = "it keeps growing, with the same characteristic tree"
+            return Alarm(reason, _closest(same, node))
+        for numbers, patience in (False, self.patience), (True, 2 * self.patience):
+            if len({a.term.size for a in smaller}) >= patience:
+                embedded = [a for a in smaller if _embeds(a, node, numbers)]
+                if len({a.term.size for a in embedded}) >= patience:
+                    return Alarm("it keeps growing", _closest(embedded, node))
+        return None
+
+    def _multiplies(self, node: Node) -> Alarm | None:
+        if len(node.earlier) < self.siblings:
+            return None
+        alike = [
+            other
+            for other in node.earlier[-SIBLING_WINDOW * self.siblings :]
+            if other.term.size == node.term.size and _same_tree(other, node)
+        ]
+        if len(alike) < self.siblings:
+            return None
+        closest = max(alike, key=lambda other: msg(other.term, node.term).size)
+        if msg(closest.term, node.term).size < node.term.size:
+            return None
+        return Alarm("it has too many versions of one shape", closest)
+
+
+def has_many_nodes(run: Run) -> bool:
+    """There are so many for the size of the input that no more should be made on a hunch."""
+    return run.counts.nodes > MANY_NODES + run.input_size // SYMBOLS_A_NODE
+
+
+def alike_but_for_numbers(small: Term, large: Term) -> bool:
+    """For embedding: numbers and variables count as one symbol."""
+    if isinstance(small, Number | Var):
+        return isinstance(large, Number | Var)
+    return same_symbol(small, large)
+
+
+def _repeats(node: Node) -> Alarm | None:
+    """`p(a, X)` below `p(Y, X)`; or `count(L, 1)` below `count(L, 0)`, if both unfold alike."""
+    for ancestor in node.ancestors:
+        # A call that leaves more to the version to bind can have a better success pattern.
+        more_outputs = len(node.goal.outputs) > len(ancestor.goal.outputs)
+        if ancestor.term.size > node.term.size or more_outputs:
+            continue
+        if is_instance(node.term, ancestor.term):
+            return Alarm("it is an instance of an ancestor", ancestor)
+        alike = ancestor.term.size == node.term.size and _same_tree(ancestor, node)
+        if alike and _embeds(ancestor, node, numbers=True):
+            return Alarm("it embeds an ancestor with the same characteristic tree", ancestor)
+    return None
+
+
+def _drags_on(node: Node) -> Alarm | None:
+    """`p(a), p(aa), p(aaa)`, whose atoms never embed; or `member(X, [1, 2, ..., 9999])`."""
+    recent = list(islice(node.ancestors, LONG_BRANCH))
+    if len(recent) < LONG_BRANCH:
+        return None
+    if node.term.size >= recent[-1].term.size:
+        if node.repeats <= LONG_BRANCH + node.run.input_size // SYMBOLS_A_TURN:
+            return None
+        reason = "the branch keeps growing"
+    elif node.term.size > LONG_LIST and all(_same_tree(other, node) for other in recent):
+        reason = "it would need a version for each element of a long list"
+    else:
+        return None
+    general = msg(recent[0].term, node.term)
+    return Alarm(reason, [a for a in node.ancestors if is_instance(a.term, general)][-1])
+
+
+def _closest(ancestors: list[Node], node: Node) -> Node:
+    """The oldest of those whose msg with the node keeps the most constants."""
+
+    def kept(ancestor: Node) -> int:
+        return sum(isinstance(part, Constant) for part in subterms(msg(ancestor.term, node.term)))
+
+    return max(reversed(ancestors), key=kept)
+
+
+def _strides(earlier: Node, later: Node) -> list[int]:
+    pairs = zip(subterms(earlier.term), subterms(later.term), strict=False)
+    return [b.value - a.value for a, b in pairs if type(a) is Int and type(b) is Int and a != b]
+
+
+def _same_tree(one: Node, other: Node) -> bool:
+    return one.characteristic_tree == other.characteristic_tree
+
+
+def _embeds(ancestor: Node, node: Node, numbers: bool) -> bool:
+    embedding = EmbeddingTest(alike_but_for_numbers if numbers else same_symbol)
+    pairs = zip(ancestor.atoms, node.atoms, strict=True)
+    found = all(embedding.embeds(small, large) for small, large in pairs)
+    node.run.counts.comparisons += embedding.work
+    return found
