@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.knowledge import UNBOUND, Knowledge
-from lpe.syntax.reserved import RESERVED
+from lpe.syntax.reserved import RESERVED, as_it_is, split_name
 from lpe.terms import (
     FAIL,
     NIL,
@@ -20,6 +20,7 @@ from lpe.terms import (
     Var,
     arguments,
     conjoin,
+    conjuncts,
     list_items,
     struct,
     variables,
@@ -68,16 +69,19 @@ def guarded(test: Term, call: Struct) -> Term:
 
 
 def reroute(evaluate: Evaluator) -> Evaluator:
-    """The evaluator for the reserved name: a guarded call has to go by that name too."""
+    """The evaluator for the reserved name: a call that stays has to go by that name too."""
 
     def evaluate_reserved(args: Args, knowledge: Knowledge) -> Term | None:
         goal = evaluate(args, knowledge)
         branches = goal and arguments(goal, ";", 2)
-        otherwise = branches and arguments(branches[1], ",", 2)
-        if branches and otherwise and otherwise[1] is FAIL and type(otherwise[0]) is Struct:
-            call = Struct(RESERVED + otherwise[0].name, otherwise[0].args)
-            return Struct(";", (branches[0], Struct(",", (call, FAIL))))
-        return goal
+        call, *rest = conjuncts(branches[1]) or [TRUE] if branches else [TRUE]
+        if not branches or type(call) is not Struct:
+            return goal
+        module, name = split_name(call.name)
+        reserved = Struct(RESERVED + name, call.args)
+        if module == "":
+            return Struct(";", (branches[0], as_it_is(reserved)))
+        return Struct(";", (branches[0], conjoin([reserved, FAIL]))) if rest == [FAIL] else goal
 
     return evaluate_reserved
 

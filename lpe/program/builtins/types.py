@@ -8,7 +8,6 @@ from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     Args,
     disjoin,
-    guarded,
     has_kind,
     if_then_else,
     proper_list,
@@ -25,7 +24,7 @@ from lpe.program.knowledge import (
     UNBOUND,
     Knowledge,
 )
-from lpe.syntax.reserved import RESERVED
+from lpe.syntax.reserved import RESERVED, as_it_is
 from lpe.terms import (
     FAIL,
     NIL,
@@ -150,11 +149,13 @@ def _integer_test(value: Term, low: int, high: int | None) -> Term | None:
     return conjoin(tests if high is None else [*tests, Struct("=<", (value, Int(high)))])
 
 
-def _must_be(args: Args, knowledge: Knowledge) -> Term | None:
+def _has_type(name: str, args: Args, knowledge: Knowledge) -> Term | None:
+    """`error:has_type/2` is multifile. Its own clauses come first, so a test that succeeds settles
+    the call. Where the test fails, a clause of the application may still accept the value."""
     test = _type_test(args[0], args[1], knowledge)
     if test is None or test is FAIL:
         return None
-    return TRUE if test is TRUE else guarded(test, Struct("must_be", args))
+    return TRUE if test is TRUE else if_then_else(test, TRUE, as_it_is(Struct(name, args)))
 
 
 EVALUATORS: dict[Indicator, Evaluator] = {
@@ -162,6 +163,5 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("is_list", 1): _is_list,
     ("cyclic_term", 1): partial(_cyclic, True),
     ("acyclic_term", 1): partial(_cyclic, False),
-    ("must_be", 2): _must_be,
-    ("is_of_type", 2): lambda args, knowledge: _type_test(args[0], args[1], knowledge),
+    **{(name, 2): partial(_has_type, name) for name in ("must_be", "is_of_type")},
 }

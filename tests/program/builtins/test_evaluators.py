@@ -86,8 +86,8 @@ def test_aggregates_of_known_solutions(tmp_path):
         ("memberchk(U, [a, b])", "U = a -> true ; U = b"),
         ("keysort([b-U, a-W], F)", "F = [a-W, b-U]"),
         ("between(1, 2, F)", "F = 1 ; F = 2"),
-        ("must_be(integer, U)", "integer(U) -> true ; must_be(integer, U), fail"),
-        ("'lpe$must_be'(atom, U)", "atom(U) -> true ; 'lpe$must_be'(atom, U), fail"),
+        ("must_be(integer, U)", "integer(U) -> true ; must_be(integer, U)"),
+        ("'lpe$must_be'(atom, U)", "atom(U) -> true ; 'lpe$must_be'(atom, U)"),
         ("format(atom(F), '~w_~d', [a, 1])", "F = a_1"),
         ("forall(U, W)", "\\+ (call(U), \\+ call(W))"),
         ("phrase(letter, [a|U], F)", "call(letter([a|U], F))"),
@@ -100,7 +100,8 @@ def test_how_calls_are_rewritten(call, expected):
     pair = read_term(f"({call}) - ({expected})")
     found = evaluate(pair.args[0])
     assert found is not None
-    assert is_variant(Struct("-", (pair.args[0], found)), pair), write_term(found)
+    written = write_term(Struct("-", (pair.args[0], found)))
+    assert is_variant(read_term(written), pair), written
 
 
 @pytest.mark.parametrize(
