@@ -61,8 +61,11 @@ MOST_GENERAL = 200
 
 
 def analyze(program: Program, patterns: Sequence[tuple[Indicator, Pattern]]) -> Annotations:
+    return analyze_forms(Forms(Database(program)), patterns)
+
+
+def analyze_forms(forms: Forms, patterns: Sequence[tuple[Indicator, Pattern]]) -> Annotations:
     with deep_recursion():
-        forms = Forms(Database(program))
         splits: set[Point] = set()
         widened: termination.Widened = {}
         while True:

@@ -11,9 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from lpe.offline.analysis import analyze_forms
 from lpe.offline.annotations import Annotations, pattern_term
-from lpe.offline.generators import MOST_CLAUSES, Generators, type_term
-from lpe.offline.hazards import obstacle, reach_of
+from lpe.offline.editing import carry_over
+from lpe.offline.generators import MOST_CLAUSES, Generators, can_compile, hazard_names, type_term
+from lpe.offline.hazards import Survey
+from lpe.offline.mutation import Mutation, careful_forms
 from lpe.offline.patterns import shown
 from lpe.online import deep_recursion
 from lpe.program import builtins
@@ -47,7 +50,7 @@ from lpe.terms import (
 
 EXPORTS = (("specialize", 2), ("specialized", 1), ("drop_specialized", 1), ("write_residual", 2))
 
-_RUNTIME = ("header", "interface", "code", "switches", "versions", "primitives")
+_RUNTIME = ("header", "interface", "code", "switches", "versions", "primitives", "hazards")
 _ALWAYS = [("true", 0), ("fail", 0), ("!", 0), ("=", 2), ("length", 2), ("memberchk", 2)]
 _ALWAYS += [(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=", "==", "\\==", "\\=")]
 _PLACE = "The specialised code."
@@ -64,10 +67,9 @@ class Extension(NamedTuple):
 def generating_extension(annotations: Annotations, module: str) -> Extension:
     program, database = annotations.program, annotations.forms.database
     key, pattern = annotations.patterns[0]
-    reach, functors = reach_of(database, key), program.functors
-    generators = Generators(annotations)
-    kept = obstacle(reach, key)
-    if kept is None and not generators.can_compile(annotations.roots[0]):
+    survey = Survey(database, key)
+    reach, functors, kept = survey.reach, program.functors, survey.obstacle
+    if kept is None and not can_compile(annotations.roots[0]):
         kept = f"{key[0]}/{key[1]} has more than {MOST_CLAUSES} clauses"
 
     separator = "__"
@@ -79,6 +81,7 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         struct("home", Atom(program.module or "user")),
         struct("pattern", pattern_term(key[0], pattern), Atom(key[0]), types),
         struct("separator", Atom(separator)),
+        struct("hazards", hazard_names(survey.hazards)),
         *(struct("volatile_name", Atom(name)) for name in VOLATILE),
         *([Atom("program_is_volatile")] if annotations.forms.purity.names_volatile else []),
     ]
@@ -88,20 +91,19 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         facts += [struct("hazard", Atom(name)) for name in _hazardous_names(program)]
     facts += [struct("first_order", Atom(n), Int(a)) for n, a in called if _is_plain(reach, (n, a))]
     with deep_recursion():
-        if kept is None:
-            args = [Var() for _ in pattern]
-            table = generators.table(annotations.roots[0], args)
-            facts.append(struct("entry", struct(key[0], *args), table))
+        sets, changes = ([], []) if kept else _generators(annotations, survey)
         nameable = [k for k in called if k[0] != "!" and not k[0].startswith(builtins.RESERVED)]
-        general = annotations.general if kept is None else {}
-        facts += generators.dispatch(dict.fromkeys([*general, *nameable]))
+        compiled: list[Clause | str] = []
+        for generators in sets:
+            facts += [generators.entry(), *generators.dispatch(nameable)]
+            compiled += generators.clauses()
+            facts += generators.descriptions()
         qualifier = Qualifier(database, Names(database, [Atom(key[0])], Struct("", ())), {}, ())
-        compiled = _written(generators.clauses(), qualifier)
-        facts += generators.descriptions()
-        described = _written((Clause(fact, TRUE) for fact in facts), qualifier)
+        tables = [Clause(fact, TRUE) for fact in sorted(facts, key=indicator)]
+        code, described = _written(compiled, qualifier), _written([*tables, *changes], qualifier)
         needed = support(qualifier)
-        frame = _frame(reach, key, separator, qualifier, needed) if kept is None else []
-        items = unexpanded(original_items(program, additions=needed), program)
+        frame = _frame(survey, key, separator, qualifier, needed) if kept is None else []
+        items = unexpanded(original_items(program, (), survey.hazards.wakeups, needed), program)
 
     def write(folder: Path | None) -> str:
         text = write_program(items, program, folder)
@@ -114,13 +116,26 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
             + write_clause(directive("encoding", Atom("utf8")))
             + write_clause(directive("module", Atom(module), exports)),
             *(_runtime(name) for name in _RUNTIME),
-            _heading("The generators") + compiled,
+            _heading("The generators") + code,
             _heading("The program") + described + "".join(map(write_clause, last)),
             write_clause(directive("initialization", Atom("load_program"))),
         ]
         return "\n".join(parts)
 
     return Extension(write, kept)
+
+
+def _generators(annotations: Annotations, survey: Survey) -> tuple[list[Generators], list[Clause]]:
+    """The plain ones. If a term may be changed, also the careful ones, and `may_change/2`."""
+    plain = Generators(annotations, survey)
+    if not survey.hazards.mutation:
+        return [plain], []
+    mutation = Mutation(survey.database, annotations.patterns[0], survey.hazards.opened)
+    careful = analyze_forms(careful_forms(mutation.flow), annotations.patterns)
+    if not careful.roots:
+        return [plain], []
+    carry_over(annotations, careful)
+    return [plain, Generators(careful, survey, careful=True)], mutation.test("may_change")
 
 
 def _runtime(name: str) -> str:
@@ -168,9 +183,10 @@ def _is_plain(reach: Reach, key: Indicator) -> bool:
 
 
 def _frame(
-    reach: Reach, key: Indicator, separator: str, qualifier: Qualifier, needed: list[Item]
+    survey: Survey, key: Indicator, separator: str, qualifier: Qualifier, needed: list[Item]
 ) -> list[CallableTerm]:
     """The text around a residual that is written to a file, where it takes the entry's name."""
+    reach, wakeups = survey.reach, survey.hazards.wakeups
     program, procedure = reach.database.program, reach.database.procedure(key)
     if procedure is None or reach.inspects_any is not None or key in reach.inspected:
         return []
@@ -178,13 +194,13 @@ def _frame(
         return []
     name = f"{key[0]}{separator}original"
     renamed = [Clause(struct(name, *rule.head.args), rule.body) for rule in procedure.rules]
-    renamed = [safe_to_compile(qualifier.kept(clause), program) for clause in renamed]
+    renamed = [safe_to_compile(qualifier.kept(clause), program, wakeups) for clause in renamed]
     others = [
         without_imports(item, [key]) if isinstance(item, Directive) else item
         for item in program.items
         if isinstance(item, Directive) or indicator(item.head) != key
     ]
-    items = original_items(replace(program, items=tuple(others)), additions=needed)
+    items = original_items(replace(program, items=tuple(others)), (), wakeups, needed)
     start = int(bool(others) and _is_header(others[0]))
     items[start:start] = [_PLACE, *renamed]
     header, _, originals = write_program(items, program).partition(f"% {_PLACE}\n")

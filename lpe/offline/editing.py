@@ -31,6 +31,7 @@ _ACTIONS: dict[Term, Action] = {
     Atom("memo"): "memo",
     Atom("keep"): "keep",
 }
+_EDITED = "the annotations say so"
 _HELP = """\
 % Binding-time annotations, for `lpe specialize --annotations` and `lpe cogen --annotations`.
 %
@@ -97,6 +98,21 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     return annotations
 
 
+def carry_over(edited: Annotations, other: Annotations) -> None:
+    """Gives another analysis of the program the edits that leave more to run time."""
+    variants = {(variant.key, variant.pattern): variant for variant in edited.variants}
+    for variant in other.variants:
+        variant.filter = variants.get((variant.key, variant.pattern), variant).filter
+    actions = {
+        (caller.key, note.template.rule.number, callee.key): note.action
+        for caller, note, callee in edited.calls()
+        if note.why == _EDITED and note.action != "unfold"
+    }
+    for caller, note, callee in other.calls():
+        if action := actions.get((caller.key, note.template.rule.number, callee.key)):
+            note.action, callee.watched = action, True
+
+
 def _set_action(variant: Variant, clause: Term, number: Term, name: Term) -> Note | None:
     """Gives the note if it has changed."""
     notes = {(Int(c), Int(n)): note for (c, n), note in _calls(variant).items()}
@@ -112,7 +128,7 @@ def _set_action(variant: Variant, clause: Term, number: Term, name: Term) -> Not
         raise LpeError(
             f"{note.callee.shown()} cannot be evaluated: it needs run-time data, or has effects"
         )
-    note.action, note.why = _ACTIONS[name], "the annotations say so"
+    note.action, note.why = _ACTIONS[name], _EDITED
     note.callee.watched |= note.action == "memo"
     return note
 

@@ -11,13 +11,18 @@ from collections.abc import Iterable
 
 from lpe.offline.annotations import Annotations, Control, Note, Point, Variant
 from lpe.offline.forms import Alternative, Choice, Form, Literal, Template, literals_in
+from lpe.offline.hazards import Survey
 from lpe.offline.termination import recursions
 from lpe.offline.types import DYNAMIC, Type, as_term, leaves_of
 from lpe.program import builtins, library
+from lpe.program.calls import within
 from lpe.program.clauses import Clause
+from lpe.program.hazards import Hazards
+from lpe.syntax.reserved import is_hidden
 from lpe.terms import (
     CUT,
     FAIL,
+    NIL,
     TRUE,
     Atom,
     CallableTerm,
@@ -38,23 +43,40 @@ MOST_CLAUSES = 100
 """A larger predicate is evaluated, or else left to SWI-Prolog's indexing."""
 
 _ARITHMETIC = {(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=")}
-_DEAD = Atom("dead")
+_DEAD, _GIVE_UP = Atom("dead"), Atom("give_up")
+
+
+def can_compile(variant: Variant) -> bool:
+    return len(variant.templates) <= MOST_CLAUSES
 
 
 class Generators:
-    """Compiles the variants whose `table` has been asked for, and those that they call."""
+    """Compiles the variants whose `table` has been asked for, and those that they call. The
+    `careful` generators are those of the clauses in which mutable terms are hidden."""
 
-    def __init__(self, annotations: Annotations) -> None:
+    def __init__(self, annotations: Annotations, survey: Survey, careful: bool = False) -> None:
         self.annotations = annotations
+        self.survey = survey
+        self.careful = careful
         self.forms = annotations.forms
         self.database = annotations.forms.database
         self.variants: list[Variant] = []
         self._recursive = {variant for group in recursions(annotations) for variant in group}
 
+    @property
+    def kind(self) -> Atom:
+        return Atom("careful" if self.careful else "plain")
+
     def table(self, variant: Variant, args: Iterable[Term]) -> CallableTerm:
         if variant not in self.variants:
             self.variants.append(variant)
-        return struct(f"{library.plain_name(variant.key[0])} {variant.number}", *args)
+        name = f"{library.plain_name(variant.key[0])} {variant.number}"
+        return struct(f"careful {name}" if self.careful else name, *args)
+
+    def entry(self) -> CallableTerm:
+        root = self.annotations.roots[0]
+        goal = most_general(root.key)
+        return struct("entry", self.kind, goal, self.table(root, goal.args))
 
     def clauses(self) -> list[Clause | str]:
         items: list[Clause | str] = []
@@ -65,8 +87,8 @@ class Generators:
         return items
 
     def descriptions(self) -> list[CallableTerm]:
-        """What memoising needs to know of each variant."""
-        rows, results = [], []
+        """What memoising needs to know of each variant, and how to leave a call of it as it is."""
+        rows = []
         for variant in self.variants:
             args = [Var() for _ in variant.pattern]
             table = self.table(variant, args)
@@ -75,17 +97,18 @@ class Generators:
             watch = bounded if variant.watched else Atom("all")
             rows.append(struct("variant", table, name, make_list(types), watch))
             pairs = zip(args, variant.result or (), strict=False)
-            results += [struct("dynamic_result", table, arg) for arg, t in pairs if t == DYNAMIC]
-        return rows + results
-
-    def can_compile(self, variant: Variant) -> bool:
-        return len(variant.templates) <= MOST_CLAUSES
+            rows += [struct("dynamic_result", table, arg) for arg, t in pairs if t == DYNAMIC]
+            if self.survey.hazards.wakeups:
+                original = self._in_public(struct(variant.key[0], *args))
+                generator = struct("keep_unknown", original) if original else _GIVE_UP
+                rows.append(struct("original", table, generator))
+        return rows
 
     def call(self, goal: CallableTerm, callee: Variant, action: str) -> Term:
         """The generator for a call of a predicate that has clauses."""
         public = not goal.name.startswith(builtins.RESERVED)
-        if public and (action == "keep" or not self.can_compile(callee)):
-            otherwise: Term = struct("keep", goal)
+        if public and (action == "keep" or not can_compile(callee)):
+            otherwise = self._keep(goal)
         elif public and action == "evaluate" and not self.forms.purity.names_volatile:
             otherwise = struct("keep", goal)
         elif action == "memo":
@@ -113,45 +136,58 @@ class Generators:
 
     def primitive(self, goal: CallableTerm) -> Term:
         """The generator for a call that has no clauses to unfold."""
-        key = indicator(goal)
-        builtin = self.database.builtin(key)
+        builtin = self.database.builtin(indicator(goal))
         pure = goal is not CUT and self.forms.purity.is_pure(goal)
-        if goal.name.startswith(builtins.RESERVED):
-            if (name := library.public_name(key)) is None:
-                return Atom("give_up")
-            goal = struct(name, *goal.args)
-            key = indicator(goal)
-            if key in self.database.program.replaceable or key in self.database.declared:
-                return struct("keep", Struct(":", (Atom("system"), goal)))
+        if (public := self._in_public(goal)) is None:
+            return _GIVE_UP
+        if public is not goal and public.name == ":":
+            return self._keep(public)
+        goal, key = public, indicator(public)
+        if is_hidden(goal) and (library.plain_name(goal.name), key[1]) == ("=", 2):
+            return struct("in_place", goal)
         if goal is TRUE or goal is FAIL:
             return _DEAD if goal is FAIL else TRUE
         if key == ("=", 2):
             return Struct("unify", goal.args)
         if builtin is not None and not builtin.succeeds:
-            return struct("then", struct("keep", goal), _DEAD)
+            return struct("then", self._keep(goal), _DEAD)
         if builtin is None or builtin.meta or not pure:
-            keep = struct("keep", goal)
-            return struct("evaluate", goal, keep) if pure else keep
+            return struct("evaluate", goal, struct("keep", goal)) if pure else self._keep(goal)
         if key in _ARITHMETIC:
             return struct("arithmetic", goal)
         return struct("type_test" if builtin.shallow and key[1] == 1 else "builtin", goal)
 
+    def _in_public(self, goal: CallableTerm) -> CallableTerm | None:
+        """The goal under the name that SWI-Prolog has for it. None for a helper of lpe's own."""
+        if not goal.name.startswith(builtins.RESERVED):
+            return goal
+        if (name := library.public_name(indicator(goal))) is None:
+            return None
+        public, key = struct(name, *goal.args), (name, len(goal.args))
+        taken = key in self.database.program.replaceable or key in self.database.declared
+        return within("system", public) if taken else public
+
+    def _keep(self, goal: CallableTerm) -> Term:
+        hazards = hazard_names(self.survey.hazards_of(goal))
+        return struct("keep", goal) if hazards is NIL else struct("keep_hazardous", goal, hazards)
+
     def dispatch(self, keys: Iterable[Indicator]) -> list[CallableTerm]:
-        """The generator for each goal that a static closure may come to."""
+        """The generator for each goal that a static closure may come to: a predicate of the
+        program, or one of these built-ins."""
         rows = []
-        for key in keys:
+        for key in dict.fromkeys([*self.annotations.general, *keys]):
             goal = most_general(key)
             variant = self.annotations.general.get(key)
             if key[0] == "call" and goal.args:
                 generator: Term = struct("solve", goal.args[0], make_list(goal.args[1:]))
-            elif variant is None or not self.can_compile(variant):
+            elif variant is None or not can_compile(variant):
                 generator = self.primitive(goal)
             else:
                 loops = variant.loops and variant.selection == Control.DYNAMIC
                 call = self.call(goal, variant, "memo" if loops else "unfold")
                 generator = struct("shallow", self.table(variant, goal.args), call)
             if generator != struct("keep", goal):
-                rows.append(struct("generator", goal, generator))
+                rows.append(struct("generator", goal, self.kind, generator))
         return rows
 
 
@@ -219,6 +255,11 @@ class _ClauseCompiler:
 def _uses(goals: Iterable[Term]) -> Counter[Var]:
     """In how many of the goals each variable is."""
     return Counter(var for goal in goals for var in variables(goal))
+
+
+def hazard_names(hazards: Hazards) -> Term:
+    found = {"mutation": hazards.mutation, "wakeups": hazards.wakeups}
+    return make_list(Atom(name) for name in found if found[name])
 
 
 def type_term(type_: Type) -> Term:

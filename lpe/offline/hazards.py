@@ -1,23 +1,38 @@
-"""What rules out generating code for a pattern, whatever the static values will be."""
+"""What the code that a pattern reaches may do to terms, whatever the static values will be."""
 
 from __future__ import annotations
 
 from lpe.program.database import Database
-from lpe.program.hazards import find_hazards, reach_of_goals, reach_of_loading
+from lpe.program.hazards import Hazards, find_hazards, reach_of_goals, reach_of_loading
 from lpe.program.reachability import Reach
-from lpe.terms import Indicator, most_general
+from lpe.terms import CallableTerm, Indicator, indicator, most_general
 
 
-def reach_of(database: Database, key: Indicator) -> Reach:
-    return reach_of_goals(Reach(database, enters_libraries=True), [most_general(key)])
+class Survey:
+    """`hazards` are those of all that the entry may come to. `obstacle` says why its calls must be
+    left to the original program, if they must."""
 
+    def __init__(self, database: Database, key: Indicator) -> None:
+        self.database = database
+        self.reach = reach_of_goals(Reach(database, enters_libraries=True), [most_general(key)])
+        self._loading = reach_of_loading(database)
+        self.hazards = find_hazards(self.reach, self._loading)
+        self.obstacle = self.hazards.fatal if database.procedure(key) else database.excuse(key)
+        self._by_predicate: dict[Indicator, Hazards] = {}
 
-def obstacle(reach: Reach, key: Indicator) -> str | None:
-    """Why calls of the predicate must be left to the original program, if they must."""
-    database = reach.database
-    if database.procedure(key) is None:
-        return database.excuse(key)
-    hazards = find_hazards(reach, reach_of_loading(database))
-    if hazards.mutation:  # The static values are the caller's own terms.
-        return hazards.fatal or "some terms are changed in place"
-    return hazards.fatal or ("a unification may wake suspended goals" if hazards.wakeups else None)
+    def hazards_of(self, goal: CallableTerm) -> Hazards:
+        """Those that running one of the goals reached may bring."""
+        if not (self.hazards.mutation or self.hazards.wakeups):
+            return self.hazards
+        key = indicator(goal)
+        if self.database.is_library(key) or self.database.modes(goal):
+            return self._found(goal)
+        if key not in self._by_predicate:
+            self._by_predicate[key] = self._found(goal)
+        return self._by_predicate[key]
+
+    def _found(self, goal: CallableTerm) -> Hazards:
+        reach = Reach(self.database, [goal], enters_libraries=True)
+        if reach.unknown is not None or reach.is_open:
+            return self.hazards
+        return find_hazards(reach_of_goals(reach, ()), self._loading)

@@ -17,10 +17,11 @@ from typing import NamedTuple
 
 from lpe.errors import LpeError
 from lpe.offline.annotations import Annotations
-from lpe.offline.hazards import obstacle, reach_of
+from lpe.offline.hazards import Survey
+from lpe.offline.mutation import Mutation
 from lpe.offline.patterns import shown
 from lpe.offline.staging import Args, Dynamic, Nested, Plan, Routine, Stage, Stager, Static
-from lpe.offline.types import STATIC
+from lpe.offline.types import DYNAMIC, STATIC
 from lpe.online import deep_recursion
 from lpe.program.builtins import VOLATILE
 from lpe.program.clauses import Clause
@@ -77,18 +78,29 @@ def split(annotations: Annotations) -> Split:
         prefix += "_"
     args = tuple(Var() for _ in pattern)
     goal = struct(key[0], *args)
-    stager = Stager(annotations)
-    kept = obstacle(reach_of(database, key), key)
+    survey = Survey(database, key)
+    kept, wakeups, mutation = survey.obstacle, survey.hazards.wakeups, None
     with deep_recursion():
+        if survey.hazards.mutation and not kept:
+            division = tuple(STATIC if at in static else DYNAMIC for at in range(key[1]))
+            mutation = Mutation(database, (key, division), survey.hazards.opened)
+        stager = Stager(annotations, mutation.flow if mutation else None, wakeups)
         found = None if kept else stager.routine(goal)
         root = stager.stage(found[0] if found else Routine(key, key[0], args, goal, []), static)
-        writer = _Writer(list(stager.stages.values()), prefix)
+        writer = _Writer(list(stager.stages.values()), prefix, wakeups)
         known, unknown = root.divide(args)
         budget, node = Var("Budget"), Var("Node")
-        steps = [struct(f"{prefix}cache_budget", make_list(known), budget)]
+        steps: list[Term] = [struct(f"{prefix}cache_budget", make_list(known), budget)]
         cache: Term
+        staged = writer.clauses()
         if root in writer.names:
-            steps.append(writer.load(root, args, budget, node))
+            load: Term = writer.load(root, args, budget, node)
+            if mutation is not None:
+                staged += mutation.test(name := f"{prefix}may_change")
+                risk = struct(";", struct("cyclic_term", goal), struct(name, Int(0), goal))
+                original = struct("=", node, struct("original", *known))
+                load = struct(";", struct("->", risk, original), load)
+            steps.append(load)
             cache, read = node, writer.read(root, args, node)
         else:
             kept = kept or "no goal depends on static data alone"
@@ -98,13 +110,13 @@ def split(annotations: Annotations) -> Split:
             Clause(struct(f"{prefix}read", struct("cache", cache), *unknown), read, TRUE),
         ]
         qualifier = Qualifier(database, Names(database, [goal], Struct("", ())), {}, ())
-        staged = [_with_terms(clause, qualifier.anywhere) for clause in writer.clauses()]
+        staged = [_with_terms(clause, qualifier.anywhere) for clause in staged]
         plain = {indicator(clause.head) for clause in staged}
-        new = [safe_to_compile(clause, program) for clause in (*staged, *_runtime(prefix))]
+        new = [safe_to_compile(clause, program, wakeups) for clause in (*staged, *_runtime(prefix))]
         quick = {c: safe for c in new if (safe := same_under_optimise(c, plain))}
         added = under_optimise([quick.get(clause, clause) for clause in new], set(quick.values()))
         title = f"A loader and a reader for {shown((key, pattern))}."
-        items = original_items(program, entries, additions=[title, *added, *support(qualifier)])
+        items = original_items(program, entries, wakeups, [title, *added, *support(qualifier)])
         write = partial(write_program, unexpanded(items, program), program)
     return Split(write, f"{prefix}load", f"{prefix}read", static, kept)
 
@@ -116,8 +128,9 @@ def _with_terms(clause: Clause, change: Callable[[Term], Term]) -> Clause:
 class _Writer:
     """`names` has the stages with static work in or below them. Other calls stay as they are."""
 
-    def __init__(self, stages: list[Stage], prefix: str) -> None:
+    def __init__(self, stages: list[Stage], prefix: str, wakeups: bool) -> None:
         self.prefix = prefix
+        self.wakeups = wakeups
         useful: set[Stage] = set()
         size = -1
         while size != len(useful):
@@ -176,7 +189,8 @@ class _Writer:
             entries = [entry if at == other else Var() for other in range(len(parts))]
             head = struct(f"{read.name}_any", *stage.divide(plan.head)[1], *entries)
             body = substitute(body, {plan.node: struct("any", *entries)})
-            if forms == "both" and (later := entries[at + 1 :]):
+            wakes = self.wakeups and stage.binds(plan.head)  # A woken goal may have more answers.
+            if forms == "both" and not wakes and (later := entries[at + 1 :]):
                 # The original's index on a static argument leaves no choice point for these.
                 last = conjoin(struct("==", other, Atom("absent")) for other in later)
                 body = conjoin([struct(";", struct("->", last, CUT), TRUE), body])
@@ -275,7 +289,7 @@ def _cuts(stage: Stage, plan: Plan) -> str:
     known, unknown = stage.divide(plan.head)
     if plan.steps[plan.tests : plan.tests + 1] != [Dynamic(CUT)]:
         return "maybe"
-    if list(unknown) == variables(*unknown) and set(unknown).isdisjoint(variables(*known)):
+    if not stage.binds(plan.head):
         return "always"
     if not plan.tests and list(known) == variables(*known):
         return "maybe"

@@ -24,6 +24,7 @@ from lpe.program.control import (
     subgoals,
     with_arguments,
 )
+from lpe.program.flow import Flow
 from lpe.terms import (
     CONS,
     CUT,
@@ -108,6 +109,12 @@ class Stage:
         dynamic = tuple(arg for at, arg in enumerate(args) if at not in self.static)
         return tuple(args[at] for at in self.static), dynamic
 
+    def binds(self, head: Args) -> bool:
+        """Whether a clause's head may bind a dynamic argument."""
+        known, unknown = self.divide(head)
+        shared = not set(unknown).isdisjoint(variables(*known))
+        return shared or list(unknown) != variables(*unknown)
+
 
 class _Frame(NamedTuple):
     """A clause being divided. `ends` says that static data can end a recursion through it."""
@@ -119,7 +126,12 @@ class _Frame(NamedTuple):
 
 
 class Stager:
-    def __init__(self, annotations: Annotations) -> None:
+    """With a `flow`, terms may be changed in place. No static value may hold such a term, since
+    every read would get the same one. With `wakeups`, a unification may run suspended goals."""
+
+    def __init__(self, annotations: Annotations, flow: Flow | None, wakeups: bool) -> None:
+        self.flow = flow
+        self.wakeups = wakeups
         self.forms = annotations.forms
         self.database = annotations.forms.database
         self.stages: dict[tuple[Hashable, tuple[int, ...]], Stage] = {}
@@ -165,13 +177,15 @@ class Stager:
                 shared = set(variables(*frame.head, *goals[:at], *goals[at + 1 :]))
                 steps += self._mixed(goal, known, shared)
             seen.update(variables(goal))
+        if self.wakeups and frame.stage.binds(frame.head):
+            tests = 0  # In `p(N, a) :- N > 0`, the head wakes goals even if the test then fails.
         return Plan(frame.head, steps, tests, frame.node)
 
     def _is_static(self, goal: Term, known: set[Var], seen: set[Var]) -> bool:
         assert isinstance(goal, Atom | Struct)
         if has_cut(goal) or any(var in seen and var not in known for var in variables(goal)):
             return False
-        if id(goal) in self._unground or is_volatile(goal):
+        if id(goal) in self._unground or is_volatile(goal) or self._gives_mutable(goal, known):
             return False
         if goal.name in _BUILDERS and not known.issuperset(variables(*goal.args[:1])):
             return False
@@ -180,11 +194,23 @@ class Stager:
             return False
         return all(map(self.forms.purity.is_pure, subgoals(goal)))
 
+    def _gives_mutable(self, goal: CallableTerm, known: set[Var]) -> bool:
+        if self.flow is None or goal.name in _ARITHMETIC:
+            return False
+        if indicator(goal) == ("=", 2):  # The parts of a static value are as safe as the whole.
+            return self._builds_mutable(goal)
+        return any(self.flow.is_involved(var) for var in variables(goal) if var not in known)
+
+    def _builds_mutable(self, term: Term) -> bool:
+        compounds = (part for part in subterms(term) if type(part) is Struct)
+        return self.flow is not None and any(map(self.flow.is_mutable, compounds))
+
     def _mixed(self, goal: Term, known: set[Var], shared: set[Var]) -> list[Step]:
         assert isinstance(goal, Atom | Struct)
 
         def is_known(term: Term) -> bool:
-            return known.issuperset(variables(term)) and not is_volatile(term)
+            fixed = not (is_volatile(term) or self._builds_mutable(term))
+            return fixed and known.issuperset(variables(term))
 
         if goal.name in _ARITHMETIC and len(goal.args) == 2:
             steps: list[Step] = []
@@ -247,6 +273,8 @@ class Stager:
         given = with_arguments(goal.args[0], ())
         if procedure is None or given is None or not given.name.isidentifier():
             return None
+        if self.flow and goal.name == "foldl" and self.flow.is_involved(goal.args[-1]):
+            return None  # The flow says nothing of the variables in the library's clauses.
         closure = struct(given.name, *[Var() for _ in given.args])
 
         def first_order(call: Term) -> Term:

@@ -11,7 +11,7 @@ may ever stand in both. In
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from lpe.program import builtins
 from lpe.program.calls import goals_of, is_known, modes_in
@@ -21,12 +21,12 @@ from lpe.program.hazards import reach_of_goals
 from lpe.program.opacity import OPEN, UNSEEN, Opaque
 from lpe.program.reachability import Reach, is_unseen_setter
 from lpe.syntax.reserved import split_name
-from lpe.terms import CallableTerm, Indicator, Struct, Term, Var, indicator, subterms
+from lpe.terms import CallableTerm, Indicator, Struct, Term, Var, indicator, variables
 
 _ASSIGN = {"setarg", "nb_setarg", "nb_linkarg", "b_set_dict", "nb_set_dict", "nb_link_dict"}
 _GLOBAL = {"b_setval", "nb_setval", "nb_linkval", "b_getval", "nb_getval", "nb_current"}
 _SHARE_NOTHING = {("is", 2), ("functor", 3), ("length", 2), ("format", 2), ("format", 3)}
-_ANY = ("", 0, 0)
+ANY = ("", 0, 0)
 """The field of a cell whose arguments are not told apart."""
 
 
@@ -44,31 +44,49 @@ class Region:
 
 
 class Flow:
-    """`opened` says that a goal which is built at run time may call any of the predicates."""
+    """`opened` says that a goal which is built at run time may call any of the predicates. The
+    variables that are `apart` stand for ground terms, and not for what a caller passes."""
 
-    def __init__(self, database: Database, goals: Sequence[Term], opened: bool) -> None:
+    def __init__(
+        self, database: Database, goals: Sequence[Term], opened: bool, apart: Collection[Var] = ()
+    ) -> None:
         self.database = database
+        self._opened = opened
+        given = [var for var in variables(*goals) if var not in apart]
+        self._start(goals, given)
+        if self._calls_unknown:
+            self._add_unknown_callees(goals)
+        if self._calls_unknown and self._outside.root.mutable:
+            # All that an unknown goal gets is mutable, then, and the goal stays a call of the
+            # original. What it passes to a predicate need not count against the other calls.
+            callees = list(self.parameters)
+            self._start(goals, given)
+            self._join(self._outside, self._globals)
+            self._outside.root.mutable = True
+            for key in callees:
+                self._enter(key)
+            self._settle()
+
+    def _start(self, goals: Sequence[Term], given: list[Var]) -> None:
         self.parameters: dict[Indicator, list[Region]] = {}
         """Of each predicate that the goals reach."""
         self._cells: dict[int, tuple[Term, Region]] = {}
         self._involved: dict[Region, bool] = {}
         self._pending: list[Term] = list(goals)
         # What the caller passes may be aliased in any way, as may what unknown goals get.
-        self._outside, self._globals = self._blend([]), self._blend([])
-        self._blend(
-            [var for goal in goals for var in subterms(goal) if type(var) is Var], self._outside
-        )
-        self._opened, self._calls_unknown = opened, False
+        self._outside, self._globals = self._blend(given), self._blend([])
+        self._calls_unknown = False
         self._settle()
-        if self._calls_unknown:
-            self._add_unknown_callees(goals)
+
+    def region(self, term: Term) -> Region:
+        return self._cell(term)
 
     def is_mutable(self, term: Term) -> bool:
         return self._cell(term).mutable
 
-    def is_involved(self, term: Term) -> bool:
+    def is_involved(self, term: Term | Region) -> bool:
         """Whether it may hold a mutable term, at any depth."""
-        start = self._cell(term)
+        start = term.root if isinstance(term, Region) else self._cell(term)
         if start not in self._involved:
             seen, pending = {start}, [start]
             for cell in pending:
@@ -139,7 +157,7 @@ class Flow:
             self._join(*map(self._cell, goal.args))
         elif name in _ASSIGN or (name, key[1]) == ("arg", 3):
             whole = self._cell(goal.args[1])
-            self._join(self._field(whole, _ANY), self._cell(goal.args[2]))
+            self._join(self._field(whole, ANY), self._cell(goal.args[2]))
             whole.root.mutable |= name in _ASSIGN
         elif name in _GLOBAL:
             self._blend(goal.args[1:], self._globals)
@@ -199,7 +217,7 @@ class Flow:
         """One cell for the terms and all their parts."""
         if cell is None:
             cell = Region()
-            cell.fields[_ANY] = cell
+            cell.fields[ANY] = cell
         for term in terms:
             self._join(cell, self._cell(term))
         return cell.root
@@ -216,9 +234,9 @@ class Flow:
             kept.mutable |= merged.mutable
             for field, cell in merged.fields.items():
                 pairs.append((kept.fields.setdefault(field, cell), cell))
-            if (every := kept.fields.get(_ANY)) is not None:
+            if (every := kept.fields.get(ANY)) is not None:
                 pairs += [(every, cell) for cell in kept.fields.values()]
-                kept.fields = {_ANY: every}
+                kept.fields = {ANY: every}
 
 
 def data_of(goal: CallableTerm, modes: tuple[int | str | None, ...]) -> list[Term]:

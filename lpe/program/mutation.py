@@ -44,9 +44,14 @@ def careful_clauses(database: Database, goals: Sequence[Term], opened: bool) -> 
         repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]
         if _Hider(flow, whole).clause(True) is not whole or any(map(flow.is_involved, repeated)):
             return None
+    return hiding(flow)
+
+
+def hiding(flow: Flow) -> Careful:
+    """The clauses of each predicate that has a goal to hide."""
     careful: Careful = {}
     for key in flow.parameters:
-        clauses = database.clauses(key) or []
+        clauses = flow.database.clauses(key) or []
         hidden = [_Hider(flow, clause).clause(len(clauses) == 1) for clause in clauses]
         if hidden != clauses:
             careful[key] = None if None in hidden else [clause for clause in hidden if clause]

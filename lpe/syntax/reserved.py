@@ -64,6 +64,11 @@ def as_it_is(goal: CallableTerm) -> CallableTerm:
     )
 
 
+def is_hidden(term: Term) -> bool:
+    """Whether it has come from `as_it_is`."""
+    return isinstance(term, CallableTerm) and split_name(term.name)[0] == ""
+
+
 def split_name(name: str) -> tuple[str | None, str]:
     """The module that a name holds, if any, and the name within it."""
     if not name.startswith(QUALIFIED):

@@ -6,37 +6,36 @@ from tests.specializing import called, output
 
 STEPS = "steps([], X, X). steps([add(K)|T], X, Z) :- Y is X+K, steps(T, Y, Z)."
 BUMP = "bump(C) :- arg(1, C, N), M is N+1, setarg(1, C, M)."
+HELPERS = """new(c(0)). same(X, X). value(c(V), V). inner(env(_, C)) :- bump(C).
+    kind(c(0), zero). kind(c(1), one)."""
+BODIES = [
+    "C = c(0), bump(C), arg(1, C, R)",
+    "C = c(0), bump(C), C = c(R)",
+    "A = c(0), B = c(0), A == B, bump(A), R = A-B",
+    "A = c(0), B = c(0), A = B, bump(A), R = A-B",
+    "A = c(0), B = c(0), same(f(A), f(B)), bump(A), R = A-B",
+    "new(A), new(B), bump(A), R = A-B",
+    "new(A), same(A, B), bump(A), R = B",
+    "new(A), copy_term(A, B), bump(A), R = B",
+    "functor(C, c, 1), nb_setarg(1, C, 0), bump(C), value(C, R)",
+    "C =.. [c, 0], maplist(bump, [C, C]), C =.. R",
+    "E = env(x, c(0)), inner(E), inner(E), E = env(_, R)",
+    "L = [c(0), c(5)], member(C, L), bump(C), R = L",
+    "C = c(0), forall(member(_, [a, b]), (arg(1, C, N), M is N+1, nb_setarg(1, C, M))), R = C",
+    "C = c(0), call([X]>>bump(X), C), value(C, R)",
+    "b_setval(k, c(0)), b_getval(k, A), b_getval(k, B), bump(A), value(B, R)",
+    "findall(c(N), member(N, [1]), [C]), bump(C), value(C, R)",
+    "new(C), kind(C, A), bump(C), kind(C, B), R = A-B",
+    "C = c(f(0)), arg(1, C, D), bump(D), R = C",
+    "new(A), new(B), ( same_term(A, B) -> R = one ; R = two )",
+    "empty_nb_set(S), add_nb_set(a, S), nb_set_to_list(S, R)",
+    "C = c(0), catch((bump(C), value(C, R)), _, true)",
+]
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "C = c(0), bump(C), arg(1, C, R)",
-        "C = c(0), bump(C), C = c(R)",
-        "A = c(0), B = c(0), A == B, bump(A), R = A-B",
-        "A = c(0), B = c(0), A = B, bump(A), R = A-B",
-        "A = c(0), B = c(0), same(f(A), f(B)), bump(A), R = A-B",
-        "new(A), new(B), bump(A), R = A-B",
-        "new(A), same(A, B), bump(A), R = B",
-        "new(A), copy_term(A, B), bump(A), R = B",
-        "functor(C, c, 1), nb_setarg(1, C, 0), bump(C), value(C, R)",
-        "C =.. [c, 0], maplist(bump, [C, C]), C =.. R",
-        "E = env(x, c(0)), inner(E), inner(E), E = env(_, R)",
-        "L = [c(0), c(5)], member(C, L), bump(C), R = L",
-        "C = c(0), forall(member(_, [a, b]), (arg(1, C, N), M is N+1, nb_setarg(1, C, M))), R = C",
-        "C = c(0), call([X]>>bump(X), C), value(C, R)",
-        "b_setval(k, c(0)), b_getval(k, A), b_getval(k, B), bump(A), value(B, R)",
-        "findall(c(N), member(N, [1]), [C]), bump(C), value(C, R)",
-        "new(C), kind(C, A), bump(C), kind(C, B), R = A-B",
-        "C = c(f(0)), arg(1, C, D), bump(D), R = C",
-        "new(A), new(B), ( same_term(A, B) -> R = one ; R = two )",
-        "empty_nb_set(S), add_nb_set(a, S), nb_set_to_list(S, R)",
-        "C = c(0), catch((bump(C), value(C, R)), _, true)",
-    ],
-)
+@pytest.mark.parametrize("body", BODIES)
 def test_the_interpreter_beside_a_mutable_term_compiles_away(same, body):
-    main = f"""{STEPS} {BUMP} new(c(0)). same(X, X). value(c(V), V). inner(env(_, C)) :- bump(C).
-        kind(c(0), zero). kind(c(1), one).
+    main = f"""{STEPS} {BUMP} {HELPERS}
         p(X, Y, R) :- steps([add(1), add(2)], X, Z), Y is Z+0, {body}."""
     result = same(main, "p(X, Y, _)", "p(1, Y, R)")
     assert result.outcome.kept is None

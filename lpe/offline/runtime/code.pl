@@ -51,7 +51,9 @@ keep(Goal) :-
     emit(Code).
 
 unify(Left, Right) :-
-    (   Left = Right
+    (   \+ wakes_nothing(Left = Right)
+    ->  in_place(Left = Right)
+    ;   Left = Right
     ->  true
     ;   dead
     ).
@@ -70,9 +72,16 @@ dead :-
 
 % Unfolds a call of a variant. Its table has a row for each clause.
 unfold(Table, Mode) :-
-    spend,
     matching(Table, Alternatives),
-    choose(Alternatives, Table, Mode).
+    unfold(Alternatives, Table, Mode).
+
+unfold(Alternatives, Table, Mode) :-
+    spend,
+    (   heads_wake_nothing(Table)
+    ->  choose(Alternatives, Table, Mode)
+    ;   original(Table, Generator),
+        call(Generator)
+    ).
 
 matching(Table, Alternatives) :-
     findall(N, ( b_setval('lpe code', []), call(Table, N, _, _) ), Numbers),

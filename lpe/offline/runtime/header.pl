@@ -8,4 +8,5 @@
 :- use_module(library(solution_sequences)).
 
 % Tables that the program and the pattern may leave empty.
-:- dynamic dynamic_result/2, entry/2, frame/4, hazard/1, program_is_volatile/0, variant/4.
+:- dynamic dynamic_result/2, entry/3, frame/4, generator/3, hazard/1, may_change/2,
+           original/2, program_is_volatile/0, variant/4.

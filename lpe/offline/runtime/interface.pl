@@ -12,10 +12,14 @@ specialize(Qualified, Home:Call) :-
     static_part(Qualified, Goal, Static),
     this_module(Module),
     (   catch(( small(Static), variant_sha1(Static, Key) ), lpe(gave_up), fail)
-    ->  with_mutex(Module, cached_call(Key, Static, Call))
-    ;   Call = Static
+    ->  with_mutex(Module, cached_call(Key, Static, Found))
+    ;   Found = original
     ),
-    Static = Goal.
+    (   Found == original               % It must get the caller's own terms, which it may change.
+    ->  Call = Goal
+    ;   Static = Goal,
+        Call = Found
+    ).
 
 cached_call(Key, Static, Call) :-
     (   cached(Key, Static, Call, _)
@@ -26,7 +30,7 @@ cached_call(Key, Static, Call) :-
         (   residual(Static, Infix, Call, Predicates),
             installed(Predicates, Indicators)
         ->  true
-        ;   Call = Static,
+        ;   Call = original,
             Indicators = []
         ),
         assertz(cached(Key, Static, Call, Indicators))
@@ -144,6 +148,15 @@ conforms(shape(Shape), Term, Part) :-
 
 % residual(+Static, +Infix, -Call, -Predicates): fails if the goal must be left to the original.
 residual(Static, Infix, Call, Predicates) :-
+    residual([], Static, Infix, Call, Predicates).
+
+residual(Heeded, Static, Infix, Call, Predicates) :-
+    b_setval('lpe heeded', Heeded),
+    catch(generation(Static, Infix, Call, Predicates),
+          lpe(hazards(Hazards)),
+          ( union(Heeded, Hazards, More), residual(More, Static, Infix, Call, Predicates) )).
+
+generation(Static, Infix, Call, Predicates) :-
     call_cleanup(catch(findall(Static-Call-Predicates,
                                once(generate(Static, Infix, Call, Predicates)),
                                [Static-Call-Predicates]),
@@ -160,8 +173,10 @@ out_of_room(Ball) :-
 generate(Static, Infix, Call, Predicates) :-
     small(Static),
     \+ mentions(hazard, Static),
+    \+ ( heeded(mutation), may_change(0, Static) ),
     copy_term(Static, Goal),
-    entry(Goal, Table),
+    generators(Kind),
+    entry(Kind, Goal, Table),
     (   (   program_is_volatile
         ;   mentions(volatile_name, Static)
         )

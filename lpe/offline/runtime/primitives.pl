@@ -61,7 +61,8 @@ mentions(Table, Term) :-
 % ---- Built-ins without effects -------------------------------------------------------------------
 
 builtin(Goal) :-
-    (   decided(Goal, Generator)
+    (   decided(Goal, Generator),
+        wakes_nothing(Generator)
     ->  call(Generator)
     ;   term_attvars(Goal, []),
         steady(Goal)
@@ -247,7 +248,7 @@ solve(Closure, Arguments) :-
         is_body(Goal)
     ->  solve(Goal)
     ;   Call =.. [call, Closure|Arguments],
-        keep(Call)
+        keep_unknown(Call)
     ).
 
 is_goal(Term) :-
@@ -287,12 +288,16 @@ solve(Goal) :-
         \+ overridden(Goal),
         copy_term(Parameters-Body, Formal-Copy),
         same_length(Formal, Actual),
-        append(Actual, Spare, Arguments)
+        append(Actual, Spare, Arguments),
+        wakes_nothing(Formal = Actual)
     ->  unify(Formal, Actual),
         solve(Copy, Spare)
-    ;   generator(Goal, Generator)
+    ;   generators(Kind),
+        generator(Goal, Kind, Generator)
     ->  call(Generator)
-    ;   keep(Goal)
+    ;   is_harmless(Goal)
+    ->  keep(Goal)
+    ;   keep_unknown(Goal)
     ).
 
 overridden(Goal) :-

@@ -13,8 +13,7 @@ unfold_or_memo(Table, Mode, Cutting) :-
         memberchk(N, Cutting),
         \+ excluded(Alternatives, N)
     ->  memo(Table)
-    ;   spend,
-        choose(Alternatives, Table, Mode)
+    ;   unfold(Alternatives, Table, Mode)
     ).
 
 excluded(Alternatives, N) :-
@@ -229,6 +228,11 @@ attempt(call(Goal, Inputs, Outputs), Name, Before, Pattern, Head-(Start, Body)) 
     b_setval('lpe copies', 1),
     b_setval('lpe depth', 0),
     names(Inputs, Given),
+    (   Ancestors == [],                % In a file, an entry that called the original would loop.
+        \+ heads_wake_nothing(Goal)
+    ->  give_up
+    ;   true
+    ),
     scope(unfold(Goal, split), Outputs, Body, Status),
     (   Status == live
     ->  small(Outputs),
@@ -261,7 +265,7 @@ predicates([Goal|Goals], Seen, Predicates) :-
         foldl(switches_called(Name), Marked, Found, 0-Called, _-Goals),
         (   Found == []
         ->  Clauses = [(Head :- fail)]
-        ;   Clauses = Found
+        ;   maplist(unmarked, Found, Clauses)
         ),
         small(Clauses),
         Predicates = [Clauses|Others],
