@@ -183,7 +183,7 @@ class Judge:
 def _difference(case: Case, program: Program, residual: str, queries: Queries) -> Finding | None:
     entries = Entries([swi.sources.as_term(g, program.syntax, "goal") for g in case.goal], program)
     with swi.paired(program, residual, entries) as pair:
-        if (loading := pair.compare_loading()).kind == "different":
+        if (loading := pair.compare_loading().comparison).kind == "different":
             return f"while loading, {loading.reason}", ()
         for query in queries:
             trial = pair.trial(query)

@@ -88,6 +88,7 @@ class Consulted(NamedTuple):
     flags: list[str]
     files: list[Path]
     hooks: list[tuple[str, Clause]]
+    errors: list[str]
 
 
 class Prolog:
@@ -177,6 +178,8 @@ class Modules:
         """The expansion hooks that apply at the end of the main file."""
         self.unknown: list[Term] = []
         """What the program loads and lpe could not find."""
+        self.errors: list[str] = []
+        """Those that SWI-Prolog printed while it loaded the program."""
         self.missed: dict[str, None] = {}
         """What lpe would have asked SWI-Prolog about, had one been there."""
         self._by_name: dict[str, list[Clause]] | None = None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from bisect import insort
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from random import Random
 
 from lpe.errors import LpeError
@@ -23,8 +25,8 @@ from lpe.swi.running import GENERATED, GIVEN, Effects, Limits
 from lpe.swi.sets import SetPair, by_sets
 from lpe.swi.sources import Entries, Query, Source, as_program, as_query, text_of
 from lpe.swi.worker import Ended, WorkerLost
-from lpe.syntax import write_term
-from lpe.terms import Term
+from lpe.syntax import read_term, write_term
+from lpe.terms import Struct, Term, variables
 
 DEFAULT_GENERATED = 1000
 BATCH = 125
@@ -34,9 +36,12 @@ WORK_PER_QUERY = 15_000
 WORK_PER_FORK = WORK_PER_HUGE_ANSWER = 50_000
 WORK_PER_KILL = 2_500_000
 FEW_INFERENCES = 4000
+CONSTRAINED_SHARE = 10
+"""For this many generated queries, one more follows a constraint."""
 MAX_UNDECIDED = 5
 MAX_MEASURED = 100
 PATIENT = replace(GENERATED, inferences=20_000_000, seconds=3.0, stack=GIVEN.stack)
+_CONSTANT = re.compile(r"[a-z]\w*|\d+|\[\]")
 
 
 def check(
@@ -79,6 +84,7 @@ def check(
             run = _Check(pair, program, terms, Random(seed))
             run.ask_given(given, limits, effects)
             run.ask_generated(generated)
+            run.ask_constrained(0 if pure else generated // CONSTRAINED_SHARE)
             run.settle_stalled()
             report = run.report()
         costs = measured and not pure if costs is None else costs
@@ -123,9 +129,10 @@ def _loading_problem(pair: Pair) -> Report | None:
     for complaint in errors:
         if complaint.kind == "syntax" or not excused:
             return Report("different", f"the residual does not load: {complaint}")
-    if (comparison := pair.compare_loading()).kind == "different":
-        example = Counterexample("(loading)", pair.original.loading, pair.residual.loading, 0)
-        return Report("different", f"while loading, {comparison.reason}", counterexample=example)
+    if (run := pair.compare_loading()).comparison.kind == "different":
+        example = Counterexample("(loading)", run.original, run.residual, 0)
+        reason = f"while loading, {run.comparison.reason}"
+        return Report("different", reason, counterexample=example)
     return None
 
 
@@ -149,7 +156,7 @@ def _work(behaviour: Behaviour) -> int:
 class _Check:
     def __init__(self, pair: Pair, program: Program, goals: list[Term], random: Random) -> None:
         self.pair = pair
-        self.program = program
+        self.program, self.random = program, random
         vocabulary = Vocabulary(program, goals)
         self.generators = [Generator(goal, vocabulary, random) for goal in goals]
         self.kinds: Counter[str] = Counter()
@@ -227,6 +234,25 @@ class _Check:
                 return
         if not self.agreed or len(self.generators) > 1:
             self.doubt = self.doubt or unfinished[0]
+
+    def ask_constrained(self, count: int) -> None:
+        """Asks queries again, after `dif/2` has ruled out a value that one of their answers gave.
+        Only a difference counts, since equal constraints may be written differently."""
+        for trial in islice(filter(None, map(self._constrained, self.agreed)), count):
+            if trial.comparison.kind == "different":
+                self._record(trial)
+                return
+
+    def _constrained(self, earlier: PairedRun) -> PairedRun | None:
+        query, values = earlier.query, earlier.original.answers[0].values
+        pairs = zip(variables(query.term), values, strict=True)
+        bound = [(var, text) for var, text in pairs if _CONSTANT.fullmatch(text)]
+        if self.difference or not bound:
+            return None
+        var, text = self.random.choice(bound)
+        term = Struct(",", (Struct("dif", (var, read_term(text))), query.term))
+        limits = replace(GENERATED, inferences=GENERATED.inferences + 2 * earlier.original.work)
+        return self.pair.trial(term, limits)
 
     def settle_stalled(self) -> None:
         """Of the queries that only the original finished, the cheapest may show a difference."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from lpe.swi.behaviour import Agreement, Behaviour, changed_differently, compare
+from lpe.swi.behaviour import Agreement, Behaviour, Change, changed_differently, compare
 from lpe.swi.running import GENERATED, Effects, Limits, Loaded, loaded
 from lpe.swi.sources import Entries, Query, Source, as_query
-from lpe.terms import Term
+from lpe.terms import TRUE, Term
 
 SLACK = 10
 """The residual may do this many times the work that the original is allowed."""
@@ -62,14 +62,23 @@ class Pair:
             comparison = self._confirm(comparison, old, again, new)
         return PairedRun(query, old, new, comparison)
 
-    def compare_loading(self) -> Agreement:
-        """Of what the directives printed and wrote. A difference has the original loaded again."""
-        old, new = self.original.loading, self.residual.loading
+    def compare_loading(self) -> PairedRun:
+        """Of what the directives printed, wrote and stored. A residual may lack a place that its
+        goal does not need. A difference has the original loaded again."""
+        stored = [program.stored(self.original) for program in (self.original, self.residual)]
+        shared = [place for place in stored[0] if place in stored[1]]
+
+        def loading(program: Loaded, found: dict[str, Change]) -> Behaviour:
+            changes = (found[place] for place in shared if place in found)
+            return replace(program.loading, changes=(*program.loading.changes, *changes))
+
+        old, new = map(loading, (self.original, self.residual), stored)
         comparison = self._compare(old, new)
-        if comparison.kind != "different":
-            return comparison
-        with loaded(self.original.source, reference=True, name="original") as again:
-            return self._confirm(comparison, old, again.loading, new)
+        if comparison.kind == "different":
+            with loaded(self.original.source, reference=True, name="original") as again:
+                repeated = loading(again, again.stored(again))
+                comparison = self._confirm(comparison, old, repeated, new)
+        return PairedRun(as_query(TRUE), old, new, comparison)
 
     def outlast(self, stalled: PairedRun) -> PairedRun | None:
         """Gives a residual that reached a limit a far larger one, for the step at which it stalled.

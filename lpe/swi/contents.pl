@@ -25,7 +25,20 @@ remember_contents :-
            )).
 
 %!  change(+Scope, -Place, -Format, -Terms) is nondet.
-%   Scope is `data`, or `all` for flags and operators too, which take longer to look through.
+%   Scope is `data`, or `all` for flags and operators too, which take longer to look through. With
+%   `loading` it is all that directives have stored, but for hooks, which libraries also fill.
+change(loading, Text, "to ~s", [Value]) :-
+    !,
+    (   own_module(Module),
+        clauses_place(Module, Place),
+        Place = clauses(Module:Name/Arity),
+        functor(Head, Name, Arity),
+        \+ predicate_property(Module:Head, multifile)
+    ;   data_place(Place)
+    ),
+    contents(Place, Contents),
+    arg(1, Contents, Value),
+    place_text(Place, Text).
 change(Scope, Text, Format, Terms) :-
     findall(Place, suspect(Scope, Place), Found),
     sort(Found, Places),

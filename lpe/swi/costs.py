@@ -34,6 +34,8 @@ GROWN = Limits(answers=20, inferences=2_000_000, seconds=1.0, stack=256 << 20)
 WORK = 12_000_000
 """Inferences for all grown queries together."""
 WORK_PER_RUN = 5000
+FIRST_CALLS = 256
+"""Below this size, the work of linking a predicate at its first call can hide all growth."""
 QUERIES_PER_PART = 3
 MOST_SUSPECTS = 200
 DEPTH = 3
@@ -125,7 +127,7 @@ def excess_of_grown(pair: Pair, goals: Sequence[Term], queries: Sequence[Query])
 
 def _worth_growing(earlier: tuple[Cost, Cost], now: tuple[Cost, Cost], size: int) -> bool:
     """The size matters to either program, and the original can be expected to finish the next."""
-    matters = any(
+    matters = size < FIRST_CALLS or any(
         b.inferences - a.inferences > size // 4 for a, b in zip(earlier, now, strict=True)
     )
     expected = now[0].inferences ** 2 // max(1, earlier[0].inferences)

@@ -9,7 +9,7 @@
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(solution_sequences), [distinct/2]).
 
-:- dynamic to_expand/1, expanded/1, auxiliary/1, loaded_program/0, flag_before/2, predicate_before/2,
+:- dynamic to_expand/1, expanded/1, auxiliary/1, loaded_program/1, flag_before/2, predicate_before/2,
            file_begun/1.
 
 :- set_module(lpe_autoloading:base(system)).
@@ -56,8 +56,8 @@ answer(expand(Module, Setting, Variables, Term), Variables-Terms) :-
                        load_files(Module:File, [stream(In)]),
                        close(In)),
     retract(expanded(Variables-Terms)).
-answer(prepare(Flags), []) :-
-    assertz(loaded_program),
+answer(prepare(File, Flags), []) :-
+    assertz(loaded_program(File)),
     forall(( member(Flag, Flags), current_prolog_flag(Flag, Value) ),
            assertz(flag_before(Flag, Value))),
     forall(current_predicate(user:Name/Arity), assertz(predicate_before(Name, Arity))),
@@ -68,7 +68,7 @@ answer(consulted(File, SyntaxFlags), consulted(Module, Exports, Syntax, Flags, F
     retract((user:term_expansion(begin_of_file, _) :- lpe_inspecting:note_file)),
     retract((user:term_expansion((:- Goal), (:- Rest)) :- lpe_inspecting:starts(Goal, Rest))),
     (   source_file_property(File, module(Module)),
-        module_property(Module, class(user))
+        \+ module_property(Module, class(test))
     ->  exports(Module, Exports)
     ;   Module = user,
         Exports = []
@@ -123,21 +123,23 @@ origin(Module, Origin) :-
     ->  place(File, Origin)
     ;   module_property(Module, class(library))
     ->  Origin = library
-    ;   loaded_program
+    ;   loaded_program(_)
     ->  Origin = user
     ;   Origin = pack
     ).
 
 % The boot files go by the path at which SWI-Prolog was built.
 place(File, Origin) :-
-    (   (   current_prolog_flag(home, Folder)
+    (   loaded_program(File)
+    ->  Origin = user
+    ;   (   current_prolog_flag(home, Folder)
         ;   member(Module, [lpe_inspecting, '$dicts']),
             module_property(Module, file(Beside)),
             file_directory_name(Beside, Folder)
         ),
         inside(File, Folder)
     ->  Origin = library
-    ;   loaded_program,
+    ;   loaded_program(_),
         \+ ( absolute_file_name(pack(.), Packs, [ file_type(directory), solutions(all),
                                                   file_errors(fail) ]),
              inside(File, Packs) )

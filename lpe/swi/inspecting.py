@@ -114,12 +114,13 @@ class Inspector(Prolog):
         from lpe.swi.worker import Ended
 
         flags = make_list(map(Atom, sorted({*ASSUMED_FLAGS, "unknown"})))
-        self._call("inspect", write_term(struct("prepare", flags)), lasts=True)
+        self._call("inspect", write_term(struct("prepare", Atom(str(path)), flags)), lasts=True)
         try:
             complaints, *_ = self._call("load", text, str(path), os.getcwd(), False, lasts=True)
         except Ended as ended:
             raise LpeError(f"loading {path.name} was ended by {ended.detail}") from None
-        for complaint in (Complaint(*each) for each in complaints):
+        complaints = [Complaint(*each) for each in complaints]
+        for complaint in complaints:
             if complaint.kind == "syntax":
                 raise LpeError(str(complaint))
         question = struct("consulted", Atom(str(path)), make_list(map(Atom, FLAG_VALUES)))
@@ -134,6 +135,7 @@ class Inspector(Prolog):
             [_name(flag) for flag in _items(changed)],
             [Path(_name(file)) for file in _items(files)],
             _hooks(hooks),
+            [str(complaint) for complaint in complaints if complaint.kind == "error"],
         )
 
     def _ask(self, question: Term, lasts: bool = False, again: bool = False) -> Term | None:

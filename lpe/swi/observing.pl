@@ -1,6 +1,7 @@
 % Runs one query and records what it does, as text that is equal exactly if the terms are variants.
 
-:- module(lpe_observing, [observe/6, variants/3, read_query/2, canonical/3, variable_name/4]).
+:- module(lpe_observing,
+          [observe/6, stored/1, variants/3, read_query/2, canonical/3, variable_name/4]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
@@ -103,6 +104,10 @@ answer(Variables, Result, Now, Tally, Answer, Full) :-
     nb_setarg(2, Tally, Room),
     nb_setarg(3, Tally, Last),
     nb_setarg(5, Tally, Looks).
+
+%!  stored(-Reply): what loading has left in the database and in global variables.
+stored(Changes) :-
+    changes(loading, Changes).
 
 changes(Scope, Changes) :-
     findall([Place, Text, Serialised],

@@ -92,13 +92,22 @@ class Loaded:
             return
         self.complaints = [Complaint(*fields) for fields in complaints]
         self.tabled = bool(tabled)
-        own_name = os.fsencode(arguments[1])
+        self._name, own_name = arguments[1], os.fsencode(arguments[1])
         output, errors = (data.replace(own_name, b"<file>") for data in worker.take_output())
         changes = file_changes(worker.call("take_written_files"), os.getcwd())
         behaviour = _behaviour((), [["loaded", ""]], output, errors)
         self.loading = replace(behaviour, changes=changes, tabled=self.tabled)
         if reference and tabled:
             worker.call("watch_tables")
+
+    def stored(self, original: Loaded) -> dict[str, Change]:
+        """What loading has left in each place. The name of either file counts as the same."""
+        if self.failure:
+            return {}
+        self._worker.pop(LOADED)
+        found = self._worker.call("stored", seconds=LOADING_SECONDS)
+        names = self._name, original._name
+        return {c.place: replace(c, text=c.text.replace(*names)) for c in _changes(found)}
 
     def run(
         self,

@@ -15,7 +15,7 @@ from lpe.program.loading import read_text
 from lpe.program.program import Program
 from lpe.swi.programs import load_program, parse_program
 from lpe.syntax import Syntax, read_term, variable_names, write_term
-from lpe.terms import Struct, Term, make_list, match, substitute, variables
+from lpe.terms import Struct, Term, arguments, make_list, match, substitute, variables
 
 Source = Program | Path | str
 """A program, its file, or its text."""
@@ -90,8 +90,11 @@ class Entries:
         self.heads = [(goal, entry_head(goal, program)) for goal in goals]
 
     def translate(self, query: Query) -> Query | None:
-        """None if the query is an instance of no goal."""
+        """None if the query is an instance of no goal. It may start with a `dif/2`."""
         for goal, head in self.heads:
             if (bindings := match(goal, query.term)) is not None:
                 return query if head is goal else Query(query.term, substitute(head, bindings))
+        first, rest = arguments(query.term, ",", 2) or (query.term, None)
+        if rest and arguments(first, "dif", 2) and (found := self.translate(as_query(rest))):
+            return Query(query.term, Struct(",", (first, found.call)))
         return None

@@ -12,6 +12,10 @@ def remarks(outcome: Outcome) -> list[str]:
     if modules.missed:
         missed = _some(list(modules.missed))
         found.append(f"SWI-Prolog is not installed, so lpe could not look into {missed}.")
+    if modules.errors:
+        first = " ".join(modules.errors[0].split())
+        more = f" (and {len(modules.errors) - 1} more)" if modules.errors[1:] else ""
+        found.append(f"Loading the program gave an error{more}: {first}")
     kept = [key for key, why in outcome.database.kept.items() if why & NEEDS_LOADING]
     if kept and not modules.loaded and "--load" not in (outcome.kept or ""):
         found.append(f"With --load, lpe could unfold {_some(list(map(shown_key, kept)))}.")

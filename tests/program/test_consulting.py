@@ -132,3 +132,17 @@ def test_a_script_that_ends_by_halting_is_not_started(tmp_path, start):
     (tmp_path / "p.pl").write_text(f"p(1). {go} :- {start}.")
     lpe.specialize(tmp_path / "p.pl", "p(X)", load=True)
     assert not (tmp_path / "ran").exists()
+
+
+def test_an_error_while_loading_is_told(tmp_path):
+    (tmp_path / "main.pl").write_text(":- use_module(library(not_installed)). p(1).")
+    result = lpe.specialize(tmp_path / "main.pl", "p(X)", load=True)
+    assert "library(not_installed)" in result.explain()
+
+
+def test_one_of_swi_prologs_own_files_has_its_exports(tmp_path):
+    path = output("absolute_file_name(library('pairs.pl'), F, [access(read)]), write(F)")
+    result = lpe.specialize(path, exports=True, load=True)
+    result.save(tmp_path / "r.pl")
+    assert result.outcome.kept is None
+    assert output("pairs_keys([a-1], Ks), print(Ks)", tmp_path / "r.pl") == "[a]"

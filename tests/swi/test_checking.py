@@ -204,3 +204,13 @@ def test_measure_counts_and_times_each_program():
 def test_the_backtrace_of_a_failed_assertion_is_not_compared():
     original = "p(X) :- q(X), true.\nq(X) :- assertion(atom(X)), true."
     assert quick(original, "p(X) :- assertion(atom(X)), true.", "p(X)", ["p(1)"], 0).same
+
+
+@pytest.mark.parametrize(("goal", "entry"), [("p(X, Y)", "p"), ("p(X, Y), true", "p_true")])
+def test_a_difference_that_only_a_callers_constraint_shows(goal, entry):
+    body = "( X = a -> Y = 1 ; var(X) -> Y = 2 ; Y = 3 )"
+    original, right = f"p(X, Y) :- {body}.", f"{entry}(X, Y) :- {body}."
+    wrong = right.replace("var(X) -> Y = 2 ; ", "")
+    report = check(original, wrong, goal, generated=100, measured=False)
+    assert report.verdict == "different" and report.counterexample.query.startswith("dif(")
+    assert check(original, right, goal, generated=100, measured=False).verdict == "same"

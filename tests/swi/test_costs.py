@@ -24,6 +24,7 @@ def compared(original, residual, *queries, goal="p(X)"):
             "p(N)",
         ),
         (WALK, DEEP, "p(L)"),
+        ("p(L) :- reverse(L, _).", DEEP, "p(L)"),
         ("p(0). p(s(X)) :- p(X).", "p(0). p(s(X)) :- p(X), q. q.", "p(X)"),
         (f"r(a, job(L)) :- p(L). {WALK}", f"r(a, job(L)) :- p(L). {DEEP}", "r(a, Job)"),
         (f"r(L) :- p(L). {WALK}", f"r_p(L) :- p(L), p(L). {DEEP}", "r(L), p(L)"),

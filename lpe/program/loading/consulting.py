@@ -42,6 +42,7 @@ def consult(
     main = Module(consulted.module, consulted.syntax, path, consulted.exports)
     modules.main = modules.read[main.name] = main
     modules.loaded, modules.flags, modules.hooks = True, consulted.flags, consulted.hooks
+    modules.errors = consulted.errors
 
     written: _Written = {}
     defined = dict.fromkeys(modules.prolog.predicates(main.name))
