@@ -2,6 +2,7 @@
 
 import pytest
 
+import lpe
 from tests.specializing import called, code, defined, residual
 
 SHOW = "show(minus) :- write(-). show(plus) :- write(+). show(nil) :- write(0)."
@@ -121,3 +122,8 @@ def test_a_long_string_is_walked_to_its_end():
     text = f"""p(L) :- string_codes("{"a~" * 1500}", Cs), fill(Cs, L).
         fill([], []). fill([C|Cs], L) :- ( C == 126 -> L = [x|T] ; L = T ), fill(Cs, T)."""
     assert defined(residual(text, "p(L)", "p(L)")) == ["p"]
+
+
+def test_answers_that_grow_without_end_are_not_collected():
+    text = "p(X, L) :- q(X, M), q(X, N), L = M-N. q(X, [X|_]). q(X, [_|T]) :- q(X, T)."
+    assert lpe.specialize(lpe.parse_program(text), "p(a, L)").figures["steps"] < 2000

@@ -8,6 +8,7 @@ is failure in every instance. It gives up when such a binding would reach a cut 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from lpe.engine.context import Context, candidates
@@ -105,7 +106,7 @@ class Search:
             for proof, _ in self._solve([goal], 0, conditional):
                 proofs.append(proof)
                 found.append(self.store.resolve(template))
-                if len(found) > most:
+                if len(found) > most or _seems_endless(found):
                     return None
         except (Undecided, Unsolved):
             return None
@@ -276,8 +277,16 @@ class Search:
         return meaning
 
 
+_GROWING = 16
 _LITTLE = 100
 """The calls for a search inside another, and for a predicate on which one has been fruitless."""
+
+
+def _seems_endless(answers: list[Term]) -> bool:
+    """As those of `member(X, L)` with `L` unbound, each of which costs more than the last."""
+    last = answers[-_GROWING:]
+    growing = all(a.size < b.size and not b.ground for a, b in pairwise(last))
+    return len(last) == _GROWING and growing
 
 
 def _push(body: Sequence[Term], barrier: _Barrier, goals: _Goals) -> _Goals:
