@@ -12,12 +12,12 @@ from lpe.residual.matching import rules_of
 from lpe.residual.predicates import (
     Predicate,
     Residual,
-    Uses,
     is_call,
     leading_equations,
     occurrences,
     sides,
     substituted,
+    uses,
 )
 from lpe.residual.targets.swi import safe_last_calls, with_plain_expressions
 from lpe.terms import (
@@ -92,7 +92,7 @@ def _into_head(params: list[Var], code: Code, bindings: Substitution) -> Code:
             bindings[var] = other
     values = [term for pair in equations for term in pair if type(term) is not Var]
     linked = occurrences(*[resolve(term, bindings) for term in (*params, *values)])
-    used = Uses().within(substituted(rest, {v: resolve(v, bindings) for v in bindings}))
+    used = uses(substituted(rest, {v: resolve(v, bindings) for v in bindings}))
     kept: Code = []
     for (left, right), goal in zip(equations, code, strict=False):
         var, term = resolve(left, bindings), resolve(right, bindings)

@@ -36,6 +36,9 @@ COMPARISONS = {
     "=\\=": LESS | GREATER | UNORDERED,
 }
 
+REMEMBERED = 8
+"""Failed identity tests that may yet show two terms to be apart for good."""
+
 
 class Known:
     """A variable that is not in `modes` is fresh. Everything but `differing` stays true however
@@ -44,8 +47,6 @@ class Known:
     def __init__(self) -> None:
         self.modes: dict[Var, int] = {}
         self.replaced: Substitution = {}
-        self.pinned: dict[Var, int] = {}
-        """Fresh variables inside a replacement, and the depth of the block that made it."""
         self.values: dict[Var, Struct] = {}
         self.holders: dict[Term, Term] = {}
         """For a compound term, or a pure computation, a variable that holds it already."""
@@ -148,7 +149,7 @@ class Known:
             if type(var) is Var and var is not other and var not in variables(other):
                 self.identify(var, other)
         elif name in ("==", "\\=="):
-            self.differing.append((args[0], args[1]))
+            self.differing = [*self.differing[1 - REMEMBERED :], (args[0], args[1])]
         elif name in COMPARISONS and self._are_numbers(*args):
             outcome = COMPARISONS[name] if holds else ~COMPARISONS[name]
             self.relations[args[0], args[1]] = self._relation(*args) & outcome

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial, reduce
+from operator import add
 
 from lpe.engine.code import VERSION, Code, If, Instruction, Meta, Or, blocks, goals_in
 from lpe.engine.origins import inheriting
@@ -179,8 +181,8 @@ def swells(callee: Predicate, call: Struct) -> bool:
     """Whether the body would repeat much of the arguments, which a chain of calls can double."""
     if call.size == 1 + len(call.args):
         return False
-    uses, pairs = Uses().within(callee.body), zip(callee.params, call.args, strict=True)
-    return sum(max(0, uses[param] - 1) * (arg.size - 1) for param, arg in pairs) > 400
+    used, pairs = uses(callee.body), zip(callee.params, call.args, strict=True)
+    return sum(max(0, used[param] - 1) * (arg.size - 1) for param, arg in pairs) > 400
 
 
 def occurrences(*terms: Term) -> Counter[Var]:
@@ -194,35 +196,24 @@ def occurrences(*terms: Term) -> Counter[Var]:
     return Counter(found)
 
 
-class Uses:
-    """How often each variable occurs, at most, on one path through some code."""
+def uses(code: Code) -> Counter[Var]:
+    """How often each variable occurs, at most, on one path through the code."""
+    total: Counter[Var] = occurrences(*[each for each in code if isinstance(each, Term)])
+    for each in code:
+        if type(each) is Meta:
+            data = Struct("", tuple(arg for arg in each.args if isinstance(arg, Term)))
+            paths = [[data, *(goal for block in blocks(each) for goal in block)]]
+        elif type(each) is If:
+            paths = [each.condition + each.then, each.otherwise]
+        elif not (paths := blocks(each)):
+            continue
+        total = _combined(total, reduce(partial(_combined, how=max), [uses(p) for p in paths]), add)
+    return total
 
-    def __init__(self) -> None:
-        self._known: dict[int, tuple[Instruction, Counter[Var]]] = {}
 
-    def of(self, instruction: Instruction) -> Counter[Var]:
-        if id(instruction) not in self._known:
-            self._known[id(instruction)] = instruction, self._count(instruction)
-        return self._known[id(instruction)][1]
-
-    def within(self, code: Code) -> Counter[Var]:
-        total: Counter[Var] = Counter()
-        for instruction in code:
-            total.update(self.of(instruction))
-        return total
-
-    def _count(self, instruction: Instruction) -> Counter[Var]:
-        if isinstance(instruction, Term):
-            return occurrences(instruction)
-        if type(instruction) is Meta:
-            data = occurrences(*[arg for arg in instruction.args if isinstance(arg, Term)])
-            return data + self.within([each for block in blocks(instruction) for each in block])
-        paths = blocks(instruction)
-        if type(instruction) is If:
-            paths = [instruction.condition + instruction.then, instruction.otherwise]
-        most: Counter[Var] = Counter()
-        for path in paths:
-            for var, count in self.within(path).items():
-                if count > most.get(var, 0):
-                    most[var] = count
-        return most
+def _combined(a: Counter[Var], b: Counter[Var], how: Callable[[int, int], int]) -> Counter[Var]:
+    """Puts the smaller into the larger, so that deep nesting does not count one again and again."""
+    small, large = (a, b) if len(a) < len(b) else (b, a)
+    for var, count in small.items():
+        large[var] = how(large.get(var, 0), count)
+    return large

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from lpe.residual.predicates import (
     Residual,
-    Uses,
     calls_in,
     is_call,
     map_goals,
     occurrences,
+    uses,
     variables_in,
 )
 from lpe.terms import Struct, Var
@@ -22,11 +22,11 @@ def filter_from_callers(residual: Residual) -> None:
     needed: list[Argument] = []
     follows: dict[Argument, list[Argument]] = {}
     for name, predicate in residual.predicates.items():
-        uses = Uses().within(predicate.body)
+        used = uses(predicate.body)
         own = {var: at for at, var in enumerate(predicate.params)}
         for call in calls_in(predicate.body):
             for at, arg in enumerate(call.args):
-                if type(arg) is not Var or uses[arg] > 1:
+                if type(arg) is not Var or used[arg] > 1:
                     needed.append((call.name, at))
                 elif arg in own:
                     follows.setdefault((name, own[arg]), []).append((call.name, at))

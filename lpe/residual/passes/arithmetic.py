@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-
-from lpe.engine.code import If, equation
+from lpe.engine.code import Code, If, equation
 from lpe.program.builtins import may_raise
 from lpe.residual.known import COMPARISONS, Known
-from lpe.residual.predicates import occurrences
-from lpe.residual.simplifier import Block, Simplifier
+from lpe.residual.predicates import Residual, occurrences
+from lpe.residual.simplifier import Block, Simplifier, Successes
 from lpe.terms import Int, Struct, Term, Var, arguments, substitute
 
 LARGEST = 60
@@ -24,25 +22,34 @@ class Arithmetic(Simplifier):
 
     shares = False
 
+    def __init__(self, residual: Residual, successes: Successes) -> None:
+        super().__init__(residual, successes)
+        self._results: set[Term] = set()
+        """The variables that were fresh at the last `is/2` that they are the result of."""
+
     def conditional(self, test: If, known: Known, block: Block) -> bool:
         first = test.condition[0] if test.condition else None
         if type(first) is Struct and len(first.args) == 2 and first.name in COMPARISONS:
             goal = known.current(first)
             assert type(goal) is Struct
-            others = self.uses.within([*test.condition[1:], *test.then, *test.otherwise])
+            others = [*test.condition[1:], *test.then, *test.otherwise]
             if (merged := self._merged(goal, known, block, others)) is not goal:
                 test = test._replace(condition=[merged, *test.condition[1:]])
         return super().conditional(test, known, block)
 
     def arithmetic(self, goal: Struct, known: Known, block: Block) -> bool:
-        goal = self._merged(goal, known, block)
+        goal = self._merged(goal, known, block, [])
         result, expression = goal.args
+        if type(result) is Var and known.is_fresh(result) and result not in occurrences(expression):
+            self._results.add(result)
+        else:
+            self._results.discard(result)
         if goal.name == "is" and (terms := arguments(expression, "+", 2)) and type(terms[0]) is Int:
             expression = Struct("+", terms[::-1])
         if goal.name != "is" or not _is_increment(expression):
             return super().arithmetic(goal, known, block)
         # An increment needs no call at all, if its result is a variable not seen before.
-        new = type(result) is Var and known.is_fresh(result) and block.owns(result, known)
+        new = type(result) is Var and known.is_fresh(result) and block.owns(result)
         if new:
             return super().arithmetic(Struct("is", (result, expression)), known, block)
         value = Var(result.name if type(result) is Var else "_")
@@ -52,14 +59,12 @@ class Arithmetic(Simplifier):
         known.narrow(result, known.mode(value))
         return True
 
-    def _merged(
-        self, goal: Struct, known: Known, block: Block, others: Container[Var] = ()
-    ) -> Struct:
+    def _merged(self, goal: Struct, known: Known, block: Block, others: Code) -> Struct:
         while block.out and type(last := block.out[-1]) is Struct:
             var, value = arguments(last, "is", 2) or (None, last)
-            if type(var) is not Var or block.uses[var] != 2 or not block.owns(var, known):
+            if type(var) is not Var or not block.is_dead(var, others):
                 break
-            if var in others or var in known.pinned:
+            if var not in self._results or occurrences(goal)[var] != 1:
                 break
             operands = Struct("", goal.args[1:] if goal.name == "is" else goal.args)
             if occurrences(operands)[var] != 1 or goal.size + value.size > LARGEST:

@@ -6,13 +6,13 @@ from lpe.engine.code import Code, equation
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Residual,
-    Uses,
     calls_in,
     is_call,
     leading_equations,
     map_blocks,
     occurrences,
     sides,
+    uses,
 )
 from lpe.residual.simplifier import Block, Simplifier
 from lpe.terms import Substitution, Term, Var, substitute
@@ -52,8 +52,8 @@ def keep_last_calls(residual: Residual) -> None:
 def fuse_equations(residual: Residual) -> None:
     """`S = [a|T], T = [b|U]` becomes `S = [a, b|U]`, when `T` has no other use."""
     for predicate in residual.predicates.values():
-        uses = Uses().within(predicate.body)
-        links = {var for var, count in uses.items() if count == 2}.difference(predicate.params)
+        used = uses(predicate.body)
+        links = {var for var, count in used.items() if count == 2}.difference(predicate.params)
         predicate.body = _fused(predicate.body, links)
 
 

@@ -15,9 +15,9 @@ from lpe.residual.passes.arguments import rearrange
 from lpe.residual.predicates import (
     Predicate,
     Residual,
-    Uses,
     cuts,
     map_blocks,
+    uses,
     variables_in,
 )
 from lpe.terms import FAIL, Int, Struct, Term, Var
@@ -53,8 +53,7 @@ class _Extraction:
     def __init__(self, residual: Residual, predicate: Predicate) -> None:
         self.residual = residual
         self.predicate = predicate
-        self.uses = Uses()
-        self.total = self.uses.within(predicate.body) + Counter(predicate.params)
+        self.total = uses(predicate.body) + Counter(predicate.params)
 
     def run(self) -> None:
         predicate, bound = self.predicate, self.predicate.inputs
@@ -80,12 +79,13 @@ class _Extraction:
     def _within(self, code: Code, bound: Set[Var], unbound: Sequence[Term] = ()) -> Code:
         out = inheriting([], code)
         bound = set(bound)
-        for each in code:
+        for at, each in enumerate(code):
+            if at:
+                bound.update(variables_in(code[at - 1 : at]))
             if blocks(each):
                 out += self._construct(each, bound, unbound)
             else:
                 out.append(each)
-            bound.update(self.uses.of(each))
         return out
 
     def _construct(self, each: Instruction, bound: Set[Var], unbound: Sequence[Term]) -> Code:
@@ -103,11 +103,11 @@ class _Extraction:
         if type(each) is not If:
             return [map_blocks(each, lambda block: self._within(block, bound, unbound))]
         condition = self._within(each.condition, bound)
-        then = self._within(each.then, bound | self.uses.within(each.condition).keys())
+        then = self._within(each.then, bound | set(variables_in(each.condition)))
         return [If(condition, then, self._within(each.otherwise, bound, _tested(each)), each.soft)]
 
     def _part(self, code: Code, bound: Set[Var]) -> Struct:
-        inside = self.uses.within(code)
+        inside = uses(code)
         outer = [var for var in variables_in(code) if self.total[var] > inside[var]]
         part = Predicate(outer, code, self.predicate.node)
         part.part, part.modes = True, {var: FREE for var in outer if var not in bound}

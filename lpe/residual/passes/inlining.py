@@ -137,12 +137,12 @@ class Threading(Simplifier):
         )
         if informed and self.depth < 6 and size_of(callee.body) <= 40 and not cuts(callee.body):
             plain, body = Simplifier(self.residual, self.successes), called_with(callee, goal.args)
-            code, _ = plain.block(body, known.copy(), block, self.uses.of(goal))
+            code, _ = plain.block(body, known.copy(), block, [goal])
             # A recursion that doubles a term would double it at each turn taken here.
             slim = all(isinstance(each, Term) and each.size <= goal.size + 100 for each in code)
             if len(code) <= SMALL and slim and sum(map(is_call, code)) <= 1:
                 self.depth += 1
-                code, succeeds = self.block(code, known, block, self.uses.of(goal))
+                code, succeeds = self.block(code, known, block, [goal])
                 self.depth -= 1
                 block.out += code
                 return succeeds

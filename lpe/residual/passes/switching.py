@@ -42,7 +42,7 @@ class Switching(Simplifier):
         if id(choice) in self._settled:
             return plain.disjunction(choice, known, block)
         branches, _ = plain.branches(choice, known, block)
-        clausal = (block.outer is None and not block.out) or id(choice) in self._clausal
+        clausal = (block.is_body and not block.out) or id(choice) in self._clausal
         better = _common(branches, known) or self._factored(branches, known)
         if id(choice) in self._tails:
             _, key = self._tails[id(choice)]
@@ -124,13 +124,13 @@ class Switching(Simplifier):
 
         for guard, test, converse in self._candidates(branches, known, clausal):
             supposed = known.copy()
-            plain.block(guard, supposed, block, self.uses.of(choice))
+            plain.block(guard, supposed, block, [choice])
             yes = supposed.copy()
-            decided, _ = plain.block(test, yes, block, self.uses.of(choice))
+            decided, _ = plain.block(test, yes, block, [choice])
             if not decided or decided == [FAIL]:
                 continue
             plain.learn_failure(decided, supposed)
-            plain.block(converse, supposed, block, self.uses.of(choice))
+            plain.block(converse, supposed, block, [choice])
             if any(
                 len(plain.branches(choice, case, block)[0]) >= len(branches)
                 for case in (yes, supposed)

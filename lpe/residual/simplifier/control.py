@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
 from lpe.engine.origins import inheriting
 from lpe.residual.choices import flattens, selector
 from lpe.residual.known import FREE, Known
 from lpe.residual.predicates import (
     Predicate,
-    occurrences,
     sides,
+    substituted,
     variables_in,
 )
-from lpe.residual.simplifier.blocks import Block
+from lpe.residual.simplifier.blocks import Block, Mentions
 from lpe.residual.simplifier.goals import GoalSimplifier
 from lpe.terms import (
     CUT,
@@ -22,7 +20,6 @@ from lpe.terms import (
     Atom,
     Struct,
     Term,
-    Var,
     arguments,
     variables,
 )
@@ -34,23 +31,25 @@ class Simplifier(GoalSimplifier):
     def predicate(self, predicate: Predicate, called: list[int]) -> tuple[Code, list[int] | None]:
         known = Known()
         known.modes = {v: m for v, m in zip(predicate.params, called, strict=True) if m != FREE}
-        code, succeeds = self.block(predicate.body, known, None, Counter(predicate.params))
+        mentions = self._mentions.setdefault(predicate, Mentions())
+        head: Code = [Struct("head", tuple(predicate.params))]
+        code, succeeds = self.block(predicate.body, known, mentions, head)
         modes = [known.mode(known.current(var)) for var in predicate.params]
         return code, modes if succeeds else None
 
     def block(
-        self, code: Code, known: Known, outer: Block | None, later: Counter[Var] | None = None
+        self, code: Code, known: Known, outer: Block | Mentions, later: Code | None = None
     ) -> tuple[Code, bool]:
-        """The rewritten code, and whether it can succeed. Leaves `known` as they are at its end."""
-        block = Block(code, self.uses, outer, later or Counter(), known)
+        """The rewritten code, and whether it can succeed. Leaves `known` as it is at its end."""
+        block, succeeds = Block(code, outer, later or [], known), True
         for instruction in code:
-            block.remaining.subtract(self.uses.of(instruction))
-            if not self.instruction(instruction, known, block):
-                out = block.out
-                while len(out) > 1 and out[-1] is FAIL and self.is_quiet(out[-2]):
-                    del out[-2]
-                return out, False
-        return block.out, True
+            block.advance()
+            if not (succeeds := self.instruction(instruction, known, block)):
+                break
+        out = block.out
+        while len(out) > 1 and out[-1] is FAIL and self.is_quiet(out[-2]):
+            del out[-2]
+        return substituted(out, block.renamed) if block.renamed else out, succeeds
 
     def instruction(self, instruction: Instruction, known: Known, block: Block) -> bool:
         if type(instruction) is If:
@@ -88,7 +87,7 @@ class Simplifier(GoalSimplifier):
 
     def conditional(self, test: If, known: Known, block: Block) -> bool:
         yes, no = known.copy(), known.copy()
-        condition, holds = self.block(test.condition, yes, block, self.uses.within(test.then))
+        condition, holds = self.block(test.condition, yes, block, test.then)
         if yes.differing and not self.is_semidet(condition):
             yes.differing.clear()  # Committing may run a cleanup handler, which may bind.
         then, first = self.block(test.then, yes, block) if holds else ([], False)
@@ -155,7 +154,7 @@ class Simplifier(GoalSimplifier):
     def join(self, code: Code, ends: list[Known], known: Known, block: Block) -> bool:
         """Emits a branching construct, and keeps what its branches agree on."""
         block.out += code
-        found = variables_in(code)
+        found = block.mentions.members(block.mentions.within(code)[0] & block.live)
         if len(ends) == 1:
             known.become(ends[0])
         elif ends:
@@ -173,7 +172,7 @@ class Simplifier(GoalSimplifier):
         if meta.name != "findall":
             known.touch(*data)
         known.differing.clear()  # Even a handler runs after a binding: that of the ball.
-        used = occurrences(*data)
+        used: Code = [Struct("data", tuple(data))]
         args: list[Term | Code] = []
         for arg in meta.args:
             if isinstance(arg, Term):

@@ -11,14 +11,13 @@ from lpe.program.builtins import expression_kind, partial_evaluate
 from lpe.program.knowledge import INTEGER, NONVAR, NUMBER
 from lpe.residual.known import COMPARISONS, FREE, OPEN, UNKNOWN, Known
 from lpe.residual.predicates import (
+    Predicate,
     Residual,
-    Uses,
     is_call,
     occurrences,
     sides,
-    substituted,
 )
-from lpe.residual.simplifier.blocks import Block
+from lpe.residual.simplifier.blocks import Block, Mentions
 from lpe.terms import (
     FAIL,
     TRUE,
@@ -45,7 +44,7 @@ class GoalSimplifier:
     def __init__(self, residual: Residual, successes: Successes) -> None:
         self.residual = residual
         self.successes = successes
-        self.uses = Uses()
+        self._mentions: dict[Predicate, Mentions] = {}
         self._harmless: dict[int, Struct] = {}
         """Emitted comparisons that cannot raise where they stand."""
 
@@ -90,13 +89,12 @@ class GoalSimplifier:
         if known.is_fresh(var) and not cyclic:
             # A large constant stays where it is, which may be ahead of a generator.
             most = 0 if term.ground and term.size >= LARGE_TERM else 1
-            movable = type(term) is not Struct or block.remaining[var] <= most
-            if movable and block.owns(var, known):
+            movable = type(term) is not Struct or block.remaining(var) <= most
+            if movable and block.owns(var):
                 known.replaced[var] = term
-                for inner in variables(term):
-                    known.pinned.setdefault(inner, block.depth)
+                block.pin(term)
                 return
-            if type(term) is Var and block.owns(term, known):
+            if type(term) is Var and block.owns(term):
                 return self._rename(term, var, known, block)
         else:
             known.differing.clear()
@@ -111,7 +109,7 @@ class GoalSimplifier:
 
     def _rename(self, old: Var, new: Var, known: Known, block: Block) -> None:
         """Has the earlier goals bind `new` themselves, in place of a go-between."""
-        block.out = substituted(block.out, {old: new})
+        block.renamed[old] = new
         if new.name == "_":
             new.name = old.name
         known.replaced[old] = new
@@ -230,4 +228,4 @@ def _rank(term: Term, known: Known, block: Block) -> int:
     """Which side of an equation to take as the one that is bound."""
     if type(term) is not Var:
         return 0
-    return 1 if not known.is_fresh(term) else 3 if block.owns(term, known) else 2
+    return 1 if not known.is_fresh(term) else 3 if block.owns(term) else 2
