@@ -77,6 +77,8 @@ class Known:
         """The kind, and `OPEN` unless the term is ground."""
         if type(term) is Var:
             return self.modes.get(term, UNKNOWN)
+        if term.ground:
+            return kind_of(term)
         closed = all(not self.modes.get(var, OPEN) & OPEN for var in variables(term))
         return kind_of(term) | (0 if closed else OPEN)
 

@@ -13,7 +13,7 @@ from lpe.engine.code import Code
 from lpe.program.knowledge import UNBOUND
 from lpe.residual.known import FREE, UNKNOWN
 from lpe.residual.matching import is_chain
-from lpe.residual.predicates import Residual
+from lpe.residual.predicates import Residual, Walk
 from lpe.residual.simplifier import Simplifier
 
 
@@ -26,10 +26,10 @@ class ModeAnalysis:
         self.called: dict[str, list[int]] = {}
         self.succeeded: dict[str, list[int]] = {}
         self.bodies: dict[str, Code] = {}
-        self._simplifier = Simplifier(residual, self.after)
+        self._simplifier = Simplifier(residual, self._noted)
         self._callers: dict[str, dict[str, None]] = {}
         self._pending: dict[str, None] = {}
-        self._active: list[str] = []
+        self._active: list[tuple[str, Walk]] = []
         for name, predicate in residual.predicates.items():
             if predicate.head is not None:
                 self.after(name, [UNKNOWN] * len(predicate.params))
@@ -48,14 +48,33 @@ class ModeAnalysis:
         elif self.called[name] != before:
             self._pending[name] = None
         if self._active:
-            self._callers.setdefault(name, {})[self._active[-1]] = None
+            self._callers.setdefault(name, {})[self._active[-1][0]] = None
         return self.succeeded.get(name)
 
-    def _visit(self, name: str) -> None:
-        self._active.append(name)
-        predicate = self.residual.predicates[name]
-        self.bodies[name], modes = self._simplifier.predicate(predicate, self.called[name])
+    def _noted(self, name: str, modes: list[int]) -> list[int] | None:
+        answer = self.after(name, modes)
+        self._active[-1][1].calls.append((name, modes, answer))
+        return answer
+
+    def _walk(self, name: str) -> Walk:
+        """Most bodies are as the last analysis saw them. A walk of then holds again if it began
+        with the same modes, and each of its calls gets the same answer."""
+        predicate, called = self.residual.predicates[name], self.called[name]
+        new = Walk(dict(zip(predicate.params, called, strict=True)))
+        self._active.append((name, new))
+        for walk in predicate.walks:
+            same = [*walk.called.items()] == [*new.called.items()]
+            if same and all(self.after(callee, modes) == old for callee, modes, old in walk.calls):
+                break
+        else:
+            new.body, new.succeeds_with = self._simplifier.predicate(predicate, called)
+            predicate.walks.append(walk := new)
         self._active.pop()
+        return walk
+
+    def _visit(self, name: str) -> None:
+        walk = self._walk(name)
+        self.bodies[name], modes = walk.body, walk.succeeds_with
         before = self.succeeded.get(name)
         if modes is not None and _join(before, modes) != before:
             self.succeeded[name] = _join(before, modes)
@@ -90,9 +109,10 @@ def under_modes(rewriter: type[Simplifier]) -> Callable[[Residual], None]:
     def rewrite(residual: Residual) -> None:
         predicates = residual.predicates
         walk = rewriter(residual, lambda name, _: predicates[name].succeeds_with)
-        for predicate in list(predicates.values()):
-            called = [predicate.modes[var] for var in predicate.params]
-            predicate.body, _ = walk.predicate(predicate, called)
+        for predicate in predicates.values():
+            if walk.applies_to(predicate.body):
+                called = [predicate.modes[var] for var in predicate.params]
+                predicate.body, _ = walk.predicate(predicate, called)
         residual.prune()
 
     return rewrite

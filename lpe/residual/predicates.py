@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import partial, reduce
 from operator import add
 
@@ -14,6 +15,17 @@ from lpe.program.builtins import Builtin
 from lpe.program.database import Database
 from lpe.residual.known import FREE
 from lpe.terms import CUT, Atom, CallableTerm, Struct, Term, Var, indicator, substitute, variables
+
+
+@dataclass
+class Walk:
+    """One step of the mode analysis: under the modes with which a predicate is `called`, and the
+    answers to its own `calls`, its simplified body and the modes after it."""
+
+    called: dict[Var, int]
+    calls: list[tuple[str, list[int], list[int] | None]] = field(default_factory=list)
+    body: Code = field(default_factory=list)
+    succeeds_with: list[int] | None = None
 
 
 class Predicate:
@@ -31,6 +43,8 @@ class Predicate:
         self.part = False
         self.modes: dict[Var, int] = {}
         self.succeeds_with: list[int] | None = None
+        self.walks: list[Walk] = []
+        """Those over the body as it is now."""
         self.written: list[Code] = []
         """The code of each of its clauses, once it has them."""
 
@@ -40,6 +54,8 @@ class Predicate:
 
     @body.setter
     def body(self, code: Code) -> None:
+        if self.walks and code != self._body:
+            self.walks = []
         self._body = inheriting(code, self._body)
 
     @property
@@ -101,6 +117,16 @@ def is_call(instruction: Instruction) -> bool:
 
 def calls_in(code: Code) -> Iterator[Struct]:
     return (g for g in goals_in(code) if type(g) is Struct and g.name.startswith(VERSION))
+
+
+def constructs_in(code: Code) -> Iterator[Instruction]:
+    """The control constructs, however deep."""
+    pending = [code]
+    for block in pending:
+        for each in block:
+            if not isinstance(each, Term):
+                yield each
+                pending += blocks(each)
 
 
 def sides(instruction: Instruction) -> tuple[Term, ...] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, equation
+from lpe.engine.code import Code, If, equation, goals_in
 from lpe.program.builtins import may_raise
 from lpe.residual.known import COMPARISONS, Known
 from lpe.residual.predicates import Residual, occurrences
@@ -26,6 +26,9 @@ class Arithmetic(Simplifier):
         super().__init__(residual, successes)
         self._results: set[Term] = set()
         """The variables that were fresh at the last `is/2` that they are the result of."""
+
+    def applies_to(self, body: Code) -> bool:
+        return any(goal.name == "is" for goal in goals_in(body))
 
     def conditional(self, test: If, known: Known, block: Block) -> bool:
         first = test.condition[0] if test.condition else None

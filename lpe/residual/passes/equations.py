@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, equation
+from itertools import pairwise
+
+from lpe.engine.code import Code, blocks, equation
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Residual,
     calls_in,
+    constructs_in,
     is_call,
     leading_equations,
     map_blocks,
@@ -22,6 +25,14 @@ class Hoisting(Simplifier):
     """Binds a fresh variable before the call in front of it. Nothing can see it any sooner."""
 
     shares = False
+
+    def applies_to(self, body: Code) -> bool:
+        inner = (block for each in constructs_in(body) for block in blocks(each))
+        return any(
+            sides(each) and not sides(before)
+            for block in (body, *inner)
+            for before, each in pairwise(block)
+        )
 
     def emit_equation(self, var: Var, term: Term, known: Known, block: Block) -> None:
         out, at = block.out, len(block.out)

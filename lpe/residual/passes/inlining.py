@@ -129,6 +129,9 @@ class Threading(Simplifier):
 
     depth = 0
 
+    def applies_to(self, body: Code) -> bool:
+        return any(calls_in(body))
+
     def call(self, goal: Struct, known: Known, block: Block) -> bool:
         callee = self.residual.predicates[goal.name]
         informed = any(

@@ -36,6 +36,7 @@ def merge_equal(residual: Residual) -> None:
             twins.setdefault(kept, []).append(predicates[name].body)
     for name, others in twins.items():
         predicates[name].body = _standing_for(predicates[name].body, others)
+        predicates[name].walks = []  # Their code has too few origins.
     residual.rewrite_calls(lambda call: Struct(chosen[call.name], call.args))
     residual.prune()
 

@@ -16,7 +16,7 @@ from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.program.knowledge import NONVAR, NUMBER, TYPE_TESTS
 from lpe.residual.choices import is_indexable, is_table, keys_of, selector, switch_of
 from lpe.residual.known import COMPARISONS, Known
-from lpe.residual.predicates import Residual, leading_equations, sides, size_of
+from lpe.residual.predicates import Residual, constructs_in, leading_equations, sides, size_of
 from lpe.residual.simplifier import Block, Simplifier, Successes
 from lpe.terms import FAIL, Constant, Struct, Term, Var, symbol, variables
 
@@ -36,6 +36,9 @@ class Switching(Simplifier):
         self._tails: dict[int, tuple[Instruction, Var]] = {}
         """The last clauses of an indexed choice, with the variable of its index. A quick path, or
         another equation put first, would hide their keys."""
+
+    def applies_to(self, body: Code) -> bool:
+        return any(type(e) is not If or keys_of(e.condition) for e in constructs_in(body))
 
     def disjunction(self, choice: Or, known: Known, block: Block) -> bool:
         plain = Simplifier(self.residual, self.successes)

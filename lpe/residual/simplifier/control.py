@@ -28,6 +28,10 @@ from lpe.terms import (
 class Simplifier(GoalSimplifier):
     """Each branch starts with a copy of what is known, and what they agree on holds after them."""
 
+    def applies_to(self, body: Code) -> bool:
+        """False spares a walk over a body in which a pass has nothing to do."""
+        return True
+
     def predicate(self, predicate: Predicate, called: list[int]) -> tuple[Code, list[int] | None]:
         known = Known()
         known.modes = {v: m for v, m in zip(predicate.params, called, strict=True) if m != FREE}

@@ -164,15 +164,14 @@ class GoalSimplifier:
         if key in known.holders:
             return self.equate(left, known.holders[key], known, block)
         kind = expression_kind(right, known)
-        repeats = all(known.within(var, NUMBER) for var in variables(right)) and not is_volatile(
-            right
-        )
+        numbers = all(known.within(var, NUMBER) for var in variables(right))
+        repeats = self.shares and numbers and not is_volatile(right)
         block.out.append(Struct("is", (left, right)))
         known.touch(left, right)
         known.differing.clear()
         known.narrow(left, kind)
         known.narrow(right, NONVAR)
-        if repeats and self.shares:
+        if repeats:
             known.holders[key] = left
         return True
 
