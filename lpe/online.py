@@ -196,9 +196,7 @@ def _generate(
         assume(
             residual, [(e, assumptions[at]) for at, e in entries.items() if at < len(assumptions)]
         )
-    # What a runaway strategy leaves is large, and mostly calls the original: not worth polishing.
-    polish = not run.exhausted or len(residual.predicates) < 100
-    run_passes(residual, outcome.strategy.passes if polish else ("index",))
+    run_passes(residual, outcome.strategy.passes)
 
     names = Names(database, [heads[at] for at in wanted], Struct("", tuple(calls)))
     versions = names.versions(residual)

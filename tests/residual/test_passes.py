@@ -1,5 +1,6 @@
 """Each pass, on a program where switching it off shows."""
 
+import lpe
 from lpe.strategies import vary
 from lpe.strategies.default import DEFAULT
 from tests.specializing import called, code, defined, residual
@@ -130,3 +131,11 @@ def test_inlining_does_not_make_a_last_call_that_loses_a_variable():
         p :- maybe(X), pair(X, X).
     """
     residual(text, "p", "p")
+
+
+def test_a_large_residual_gets_every_pass():
+    steps = "".join(
+        f"write(X), A{i} is X * 2, B{i} is A{i} // 3, write(B{i}), " for i in range(1300)
+    )
+    result = lpe.specialize(lpe.parse_program(f"p(X) :- {steps} nl."), "p(X)")
+    assert called(result).count("is") == 1300

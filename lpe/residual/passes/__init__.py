@@ -17,7 +17,7 @@ from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import tabulate
-from lpe.residual.predicates import Residual, size_of
+from lpe.residual.predicates import Residual
 
 PASSES = {
     "success": "success patterns, which carry structure out of residual calls",
@@ -64,8 +64,8 @@ IMPROVING = [
     Pass(fuse_equations, ("simplify",)),
     Pass(keep_last_calls, instead_of="simplify"),
     # Choices keep their own predicates until they have been shaped, which copies their branches.
-    *_round("costly inline", inline_straight_code),
-    Pass(tabulate, ("costly inline",)),
+    *_round("inline", inline_straight_code),
+    Pass(tabulate, ("inline",)),
     *_round(
         "switch",
         inline_straight_code,
@@ -79,10 +79,10 @@ IMPROVING = [
 FINISHING = [
     Pass(lift_constants),
     Pass(merge_equal, ("merge",)),
-    Pass(infer_modes, ("index", "simplify", "costly")),
+    Pass(infer_modes, ("index", "simplify")),
     Pass(index_first, ("index",)),
     Pass(simplify, ("simplify",)),
-    Pass(under_modes(Threading), ("simplify", "costly inline")),
+    Pass(under_modes(Threading), ("simplify", "inline")),
     Pass(under_modes(Hoisting), ("simplify",)),
     Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
     Pass(fuse_equations, ("simplify",)),
@@ -94,9 +94,6 @@ FINISHING = [
 
 _KEEP_UNIFICATIONS = {"inline", "raf", "far", "merge", "index"}
 """The others move unifications, which a suspended goal could notice."""
-
-LARGE = 5_000
-"""Goals in a residual, beyond which it gets one round of the cheaper passes."""
 
 
 def name_of(given: str | Rewrite) -> str:
@@ -110,10 +107,6 @@ def run_passes(residual: Residual, chosen: Collection[str | Rewrite]) -> None:
     if residual.wakeups:
         on &= _KEEP_UNIFICATIONS
     residual.prune()
-    if sum(size_of(predicate.body) for predicate in residual.predicates.values()) > LARGE:
-        on -= {"switch", "arithmetic"}
-    else:
-        on |= {"costly", "costly inline"} if "inline" in on else {"costly"}
     own = [Pass(each) for each in chosen if not isinstance(each, str)]
     for each in (*IMPROVING, *own, *FINISHING):
         if on.issuperset(each.needs) and each.instead_of not in on:
