@@ -123,7 +123,7 @@ def text_of(items: list[Item]) -> str:
     """An operator that only SWI-Prolog has is written as a functor: `xor(A, B)`."""
     parts = (subterms(item.term) for item in items if isinstance(item, Clause))
     functors = {part.name for each in parts for part in each if type(part) is Struct}
-    syntax = Syntax()
+    syntax = Syntax(unicode_names=False)
     for name in functors.difference(_ISO_OPERATORS.split()):
         syntax = syntax.with_operator(0, "fx", name) if name in syntax.prefix else syntax
         syntax = syntax.with_operator(0, "xfx", name) if name in syntax.infix else syntax
@@ -136,4 +136,7 @@ def text_of(items: list[Item]) -> str:
             syntax = syntax_after(item.goal, syntax)
         elif isinstance(item, str):
             lines.append(f"\n% {item}\n")
-    return "".join(lines).lstrip("\n")
+    text = "".join(lines)
+    if not text.isascii():  # Or SWI-Prolog would read it as the locale says.
+        text = write_clause(directive("encoding", Atom("utf8"))) + text
+    return text.lstrip("\n")

@@ -82,6 +82,8 @@ class Syntax:
     character_escapes: str = "true"
     var_prefix: str = "false"
     rational_syntax: str = "compatibility"
+    unicode_names: bool = True
+    """Whether an atom such as `café` is written without quotes, which ISO Prolog needs."""
 
     def with_operator(self, priority: int, kind: str, name: str) -> Syntax:
         """The syntax after `op(priority, kind, name)`."""

@@ -16,7 +16,7 @@ def shortened(term: Term, symbols: int = 40) -> Term:
     left, shares = symbols - 1, {}
     for done, at in enumerate(sorted(range(len(term.args)), key=lambda at: term.args[at].size)):
         shares[at] = min(term.args[at].size, max(1, left // (len(term.args) - done)))
-        if term.name == CONS and at == 0:
+        if term.name == CONS and at == 0 and term.size > symbols:
             shares[at] = min(term.args[at].size, max(1, left * 3 // 4))
         left -= shares[at]
     args = tuple(shortened(arg, shares[at]) for at, arg in enumerate(term.args))

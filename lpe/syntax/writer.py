@@ -88,7 +88,7 @@ def pieces(term: Term, syntax: Syntax, name_of: Callable[[Var], str], priority: 
             if type(term) is Var:
                 text = name_of(term)
             elif type(term) is Atom:
-                text = "[]" if term is NIL else quote_atom(term.name)
+                text = "[]" if term is NIL else _name(term.name, syntax)
                 if priority != _ARGUMENT and priority < 1200 and _is_operator(term.name, syntax):
                     stack += ")", text, "("
                     continue
@@ -129,7 +129,7 @@ def _compound(term: Struct, priority: int, syntax: Syntax) -> _Work:
         return [(args[0], 0), ".", (args[1], _ARGUMENT)]
     op = _operator_of(term, syntax)
     if op is None:
-        return ["[]" if name == NIL_FUNCTOR else quote_atom(name), "(", *_separated(args), ")"]
+        return ["[]" if name == NIL_FUNCTOR else _name(name, syntax), "(", *_separated(args), ")"]
     spaced = name[0] not in _SYMBOLS or op.priority >= 700
     work: _Work = []
     if op.left >= 0:
@@ -142,6 +142,8 @@ def _compound(term: Struct, priority: int, syntax: Syntax) -> _Work:
         # In `a xfy b yfx c` at one priority, the reader would give `b` to the first operator.
         limit = op.right - 1 if inner and inner.left == op.right == op.priority else op.right
         if op.left < 0:
+            # ISO Prolog reads `- 2^X` as `(-2)^X`.
+            limit = 0 if name == "-" and _starts_with_number(right, syntax) else limit
             work += [f"{name} "] if spaced else [name, _AFTER_PREFIX]
         elif name == ",":
             work.append(COMMA)
@@ -149,6 +151,12 @@ def _compound(term: Struct, priority: int, syntax: Syntax) -> _Work:
             work.append(f" {name} " if spaced else name)
         work.append((right, _operand(limit)))
     return ["(", *work, ")"] if op.priority > priority else work
+
+
+def _starts_with_number(term: Term, syntax: Syntax) -> bool:
+    while type(term) is Struct and (op := _operator_of(term, syntax)) and op.left >= 0:
+        term = term.args[0]
+    return isinstance(term, Number)
 
 
 def _operand(limit: int) -> int:
@@ -168,7 +176,7 @@ def _operator_of(term: Struct, syntax: Syntax) -> Operator | None:
     elif len(args) == 1 and name not in syntax.infix:
         op = syntax.postfix.get(name)
     # SWI-Prolog does not take a quoted atom as an operator.
-    if op and (name in (",", "|") or (quote_atom(name) == name and name != "{}")):
+    if op and (name in (",", "|") or (_name(name, syntax) == name and name != "{}")):
         return op
     return None
 
@@ -192,6 +200,10 @@ def _dict(tag: Term, pairs: Mapping[Term, Term]) -> _Work:
 def _is_dict_access(left: Term, right: Term) -> bool:
     """Whether `'.'(left, right)` can be written `left.right`."""
     return type(left) is Var and isinstance(right, Atom) and right.name[:1].isalpha()
+
+
+def _name(name: str, syntax: Syntax) -> str:
+    return quote_atom(name) if syntax.unicode_names or name.isascii() else _quote(name, "'")
 
 
 @lru_cache(maxsize=4096)

@@ -82,6 +82,7 @@ def test_swi_prolog_reads_it_back_under_any_operators():
         "-(1)",
         "1- -1",
         "- (a+b)^2",
+        "- (2^X)",
         "\\+ a",
         "f((a, b), -, 'A b', \"s\", 1.0e22, {x})",
         "p :- a, (b -> c ; d)",
