@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from typing import Any
 
 from lpe.api.options import AXES
@@ -27,17 +25,17 @@ def controlled(
     program: Program,
     goals: Sequence[Term | str],
     control: dict[str, Any],
-    fallback: bool = False,
-    assume: str | None = None,
+    **settings: Any,
 ) -> Specialization:
+    """`settings` are further keywords of `specialize`."""
     from lpe.strategies import registry, user_defined, varying
 
     budget = varying.vary_budget(Budget(), control.get("budget", ()))
     parts = {axis: control[axis] for axis in AXES if axis in control}
     name = control.get("strategy", "default")
     without = [each for listed in control.get("without", ()) for each in listed.split(",")]
-    # What a strategy prints must not end up in the residual.
-    with redirect_stdout(sys.stderr), user_defined.blaming(name, *parts.values()):
+    specs = (spec for spec in (name, *parts.values()) if isinstance(spec, str))
+    with user_defined.blaming(*specs):
         base = registry.starting_point(name, "pure" in control, parts)
         strategy = varying.vary(base, without, **parts)
-        return specialize(program, goals, strategy, budget, fallback=fallback, assume=assume)
+        return specialize(program, goals, strategy, budget, **settings)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import sys
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from lpe.api import options
+from lpe.api.control import controlled, given_options, scripts
 from lpe.api.specialization import Specialization, source_files, specialize
-from lpe.cli.control import controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite, write_atomically
 from lpe.program.goals import goals_for
@@ -72,7 +73,8 @@ def command(
     """
     control = given_options(chosen) | ({"pure": True} if stages or sliced else {})
     if sliced:
-        _refuse("--slice", {"json": as_json or None, "check": check or queries or None})
+        others = {"json": as_json, "check": check or queries, "explain": explain}
+        _refuse("--slice", {name: value or None for name, value in others.items()})
     offline = offline or pattern is not None or annotations is not None
     if offline:
         _refuse("--offline", {**control, "tune": tune or None, "assume": assume})
@@ -95,7 +97,8 @@ def command(
         click.echo(str(tuned), err=True)
         result = specialize(program, goals, tuned.best, fallback=fallback, assume=assume)
     elif control:
-        result = controlled(program, goals, control, fallback, assume)
+        with redirect_stdout(sys.stderr):  # What a strategy prints is no part of the residual.
+            result = controlled(program, goals, control, fallback=fallback, assume=assume)
     else:
         result = specialize(program, goals, fallback=fallback, assume=assume)
 

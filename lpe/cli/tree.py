@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lpe.api import options
+from lpe.api.control import controlled, given_options, scripts
 from lpe.api.specialization import source_files
-from lpe.cli.control import controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
 from lpe.program.program import Program
@@ -72,7 +74,8 @@ def command(
 
 
 def _of_run(program: Program, goal: str, control: dict[str, Any], node: int | None) -> Tree:
-    result = controlled(program, [goal], control)
+    with redirect_stdout(sys.stderr):  # What a strategy prints is no part of the tree.
+        result = controlled(program, [goal], control)
     if result.outcome.kept:
         click.echo(f"The original program is kept: {result.outcome.kept}.", err=True)
     return result.global_tree if node is None else result.local_tree(node)

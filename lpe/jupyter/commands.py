@@ -10,6 +10,7 @@ import click
 
 import lpe
 from lpe.api import options
+from lpe.api.control import controlled, given_options, scripts
 from lpe.errors import LpeError
 from lpe.files import refuse_to_overwrite
 from lpe.jupyter.context import CommandContext, Wish
@@ -78,9 +79,8 @@ _strategies = click.option("--strategy", "-s", "strategies", multiple=True, **_S
 
 
 @commands.command()
-@_strategy
 @_program
-@options.pure()
+@options.control
 @options.fallback
 @options.assume
 @options.load
@@ -91,17 +91,24 @@ def specialize(
     context: CommandContext,
     /,
     goal: str,
-    strategy: str,
     program: str | None,
     out: Path | None,
-    **settings: Any,
+    fallback: bool,
+    assume: str | None,
+    load: bool,
+    **chosen: Any,
 ) -> Specialization:
-    """Specialise the program for a partly known goal."""
-    name, chosen = context.choose(program, goal), context.strategy(strategy)
+    """Specialise the program for a partly known goal.
+
+    The strategy, or a part of it, may be a Python variable.
+    """
+    name, given = context.choose(program, goal), given_options(chosen)
+    control = {option: context.part(option, spec) for option, spec in given.items()}
     context.wishes.pop(name, None)
     if out:
-        refuse_to_overwrite(out, [strategy.rpartition(":")[0]])
-    wish = Wish(goal, lambda source: lpe.specialize(source, goal, chosen, **settings))
+        refuse_to_overwrite(out, scripts(given))
+    settings = {"fallback": fallback, "assume": assume, "load": load}
+    wish = Wish(goal, lambda source: controlled(source, [goal], control, **settings))
     result = wish.result_for(context.program(name))
     context.wishes[name] = wish
     if out:

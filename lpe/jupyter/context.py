@@ -12,7 +12,7 @@ from lpe.jupyter.toplevel import ANSWERS
 from lpe.jupyter.workspace import Workspace
 from lpe.program.goals import read_query
 from lpe.program.program import Program
-from lpe.strategies.registry import PRESETS
+from lpe.strategies.registry import AXES, PRESETS
 
 if TYPE_CHECKING:
     from lpe.api.specialization import Specialization
@@ -101,3 +101,9 @@ class CommandContext:
     def strategy(self, spec: str) -> object:
         """What the Python variable of that name holds, unless a preset has the name."""
         return spec if spec in PRESETS else self.namespace.get(spec, spec)
+
+    def part(self, option: str, spec: Any) -> object:
+        """Likewise for any option that puts a strategy together."""
+        if option in AXES and spec not in AXES[option]:
+            return self.namespace.get(spec, spec)
+        return self.strategy(spec) if option == "strategy" else spec

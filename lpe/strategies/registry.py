@@ -241,5 +241,7 @@ def as_pure(spec: object) -> Strategy:
 
 def starting_point(spec: object, pure: bool, axes: Mapping[str, object]) -> Strategy:
     """The strategy that the axes are to vary. To name a computation rule is to ask for `pure`."""
+    if pure and axes.get("select") == "faithful":
+        raise LpeError("--pure needs a computation rule, and --select faithful is none")
     selects = axes.get("select") not in (None, "faithful")
     return as_pure(spec) if pure or selects else as_strategy(spec)

@@ -31,6 +31,13 @@ def test_a_pure_specialisation_has_stages_and_a_slice(prolog):
     assert prolog.run("%check rev([a, b], [], R)").text.startswith("same: the sets")
 
 
+def test_an_axis_is_an_option(prolog):
+    prolog.run("m(X, [X|_]). m(X, [_|T]) :- m(X, T).\nboth(X, L) :- m(X, L), m(X, [a]).")
+    for rule, selected in ("leftmost", "«m(X, L)»"), ("determinate", "«m(X, [a])»"):
+        prolog.run(f"%specialize --select {rule} both(X, L)")
+        assert selected in prolog.run("%stages trees").text.splitlines()[4]
+
+
 def test_options_come_first_and_the_goal_is_taken_as_it_is(prolog):
     prolog.run("p(X, Y, X-Y).")
     command = """%specialize --fallback --assume 'ground(Y), atom(Y)' -o "a b.pl" """
