@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lpe.engine.context import Context
@@ -10,7 +10,7 @@ from lpe.engine.costs import work_of
 from lpe.engine.store import instantiate
 from lpe.program.clauses import Clause
 from lpe.program.control import as_body, if_then_else, is_control, subgoals, with_arguments
-from lpe.program.knowledge import NOTHING_KNOWN
+from lpe.program.knowledge import NOTHING_KNOWN, UNBOUND, Knowledge, kind_of
 from lpe.program.rules import Procedure, Rule, Site
 from lpe.syntax import GrammarError, translate_body
 from lpe.terms import (
@@ -32,6 +32,7 @@ from lpe.terms import (
     symbol,
     unifiable,
     unify,
+    variables,
     variant_key,
 )
 
@@ -98,6 +99,14 @@ _TWO_WAYS = _procedure(
     Struct(";", (_IF_THEN, _ELSE)), conjoin([_IF, _THEN]), conjoin([Struct("\\+", (_IF,)), _ELSE])
 )
 """Control constructs as predicates. A condition that only tests has no answers to cut away."""
+
+
+class _AllUnbound:
+    def is_fresh(self, var: Var) -> bool:
+        return True
+
+    def kind(self, term: Term) -> int:
+        return UNBOUND if type(term) is Var else kind_of(term)
 
 
 class Logic:
@@ -169,9 +178,12 @@ class Logic:
             if way := resolving(atom, head, body):
                 yield way._replace(rule=rule)
 
-    def evaluate(self, literal: Term) -> list[Way] | None:
+    def evaluate(
+        self, literal: Term, before: Callable[[], list[Term]] | None = None
+    ) -> list[Way] | None:
         """One way, or none, that is right for every instance of the literal. None for a call, and
-        for a literal that is not yet instantiated enough."""
+        for a literal that is not yet instantiated enough. `before` gives the head and the literals
+        to its left, if they are known."""
         kind = self.kind(literal)
         if kind == "impure":
             return []  # `purity` has shown that no query gets this far.
@@ -181,7 +193,16 @@ class Logic:
             return None if body is None else [Way({}, conjuncts(body))]
         if kind == "negation":
             return self._negation(Struct("call", literal.args))
-        return self._built_in(literal) if kind == "built-in" else None
+        if kind != "built-in":
+            return None
+        ways = self._built_in(literal, NOTHING_KNOWN)
+        if ways is None and before and not self._is_test(literal) and literal.name != "dif":
+            # `atom_codes(ab, X)` also holds for `X = [a, b]`. Only if nothing can have bound `X` is
+            # it the same as `X = [97, 98]`.
+            ways = self._built_in(literal, _AllUnbound())
+            if ways is not None and not set(variables(literal)).isdisjoint(variables(*before())):
+                return None
+        return ways
 
     def called(self, literal: CallableTerm) -> Term | None:
         """The goal of a meta-call, if it is known."""
@@ -203,7 +224,7 @@ class Logic:
             return self.called(inside) or inside
         return inside
 
-    def _built_in(self, literal: CallableTerm) -> list[Way] | None:
+    def _built_in(self, literal: CallableTerm, known: Knowledge) -> list[Way] | None:
         key = indicator(literal)
         if key == ("=", 2):
             unifier = unify(*literal.args)
@@ -215,7 +236,7 @@ class Logic:
         builtin = self.database.builtin(("\\==", 2) if key == ("dif", 2) else key)
         if builtin is None or builtin.evaluate is None or self.database.may_see_layout(literal):
             return None
-        result = builtin.evaluate(literal.args, NOTHING_KNOWN)
+        result = builtin.evaluate(literal.args, known)
         self.counts.steps += work_of(literal, builtin, result) // 16
         if result and (parts := if_then_else(result)) and conjuncts(parts[2])[-1:] == [FAIL]:
             result = conjoin(parts[:2])  # The other branch only raises an error, or fails.

@@ -103,8 +103,10 @@ class _Walk(Deduction):
     def refusal(self, literal: Term, site: Site | None, how: str) -> LpeError:
         place = site and site.clause.position
         inside = f" in a clause of {shown_key(indicator(site.clause.head))}" if site else ""
+        single_sided = site and site.clause.guard is not None
+        what = "the commitment of a => rule" if single_sided else self._described(literal)
         return LpeError(
-            f"{f'{place}: ' if place else ''}{self._described(literal)} {how}{inside}. "
+            f"{f'{place}: ' if place else ''}{what} {how}{inside}. "
             "--pure takes only pure programs; without it, lpe keeps what Prolog does"
         )
 
@@ -117,5 +119,7 @@ class _Walk(Deduction):
             return "an if-then-else whose condition does more than test"
         if why := database.why_kept(key):
             return f"{shown_key(key)}, which is {why},"
+        if database.procedure(key):
+            return f"{shown_key(key)}, whose definition in the library is not pure,"
         known = database.definition(key) or database.builtin(key)
         return f"{shown_key(key)}, which is {'not declarative' if known else 'not defined'},"

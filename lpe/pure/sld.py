@@ -8,7 +8,7 @@ calls, the computation rule selects one, and the unfolding rule, with its whistl
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from lpe.engine.context import Context
@@ -85,7 +85,8 @@ class Tree:
         context.counts.steps += 1 + len(branch.body) // 4
         self._go_to(branch)
         for position, literal in enumerate(branch.body):
-            if (ways := self.logic.evaluate(literal.term)) is not None:
+            before = partial(self._before, branch, position)
+            if (ways := self.logic.evaluate(literal.term, before)) is not None:
                 return self._take(branch, position, ways, None)
 
         calls = self._calls(branch)
@@ -111,6 +112,10 @@ class Tree:
         """Backtracks to the branch's parent, and makes the bindings of its own step."""
         self._store.undo((branch.bound, 0))
         self._store.bindings.update(branch.step.unifier)
+
+    def _before(self, branch: Branch, position: int) -> list[Term]:
+        """The head, and the literals to the left: all that can bind a variable of this one."""
+        return [self._store.resolve(self.node.term), *(g.term for g in branch.body[:position])]
 
     def _stop(self, branch: Branch, alarm: Alarm) -> None:
         head = self._store.resolve(self.node.term)

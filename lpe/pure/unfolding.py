@@ -7,16 +7,17 @@ from collections import Counter
 from lpe.pure.clauses import ENTRIES, GROWTH, Clauses, calls_in, instance, is_call, renamed_apart
 from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic, resolving
-from lpe.terms import CallableTerm, Term
+from lpe.terms import CallableTerm, Term, arguments, conjuncts
 
 SMALL = 60
 """The symbols in a predicate that may be copied to several callers."""
 
 
 def evaluated(clause: Resultant, logic: Logic) -> Resultant | None:
-    """Without the built-ins that are now decided. None if one fails."""
+    """Without the built-ins, negated or not, that are now decided. None if one fails."""
     for at, literal in enumerate(clause.body):
-        if is_call(literal) or logic.kind(literal) != "built-in":
+        (inside,) = arguments(literal, "\\+", 1) or (literal,)
+        if any(is_call(goal) or logic.kind(goal) != "built-in" for goal in conjuncts(inside)):
             continue
         if (ways := logic.evaluate(literal)) is not None:
             if not ways:

@@ -78,7 +78,7 @@ def check(
             read_goal(query.term, program)  # Both programs would agree on a misspelt query.
     try:
         with paired(program, residual, entries) as pair:
-            if problem := _loading_problem(pair):
+            if problem := _loading_problem(pair, pure):
                 return problem
             pair = by_sets(pair, program, terms) if pure else pair
             run = _Check(pair, program, terms, Random(seed))
@@ -117,7 +117,7 @@ def check(
     return replace(report, inferences=inferences, speedup=new.speedup, measured_on=measured_on)
 
 
-def _loading_problem(pair: Pair) -> Report | None:
+def _loading_problem(pair: Pair, pure: bool) -> Report | None:
     for name, program in ("original", pair.original), ("residual", pair.residual):
         if program.failure:
             return Report("inconclusive", f"loading the {name} ends in {program.failure.detail}")
@@ -129,7 +129,8 @@ def _loading_problem(pair: Pair) -> Report | None:
     for complaint in errors:
         if complaint.kind == "syntax" or not excused:
             return Report("different", f"the residual does not load: {complaint}")
-    if (run := pair.compare_loading()).comparison.kind == "different":
+    # A pure residual is clauses alone, so it does not print what the directives did.
+    if not pure and (run := pair.compare_loading()).comparison.kind == "different":
         example = Counterexample("(loading)", run.original, run.residual, 0)
         reason = f"while loading, {run.comparison.reason}"
         return Report("different", reason, counterexample=example)

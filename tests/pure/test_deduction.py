@@ -155,6 +155,10 @@ def test_a_rule_must_select_what_it_is_given():
             "p(X, Y)",
             "p(X, a) :- X > 0. p(X, b) :- \\+ X > 0.",
         ),
+        ("p(N) :- atom_codes(abc, C), length(C, N).", "p(N)", "p(3)."),
+        ("p(X) :- plus(1, 2, A), atom_concat(a, A, B), X = f(B).", "p(X)", "p(f(a3))."),
+        ("p(C) :- atom_codes(a, C).", "p(C)", "p(C) :- atom_codes(a, C)."),
+        ("p(X) :- dif(A, a), X = A.", "p(X)", "p(X) :- dif(X, a)."),
         ("s --> [a], t. t --> [b]. p(X) :- phrase((s, [c]), X).", "p(X)", "p([a, b, c])."),
         ("p(0). p(N) :- N > 0, write(N).", "p(0)", "p(0)."),
         ("run(say(X)) :- write(X). run(id(X, X)). p(X) :- run(id(X, a)).", "p(X)", "p(a)."),
@@ -165,6 +169,16 @@ def test_literals_are_evaluated_once_they_are_instantiated_enough(text, goal, ex
     assert plain(result) == expected
 
 
+def test_a_built_in_sees_what_a_call_on_its_left_has_bound():
+    deduced("p(N) :- q(C, N), atom_codes(ab, C). q([a, b], 1). q([97, 98], 2). q(c, 3).", "p(N)")
+
+
+def test_a_negated_test_is_decided_after_post_unfolding():
+    program = lpe.parse_program("p(X) :- \\+ atomic(X), q(X). q([_]).")
+    strategy = vary(PURE, ["success"], unfold="one-step")
+    assert code(lpe.specialize(program, "p(X)", strategy)) == "p([_])."
+
+
 @pytest.mark.parametrize(
     ("clause", "message"),
     [
@@ -172,7 +186,8 @@ def test_literals_are_evaluated_once_they_are_instantiated_enough(text, goal, ex
         ("q(X) :- write(X), fail.", "write/1, which is not declarative"),
         ("q(X) :- var(X).", "var/1"),
         ("q(X) :- maplist(var, X).", "var/1"),
-        ("q(X) :- nth1(_, _, X).", "nth1/3, which is not declarative"),
+        ("q(X) :- nth1(_, _, X).", "nth1/3, whose definition in the library is not pure"),
+        ("q(_) => true.", "a => rule"),
         ("q(X) :- ( X = b -> true ; true ).", "if-then-else"),
         ("q(X) :- \\+ call(assertz, X).", "assertz/1"),
         ("q(X) :- nowhere(X).", "nowhere/1, which is not defined"),
@@ -212,21 +227,51 @@ def test_a_slice_is_the_source_without_what_cannot_be_used():
     assert report.verdict == "same"
 
 
+def test_a_script_loses_its_main_goal():
+    text = ":- initialization(main).\nmain :- p(X), write(X), nl.\np(a).\n"
+    assert deduced(text, "p(X)").slice.strip() == "p(a)."
+
+
+def test_a_slice_defines_a_predicate_that_only_a_fact_names():
+    text = (
+        "h(no). h(yes). no(0). yes(1). k(G) :- h(G). p(G, 1) :- k(G), call(G, 1). p(G, 2) :- k(G)."
+    )
+    program = lpe.parse_program(text)
+    strategy = vary(PURE, unfold="leftmost")
+    sliced = lpe.specialize(program, "p(G, X)", strategy).slice
+    assert "no(0)" not in sliced
+    report = lpe.check(program, sliced, "p(G, X)", ["p(G, X)"], pure=True, generated=0)
+    assert report.verdict == "same"
+
+
 @pytest.mark.skipif(not shutil.which("gprolog"), reason="GNU Prolog is not installed")
 def test_gnu_prolog_runs_the_residual(tmp_path):
     text = TEXTBOOK.text + (
         ":- op(700, xfx, likes).\n"
         "odd_ones(L, M) :- app(L, [a xor b, (table c), d likes e], M), \\+ mem(z, L).\n"
+        "odd_ones(n(N), 'café'-M) :- M is -(2**N).\n"
     )
     goals = ["dapp(A, B, C, D)", "unsafe(X)", "odd_ones(L, M)"]
     lpe.specialize(lpe.parse_program(text), goals, pure=True).save(tmp_path / "out.pl")
     query = "dapp([1], [2], [3], D), \\+ unsafe(_), odd_ones([y], M), writeq(D-M), nl"
+    query += ", odd_ones(n(2), _-Four), Four =:= -4, write(negative)"
     done = subprocess.run(
         ["gprolog", "--consult-file", "out.pl", "--entry-goal", query, "--entry-goal", "halt"],
         capture_output=True, text=True, input="", cwd=tmp_path, timeout=60, check=True,
     )  # fmt: skip
     assert "[1,2,3]-[y,xor(a,b),table(c),d likes e]" in done.stdout
-    assert not re.search("error|warning", done.stdout + done.stderr)
+    assert "negative" in done.stdout
+    said = [
+        line
+        for line in (done.stdout + done.stderr).splitlines()
+        if "encoding directive" not in line
+    ]
+    assert not re.search("error|warning", "\n".join(said))
+
+
+def test_a_residual_names_its_encoding():
+    residual = lpe.specialize(lpe.parse_program("p(café)."), "p(X)", pure=True).residual
+    assert residual.startswith(":- encoding(utf8).")
 
 
 def random_program(random):

@@ -114,3 +114,14 @@ def test_the_workbench_has_a_switch():
     assert bench.reports[0].verdict == "same"
     bench.menus.pure.value = False
     assert "=>" in bench.result.residual
+
+
+@pytest.mark.parametrize("words", ["--pure --select faithful", "--slice --explain"])
+def test_options_that_contradict_are_refused(words):
+    done = CliRunner().invoke(specialize.command, [str(PATH), "-g", "both(X)", *words.split()])
+    assert isinstance(done.exception, lpe.LpeError)
+
+
+def test_an_explanation_shows_what_was_generalised():
+    lines = lpe.specialize(PATH, "unsafe(X)", pure=True).explain().splitlines()
+    assert "fires([X, s(0), 0, s(s(s(0)))], Next)" in lines[1]
