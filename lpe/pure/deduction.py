@@ -23,7 +23,7 @@ from lpe.program.database import Database
 from lpe.program.entries import entry_head
 from lpe.program.hazards import Hazards
 from lpe.pure.logic import Logic
-from lpe.pure.sld import Leaf, Tree, linked
+from lpe.pure.sld import BranchEnd, SldBuilder, linked
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
@@ -77,7 +77,7 @@ class Deduction(Driver):
 
     def unfold(self, node: Node) -> None:
         """Local control, for a goal that the driver has decided to unfold."""
-        tree = Tree(self.context, self.logic, node)
+        tree = SldBuilder(self.context, self.logic, node)
         amend(node, tree=tree.root)
         self.resultants[node], self.renamed[node] = [], []
         for leaf in tree.leaves:
@@ -89,7 +89,7 @@ class Deduction(Driver):
             self.renamed[node].append(Resultant(head, self._cover(node, leaf), steps))
         amend(node, success=Success.unknown(node.goal) if tree.leaves else None)
 
-    def _cover(self, node: Node, leaf: Leaf) -> list[Term]:
+    def _cover(self, node: Node, leaf: BranchEnd) -> list[Term]:
         """The leaf's body, with calls of new predicates. Literals keep their order, so that in
         Prolog each still has the bindings that it had."""
         body: list[Term] = []
@@ -125,7 +125,7 @@ class Deduction(Driver):
 
     def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         """The characteristic tree: the predicates and clauses on the branches that do not fail."""
-        tree = Tree(self.context, self.logic, Node(goal, None, None, self.run))
+        tree = SldBuilder(self.context, self.logic, Node(goal, None, None, self.run))
         return _choices(tree.root, {leaf.step for leaf in tree.leaves}) or ()
 
 

@@ -9,9 +9,9 @@ from lpe.program.loading.directives import directive, syntax_after
 from lpe.pure import filtering
 from lpe.pure.clauses import ENTRIES, Clauses, calls_in, is_call, reachable, rewritten
 from lpe.pure.deduction import Deduction, Resultant
+from lpe.pure.post_unfolding import post_unfold
 from lpe.pure.renaming import Renamed
 from lpe.pure.specific import most_specific
-from lpe.pure.unfolding import post_unfold
 from lpe.residual.assembly import Generated, Item, Unspecializable
 from lpe.residual.comments import comment_on, shown_key
 from lpe.residual.predicates import Predicate

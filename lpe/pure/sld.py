@@ -21,7 +21,7 @@ from lpe.terms import Term, substitute
 NOT_SELECTED = Alarm("the computation rule selects no call")
 
 
-class Branch(NamedTuple):
+class SldBranch(NamedTuple):
     """A derivation so far: the literals that are left, and its last `step` in the record.
 
     `bound` counts the bindings before that step. `before` is the call that was unfolded last. The
@@ -35,7 +35,7 @@ class Branch(NamedTuple):
     fair: bool = False
 
 
-class Leaf(NamedTuple):
+class BranchEnd(NamedTuple):
     """The end of a branch that does not fail. `head :- body` is its resultant."""
 
     head: Term
@@ -43,10 +43,10 @@ class Leaf(NamedTuple):
     step: Step
 
 
-class Candidate:
+class Selectable:
     """A call in the body of a branch: see `lpe.engine.protocols.Candidate`."""
 
-    def __init__(self, tree: Tree, branch: Branch, position: int, leftmost: bool) -> None:
+    def __init__(self, tree: SldBuilder, branch: SldBranch, position: int, leftmost: bool) -> None:
         self._tree, self._branch = tree, branch
         self.position, self.leftmost = position, leftmost
         self.atom = branch.body[position].term
@@ -65,22 +65,22 @@ class Candidate:
         return len(self.ways)
 
 
-class Tree:
-    """`leaves` are from left to right."""
+class SldBuilder:
+    """Builds the tree of a node, from its `root`. The `leaves` are from left to right."""
 
     def __init__(self, context: Context, logic: Logic, node: Node) -> None:
         self.context, self.logic, self.node = context, logic, node
         self.lookahead = context.strategy.unfold.lookahead
         body = [BodyLiteral(*placed, None) for placed in zip(node.atoms, node.sites, strict=True)]
         self.root = Step(linked(body))
-        self.leaves: list[Leaf] = []
+        self.leaves: list[BranchEnd] = []
         self._store = Store()
-        self._pending = [Branch(body, self.root)]
-        self._earlier: dict[Call, tuple[Branch, int, int]] = {}
+        self._pending = [SldBranch(body, self.root)]
+        self._earlier: dict[Call, tuple[SldBranch, int, int]] = {}
         while self._pending:
             self._extend(self._pending.pop())
 
-    def _extend(self, branch: Branch) -> None:
+    def _extend(self, branch: SldBranch) -> None:
         context = self.context
         context.counts.steps += 1 + len(branch.body) // 4
         self._go_to(branch)
@@ -108,35 +108,35 @@ class Tree:
             return self._unfold(branch, calls[0], self._as_call(branch, calls[0]))
         return self._stop(branch, alarms[min(alarms)] if alarms else NOT_SELECTED)
 
-    def _go_to(self, branch: Branch) -> None:
+    def _go_to(self, branch: SldBranch) -> None:
         """Backtracks to the branch's parent, and makes the bindings of its own step."""
         self._store.undo((branch.bound, 0))
         self._store.bindings.update(branch.step.unifier)
 
-    def _before(self, branch: Branch, position: int) -> list[Term]:
+    def _before(self, branch: SldBranch, position: int) -> list[Term]:
         """The head, and the literals to the left: all that can bind a variable of this one."""
         return [self._store.resolve(self.node.term), *(g.term for g in branch.body[:position])]
 
-    def _stop(self, branch: Branch, alarm: Alarm) -> None:
+    def _stop(self, branch: SldBranch, alarm: Alarm) -> None:
         head = self._store.resolve(self.node.term)
         self.context.counts.steps += self._store.effort()
         self.context.meter.measure(head)
         branch.step.alarm = alarm
-        self.leaves.append(Leaf(head, branch.body, branch.step))
+        self.leaves.append(BranchEnd(head, branch.body, branch.step))
 
-    def _calls(self, branch: Branch) -> list[Candidate]:
+    def _calls(self, branch: SldBranch) -> list[Selectable]:
         kinds = (self.logic.kind(literal.term) for literal in branch.body)
         places = [position for position, kind in enumerate(kinds) if kind == "call"]
-        return [Candidate(self, branch, position, position == places[0]) for position in places]
+        return [Selectable(self, branch, position, position == places[0]) for position in places]
 
-    def _select(self, offered: list[Candidate]) -> Candidate | None:
+    def _select(self, offered: list[Selectable]) -> Selectable | None:
         assert self.context.strategy.select is not None
         chosen = self.context.strategy.select(tuple(offered))
         if chosen is not None and chosen not in offered:
             raise LpeError("a computation rule must return one of the calls it is given, or None")
         return next((each for each in offered if each is chosen), None)
 
-    def _as_call(self, branch: Branch, chosen: Candidate) -> Call:
+    def _as_call(self, branch: SldBranch, chosen: Selectable) -> Call:
         """The selected literal as unfolding rules and whistles know it, with its ancestors."""
         rest = linked(branch.body[chosen.position :])
         call = Call(rest, self._store, self.node, branch.before, chosen.choices)
@@ -145,13 +145,13 @@ class Tree:
         self.context.counts.steps += self._store.effort()
         return call
 
-    def _unfold(self, branch: Branch, chosen: Candidate, call: Call) -> None:
+    def _unfold(self, branch: SldBranch, chosen: Selectable, call: Call) -> None:
         if branch.fair:
             self._earlier[call] = branch, len(self._pending), len(self.leaves)
         branch = branch._replace(before=call, fair=branch.fair or chosen.leftmost)
         self._take(branch, chosen.position, chosen.ways, call)
 
-    def _take(self, branch: Branch, position: int, ways: list[Way], call: Call | None) -> None:
+    def _take(self, branch: SldBranch, position: int, ways: list[Way], call: Call | None) -> None:
         """One derivation step, with a child for each way to solve the selected literal."""
         step, selected = branch.step, branch.body[position]
         step.selected = position

@@ -12,7 +12,7 @@ from __future__ import annotations
 from lpe.pure.clauses import ENTRIES, GROWTH, Clauses, calls_in, instance, is_call, rewritten
 from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic
-from lpe.pure.unfolding import evaluated
+from lpe.pure.post_unfolding import evaluated
 from lpe.terms import (
     CallableTerm,
     Struct,
