@@ -22,6 +22,7 @@ from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
 from lpe.program.hazards import Hazards
+from lpe.program.lending import lent_records
 from lpe.program.loading import write_program
 from lpe.program.loading.relocation import relocated
 from lpe.program.mutation import careful_clauses
@@ -123,13 +124,15 @@ def specialize(
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             try:
                 assembly = _generate(outcome, driver, assumptions, keep)
+                code = (clause for each in outcome.generated for clause in each.clauses)
                 hazards = hazards.join(assembly.hazards)
+                hazards = hazards.join(lent_records(assembly.reach, goals, code))
                 if hazards == outcome.hazards:
                     outcome.items, outcome.fallback = assembly.items(), bool(assembly.falling_back)
                     outcome.text = _written(outcome)
                     return outcome
-                if hazards.mutation:
-                    database = _careful(program, goals, hazards.opened)
+                if hazards.mutation or hazards.lent:
+                    database = _careful(program, goals, hazards)
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
 
@@ -158,8 +161,8 @@ def _deduce(
     return outcome
 
 
-def _careful(program: Program, goals: Sequence[Term], opened: bool) -> Database:
-    careful = careful_clauses(Database(program), goals, opened)
+def _careful(program: Program, goals: Sequence[Term], hazards: Hazards) -> Database:
+    careful = careful_clauses(Database(program), goals, hazards)
     if careful is None:
         raise Unspecializable("a part of the goal itself may be changed in place")
     return Database(program, careful)

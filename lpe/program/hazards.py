@@ -24,16 +24,23 @@ _CONTINUATIONS = {"shift", "shift_for_copy", "call_continuation"}
 class Hazards(NamedTuple):
     """`fatal` says why nothing may be specialised. `wakeups`: a unification may run suspended
     goals. `mutation`: some terms are changed in place. `opened`: and a goal is built at run time.
+    `lent` has the functors of the records that unseen code may change.
     """
 
     fatal: str | None = None
     wakeups: bool = False
     mutation: bool = False
     opened: bool = False
+    lent: frozenset[Indicator] = frozenset()
 
     def join(self, other: Hazards) -> Hazards:
-        flags = [a or b for a, b in zip(self[1:], other[1:], strict=True)]
-        return Hazards(self.fatal or other.fatal, *flags)
+        return Hazards(
+            self.fatal or other.fatal,
+            self.wakeups or other.wakeups,
+            self.mutation or other.mutation,
+            self.opened or other.opened,
+            self.lent | other.lent,
+        )
 
 
 def reach_of_goals(reach: Reach, goals: Iterable[Term], data: Iterable[Term] = ()) -> Reach:

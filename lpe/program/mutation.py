@@ -18,6 +18,8 @@ from lpe.program.clauses import Clause
 from lpe.program.control import map_subgoals, subgoals
 from lpe.program.database import Database
 from lpe.program.flow import Flow, data_of
+from lpe.program.hazards import Hazards
+from lpe.program.lending import Lending
 from lpe.syntax.reserved import as_it_is
 from lpe.syntax.singletons import occurrences
 from lpe.terms import (
@@ -36,9 +38,11 @@ from lpe.terms import (
 Careful = dict[Indicator, list[Clause] | None]
 
 
-def careful_clauses(database: Database, goals: Sequence[Term], opened: bool) -> Careful | None:
+def careful_clauses(database: Database, goals: Sequence[Term], hazards: Hazards) -> Careful | None:
     """For `Database`. None if a part of a goal itself may be changed."""
-    flow = Flow(database, goals, opened)
+    lending = Lending(database, goals, calls_unknown=True)
+    flow = Flow(database, goals, hazards.opened) if hazards.mutation else lending
+    lending.mark(flow, hazards.lent)
     for goal in goals:
         whole = Clause(Atom("goal"), goal)
         repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]

@@ -103,7 +103,8 @@ def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
         return None
     if module == "":
         changed = "stays, because it works on a term that is changed in place"
-        return (changed, None) if outcome.hazards.mutation and name != "." else None
+        mutable = outcome.hazards.mutation or outcome.hazards.lent
+        return (changed, None) if mutable and name != "." else None
     if name in ("call", ":", "phrase", "call_dcg", "apply"):
         return "stays, because what it calls is known only at run time", "give it in the goal"
     if why := database.kept.get(key):
