@@ -1,4 +1,4 @@
-"""python -m benchmarks.differential: see docs/testing.md."""
+"""python -m benchmarks.differential: see README.md beside this file."""
 
 from __future__ import annotations
 
