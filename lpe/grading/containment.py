@@ -19,8 +19,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-import psutil
-
 from lpe.errors import LpeError
 from lpe.processes import cause_of_death, kill_group
 
@@ -122,6 +120,8 @@ def _watch(child: int, output: int, seconds: float, megabytes: int) -> tuple[int
 def _usage() -> tuple[float, int]:
     """The CPU time and the resident bytes of all descendants. A limit on address space would also
     stop tools that merely reserve much, and macOS has none."""
+    import psutil
+
     spent, resident = 0.0, 0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
@@ -131,6 +131,8 @@ def _usage() -> tuple[float, int]:
 
 
 def _end_descendants(leader: int) -> None:
+    import psutil
+
     descendants = psutil.Process().children(recursive=True)
     kill_group(leader)
     while descendants:

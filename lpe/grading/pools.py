@@ -8,8 +8,6 @@ from collections import deque
 from collections.abc import Generator, Sequence
 from importlib import import_module
 
-import psutil
-
 from lpe.errors import LpeError
 from lpe.grading.cell import Cell, Result
 from lpe.grading.process import CellProcess
@@ -22,8 +20,9 @@ CONNECTING_SECONDS = 10
 
 
 def default_jobs() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def run_here(cells: Sequence[Cell], jobs: int | None = None) -> Finished:

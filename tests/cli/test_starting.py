@@ -14,7 +14,7 @@ PROGRAM = ":- include(part).\np(K, X) :- q(Y), X is K + Y.\n"
 GOAL, PATTERN = ("--goal", "p(1, X)"), ("--pattern", "p(s, d)")
 
 LIKE_WINDOWS = """
-import os, select, selectors, signal, subprocess, sys, psutil
+import os, select, selectors, signal, subprocess, sys
 sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "termios"]))
 del os.fork, os.register_at_fork, os.killpg, os.setsid, select.poll, selectors.PollSelector
 del signal.SIGPIPE, signal.SIGKILL, signal.SIGPROF, signal.SIGALRM, signal.setitimer
