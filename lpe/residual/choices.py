@@ -51,17 +51,14 @@ def switch_of(branches: Sequence[Code], among: Container[Var] | None = None) -> 
         for var, key in keys_of(branch).items():
             if among is None or var in among:
                 symbols.setdefault(var, []).append(key)
-    scores = {
-        var: (len(keys), 4 * len(set(keys)) >= len(keys))
-        for var, keys in symbols.items()
-        if len(set(keys)) > 1
-    }
+    scores = {var: len(keys) for var, keys in symbols.items() if len(set(keys)) > 1}
     return max(scores, key=scores.__getitem__, default=None)
 
 
 def selector(branches: Sequence[Code], bound: Container[Var]) -> Var | None:
     """The variable, of those that may be `bound`, by which an index could spare a choice point.
-    The last branch must give it a symbol. The equations are in the order of the original's head."""
+    The last branch must give it a symbol: it is `K` in `( K = a, P ; K = b, Q )`, and there is none
+    in `( K = a, P ; Q )`. The equations are in the order of the original's head."""
     if all(any(each is CUT for each in branch) for branch in branches[:-1]):
         return None
     cases = [*branches[:-1], *arms(branches[-1])]
@@ -140,7 +137,10 @@ def _disjuncts(code: Code, bound: Set[Var], copying: bool, outer: Var | None = N
 
 def _with_cuts(code: Code, bound: Set[Var], copying: bool = True) -> list[Code]:
     """A chain of if-then-else and disjunction as the clauses that it may have come from. None at
-    all, unless an index on them would save many tests or a choice point."""
+    all, unless an index on them would save many tests or a choice point.
+
+        ( K = a -> P ; K = b -> Q ; ... )        p(a) :- !, P.  p(b) :- !, Q.  ...
+    """
     cases: list[Code] = []
     tests, rest = 0, code
     while rest != [FAIL]:

@@ -46,7 +46,8 @@ def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clau
     predicate = residual.predicates[key]
     if predicate.head is not None and predicate.guarded:
         predicate.written = [predicate.body]
-        # Known arguments come first, by custom, and are cheaper to take apart than to match later.
+        # In `p(a, In, Out) => Out = [X], In = f(X)`, `In` goes first, as inputs do by custom. It is
+        # cheaper to take it apart than to build `Out` and match `In` against a part of that.
         count = len(leading_equations(predicate.body))
         place: dict[Term, int] = {var: at for at, var in enumerate(predicate.params)}
         first = sorted(
@@ -83,7 +84,8 @@ def solved(residual: Residual, predicate: Predicate) -> Iterator[tuple[tuple[Ter
 
 
 def _into_head(params: list[Var], code: Code, bindings: Substitution) -> Code:
-    """Solves the leading equations. One stays if the body would have to build its term again."""
+    """Solves the leading equations. One stays if the body would have to build its term again:
+    `p(X, Y) :- X = a, Y = f(Z), q(Y, Z)` becomes `p(a, Y) :- Y = f(Z), q(Y, Z)`."""
     equations = leading_equations(code)
     rest = code[len(equations) :]
     for pair in equations:
@@ -101,7 +103,9 @@ def _into_head(params: list[Var], code: Code, bindings: Substitution) -> Code:
         if var is term:
             continue
         # One more list cell costs next to nothing, and reads better.
-        cheap = type(term) is not Struct or (term.size == 3 and term.name == CONS)
+        cheap = type(term) is not Struct or (
+            term.name == CONS and Struct not in map(type, term.args)
+        )
         rebuilt = not cheap and type(var) is Var and (used[var] > 0 or linked[var] > 1)
         if type(var) is Var and type(term) is Struct and occurs(var, term, {}):
             bindings[var] = Struct(term.name, tuple(Var() for _ in term.args))  # For the index.

@@ -9,8 +9,12 @@ from lpe.syntax import shortened, write_term
 from lpe.syntax.reserved import split_name
 from lpe.terms import Atom, Indicator, Int, Struct, Term, conjoin
 
+SYMBOLS = 40, 28, 20, 14, 10
+"""How much of a goal to show: the first of these with which it fits the `WIDTH`."""
+WIDTH = 85
 
-def shown(term: Term, program: Program, symbols: int = 40) -> str:
+
+def shown(term: Term, program: Program, symbols: int = SYMBOLS[0]) -> str:
     return write_term(shortened(term, symbols), program.syntax)
 
 
@@ -22,8 +26,10 @@ def shown_key(key: Indicator) -> str:
 
 
 def _in_one_line(term: Term, program: Program) -> str:
-    texts = (shown(term, program, symbols) for symbols in (40, 28, 20, 14))
-    return next((text for text in texts if len(text) <= 85), None) or shown(term, program, 10)
+    for symbols in SYMBOLS:
+        if len(text := shown(term, program, symbols)) <= WIDTH:
+            break
+    return text
 
 
 def comment_on(predicate: Predicate, program: Program) -> str:

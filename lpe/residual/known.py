@@ -26,7 +26,8 @@ UNKNOWN = ANY | OPEN
 FREE = UNBOUND | OPEN
 """The mode of an argument that is unbound and shares with nothing."""
 
-LESS, EQUAL, GREATER, UNORDERED = 1, 2, 4, 8
+LESS, EQUAL, GREATER, UNORDERED = (1 << bit for bit in range(4))
+"""How two numbers may compare. A NaN is unordered: `X < Y` and `X >= Y` both fail."""
 COMPARISONS = {
     "<": LESS,
     "=:=": EQUAL,
@@ -47,12 +48,16 @@ class Known:
     def __init__(self) -> None:
         self.modes: dict[Var, int] = {}
         self.replaced: Substitution = {}
+        """Variables that later goals no longer mention: after `X = a`, `p(X)` is `p(a)`."""
         self.values: dict[Var, Struct] = {}
+        """After `X = f(Y)`, `X` stays, so that no goal builds the term again."""
         self.holders: dict[Term, Term] = {}
         """For a compound term, or a pure computation, a variable that holds it already."""
         self.excluded: dict[Var, frozenset[Hashable]] = {}
+        """Symbols that a variable will never have."""
         self.relations: dict[tuple[Term, Term], int] = {}
         self.apart: set[tuple[Term, Term]] = set()
+        """Pairs that will never unify."""
         self.differing: list[tuple[Term, Term]] = []
         """Pairs that are not identical, until the next binding."""
 
@@ -151,7 +156,7 @@ class Known:
             if type(var) is Var and var is not other and var not in variables(other):
                 self.identify(var, other)
         elif name in ("==", "\\=="):
-            self.differing = [*self.differing[1 - REMEMBERED :], (args[0], args[1])]
+            self.differing = [*self.differing, (args[0], args[1])][-REMEMBERED:]
         elif name in COMPARISONS and self._are_numbers(*args):
             outcome = COMPARISONS[name] if holds else ~COMPARISONS[name]
             self.relations[args[0], args[1]] = self._relation(*args) & outcome

@@ -40,6 +40,8 @@ from lpe.terms import (
 
 LONG = 8
 """Tests in a chain, from which a call with an index is the quicker."""
+TESTS_A_MATCH = 4
+"""At least one test in so many must only match. Otherwise clauses with cuts do better."""
 
 
 class MatchingRule(NamedTuple):
@@ -60,10 +62,9 @@ def links(code: Code) -> tuple[list[If], Code]:
 
 
 def is_chain(code: Code) -> bool:
-    """Where nearly all the tests unify, clauses with cuts do better."""
     tests, _ = links(code)
     matching = sum(_match(test.condition, {}) is not None for test in tests)
-    return len(tests) >= LONG and 4 * matching >= len(tests)
+    return len(tests) >= LONG and TESTS_A_MATCH * matching >= len(tests)
 
 
 def plain_start(condition: Code, residual: Residual) -> Iterator[Instruction]:
@@ -102,8 +103,8 @@ def _rule(predicate: Predicate, test: If) -> MatchingRule:
         in_head.update(variables(term))
         if not modes.get(var, UNKNOWN) & OPEN:
             modes |= dict.fromkeys(variables(term), NONVAR)
-    # At the start of a guard, an equation on an argument only matches. That keeps a name for the
-    # whole term, but must not happen to an equation that is meant to bind.
+    # In `p(X), X = f(Y) => ...` the equation only matches, which keeps a name for the whole term.
+    # One that is meant to bind must not come first: `p(X), \+ fail, X = f(Y) => ...`
     used = set(variables_in(rest + test.then))
     guard: Code = [equation(var, resolve(var, patterns)) for var in patterns if var in used]
     if any(side in predicate.params for pair in leading_equations(rest) for side in pair):

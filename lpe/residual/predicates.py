@@ -16,6 +16,9 @@ from lpe.program.database import Database
 from lpe.residual.known import FREE
 from lpe.terms import CUT, Atom, CallableTerm, Struct, Term, Var, indicator, substitute, variables
 
+MOST_REPEATED = 400
+"""Symbols of a call's arguments that its body may repeat, if it is to be inlined."""
+
 
 @dataclass
 class Walk:
@@ -204,11 +207,12 @@ def called_with(predicate: Predicate, args: tuple[Term, ...]) -> Code:
 
 
 def swells(callee: Predicate, call: Struct) -> bool:
-    """Whether the body would repeat much of the arguments, which a chain of calls can double."""
+    """Whether the body would repeat much of the arguments. Inlining doubles them at each link of
+    `a(X) :- b(f(X, X)).  b(X) :- c(f(X, X)).  ...`"""
     if call.size == 1 + len(call.args):
         return False
     used, pairs = uses(callee.body), zip(callee.params, call.args, strict=True)
-    return sum(max(0, used[param] - 1) * (arg.size - 1) for param, arg in pairs) > 400
+    return sum(max(0, used[param] - 1) * (arg.size - 1) for param, arg in pairs) > MOST_REPEATED
 
 
 def occurrences(*terms: Term) -> Counter[Var]:

@@ -10,11 +10,15 @@ from lpe.residual.simplifier import Block, Simplifier, Successes
 from lpe.terms import Int, Struct, Term, Var, arguments, substitute
 
 LARGEST = 60
-"""Symbols in one expression."""
+"""Symbols in one expression, beyond which it is hard to read and slow to analyse."""
+LARGEST_INCREMENT = 1 << 24
+"""SWI-Prolog has one instruction for `New is Old + N`, if `N` is small."""
 
 
 class Arithmetic(Simplifier):
     """Moves an expression into the one goal that uses its value, if that is the next goal.
+
+        A is X * 2, B is A // 3        B is X * 2 // 3
 
     The order in which operands are evaluated is not specified, so nothing beside the value may be
     able to raise an error that would then come first.
@@ -97,5 +101,5 @@ def _is_increment(expression: Term) -> bool:
         terms is not None
         and type(terms[0]) is Var
         and type(terms[1]) is Int
-        and abs(terms[1].value) < 1 << 24
+        and abs(terms[1].value) < LARGEST_INCREMENT
     )

@@ -23,7 +23,7 @@ from lpe.residual.predicates import (
 )
 from lpe.terms import FAIL, Struct, Term, Var, substitute, variables
 
-MOST = 32
+MOST_LIFTED = 32
 """New parameters for one predicate."""
 
 
@@ -63,7 +63,7 @@ class _Lifting:
         predicate, lifted, new = self.residual.predicates[name], self.lifted[name], []
 
         def parameter(term: Struct) -> Var | None:
-            if term not in lifted and len(lifted) < MOST and self._suits(name, term):
+            if term not in lifted and len(lifted) < MOST_LIFTED and self._suits(name, term):
                 new.append(term)
                 lifted[term] = Var("Data")
                 predicate.params = [*predicate.params, lifted[term]]
@@ -108,8 +108,8 @@ class _Lifting:
         return whole and set(variables(term)) <= set(predicate.params)
 
     def _is_remade(self, term: Struct, run: Run) -> bool:
-        """Whether code that is handed the term also makes an equal one. Its answers must then not
-        all get the same."""
+        """Whether code that is handed the term also makes an equal one, as `p(T, T, Copy)` may with
+        `Copy = t(...)`. One parameter must not stand for both: `setarg/3` would tell."""
         if term not in self.remade:
             handed: dict[Node | None, set[int]] = {}
             for node in run.nodes:

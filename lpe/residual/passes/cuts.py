@@ -1,4 +1,7 @@
-"""Turns the cuts that are left into if-then-else, so that their predicates can be inlined."""
+"""Turns the cuts that are left into if-then-else, so that their predicates can be inlined.
+
+( A, !, B ; C )        ( A -> B ; C )
+"""
 
 from __future__ import annotations
 
@@ -10,8 +13,8 @@ from lpe.terms import CUT, FAIL, TRUE, Struct, Term, arguments, variables
 
 
 def compile_called_bodies(residual: Residual) -> None:
-    """The engine confines a branch's cut with `call/1`, which is still there if a budget ended
-    first. That would compile its body at each turn of a loop, and has no last call."""
+    """`call((a(X), !))` becomes a call of `part(X) :- a(X), !`. The engine confines a cut so,
+    and leaves it if a budget ends. It would be compiled at each call, and has no last call."""
 
     def compiled(goal: Struct) -> Struct:
         (body,) = arguments(goal, "call", 1) or (TRUE,)

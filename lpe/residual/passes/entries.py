@@ -8,7 +8,10 @@ from lpe.terms import Struct
 
 
 def absorb_entries(residual: Residual) -> None:
-    """An entry that takes every call, and only passes it on, is the version itself."""
+    """An entry that takes every call, and only passes it on, is the version itself.
+
+    p(X, Y) :- p_1(X, Y).  p_1(a, b).        p(a, b).
+    """
     for name, entry in [(n, p) for n, p in residual.predicates.items() if p.head is not None]:
         call = entry.body[0] if len(entry.body) == 1 else None
         if not entry.guarded and type(call) is Struct and is_call(call):

@@ -22,7 +22,10 @@ from lpe.terms import Substitution, Term, Var, substitute
 
 
 class Hoisting(Simplifier):
-    """Binds a fresh variable before the call in front of it. Nothing can see it any sooner."""
+    """Binds a fresh variable before the call in front of it. Nothing can see it any sooner.
+
+    copy(Xs, Ys), R = [X|Ys]        R = [X|Ys], copy(Xs, Ys)
+    """
 
     shares = False
 
@@ -39,14 +42,14 @@ class Hoisting(Simplifier):
         if known.is_fresh(var) and out and any(calls_in(out[-1:])):
             at -= 1
             # If only calls and equations come before, it can go on into the clause's head.
-            if at < 8 and all(is_call(each) or sides(each) for each in out):
+            if all(is_call(each) or sides(each) for each in out):
                 at = len(leading_equations(out))
         out.insert(at, equation(var, term))
 
 
 def keep_last_calls(residual: Residual) -> None:
-    """What `Hoisting` must do at the least, for a residual that is not simplified: a version binds
-    its results at its exits, and that goes before a last call."""
+    """What `Hoisting` must do even in a residual that is not simplified. A version binds its
+    results at its exits, so `loop(M, S), Result = S` must become `Result = S, loop(M, S)`."""
 
     def moved(code: Code, results: set[Var]) -> Code:
         at = len(code)

@@ -148,6 +148,6 @@ class _Extraction:
 
 
 def _tested(test: If) -> Sequence[Term]:
-    """The variable that is unbound in the else-branch, where an index would be of no use."""
+    """`X` in `( nonvar(X) -> ... ; Else )`. It is unbound in `Else`, so an index is of no use."""
     only = test.condition[0] if len(test.condition) == 1 else None
     return only.args if type(only) is Struct and only.name == "nonvar" else ()

@@ -18,6 +18,7 @@ from lpe.residual.predicates import (
     is_call,
     map_blocks,
     only_equations,
+    sides,
     size_of,
     swells,
 )
@@ -26,10 +27,21 @@ from lpe.terms import Struct, Term, Var
 
 SMALL = 3
 """Goals in a body that is worth copying to every caller."""
+SMALL_CHOICE = 6
+"""The same for a body that branches, since the caller's tests may then decide it."""
 LONGEST = 150
 """Goals in a body, beyond which it takes in no more branches."""
 DEEPEST = 10
 """Nesting of branches, beyond which a body is no longer readable."""
+SPARE_COPIES, COPIES_A_GOAL = 150, 3
+"""Bodies that may be copied into one. `a :- b, b.  b :- c, c.  ...` doubles at each link."""
+
+MOST_TURNS = 6
+"""Calls that are threaded one after another. A loop could go on for ever."""
+LARGEST_THREADED = 40
+"""Goals in a predicate that is walked for each call, to see if one branch is left."""
+MOST_GROWTH = 100
+"""Symbols by which a threaded goal may exceed the call. `p(X) :- p(f(X, X))` keeps doubling."""
 
 
 def inline_straight_code(residual: Residual) -> None:
@@ -58,23 +70,21 @@ class _Inliner:
         self.pending: list[Predicate] = []
         self._open: set[Predicate] = set()
         self._copies = 0
-        """How many more bodies may be copied into this one. Small ones that nest can double."""
+        """How many more bodies may be copied into this one."""
 
     def visit(self, predicate: Predicate) -> None:
         if predicate not in self.bodies:
-            self._open, self._copies = {predicate}, LONGEST + 3 * size_of(predicate.body)
+            self._open = {predicate}
+            self._copies = SPARE_COPIES + COPIES_A_GOAL * size_of(predicate.body)
             self.bodies[predicate] = self._expand(predicate.body, 0, not predicate.guarded, False)
 
     def _expand(self, code: Code, depth: int, clausal: bool, copied: bool) -> Code:
-        """`clausal`: a disjunction here would become clauses. `copied`: this code has twins."""
+        """`clausal`: a disjunction here would become clauses, if it is `plain`, with nothing but
+        equations around it. `copied`: this code is also inlined elsewhere."""
         out = inheriting([], code)
+        last = max((at for at, each in enumerate(code) if not sides(each)), default=0)
         for at, each in enumerate(code):
-            plain = (
-                clausal
-                and only_equations(out[:50])
-                and len(out) < 50
-                and only_equations(code[at + 1 : at + 50])
-            )
+            plain = clausal and at == last and only_equations(out)
             if not is_call(each):
                 inner = plain and type(each) is Or
                 expand = partial(self._expand, depth=depth + 1, clausal=inner, copied=copied)
@@ -112,20 +122,22 @@ class _Inliner:
             return False
         if not once:
             branches = any(blocks(each) for each in body)
-            if plain and is_table(body) and size_of(body) <= 4 * SMALL:
-                return True
-            return size_of(body) <= (2 * SMALL if branches else SMALL) and not any(
+            return size_of(body) <= (SMALL_CHOICE if branches else SMALL) and not any(
                 map(is_indexable, body)
             )
         if any(is_indexable(each) for each in body[:1]):
-            # Clauses are indexed, and the branches of a body are not.
+            # `q(a) :- ...  q(b) :- ...` has an index, and `( X = a, ... ; X = b, ... )` has none.
             return plain and (not has_neighbours or is_table(body))
         return depth < DEEPEST or not any(type(each) in (If, Or) for each in body)
 
 
 class Threading(Simplifier):
     """Replaces a call by the one branch of its predicate that the caller's tests leave open.
-    This is what spares a string matcher from comparing a character twice."""
+    This is what spares a string matcher from comparing a character twice.
+
+        s([C|T]) :- ( C == a -> t(T) ; s(T) ).
+        ..., C == a, s([C|T])                         ..., C == a, t(T)
+    """
 
     depth = 0
 
@@ -138,11 +150,13 @@ class Threading(Simplifier):
             type(arg) is not Var or arg in known.values or arg in known.excluded
             for arg in goal.args
         )
-        if informed and self.depth < 6 and size_of(callee.body) <= 40 and not cuts(callee.body):
+        small = informed and size_of(callee.body) <= LARGEST_THREADED
+        if self.depth < MOST_TURNS and small and not cuts(callee.body):
             plain, body = Simplifier(self.residual, self.successes), called_with(callee, goal.args)
             code, _ = plain.block(body, known.copy(), block, [goal])
-            # A recursion that doubles a term would double it at each turn taken here.
-            slim = all(isinstance(each, Term) and each.size <= goal.size + 100 for each in code)
+            slim = all(
+                isinstance(each, Term) and each.size <= goal.size + MOST_GROWTH for each in code
+            )
             if len(code) <= SMALL and slim and sum(map(is_call, code)) <= 1:
                 self.depth += 1
                 code, succeeds = self.block(code, known, block, [goal])

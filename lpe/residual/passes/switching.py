@@ -24,6 +24,8 @@ LARGEST = 40
 """The most goals in a disjunction that is copied for a quick path."""
 LARGEST_SWITCH = 8
 """The same, where an indexed predicate would do nearly as well."""
+FEW = 3
+"""The most branches that tests tell apart as quickly as an index."""
 
 
 class Switching(Simplifier):
@@ -34,8 +36,9 @@ class Switching(Simplifier):
         self._settled: dict[int, Or] = {}
         """The disjunctions kept for the calls that no quick path takes."""
         self._tails: dict[int, tuple[Instruction, Var]] = {}
-        """The last clauses of an indexed choice, with the variable of its index. A quick path, or
-        another equation put first, would hide their keys."""
+        """The last clauses of an indexed choice, with the variable of its index. In
+        `( K = a, P ; ( K = b, Q ; K = c, R ) )` a quick path for the inner choice would hide `b`
+        and `c` from the index, and a call with `a` would leave a choice point."""
 
     def applies_to(self, body: Code) -> bool:
         return any(type(e) is not If or keys_of(e.condition) for e in constructs_in(body))
@@ -46,14 +49,14 @@ class Switching(Simplifier):
             return plain.disjunction(choice, known, block)
         branches, _ = plain.branches(choice, known, block)
         clausal = (block.is_body and not block.out) or id(choice) in self._clausal
-        better = _common(branches, known) or self._factored(branches, known)
+        better = _with_common_equation(branches, known) or self._factored(branches, known)
         if id(choice) in self._tails:
             _, key = self._tails[id(choice)]
             if better and (keys := keys_of(better)) and key not in keys:
                 better = None
             self._tails |= {id(each): (each, key) for each in better or ()}
         elif better is None:
-            better = _unify_or_not(branches, known) or self._split(
+            better = _unify_or_not(branches, known) or self._quick_path(
                 branches, known, block, plain, clausal
             )
         if better is None:
@@ -82,9 +85,12 @@ class Switching(Simplifier):
         return super().conditional(test, known, block)
 
     def _factored(self, branches: list[Code], known: Known) -> Code | None:
-        """Does once the unification with which neighbouring branches all begin."""
+        """Does once the unification with which neighbouring branches all begin.
+
+        ( L = [] ; L = [X|_], a(X) ; L = [_|T], b(T) )    ( L = [] ; L = [X|T], ( a(X) ; b(T) ) )
+        """
         table = is_table([Or(branches)])  # Tables are best left to SWI-Prolog's own indexes.
-        if len(branches) < 2 or (table and len(branches) > 3):
+        if len(branches) < 2 or (table and len(branches) > FEW):
             return None
         keys = [keys_of(branch) for branch in branches]
         common = [
@@ -118,9 +124,11 @@ class Switching(Simplifier):
             factored.append([equation(switch, _shell(term)), Or(group)])
         return factored[0] if len(factored) == 1 else [Or(factored)]
 
-    def _split(
+    def _quick_path(
         self, branches: list[Code], known: Known, block: Block, plain: Simplifier, clausal: bool
     ) -> Code | None:
+        """`( Guard -> ( Test -> Choice ; Converse -> Choice ; Slow ) ; Slow )`, if both copies of
+        the choice then lose a branch. `clausal`: it would otherwise become clauses."""
         choice = Or(branches)
         if len(branches) < 2 or size_of([choice]) > LARGEST:
             return None
@@ -148,7 +156,12 @@ class Switching(Simplifier):
     def _candidates(
         self, branches: list[Code], known: Known, clausal: bool
     ) -> Iterator[tuple[Code, Code, Code]]:
-        """A guard that makes a test lasting, the test, and a guard that makes its failure so."""
+        """Tests that may tell the branches apart, as `Guard, Test, Converse`. No later binding can
+        change the outcome of `Test` once `Guard` holds, nor its failure once `Converse` does:
+
+            for X > 0:     integer(X),  X > 0,   true
+            for X \\== a:   true,        X == a,  nonvar(X)
+        """
         for test in (test for branch in branches for test in _tests(branch)):
             if any(map(known.is_fresh, variables(test))) or not self.residual.builtin(test):
                 continue
@@ -173,13 +186,9 @@ class Switching(Simplifier):
             elif len(args) == 1 and name in TYPE_TESTS and name != "var":
                 yield [], [test], [Struct("nonvar", args)]
         switch = switch_of(branches, known.modes)
-        small = size_of([Or(branches)]) <= LARGEST_SWITCH and len(branches) <= 3
-        if (
-            switch is not None
-            and not clausal
-            and (small or known.within(switch, NONVAR))
-            and len(branches) <= 3
-        ):
+        if switch is None or clausal or len(branches) > FEW:
+            return
+        if size_of([Or(branches)]) <= LARGEST_SWITCH or known.within(switch, NONVAR):
             for var, term in leading_equations(branches[0]):
                 if var is switch and isinstance(term, Constant):
                     yield [], [Struct("==", (var, term))], [Struct("nonvar", (var,))]
@@ -217,9 +226,9 @@ def _begins_with(code: Code, var: Var, key: Hashable) -> bool:
     return True
 
 
-def _common(branches: list[Code], known: Known) -> Code | None:
-    """Takes out an equation between two variables that every branch begins with."""
-    if len(branches) < 2 or (len(branches) > 3 and is_indexable(Or(branches))):
+def _with_common_equation(branches: list[Code], known: Known) -> Code | None:
+    """`( X = Y, P ; X = Y, Q )` becomes `X = Y, ( P ; Q )`, where a quick path may be found."""
+    if len(branches) < 2 or (len(branches) > FEW and is_indexable(Or(branches))):
         return None
     for pair in leading_equations(branches[0]):
         outer = all(type(side) is Var for side in pair) and not all(
@@ -257,7 +266,7 @@ def _refusal(branch: Code, known: Known) -> tuple[Term, ...] | None:
 
 def _tests(branch: Code) -> Iterator[Struct]:
     """The tests with which a branch begins, among its equations."""
-    for each in branch[:8]:
+    for each in branch:
         if (
             type(each) is If
             and each.then == [FAIL]

@@ -1,4 +1,7 @@
-"""Flattens predicates that only choose between unifications into tables of facts."""
+"""Flattens predicates that only choose between unifications into tables of facts.
+
+p(X, Y) :- ( X = 1, q(Y) ; X = 2, Y = c ).  q(a).  q(b).        p(1, a).  p(1, b).  p(2, c).
+"""
 
 from __future__ import annotations
 
@@ -16,6 +19,7 @@ from lpe.residual.predicates import (
 from lpe.terms import Struct, Var
 
 MOST_ROWS = 48
+"""Rows in a table that is made of others. Tables of tables would multiply."""
 LARGEST = 500
 """Equations in a table that is copied into another."""
 

@@ -93,7 +93,8 @@ class Simplifier(GoalSimplifier):
         yes, no = known.copy(), known.copy()
         condition, holds = self.block(test.condition, yes, block, test.then)
         if yes.differing and not self.is_semidet(condition):
-            yes.differing.clear()  # Committing may run a cleanup handler, which may bind.
+            # The commit in `( setup_call_cleanup(S, G, X = Y), X \== Y -> ... )` may bind.
+            yes.differing.clear()
         then, first = self.block(test.then, yes, block) if holds else ([], False)
         if not condition:
             known.become(yes)

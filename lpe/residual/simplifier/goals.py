@@ -87,7 +87,7 @@ class GoalSimplifier:
     def bind(self, var: Var, term: Term, known: Known, block: Block) -> None:
         cyclic = type(term) is Struct and occurs(var, term, {})
         if known.is_fresh(var) and not cyclic:
-            # A large constant stays where it is, which may be ahead of a generator.
+            # `T = t(...), member(I, Is), arg(I, T, V)` would build a large `T` for each `I`.
             most = 0 if term.ground and term.size >= LARGE_TERM else 1
             movable = type(term) is not Struct or block.remaining(var) <= most
             if movable and block.owns(var):
@@ -108,7 +108,7 @@ class GoalSimplifier:
         block.out.append(equation(var, term))
 
     def _rename(self, old: Var, new: Var, known: Known, block: Block) -> None:
-        """Has the earlier goals bind `new` themselves, in place of a go-between."""
+        """Has the earlier goals bind `new` themselves: `p(Old), New = Old` becomes `p(New)`."""
         block.renamed[old] = new
         if new.name == "_":
             new.name = old.name
@@ -118,14 +118,12 @@ class GoalSimplifier:
             known.values[new] = known.values[old]
 
     def shared(self, term: Term, known: Known) -> Term:
-        """The term, with variables in place of the parts that they equal. This is only for goals
-        that read it: a caller could tell if such a part came back in an answer."""
+        """After `X = f(A)`, `ground(f(A))` becomes `ground(X)`. This is only for goals that read
+        the term: a caller could tell, with `setarg/3`, if `X` itself came back in an answer."""
         if type(term) is not Struct or not known.holders:
             return term
         if (holder := known.holders.get(term)) is not None:
             return known.current(holder)
-        if term.size > 200:
-            return term
         return Struct(term.name, tuple([self.shared(arg, known) for arg in term.args]))
 
     def fail(self, block: Block) -> bool:
@@ -224,7 +222,8 @@ def _difference(left: Term, right: Term) -> tuple[Term, Term]:
 
 
 def _rank(term: Term, known: Known, block: Block) -> int:
-    """Which side of an equation to take as the one that is bound."""
+    """Which side of an equation to take as the one that is bound. Best is a fresh variable of this
+    block alone, since the equation can then go."""
     if type(term) is not Var:
         return 0
     return 1 if not known.is_fresh(term) else 3 if block.owns(term) else 2
