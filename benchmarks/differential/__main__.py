@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from benchmarks.differential.cases import CONTROLS, Case, random_case
+from benchmarks.differential.cases import CONTROLS, Case
 from benchmarks.differential.judging import Judge, Result
+from benchmarks.differential.pool import judged
 from benchmarks.differential.shrinking import shrink
+from lpe.grading.pools import default_jobs
 from lpe.strategies import PRESETS
 
 COLUMNS = ("programs", "answered", "specialised", "quicker", "compared", "dismissed", "faults")
@@ -24,19 +26,30 @@ COLUMNS = ("programs", "answered", "specialised", "quicker", "compared", "dismis
 @click.option("--seed", default=0, show_default=True, help="That of the first program.")
 @click.option("--control", type=click.Choice([*{**CONTROLS, **PRESETS}]), help="[default: a mix]")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Save cases here.")
+@click.option("--jobs", "-j", default=default_jobs, type=click.IntRange(1), help="[default: cores]")
 @click.option("--shrink", "most", default=5, show_default=True, help="Cases of each kind of fault.")
 def main(
-    files: tuple[Path, ...], programs: int, seed: int, control: str, keep: Path | None, most: int
+    files: tuple[Path, ...],
+    programs: int,
+    seed: int,
+    control: str,
+    keep: Path | None,
+    jobs: int,
+    most: int,
 ) -> None:
     """Compare random programs, or the saved cases in FILES, with their residuals."""
     start = time.monotonic()
     rows: dict[str, Counter[str]] = {name: Counter() for name in [*CONTROLS, "all"]}
     faults: Counter[str] = Counter()
     saved = [(path.stem, Case.read(path.read_text())) for path in files]
-    drawn = ((f"seed_{n}", random_case(n, control)) for n in range(seed, seed + programs))
-    with suppress(KeyboardInterrupt), Judge() as judge:  # Ctrl-C still gives the table.
-        for name, case in saved or drawn:
-            result = judge.judge(case)
+    seeds = range(seed, seed + programs)
+    # Ctrl-C still gives the table.
+    with (
+        suppress(KeyboardInterrupt),
+        Judge() as judge,
+        closing(judged(seeds, control, jobs)) as drawn,
+    ):
+        for name, case, result in ((n, c, judge.judge(c)) for n, c in saved) if saved else drawn:
             kind = case.control.split()[0]
             for row in (kind if kind in CONTROLS else "preset", "all"):
                 rows[row].update(_counts(result))
@@ -52,7 +65,7 @@ def main(
     click.echo(f"{'':10}" + "".join(f"{column:>13}" for column in COLUMNS))
     for name, row in rows.items():
         click.echo(f"{name:10}" + "".join(f"{row[column]:13,}" for column in COLUMNS))
-    click.echo(f"{time.monotonic() - start:.0f} s, {time.process_time():.0f} s of CPU in Python")
+    click.echo(f"{time.monotonic() - start:.0f} s")
     raise SystemExit(bool(faults))
 
 
@@ -72,4 +85,5 @@ def _shrunk(judge: Judge, case: Case, result: Result) -> tuple[Case, Result]:
     return case, result
 
 
-main()
+if __name__ == "__main__":
+    main()

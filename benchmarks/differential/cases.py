@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -49,7 +49,8 @@ class Made(NamedTuple):
 class Case:
     """`control` is a preset, `offline`, one of `STAGED`, `senseless SEED`, or `axes AXIS=PART...`.
 
-    A `plugin` has clauses that are loaded after either program, and that lpe does not see.
+    A `plugin` has clauses that are loaded after either program, and that lpe does not see. With
+    `include`, the middle of the main file is a file of its own. With `load`, SWI-Prolog reads it.
     """
 
     program: str
@@ -61,6 +62,8 @@ class Case:
     assume: str = ""
     fallback: str = ""
     plugin: str = ""
+    include: str = ""
+    load: str = ""
 
     def __str__(self) -> str:
         lines = []
@@ -79,13 +82,18 @@ class Case:
         return Case(re.sub(r"(?m)^%.*\n", "", text), **settings)
 
     def parsed(self, folder: Path, after: str = "") -> Program:
-        """The main file. The module that it loads is written to the folder."""
+        """The main file. The files that it loads are written to the folder."""
         helper, found, text = self.program.rpartition(IMPORT)
         if found:
             (folder / "helper.pl").write_text(helper)
         header = re.match(r"(:- module\(.*\n)?", text)[0]
-        text = header + found + text.removeprefix(header) + after
-        return parse_program(text, path=folder / "main.pl")
+        terms = re.split(r"(?<=\.\n)", text.removeprefix(header))
+        if self.include:
+            middle = slice(len(terms) // 3, 2 * len(terms) // 3)
+            (folder / "part.pl").write_text("".join(terms[middle]))
+            terms[middle] = [":- include(part).\n"]
+        text = header + found + "".join(terms) + after
+        return parse_program(text, path=folder / "main.pl", load=bool(self.load))
 
     def made(self, program: Program) -> Made:
         if self.control not in STAGED:
@@ -120,6 +128,12 @@ class Case:
 def random_case(seed: int, control: str | None = None) -> Case:
     """`control` is one of `CONTROLS`, or a preset. The program depends only on the seed."""
     random = Random(seed)
+    case = _drawn(random, control)
+    include, load = ("yes" if random.random() < share else "" for share in (0.1, 0.03))
+    return replace(case, include=include, load=load)
+
+
+def _drawn(random: Random, control: str | None) -> Case:
     generator = Generator(random)
     program = generator.program()
     goals = [generator.goal()]

@@ -1,10 +1,13 @@
 """A quick slice of `python -m benchmarks.differential`, and the cases that it has found."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from benchmarks.differential.__main__ import main
 from benchmarks.differential.cases import Case, Made, random_case
 from benchmarks.differential.judging import Judge
 from benchmarks.differential.shrinking import shrink
@@ -36,6 +39,13 @@ def test_residuals_of_random_programs_are_faithful(judge, control, first, count)
     assert {seed: result.fault for seed, result in results.items() if result.fault} == {}
     # Agreement means little unless many programs have answers and are changed.
     assert sum(result.answered and result.quicker for result in results.values()) > count / 5
+
+
+def test_the_command_shares_its_seeds_among_processes(monkeypatch):
+    monkeypatch.setattr("benchmarks.differential.pool.BATCH", 3)
+    result = CliRunner().invoke(main, ["--programs", "5", "--jobs", "2"])
+    assert result.exit_code == 0, result.output
+    assert re.search(r"(?m)^all +5 ", result.output)
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)

@@ -211,7 +211,7 @@ class Loader:
                 self.load(load, position)
         elif key == ("include", 1) and path_text(goal.args[0]):
             path = self.find(goal.args[0])
-            if any(other and path.samefile(other) for other in state.reading):
+            if any(other and other.exists() and path.samefile(other) for other in state.reading):
                 raise ClauseError(f"{path} includes itself")
             self.read(files.read_text(path), str(path), path)
         elif key in _SETTINGS:
