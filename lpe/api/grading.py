@@ -24,7 +24,7 @@ from lpe.grading.problems import Problem, find_problems
 from lpe.grading.process import CellProcess
 from lpe.grading.purity import only_pure
 from lpe.grading.results import COLUMNS, Results
-from lpe.grading.rows import Settings
+from lpe.grading.rows import SweepSettings
 from lpe.grading.snapshots import FileCopies
 from lpe.grading.sweep import sweep
 from lpe.strategies.strategy import Strategy
@@ -192,10 +192,10 @@ def grade(
     grid: Mapping[str, Sequence[object]] | None = None,
     external: Mapping[str, str] | None = None,
     load: bool = False,
-    budget: Budget = Settings.budget,
-    timeout: float = Settings.timeout,
-    memory: int = Settings.memory,
-    generated: int = Settings.generated,
+    budget: Budget = SweepSettings.budget,
+    timeout: float = SweepSettings.timeout,
+    memory: int = SweepSettings.memory,
+    generated: int = SweepSettings.generated,
     timed: bool = True,
     counterexamples: bool = True,
     pure: bool = False,
@@ -220,7 +220,7 @@ def grade(
     `timeout` is in seconds of CPU time and `memory` in megabytes. Results are kept in `cache` as
     they come, and used again unless `fresh`. `scheduler` is the address of a Dask cluster.
     """
-    settings = Settings(timeout, memory, budget, generated, timed)
+    settings = SweepSettings(timeout, memory, budget, generated, timed)
     given = strategies if isinstance(strategies, list | tuple | Mapping) else [strategies]
     entrants = find_entrants(given, grid, external, levelled=True, pure=pure)
     wanted = [problems] if isinstance(problems, str | PathLike | Problem) else list(problems)

@@ -77,13 +77,13 @@ class Specialization:
     @property
     def global_tree(self) -> Tree:
         """The goals that were specialised, with folding and generalisation edges."""
-        from lpe.views.global_tree import GlobalTree
+        from lpe.views.global_tree import GlobalDiagram
 
-        return self._tree(GlobalTree(self.outcome).vertices, "Global tree", None)
+        return self._tree(GlobalDiagram(self.outcome).vertices, "Global tree", None)
 
     def local_tree(self, node: int | Node | None = None) -> Tree:
         """The SLD tree of the global node with this number; by default, of the first goal's."""
-        from lpe.views.local_tree import LocalTree
+        from lpe.views.local_tree import LocalDiagram
 
         nodes = self.run.nodes
         if node is None:
@@ -92,7 +92,7 @@ class Specialization:
         if not 0 <= number < len(nodes):
             known = f"the nodes are 0 to {len(nodes) - 1}" if nodes else "nothing was unfolded"
             raise LpeError(f"there is no node {number}: {known}")
-        vertices = LocalTree(nodes[number], self.program).vertices
+        vertices = LocalDiagram(nodes[number], self.program).vertices
         return self._tree(vertices, f"Local tree of node {number}", number)
 
     def _tree(self, vertices: list[Vertex], title: str, start: int | None) -> Tree:

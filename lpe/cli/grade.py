@@ -17,7 +17,7 @@ from lpe.grading.cache import default_folder
 from lpe.grading.entrants import find_entrants
 from lpe.grading.problems import find_problems
 from lpe.grading.purity import only_pure
-from lpe.grading.rows import Settings
+from lpe.grading.rows import SweepSettings
 from lpe.grading.sweep import sweep
 from lpe.strategies.varying import vary_budget
 
@@ -57,10 +57,12 @@ def _file(name: str, help: str) -> options.Option:
 @click.option("--feedback", "in_full", is_flag=True, help="Print every problem that was lost.")
 @options.pure(help="Grade on the pure local control, and the pure problems.")
 @click.option("--list", "listing", is_flag=True, help="List the problems and their tags, and stop.")
-@options.budget(Settings.budget)
-@click.option("--timeout", default=Settings.timeout, help="Seconds of CPU time for each run.")
-@click.option("--memory", default=Settings.memory, help="Megabytes for each run.")
-@click.option("--generated", default=Settings.generated, help="Generated queries in each check.")
+@options.budget(SweepSettings.budget)
+@click.option("--timeout", default=SweepSettings.timeout, help="Seconds of CPU time for each run.")
+@click.option("--memory", default=SweepSettings.memory, help="Megabytes for each run.")
+@click.option(
+    "--generated", default=SweepSettings.generated, help="Generated queries in each check."
+)
 @click.option("--time/--no-time", "timed", default=True, help="Measure speedups in CPU time.")
 @click.option(
     "--counterexamples/--no-counterexamples",
@@ -118,7 +120,9 @@ def command(
         for problem in problems:
             click.echo(f"{problem.name:{width}}  [{', '.join(problem.tags)}] {problem.description}")
         return
-    settings = Settings(timeout, memory, vary_budget(Settings.budget, budget), generated, timed)
+    settings = SweepSettings(
+        timeout, memory, vary_budget(SweepSettings.budget, budget), generated, timed
+    )
     axes = {axis: values.split(",") for axis, values in _pairs("--grid", grid).items()}
     entrants = find_entrants(specs, axes, _pairs("--external", external), levelled=True, pure=pure)
     inputs = input_files(problems, entrants)

@@ -19,7 +19,7 @@ from lpe.grading.containment import Failure, contain
 from lpe.grading.dependencies import files_read, log_reads
 from lpe.grading.entrants import OFFLINE, Entrant
 from lpe.grading.problems import Problem
-from lpe.grading.rows import BUDGET, Row, Settings
+from lpe.grading.rows import BUDGET, Row, SweepSettings
 from lpe.grading.saved import decoded
 from lpe.grading.termination.verdicts import Termination
 from lpe.program.clauses import size_of
@@ -57,7 +57,7 @@ class Cell:
 
     problem: Problem
     entrant: Entrant
-    settings: Settings
+    settings: SweepSettings
     fallback: bool = False
     assume: str | None = None
     race_later: bool = False
@@ -186,11 +186,13 @@ class Searching(Cell):
     """Seeks a counterexample to the strategy. That does not depend on any problem."""
 
     @classmethod
-    def of(cls, entrant: Entrant, settings: Settings) -> Searching:
+    def of(cls, entrant: Entrant, settings: SweepSettings) -> Searching:
         # A budget that is too small would run out before a branch is long.
         least = {kind: max(n, getattr(settings.budget, kind)) for kind, n in asdict(BUDGET).items()}
         return cls(
-            Problem("", ()), entrant, Settings(SEARCHING_SECONDS, settings.memory, Budget(**least))
+            Problem("", ()),
+            entrant,
+            SweepSettings(SEARCHING_SECONDS, settings.memory, Budget(**least)),
         )
 
     def __call__(self, scratch: Path) -> Result:
@@ -226,7 +228,7 @@ def specialize(
     return specializer.specialize(program, goals, budget, fallback)
 
 
-def fetch_strategy(entrant: Entrant, settings: Settings, scratch: Path) -> bytes:
+def fetch_strategy(entrant: Entrant, settings: SweepSettings, scratch: Path) -> bytes:
     """The strategy, pickled, so that the asking process need not run the user's file."""
     import cloudpickle
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lpe.grading.rows import Row
 from lpe.grading.scoring import Scoring, failure
-from lpe.grading.termination.verdicts import Counterexample, Termination
+from lpe.grading.termination.verdicts import EndlessRun, Termination
 
 MARGIN = 0.8
 """A run loses when it scores less than this share of the best on its problem."""
@@ -34,7 +34,7 @@ class Feedback:
     termination: Termination | None = None
 
     @property
-    def counterexample(self) -> Counterexample | None:
+    def counterexample(self) -> EndlessRun | None:
         return self.termination.counterexample if self.termination else None
 
     @property

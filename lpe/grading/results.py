@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any
 
-from lpe.grading.rows import Row, Settings
+from lpe.grading.rows import Row, SweepSettings
 from lpe.grading.scoring import Scoring, Standing, standings
 from lpe.grading.termination.verdicts import Termination
 
@@ -68,7 +68,7 @@ class Results:
     rows: list[Row]
     problems: dict[str, ProblemNote]
     strategies: dict[str, StrategyNote]
-    settings: Settings
+    settings: SweepSettings
     versions: dict[str, str]
     warnings: list[str]
     reused: int = field(default=0, metadata=_OPTIONAL)

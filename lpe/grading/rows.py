@@ -12,7 +12,7 @@ BUDGET = Budget(steps=100_000, nodes=2_000, comparisons=1_000_000)
 
 
 @dataclass(frozen=True)
-class Settings:
+class SweepSettings:
     """`timeout` is in seconds of CPU time and `memory` in megabytes, for specialising.
     `generated` queries are checked besides the problem's own. `timed` measures CPU time."""
 

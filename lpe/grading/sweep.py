@@ -18,7 +18,7 @@ from lpe.grading.entrants import OFFLINE, Entrant
 from lpe.grading.pools import Finished, run_here, run_on_dask
 from lpe.grading.problems import Problem
 from lpe.grading.results import ProblemNote, Results, StrategyNote
-from lpe.grading.rows import Settings
+from lpe.grading.rows import SweepSettings
 from lpe.grading.termination.verdicts import Termination
 
 
@@ -37,7 +37,7 @@ def software() -> dict[str, str]:
 def sweep(
     problems: Sequence[Problem],
     entrants: Sequence[Entrant],
-    settings: Settings,
+    settings: SweepSettings,
     *,
     warnings: Sequence[str] = (),
     counterexamples: bool = True,

@@ -13,7 +13,7 @@ from lpe.grading.cell import Cell
 from lpe.grading.entrants import find_entrants
 from lpe.grading.pools import run_here
 from lpe.grading.problems import Problem
-from lpe.grading.rows import Row, Settings
+from lpe.grading.rows import Row, SweepSettings
 from lpe.grading.tables import as_text, figure
 from lpe.program.goals import read_assumptions, read_goal
 from lpe.program.program import Program
@@ -22,7 +22,7 @@ from lpe.strategies.strategy import Strategy
 from lpe.syntax import write_term
 from lpe.terms import Term, is_instance
 
-SETTINGS = Settings(timeout=30, budget=Budget(), generated=300, timed=False)
+SETTINGS = SweepSettings(timeout=30, budget=Budget(), generated=300, timed=False)
 """The budget is the specialiser's own, so that the winner gives the same residual again."""
 NOISE = 1.05
 """An earlier preset wins against one that is faster by less than this."""

@@ -50,7 +50,7 @@ _Goals = tuple[Term | _Marker, int, "_Goals"] | None
 
 
 @dataclass
-class State:
+class PlainNode:
     """A node of the tree. It is reached from `parent`, an earlier one, by a step with a `title`,
     a `unifier` and perhaps a `rule`. That `edge` is a step, or inner, or pruned.
 
@@ -87,7 +87,7 @@ class _Signal(NamedTuple):
     catches: tuple[_Marker, ...] = ()
 
 
-class _Way(NamedTuple):
+class _Option(NamedTuple):
     """`enter` makes the bindings of a branch, and gives its goals; False if it does not unify."""
 
     title: str
@@ -114,7 +114,7 @@ class Derivation:
     def __init__(self, program: Program, query: Term, depth: int, most: int) -> None:
         self.depth, self.most = depth, most
         self.store = Store()
-        self.states = [State(None)]
+        self.states = [PlainNode(None)]
         self.named = [var for var in variables(query) if not var.name.startswith("_")]
         scope = _Scope(query, self.named)
         with Oracle(program, self.store) as self.oracle:
@@ -155,19 +155,19 @@ class Derivation:
         key, store = indicator(goal), self.store
         branch = partial(self._branch, at, level, scope)
         if goal is CUT:
-            signal = branch([_Way("cut", lambda: rest)])
+            signal = branch([_Option("cut", lambda: rest)])
             return signal._replace(cut=min(signal.cut, barrier))
         if (parts := if_then_else(goal)) is not None:
             condition, then, otherwise, soft = parts
             marker = _Marker(level, soft=True)
             commit: _Goals = (marker if soft else CUT, level, _push(then, barrier, rest))
-            choices = [_Way("then", lambda: _push(condition, level + 1, commit))]
-            choices += [_Way("else", lambda: _push(otherwise, barrier, rest))] * (
+            choices = [_Option("then", lambda: _push(condition, level + 1, commit))]
+            choices += [_Option("else", lambda: _push(otherwise, barrier, rest))] * (
                 otherwise is not FAIL
             )
             return branch(choices, marker)
         if key == (";", 2):
-            return branch([_Way("or", partial(_push, g, barrier, rest)) for g in goal.args])
+            return branch([_Option("or", partial(_push, g, barrier, rest)) for g in goal.args])
         if key == ("\\+", 1) or (self._collects(goal) and self.oracle.is_library(key)):
             return self._inner(goal, goals, at, level, scope)
         if key == ("catch", 3):
@@ -176,23 +176,23 @@ class Derivation:
         if isinstance(meaning, Procedure):
             rules = meaning.candidates([symbol(store.deref(arg)) for arg in goal.args])
             enter = partial(self._resolve, goal, level, rest)
-            return branch([_Way(f"clause {r.number}", partial(enter, r), r) for r in rules])
+            return branch([_Option(f"clause {r.number}", partial(enter, r), r) for r in rules])
         if isinstance(meaning, Solutions):
             ways = (partial(self._unify, *pair, rest) for pair in meaning.equations)
-            signal = branch([_Way(meaning.label, way) for way in ways])
+            signal = branch([_Option(meaning.label, way) for way in ways])
             if meaning.more and signal == _Signal():
-                self.states.append(State(at, edge="pruned"))
+                self.states.append(PlainNode(at, edge="pruned"))
                 unknown = Unknown("further solutions", harmless=True)
                 return _stop(self.states[-1], rest, scope, unknown)
             return signal
-        return branch([_Way("", lambda: _push(meaning, level, rest))])
+        return branch([_Option("", lambda: _push(meaning, level, rest))])
 
     def _branch(
         self,
         at: int,
         level: int,
         scope: _Scope,
-        choices: list[_Way],
+        choices: list[_Option],
         condition: _Marker | None = None,
         edge: str = "step",
     ) -> _Signal:
@@ -208,7 +208,7 @@ class Derivation:
                     raise
                 continue
             if not isinstance(goals, bool):
-                state = State(at, choice.title, store.bound_since(mark[0]), choice.rule, edge)
+                state = PlainNode(at, choice.title, store.bound_since(mark[0]), choice.rule, edge)
                 self.states.append(state)
                 if reason := _skipped(total, level, condition):
                     state.kind, state.remark = reason
@@ -247,7 +247,7 @@ class Derivation:
         body = self.oracle.body(body)
         shown = () if negation else variables(self.store.resolve(template))
         inner = _Scope(template, shown, once=negation)
-        choice = _Way("inside", lambda: _push(body, level + 1, None))
+        choice = _Option("inside", lambda: _push(body, level + 1, None))
         signal = self._branch(at, level, inner, [choice], edge="inner")
         if not inner.complete:
             raise Unknown("its inner tree is not finished", harmless=signal.doubt >= 0)
@@ -262,10 +262,12 @@ class Derivation:
             if result is None:
                 raise Unknown("this aggregate is not evaluated")
             then = _push(result, level, goals[2])
-            return self._branch(at, level, scope, [_Way("collected", lambda: then)])
+            return self._branch(at, level, scope, [_Option("collected", lambda: then)])
         pair = (TRUE, TRUE) if negation else (goal.args[2], make_list(inner.answers))
         title = "not provable" if negation else "collected"
-        return self._branch(at, level, scope, [_Way(title, partial(self._unify, *pair, goals[2]))])
+        return self._branch(
+            at, level, scope, [_Option(title, partial(self._unify, *pair, goals[2]))]
+        )
 
     def _catch(
         self, goal: CallableTerm, rest: _Goals, at: int, level: int, scope: _Scope
@@ -276,7 +278,7 @@ class Derivation:
             body = self.oracle.body(protected)
         except Raised:
             body = Struct("call", (protected,))
-        choice = _Way("try", lambda: _push(body, level + 1, (marker, level, rest)))
+        choice = _Option("try", lambda: _push(body, level + 1, (marker, level, rest)))
         signal = self._branch(at, level, scope, [choice])
         if signal.ball is None or marker not in signal.catches:
             return signal
@@ -287,7 +289,7 @@ class Derivation:
             return signal
         handler = _push(Struct("call", (recovery,)), level, rest)
         enter = partial(self._unify, catcher, signal.ball, handler)
-        after = self._branch(at, level, scope, [_Way("caught", enter)])
+        after = self._branch(at, level, scope, [_Option("caught", enter)])
         return after._replace(doubt=min(after.doubt, signal.doubt))
 
     def _resolve(self, goal: CallableTerm, level: int, rest: _Goals, rule: Rule) -> _Goals | bool:
@@ -300,7 +302,7 @@ class Derivation:
         return False if self.store.unify(left, right) is None else rest
 
 
-def _stop(state: State, goals: _Goals, scope: _Scope, unknown: Unknown) -> _Signal:
+def _stop(state: PlainNode, goals: _Goals, scope: _Scope, unknown: Unknown) -> _Signal:
     scope.complete = False
     state.kind, state.unknown = "stopped", str(unknown)
     return _Signal(doubt=_reach(goals) if unknown.harmless else -1)

@@ -30,7 +30,7 @@ UNKNOWN_CALL = "a meta-call has a goal that is not known until run time"
 
 
 def require_pure(database: Database, goals: Sequence[Term], size: int) -> None:
-    walk = _Walk(database, size)
+    walk = _PurityWalk(database, size)
     bodies = [as_body(database.link(goal)) for goal in goals]
     suspects = list(walk.suspects(bodies))
     if not suspects:
@@ -44,7 +44,7 @@ def require_pure(database: Database, goals: Sequence[Term], size: int) -> None:
         raise Unspecializable(UNKNOWN_CALL)
 
 
-class _Walk(Deduction):
+class _PurityWalk(Deduction):
     """It is `lost` if it meets a meta-call of an unknown goal."""
 
     def __init__(self, database: Database, size: int) -> None:

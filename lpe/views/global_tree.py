@@ -67,7 +67,7 @@ def brief(text: str) -> str:
     return shorten(text, CAPTION, placeholder=" …")
 
 
-class GlobalTree:
+class GlobalDiagram:
     """`history` has a vertex for every decision. `final` lists those that the residual rests on.
 
     The others were rolled back, were tried on the way to a success pattern, or repeat a sibling.

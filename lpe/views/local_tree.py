@@ -81,7 +81,7 @@ def drawn_steps(node: Node) -> Iterator[tuple[Step, int | None, bool]]:
         here += 1
 
 
-class LocalTree:
+class LocalDiagram:
     """`steps` has the step behind each of the `vertices`."""
 
     def __init__(self, node: Node, program: Program) -> None:

@@ -36,7 +36,7 @@ from lpe.terms import (
 )
 from lpe.views.diagram import Fact
 from lpe.views.global_tree import chain, steps_of
-from lpe.views.local_tree import LocalTree, why_kept
+from lpe.views.local_tree import LocalDiagram, why_kept
 from lpe.views.scene import IN_WIDGET, Json, RunScene
 
 UNDECIDED = Alarm("you have not unfolded it")
@@ -152,7 +152,7 @@ class ManualRun:
             assert step.resolvent is not None
             if skeleton(step.resolvent[0].term) != skeleton(goal.args[0]):
                 raise Refusal("A negation cannot be selected until it is decided. Stop instead.")
-            steps = LocalTree(self.outcome.run.nodes[node], self.program).steps
+            steps = LocalDiagram(self.outcome.run.nodes[node], self.program).steps
             while steps[position] in steps[position - 1].children and steps[
                 position - 1
             ].action in ("stop", "keep"):
@@ -217,7 +217,7 @@ class ManualRun:
 
     def _call(self, number: int, position: int) -> tuple[Step, Hashable, Struct]:
         nodes = self.outcome.run.nodes
-        steps = LocalTree(nodes[number], self.program).steps if 0 <= number < len(nodes) else []
+        steps = LocalDiagram(nodes[number], self.program).steps if 0 <= number < len(nodes) else []
         if not 0 <= position < len(steps):
             raise Refusal(f"There is no step {position} in a tree of node {number}.")
         node, step = nodes[number], steps[position]
@@ -278,7 +278,7 @@ class ManualScene(RunScene):
     def to_json(self, room: int = IN_WIDGET) -> Json:
         return super().to_json(room) | {"manual": self.manual, "replay": []}
 
-    def local(self, number: int) -> LocalTree:
+    def local(self, number: int) -> LocalDiagram:
         tree = super().local(number)
         for vertex, step in zip(tree.vertices, tree.steps, strict=True):
             if vertex.kind == "stopped" and is_open(step):

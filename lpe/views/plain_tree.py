@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lpe.plain.derivation import Derivation, State
+from lpe.plain.derivation import Derivation, PlainNode
 from lpe.syntax import Syntax
 from lpe.terms import arguments
 from lpe.views.diagram import Fact, Vertex, plain
@@ -17,7 +17,7 @@ def plain_tree(derivation: Derivation, syntax: Syntax) -> list[Vertex]:
     for var in derivation.named:
         printer.name(var)
     vertices: list[Vertex] = []
-    path: list[tuple[int, State, int]] = []
+    path: list[tuple[int, PlainNode, int]] = []
     for at, state in enumerate(derivation.states):
         while path and path[-1][0] != state.parent:
             _, left, names = path.pop()
@@ -30,7 +30,7 @@ def plain_tree(derivation: Derivation, syntax: Syntax) -> list[Vertex]:
     return vertices
 
 
-def _vertex(state: State, printer: Printer) -> Vertex:
+def _vertex(state: PlainNode, printer: Printer) -> Vertex:
     label = edge_label(printer, state.title, state.unifier)
     vertex = Vertex(state.parent, label=label, edge=state.edge)
     if state.answer is not None:

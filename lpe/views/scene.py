@@ -18,9 +18,9 @@ from lpe.program.program import Program
 from lpe.residual.assembly import Generated
 from lpe.views import drawing, layout, theme
 from lpe.views.diagram import Vertex, merged
-from lpe.views.global_tree import GlobalTree, steps_of
+from lpe.views.global_tree import GlobalDiagram, steps_of
 from lpe.views.highlighting import LONGEST, tokens
-from lpe.views.local_tree import LocalTree, drawn_steps
+from lpe.views.local_tree import LocalDiagram, drawn_steps
 from lpe.views.provenance import Provenance
 from lpe.views.source import Source
 
@@ -130,10 +130,10 @@ class RunScene(Scene):
         self.outcome = outcome
         self.start, self.select = start, select
         with deep_recursion():  # It also keeps the garbage collector off the large record.
-            self.tree = GlobalTree(outcome)
+            self.tree = GlobalDiagram(outcome)
         if start is None and len(self.tree.history) == 1:  # One box would say little.
             self.start = self.tree.history[0].node
-        self._locals: dict[int, LocalTree] = {}
+        self._locals: dict[int, LocalDiagram] = {}
         self._places: dict[Node, dict[Step, int]] = {}
         self._residual, self._clauses = _residual_blocks(outcome)
         super().__init__("Global tree", self.tree.history, outcome.program)
@@ -145,9 +145,9 @@ class RunScene(Scene):
     def _used(self) -> Iterable[Clause]:
         return _clauses_of(step for node in self.outcome.run.nodes for step in steps_of(node))
 
-    def local(self, number: int) -> LocalTree:
+    def local(self, number: int) -> LocalDiagram:
         if number not in self._locals:
-            self._locals[number] = LocalTree(self.outcome.run.nodes[number], self.program)
+            self._locals[number] = LocalDiagram(self.outcome.run.nodes[number], self.program)
         return self._locals[number]
 
     @deep_recursion()

@@ -18,7 +18,7 @@ from lpe.views.diagram import Vertex
 from lpe.views.display import STAGES, card
 from lpe.views.global_tree import chain, steps_of
 from lpe.views.highlighting import highlight
-from lpe.views.local_tree import LocalTree
+from lpe.views.local_tree import LocalDiagram
 
 MOST_PICTURES = 12
 MOST_LINES = 200
@@ -71,7 +71,7 @@ class Stages:
 
     @property
     def trees(self) -> TextbookStage:
-        trees = [(f"Node {n.number}", LocalTree(n, self._program).vertices) for n in self._nodes]
+        trees = [(f"Node {n.number}", LocalDiagram(n, self._program).vertices) for n in self._nodes]
         text = "\n".join(f"% {name}\n{exports.to_text(tree)}" for name, tree in trees)
         return TextbookStage("An SLD tree for each", text, trees)
 

@@ -6,7 +6,7 @@ import pytest
 
 import lpe
 from lpe.grading.results import ProblemNote, Results, StrategyNote
-from lpe.grading.rows import Row, Settings
+from lpe.grading.rows import Row, SweepSettings
 from lpe.views.widgets.grade_table import GradeTable
 from tests.views.samples import MATCH, REVERSE, specialized
 
@@ -136,7 +136,7 @@ def test_the_grade_table_marks_the_best_and_does_not_rerun_a_timeout():
         rows,
         dict.fromkeys("pq", ProblemNote("", "", [], "")),
         dict.fromkeys("ab", StrategyNote("", {}, False, "")),
-        Settings(),
+        SweepSettings(),
         {},
         [],
     )

@@ -1,10 +1,14 @@
 """The explorer as one page, with no kernel behind it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 import lpe
+from lpe.views.drawing import Drawing, Stroke
 from lpe.views.layout import Layout
+from lpe.views.theme import EDGES
 from tests.browser.looking import is_across
 from tests.views.samples import HOSTILE, MATCH, PERMUTATIONS, REVERSE, specialized
 
@@ -31,6 +35,21 @@ def test_the_browser_lays_a_tree_out_as_python_does(page, show):
     corners = "all => all.flatMap(box => [box.x.baseVal.value, box.y.baseVal.value])"
     expected = [v for box in Layout(tree.vertices).boxes for v in (box.x - box.width / 2, box.y)]
     assert page.locator(".lpe-box").evaluate_all(corners) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_browser_draws_edges_as_python_does(page, show):
+    tree = specialized(MATCH, "match([a, a, b], T)", "default").global_tree
+    expect(show(tree)).to_have_count(len(tree))
+    paths = page.locator(".lpe-canvas path").evaluate_all(
+        "all => all.map(p => p.getAttribute('d'))"
+    )
+    drawn = [[float(number) for number in re.findall(r"[-\d.e]+", path)] for path in paths]
+    strokes = [shape for shape in Drawing(tree.vertices).shapes if isinstance(shape, Stroke)]
+    edges = [stroke for stroke in strokes if stroke.look in EDGES.values()]
+    assert EDGES["fold"] in [edge.look for edge in edges]
+    for edge in edges:
+        points = [edge.start, *(point for segment in edge.segments for point in segment)]
+        assert pytest.approx([value for point in points for value in point], abs=0.01) in drawn
 
 
 def test_pan_zoom_and_collapse(page, show):

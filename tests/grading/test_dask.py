@@ -10,7 +10,7 @@ from distributed import LocalCluster
 
 from lpe.grading.entrants import find_entrants
 from lpe.grading.problems import find_problems
-from lpe.grading.rows import Settings
+from lpe.grading.rows import SweepSettings
 from lpe.grading.sweep import sweep
 
 STALLS_ONCE = """\
@@ -39,7 +39,7 @@ def test_a_sweep_needs_no_shared_disk_and_survives_a_killed_worker(cluster, powe
     entrants = find_entrants(["classic", "mine.py:w", lambda goal: goal.repeats > 1])
     for name in "mine.py", "power.pl", "power.bm":
         Path(name).unlink()
-    given = problems, entrants, Settings(generated=0, timed=False)
+    given = problems, entrants, SweepSettings(generated=0, timed=False)
 
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(

@@ -13,9 +13,9 @@ import pytest
 from lpe.api.grading import Grades
 from lpe.errors import LpeError
 from lpe.grading.results import ProblemNote, Results, StrategyNote
-from lpe.grading.rows import Row, Settings
+from lpe.grading.rows import Row, SweepSettings
 from lpe.grading.tables import MEASURES, matrix_table, means_table
-from lpe.grading.termination.verdicts import Counterexample, Termination
+from lpe.grading.termination.verdicts import EndlessRun, Termination
 from lpe.strategies import PRESETS
 from lpe.views.grades.plots import pareto_front
 
@@ -27,10 +27,10 @@ TEX = r"_a&b$\frac$#{%}"
 def table(rows):
     problems = {row.problem: ProblemNote("", "", [], MARKUP) for row in rows}
     strategies = {row.strategy: StrategyNote("", {}, False, "") for row in rows}
-    defeat = Termination(9, counterexample=Counterexample("terms", MARKUP, MARKUP, MARKUP))
+    defeat = Termination(9, counterexample=EndlessRun("terms", MARKUP, MARKUP, MARKUP))
     found = {MARKUP: defeat} if MARKUP in strategies else {}
     return Grades(
-        Results(rows, problems, strategies, Settings(), {"lpe": "1.2.3"}, [MARKUP], 0, found)
+        Results(rows, problems, strategies, SweepSettings(), {"lpe": "1.2.3"}, [MARKUP], 0, found)
     )
 
 

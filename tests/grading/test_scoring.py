@@ -5,7 +5,7 @@ import pytest
 from lpe.grading.feedback import feedback
 from lpe.grading.rows import Row
 from lpe.grading.scoring import FLOOR, Scoring, mean, standings
-from lpe.grading.termination.verdicts import Counterexample, Termination
+from lpe.grading.termination.verdicts import EndlessRun, Termination
 
 PLAIN = Row(
     *("p", "s", "finished", "same"),
@@ -84,7 +84,7 @@ def test_the_figures_of_a_failed_run_stay_out_of_the_means_and_zeros_do_not():
 
 
 def defeated(kind):
-    return Termination(9, counterexample=kind and Counterexample(kind, "", "", ""))
+    return Termination(9, counterexample=kind and EndlessRun(kind, "", "", ""))
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from lpe import online
 from lpe.engine.budget import Budget
 from lpe.engine.record import Alarm, Call, Run
 from lpe.grading.termination.programs import Suspect, candidates
-from lpe.grading.termination.verdicts import KINDS, Counterexample, Termination
+from lpe.grading.termination.verdicts import KINDS, EndlessRun, Termination
 from lpe.program.goals import read_goal
 from lpe.program.loading import parse_program
 from lpe.strategies.strategy import Strategy
@@ -61,7 +61,7 @@ def search(strategy: Strategy, budget: Budget) -> Termination:
             used[candidate.level] += trial.goals
             if ending and trial.growing:
                 why = f"In it {candidate.what}. {next(iter(trial.growing.values()))}; {ending}."
-                found = Counterexample(kind, candidate.program, candidate.goal, why)
+                found = EndlessRun(kind, candidate.program, candidate.goal, why)
                 return Termination(max(tried, 1), counterexample=found)
     return Termination(tried, skipped.total(), max(skipped, key=skipped.__getitem__, default=""))
 

@@ -23,7 +23,7 @@ KINDS = {
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class EndlessRun:
     """Specialising `program` for `goal` spends the budget on one branch. `kind` is of `KINDS`."""
 
     kind: str
@@ -42,7 +42,7 @@ class Termination:
     tried: int = 0
     skipped: int = 0
     detail: str = ""
-    counterexample: Counterexample | None = None
+    counterexample: EndlessRun | None = None
 
     @property
     def mark(self) -> float:

@@ -14,7 +14,7 @@ from lpe.residual.comments import shown
 from lpe.views.comparing import Parting, Turn, first_parting
 from lpe.views.diagram import Vertex, side_by_side
 from lpe.views.display import card, counted
-from lpe.views.global_tree import GlobalTree
+from lpe.views.global_tree import GlobalDiagram
 from lpe.views.highlighting import coloured, highlight
 from lpe.views.pictures import picture
 from lpe.views.scene import RunScene
@@ -89,7 +89,7 @@ class Runs(Lasting, ipywidgets.VBox):  # type: ignore[misc]
         cards: list[str] = []
         for side, heading, check in zip(self._sides, self._headings, self.checks, strict=False):
             roots = side_by_side(
-                [[Vertex(None, "more", caption=side.name)], GlobalTree(side.outcome).vertices]
+                [[Vertex(None, "more", caption=side.name)], GlobalDiagram(side.outcome).vertices]
             )
             trees.append([roots[0], *(replace(v, parent=v.parent or 0) for v in roots[1:])])
             cards += card(heading.value, highlight(side.outcome.text)), check.value
