@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[1]
 SHIPPING = ROOT / "examples" / "generic_functions.pl"
 LOANS = ROOT / "examples" / "rule_engine.pl"
 OTHERS = Path(__file__).with_suffix(".pl")
+SMALL = ROOT / "tests" / "adaptive" / "interpreters.pl"
 ROUNDS = 15
 
 CHURN = (
@@ -30,6 +31,9 @@ STALE = "assertz(method(weigh, [object], by_weight)), revenue(10000, _)"
 CASES = [
     ("dispatcher", SHIPPING, "revenue(2000, _)", "revenue(20000, _)"),
     ("rule engine", LOANS, "offers(2000, _)", "offers(20000, _)"),
+    ("three scoring rules", SMALL, "scores(20000)", "scores(100000)"),
+    ("three spreadsheet formulas", SMALL, "sheets(2000)", "sheets(20000)"),
+    ("three access policies", SMALL, "decisions(1000)", "decisions(10000)"),
     ("forward chaining", OTHERS, "patients(1000)", "patients(10000)"),
     ("no pattern: random expressions", OTHERS, "expressions(1, 500)", "expressions(501, 4000)"),
     ("no pattern: a method changes at each call", SHIPPING, CHURN(1000), CHURN(10000)),

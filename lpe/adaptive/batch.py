@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from lpe.adaptive.candidates import candidates
 from lpe.adaptive.guards import adapted_text
 from lpe.adaptive.monitor import Monitor
-from lpe.adaptive.selection import Finding, Selector, Settings
+from lpe.adaptive.selection import Finding, Policy, Selector
 from lpe.adaptive.versions import Version
 from lpe.errors import LpeError
 from lpe.program.clauses import Directive
@@ -36,7 +36,7 @@ class Adapted:
 
 
 @dataclass
-class _Run:
+class _Observed:
     """One query of the workload. `generation` dates its beginning."""
 
     goal: Term
@@ -44,7 +44,7 @@ class _Run:
     seconds: float
 
 
-def adapt(program: Program, queries: Sequence[str], settings: Settings, seconds: float) -> Adapted:
+def adapt(program: Program, queries: Sequence[str], policy: Policy, seconds: float) -> Adapted:
     """The queries run in order, each to its last answer, and keep their effects."""
     goals = [read_term(query, program.syntax, "<query>") for query in queries]
     keys = candidates(program)
@@ -52,7 +52,7 @@ def adapt(program: Program, queries: Sequence[str], settings: Settings, seconds:
         monitor.watch({key: [] for key in keys})
         runs = [_observe(monitor, *each, seconds) for each in zip(queries, goals, strict=True)]
         calls = {key: n for key, n in zip(keys, monitor.counts(keys), strict=True) if n}
-        findings = Selector(monitor, settings).round(calls, [])
+        findings = Selector(monitor, policy).round(calls, [])
         dynamic = monitor.dynamic()
     versions = [version for finding in findings for version in finding.kept]
     relied = [dynamic[key].generation for version in versions for key in version.relies_on]
@@ -72,7 +72,7 @@ def adapt(program: Program, queries: Sequence[str], settings: Settings, seconds:
     )
 
 
-def _observe(monitor: Monitor, query: str, goal: Term, seconds: float) -> _Run:
+def _observe(monitor: Monitor, query: str, goal: Term, seconds: float) -> _Observed:
     start, generation = monitor.ask("clock")
     # Without its variables, no time is spent on writing answers.
     outcome = monitor.query(
@@ -87,11 +87,11 @@ def _observe(monitor: Monitor, query: str, goal: Term, seconds: float) -> _Run:
         raise LpeError(f"the query {query} ends in {outcome.detail}")
     if outcome.more:
         goal = Struct("once", (Struct("findnsols", (Int(GIVEN.answers), TRUE, goal, Var())),))
-    return _Run(goal, generation, monitor.ask("clock")[0] - start)
+    return _Observed(goal, generation, monitor.ask("clock")[0] - start)
 
 
 def _speedup(
-    program: Program, versions: list[Version], runs: list[_Run], settled: int
+    program: Program, versions: list[Version], runs: list[_Observed], settled: int
 ) -> float | None:
     """Timing repeats the workload. So the queries that set up the database are run just once."""
     setup = [run for run in runs[:-1] if run.generation < settled]

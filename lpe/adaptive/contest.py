@@ -5,50 +5,30 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from statistics import median
-from typing import NamedTuple
 
 from lpe.adaptive.guards import counter, most_specific_first
 from lpe.adaptive.monitor import Monitor
 from lpe.adaptive.patterns import Sample
+from lpe.adaptive.profiles import SECONDS, Profile
 from lpe.adaptive.versions import Version
 from lpe.swi.racing import race, speedup
-from lpe.terms import Indicator, is_instance
+from lpe.terms import is_instance
 
 GAIN = 1.15
 """How much faster a version must measure than what would run without it."""
 ROUNDS = 5
 BATCH = 0.002
 """Seconds for which a rival runs in one round."""
-SECONDS = 10.0
-"""CPU time for one measurement."""
-
-
-class Profile(NamedTuple):
-    """A predicate's samples, and the dynamic predicates that were `changing` under them.
-
-    An average call makes so many `inferences`, and so many `calls` of each watched predicate.
-    `extent` says whether that is for all its answers, or the first.
-    """
-
-    predicate: Indicator
-    samples: Sequence[Sample]
-    changing: list[Indicator]
-    inferences: float
-    calls: dict[Indicator, float]
-    extent: str
-
-    @property
-    def nested(self) -> float:
-        """How often the work of a call is counted, since it may call itself through a closure."""
-        return max(1.0, self.calls[self.predicate])
 
 
 class Contest:
     """`present` are the versions that the predicate has already."""
 
-    def __init__(self, monitor: Monitor, profile: Profile, present: list[Version]) -> None:
+    def __init__(
+        self, monitor: Monitor, profile: Profile, samples: Sequence[Sample], present: list[Version]
+    ) -> None:
         self.monitor, self.profile, self.present = monitor, profile, present
-        self.samples = profile.samples
+        self.samples = samples
         self.kept: list[Version] = []
 
     def enter(self, version: Version, samples: Sequence[Sample], room: int) -> bool:
@@ -72,12 +52,19 @@ class Contest:
         return version in self.kept
 
     def winners(self) -> list[Version]:
-        """Nothing, unless they also gain together, with the guard's cost for the other calls."""
+        """Nothing, unless they also gain together, with the guard's cost for the other calls.
+        Choosing among several takes time too, so they must beat the most general one alone."""
         if not self.kept:
             return []
-        times = self._race(self.samples, [self.present + self.kept])
-        gains = times and speedup(times[1], times[0]) >= (1 + GAIN) / 2
-        return self._useful(self.kept) if gains else []
+        teams = [self.kept, self.kept[:1]] if self.kept[1:] and not self.present else [self.kept]
+        times = self._race(self.samples, [self.present + team for team in teams])
+        gains = [speedup(each, times[0]) for each in times[1:]]
+        if max(gains, default=0) < (1 + GAIN) / 2:
+            return []
+        if gains[0] >= gains[-1]:
+            return self._useful(self.kept)
+        self.kept[0].fallback = False
+        return self._useful(self.kept[:1])
 
     def _useful(self, versions: list[Version]) -> list[Version]:
         """Sets their shares. Of those that get no calls, only the first, most general, stays."""
@@ -106,12 +93,12 @@ class Contest:
         monitor, profile = self.monitor, self.profile
         guards = ["", *[monitor.define_guard(profile.predicate, cache) for cache in caches]]
         monitor.switch_on([version for cache in caches for version in cache])
-        calls = monitor.ask("line_up", *self._trials(samples), profile.extent, seconds=SECONDS)
+        calls = monitor.ask("line_up", *self._trials(samples), seconds=SECONDS)
         if not calls:
             return []
 
         def lap(guard: str, repeats: int) -> float:
-            return float(monitor.ask("lap", profile.extent, guard, repeats, seconds=SECONDS))
+            return float(monitor.ask("lap", guard, repeats, seconds=SECONDS))
 
         laps = [partial(lap, guard) for guard in guards]
         for each in laps:  # The first calls build indexes.

@@ -20,7 +20,7 @@ from lpe.terms import (
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class FrozenClauses:
     """The clauses that a dynamic predicate had at one moment."""
 
     predicate: Indicator
@@ -28,7 +28,7 @@ class Snapshot:
 
 
 def freeze(
-    program: Program, dynamic: Iterable[Indicator], frozen: Mapping[Indicator, Snapshot]
+    program: Program, dynamic: Iterable[Indicator], frozen: Mapping[Indicator, FrozenClauses]
 ) -> Program:
     """`dynamic` also has the predicates that came into being at run time."""
     items = [
@@ -49,7 +49,7 @@ def freeze(
     return replace(program, items=tuple(items), opaque=opaque)
 
 
-class Consulted(dict[Indicator, list[Clause]]):
+class ClauseLog(dict[Indicator, list[Clause]]):
     """Stands in for `Program.predicates`, and notes whose clauses are asked for: in unfolding, in
     a static search or in an analysis, whether or not any matches."""
 

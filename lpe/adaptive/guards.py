@@ -12,11 +12,12 @@ from functools import cache
 from pathlib import Path
 
 from lpe.adaptive.candidates import PREFIX, plain_predicates
-from lpe.adaptive.freezing import Snapshot
+from lpe.adaptive.freezing import FrozenClauses
 from lpe.adaptive.misses import components, copied
 from lpe.adaptive.versions import Version
 from lpe.program import builtins
-from lpe.program.calls import builtin_modes, map_calls
+from lpe.program.builtins.goals import if_then_else, matching
+from lpe.program.calls import builtin_modes, map_calls, within
 from lpe.program.clauses import Clause, Directive
 from lpe.program.database import Database
 from lpe.program.loading import write_program
@@ -51,13 +52,14 @@ PATIENCE = 32
 class Guards:
     """Writes the additions to one program. Their names begin with `prefix`."""
 
-    def __init__(self, program: Program, prefix: str = PREFIX) -> None:
-        self.program, self.prefix = program, prefix
+    def __init__(self, program: Program, prefix: str = PREFIX, optimise: bool = False) -> None:
+        """With `optimise`, the copies of its clauses are compiled under that flag."""
+        self.program, self.prefix, self.optimise = program, prefix, optimise
         self.module = Atom(program.module or "user")
         self._database = Database(program)
         self._components = components(self._database, plain_predicates(self._database))
         self._copied: frozenset[Indicator] = frozenset()
-        self._snapshots: dict[Snapshot, Int] = {}
+        self._snapshots: dict[FrozenClauses, Int] = {}
         self._bases: dict[Hashable, Atom] = {}
         self._facts: list[Clause] = []
 
@@ -76,7 +78,7 @@ class Guards:
         )
         return write_program(unexpanded(items, self.program), self.program, folder)
 
-    def basis(self, snapshots: Sequence[Snapshot], static: Sequence[Indicator]) -> Atom:
+    def basis(self, snapshots: Sequence[FrozenClauses], static: Sequence[Indicator]) -> Atom:
         """The name of these assumptions. Versions that make the same ones share it."""
         key = tuple(snapshots), tuple(static)
         if key not in self._bases:
@@ -102,25 +104,18 @@ class Guards:
         original = Var("Original")
         rules: list[Item] = []
         for version in most_specific_first(versions):
-            basis = self.basis(version.snapshots, version.static)
-            tests = [self._goal("valid", basis)]
-            tests += [self._goal("facts", most_general(each)) for each in version.facts]
-            body: Term = version.entry
-            if version.replays or version.branches:
-                tests.append(self._goal("room"))
-            if version.replays:
-                body = self._goal("resumable", basis, body, version.pattern)
+            basis, tests, body = self._use(version)
             if counted:
                 # A call that a fallback takes may deserve a better version, so it is a miss too.
                 hit = _watching("hit", Atom(counter(version.name)))
                 body = conjoin([hit, *[self._miss(version.pattern)] * version.fallback, body])
             head = struct(name, *version.pattern.args, original)
-            rules.append(Clause(head, body, conjoin(tests)))
+            rules.append(Clause(head, body, conjoin([self._valid(basis), *tests])))
         call = most_general(key)
         head = struct(name, *call.args, original)
         missed = [self._miss(call)] if counted else []
         component, prefix = self._components[key], f"{self.prefix}original_"
-        intact = self._goal("valid", self.basis([], component))
+        intact = self._valid(self.basis([], component))
         rules += [
             Clause(head, conjoin([*missed, struct(prefix + key[0], *call.args)]), intact),
             Clause(head, conjoin([*missed, Struct("call", (original,))]), TRUE),
@@ -129,17 +124,48 @@ class Guards:
             self._copied = self._copied | set(component)
             rules += [
                 "For the calls that no version takes.",
-                *copied(self._database, component, prefix),
+                *copied(self._database, component, prefix, self.optimise),
             ]
         return rules
 
-    def wrapping(self, name: str, key: Indicator) -> Directive:
-        call, original = most_general(key), Var("Original")
-        guard = _within(self.module, struct(name, *call.args, original))
-        module, name, _ = self._database.address(key)
-        wrapped = _within(Atom(module), struct(name, *call.args))
-        wrap = struct("wrap_predicate", wrapped, Atom("lpe_guard"), original, guard)
-        return Directive(Struct(":-", (_within(Atom("prolog_wrap"), wrap),)))
+    def _use(self, version: Version) -> tuple[Atom, list[Term], Term]:
+        """Its basis, what else must hold at a call, and the goal that runs it."""
+        basis = self.basis(version.snapshots, version.static)
+        tests: list[Term] = [self._goal("facts", most_general(each)) for each in version.facts]
+        if version.replays or version.branches:
+            tests.append(self._goal("room"))
+        if version.replays:
+            return basis, tests, self._goal("resumable", basis, version.entry, version.pattern)
+        return basis, tests, version.entry
+
+    def wrapper(self, name: str, key: Indicator, versions: Sequence[Version]) -> Clause:
+        """What runs in the predicate's place, with the arguments of its guard. If there is just
+        one version, a hit goes straight there, which saves a call:
+
+            ( Set == risk, on(basis1) -> v1(X, S) ; guard(Set, X, S, Original) )
+        """
+        only = versions[0] if len(versions) == 1 else None
+        call, matches = matching(only.pattern, {}) if only else (most_general(key), [])
+        guard = struct(name, *call.args, Var("Original"))
+        body: Term = guard
+        if only:
+            basis, tests, use = self._use(only)
+            body = if_then_else(conjoin([*matches, self._goal("on", basis), *tests]), use, guard)
+        return Clause(struct(f"{name}_wrapper", *guard.args), body)
+
+    def wrapping(self, name: str, key: Indicator, versions: Sequence[Version] = ()) -> Directive:
+        wrapper = self.wrapper(name, key, versions)
+        *args, original = wrapper.head.args
+        module, plain, _ = self._database.address(key)
+        wrapped, body = within(module, struct(plain, *args)), Var("Body")
+        wrap = struct(
+            "wrap_predicate", wrapped, Atom("lpe_guard"), original, within(self.module, body)
+        )
+        steps = [struct("=", body, wrapper.body), within("prolog_wrap", wrap)]
+        return Directive(Struct(":-", (conjoin(steps),)))
+
+    def _valid(self, basis: Atom) -> Term:
+        return if_then_else(self._goal("on", basis), TRUE, self._goal("revive", basis))
 
     def _miss(self, call: CallableTerm) -> Term:
         return _watching("note", Atom(counter(indicator(call))), call)
@@ -147,13 +173,13 @@ class Guards:
     def _indicator(self, key: Indicator) -> Term:
         module, name, arity = self._database.address(key)
         plain = indicator_term((name, arity))
-        return plain if module == self.program.home else _within(Atom(module), plain)
+        return plain if module == self.program.home else within(Atom(module), plain)
 
     def _kind(self, key: Indicator) -> str:
         clauses = self.program.predicates.get(key)
         return "static" if clauses and not clauses[0].implicit else "loaded"
 
-    def _snapshot(self, snapshot: Snapshot) -> Int:
+    def _snapshot(self, snapshot: FrozenClauses) -> Int:
         if snapshot not in self._snapshots:
             number = self._snapshots[snapshot] = Int(len(self._snapshots) + 1)
             self._facts += [
@@ -173,7 +199,7 @@ class Guards:
             hidden = key in self.program.predicates and builtins.home(key) == "system"
             if not hidden:
                 return goal
-            return Struct("@", (_within(Atom("system"), goal), self.module))
+            return Struct("@", (within(Atom("system"), goal), self.module))
 
         def named(term: Term) -> Term:
             if not isinstance(term, CallableTerm) or not (
@@ -196,7 +222,7 @@ def adapted_text(program: Program, versions: Sequence[Version], folder: Path | N
     if not versions:
         return write_program(original_items(program), program, folder)
     # Two adapted programs can then be loaded side by side.
-    guards = Guards(program, f"{PREFIX}{versions[0].predicate[0]}_")
+    guards = Guards(program, f"{PREFIX}{versions[0].predicate[0]}_", versions[0].optimise)
     code: list[Item] = []
     wrappings = []
     for key in dict.fromkeys(version.predicate for version in versions):
@@ -204,7 +230,7 @@ def adapted_text(program: Program, versions: Sequence[Version], folder: Path | N
         code += [f"The guard of {key[0]}/{key[1]}.", *guards.guard(guard_name(key), key, own)]
         for version in own:
             code += [f"The version for {shown(version.pattern, program)}", *version.items]
-        wrappings.append(guards.wrapping(guard_name(key), key))
+        wrappings.append(guards.wrapping(guard_name(key), key, own))
     additions = ["What the versions assume.", *guards.take_facts(), *code, *wrappings]
     return guards.whole(additions, any(version.replays for version in versions), folder)
 
@@ -241,9 +267,5 @@ def _as_item(term: Term) -> Clause | Directive:
     return Clause(head, body)
 
 
-def _within(module: Term, goal: Term) -> Struct:
-    return Struct(":", (module, goal))
-
-
 def _watching(name: str, *args: Term) -> Struct:
-    return _within(Atom("lpe_watching"), struct(name, *args))
+    return within(Atom("lpe_watching"), struct(name, *args))

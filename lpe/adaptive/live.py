@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from lpe.adaptive.candidates import candidates
 from lpe.adaptive.monitor import Monitor
-from lpe.adaptive.selection import Selector, Settings
+from lpe.adaptive.selection import Policy, Selector
 from lpe.adaptive.versions import Version
 from lpe.program.program import Program
 from lpe.swi import QueryOutcome
@@ -18,7 +18,7 @@ WARM = 20
 
 
 @dataclass
-class Entry:
+class Career:
     """A version that was `made` after one query, and `dropped` after another for a `cause`."""
 
     version: Version
@@ -44,26 +44,26 @@ class Asked:
     hits: int = 0
     saved: float = 0.0
     adapting: float = 0.0
-    made: list[Entry] = field(default_factory=list)
-    dropped: list[Entry] = field(default_factory=list)
+    made: list[Career] = field(default_factory=list)
+    dropped: list[Career] = field(default_factory=list)
 
 
 class Live:
     """Versions change only between queries. Within one, the guards keep them right."""
 
-    def __init__(self, program: Program, settings: Settings, seconds: float | None) -> None:
-        self.program, self.settings = program, settings
-        self.entries: list[Entry] = []
+    def __init__(self, program: Program, policy: Policy, seconds: float | None) -> None:
+        self.program, self.policy = program, policy
+        self.entries: list[Career] = []
         self.history: list[Asked] = []
         self._keys = candidates(program)
-        self._thresholds = dict.fromkeys(self._keys, settings.threshold)
+        self._thresholds = dict.fromkeys(self._keys, policy.threshold)
         self._resting: dict[Indicator, int] = {}
         self.monitor = Monitor(program, seconds)
-        self._selector = Selector(self.monitor, settings)
+        self._selector = Selector(self.monitor, policy)
         self._watch(self._keys)
 
     @property
-    def active(self) -> list[Entry]:
+    def active(self) -> list[Career]:
         return [entry for entry in self.entries if entry.dropped is None]
 
     def query(self, text: str, max_answers: int, seconds: float | None) -> QueryOutcome:
@@ -120,7 +120,7 @@ class Live:
             self._watch(keys)
             self.monitor.forget_calls(self.monitor.guarded)
 
-    def _drop(self, entry: Entry, asked: Asked, cause: str) -> None:
+    def _drop(self, entry: Career, asked: Asked, cause: str) -> None:
         entry.dropped, entry.cause = asked.number, cause
         asked.dropped.append(entry)
 
@@ -137,7 +137,7 @@ class Live:
         # The callers of a hot predicate have fewer calls, and are the better place for a version.
         warm = {key: n for key, n in calls.items() if n * WARM >= self._thresholds[key]}
         findings = self._selector.round(warm, [entry.version for entry in self.active])
-        asked.made = [Entry(v, asked.number) for finding in findings for v in finding.kept]
+        asked.made = [Career(v, asked.number) for finding in findings for v in finding.kept]
         self.entries += asked.made
         improved = [finding.predicate for finding in findings if finding.kept]
         self._watch(improved)

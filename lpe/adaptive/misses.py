@@ -13,8 +13,10 @@ from lpe.program.analysis import graphs
 from lpe.program.calls import builtin_modes, calls_in, map_calls
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
+from lpe.program.loading.writing import Item
 from lpe.program.rules import no_matching_rule
 from lpe.residual.targets.swi import safe_to_compile
+from lpe.residual.targets.swi_optimise import same_under_optimise, sets_optimise, under_optimise
 from lpe.terms import TRUE, CallableTerm, Indicator, indicator, struct
 
 
@@ -24,13 +26,16 @@ def components(database: Database, keys: Iterable[Indicator]) -> dict[Indicator,
     return {key: part for part in map(sorted, graphs.components(callees)) for key in part}
 
 
-def copied(database: Database, component: Sequence[Indicator], prefix: str) -> list[Clause]:
+def copied(
+    database: Database, component: Sequence[Indicator], prefix: str, optimise: bool
+) -> list[Item]:
     members = set(component)
 
     def renamed(goal: CallableTerm) -> CallableTerm:
         return struct(prefix + goal.name, *goal.args) if indicator(goal) in members else goal
 
-    copies = []
+    copies, quick = [], set()
+    plain, already_on = {(prefix + name, n) for name, n in members}, sets_optimise(database.program)
     for key in component:
         clauses = database.clauses(key) or []
         if clauses[-1].guard is not None:  # If no `=>` rule matches, the error names the original.
@@ -39,8 +44,11 @@ def copied(database: Database, component: Sequence[Indicator], prefix: str) -> l
         for clause in clauses:
             body = map_calls(clause.body, builtin_modes, renamed)
             copy = Clause(renamed(clause.head), body, clause.guard)
-            copies.append(safe_to_compile(copy, database.program))
-    return copies
+            safe = same_under_optimise(copy, plain) if optimise and not already_on else None
+            copies.append(safe_to_compile(safe or copy, database.program))
+            if safe:
+                quick.add(copies[-1])
+    return list(under_optimise(copies, quick))
 
 
 def _called(clauses: Iterable[Clause]) -> list[Indicator]:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lpe.adaptive.freezing import Snapshot
+from lpe.adaptive.freezing import FrozenClauses
 from lpe.adaptive.guards import Guards, counter, guard_name
 from lpe.adaptive.patterns import Sample
 from lpe.adaptive.versions import Version
@@ -34,7 +34,7 @@ from lpe.terms import (
 )
 
 
-class Dynamic(NamedTuple):
+class DynamicState(NamedTuple):
     """A dynamic predicate. `generation` dates its last update. A `plain` one may be frozen."""
 
     generation: int
@@ -66,7 +66,7 @@ class Monitor(Session):
         self.guarded: dict[Indicator, None] = {}
         self._guards = Guards(self.program)
         self._defined: set[Version] = set()
-        self._snapshots: dict[tuple[Indicator, int], Snapshot | None] = {}
+        self._snapshots: dict[tuple[Indicator, int], FrozenClauses | None] = {}
         self._texts = 0
         for file in "watching.pl", "racing.pl":
             path = write_term(Atom(str(Path(__file__).with_name(file))))
@@ -111,17 +111,13 @@ class Monitor(Session):
         self.ask("forget_calls", [counter(each) for each in subjects])
 
     def samples(self, key: Indicator) -> list[Sample]:
-        found = [
-            (slot, at, read_term(text)) for slot, at, text in self.ask("samples", counter(key))
-        ]
-        return [
-            Sample(slot, at, call) for slot, at, call in found if isinstance(call, CallableTerm)
-        ]
+        found = ((slot, read_term(text)) for slot, text in self.ask("samples", counter(key)))
+        return [Sample(slot, call) for slot, call in found if isinstance(call, CallableTerm)]
 
-    def dynamic(self) -> dict[Indicator, Dynamic]:
+    def dynamic(self) -> dict[Indicator, DynamicState]:
         rows = sorted(self.ask("dynamic_predicates"))
         return {
-            self._key(*address): Dynamic(at, rules, plain == 1)
+            self._key(*address): DynamicState(at, rules, plain == 1)
             for *address, at, rules, plain in rows
         }
 
@@ -134,13 +130,13 @@ class Monitor(Session):
         assert isinstance(goal, CallableTerm)
         return indicator(goal)
 
-    def snapshot(self, key: Indicator, generation: int) -> Snapshot | None:
+    def snapshot(self, key: Indicator, generation: int) -> FrozenClauses | None:
         """None if the clauses are too large, or hold something that has no text."""
         if (key, generation) not in self._snapshots:
             texts = self.ask("present_clauses", *self._database.address(key))
             pairs = [pair for text in texts for pair in list_items(read_term(text))[0]]
             clauses = tuple(Clause(*pair.args) for pair in pairs)  # type: ignore[attr-defined]
-            self._snapshots[key, generation] = Snapshot(key, clauses) if texts else None
+            self._snapshots[key, generation] = FrozenClauses(key, clauses) if texts else None
         return self._snapshots[key, generation]
 
     # Changing.
@@ -151,24 +147,36 @@ class Monitor(Session):
         self.forget_calls(
             v.name for each in caches.values() for v in each if v not in self._defined
         )
+        items: list[Item] = []
+        wrappings = []
         for key, versions in caches.items():
-            name = self.define_guard(key, versions, counted=True)
-            self._define([self._guards.wrapping(name, key)])
+            name, code = self._guard(key, versions, counted=True)
+            items += code
+            wrappings.append(self._guards.wrapping(name, key))
             self.guarded[key] = None
+        self._define([*items, *wrappings])
 
     def unwatch(self, key: Indicator) -> None:
         """The guard stays, but no longer counts."""
-        self._define([self._guards.wrapping(self.define_guard(key, []), key)])
+        name, code = self._guard(key, [], counted=False)
+        self._define([*code, self._guards.wrapping(name, key)])
         del self.guarded[key]
 
-    def define_guard(self, key: Indicator, versions: list[Version], counted: bool = False) -> str:
-        """Gives the name of a new guard."""
+    def define_guard(self, key: Indicator, versions: list[Version]) -> str:
+        """Gives the name of a predicate that does what a new guard's wrapper would."""
+        name, code = self._guard(key, versions, counted=False)
+        wrapper = self._guards.wrapper(name, key, versions)
+        self._define([*code, wrapper])
+        return wrapper.head.name
+
+    def _guard(
+        self, key: Indicator, versions: list[Version], counted: bool
+    ) -> tuple[str, list[Item]]:
         name = f"{guard_name(key)}_{self._texts}"
         items = self._guards.guard(name, key, versions, counted)
         items += [item for each in versions if each not in self._defined for item in each.items]
         self._defined.update(versions)
-        self._define([*self._guards.take_facts(), *items])
-        return name
+        return name, items
 
     def switch_on(self, versions: Sequence[Version]) -> dict[Version, list[Indicator]]:
         """Gives the versions that cannot be used any more, and the predicates to blame."""
@@ -179,6 +187,7 @@ class Monitor(Session):
         return {version: broken[basis] for version, basis in bases.items() if basis in broken}
 
     def _define(self, items: Iterable[Item]) -> None:
+        items = [*self._guards.take_facts(), *items]
         terms = [self._qualified(item) for item in items if isinstance(item, Clause | Directive)]
         self._texts += 1
         if self.ask("define", f"lpe_text_{self._texts}", "".join(map(write_clause, terms))):

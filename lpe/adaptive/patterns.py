@@ -29,10 +29,9 @@ LEAST_COVERAGE = 0.5
 
 
 class Sample(NamedTuple):
-    """One call. `slot` names it in the worker, and `generation` dates it."""
+    """One call. `slot` names it in the worker."""
 
     slot: int
-    generation: int
     call: CallableTerm
 
 
@@ -43,7 +42,7 @@ class Pattern(NamedTuple):
     samples: Sequence[Sample]
 
 
-class Generalizer:
+class PatternFinder:
     """`names` are the atoms that the program mentions. Any other constant, and every number and
     string, is *data*, which is unlikely to steer the program."""
 

@@ -1,7 +1,7 @@
 % Runs sampled calls again, to weigh predicates and to time versions. The exports are requests to
 % a copy of the worker, which is then thrown away.
 
-:- module(lpe_racing, [stand_aside/1, remove_guards/1, profile/5, line_up/5, lap/4, undecided/5]).
+:- module(lpe_racing, [stand_aside/1, remove_guards/1, profile/5, line_up/4, lap/3, undecided/5]).
 :- set_module(base(system)).
 :- set_module(class(development)).
 
@@ -14,8 +14,9 @@
 longest_call(3 000 000).                % Inferences.
 enough_work(200 000).                   % Inferences.
 
-% The copy shares the positions of open files with the real process.
+% The copy shares the positions of open files with the real process. It takes no new samples.
 stand_aside([]) :-
+    nb_setval('$lpe_aside', true),
     forall(( stream_property(Stream, input), stream_property(Stream, file_no(Number)), Number > 2 ),
            close(Stream, [force(true)])).
 
@@ -43,34 +44,40 @@ among(Predicates, (Module:Head)-_) :-
     functor(Head, Name, Arity),
     memberchk([Module, Name, Arity], Predicates).
 
-%!  profile(+Counter, +Slots, +Changing, +Counters, -Reply)
-%   Reply has the number of samples that were run, their inferences, whether to ask for all their
-%   answers or the first, and how many calls they made for each of Counters.
-profile(Counter, Slots, Changing, Counters, [Runs, Inferences, Name, Calls]) :-
+%!  profile(+Counter, +Changing, +Work, +Counters, -Reply)
+%   Reply has the number of samples that were run, their inferences, and how many calls they made
+%   for each of Counters.
+profile(Counter, Changing, Work, Counters, [Runs, Inferences, Calls]) :-
+    findall(Slot, sample(Counter, Slot, _, _, _), Slots),
     trials(Counter, Slots, Changing, Trials),
+    enough_work(Enough),
+    Allowed is max(1, min(Work, Enough)),
     member(Extent, [all, first]),
     counts(Counters, Before),
-    affordable(Trials, Extent, 0, Inferences, Ran),
+    affordable(Trials, Extent, Allowed, 0, Inferences, Ran),
     !,
     length(Ran, Runs),
-    atom_string(Extent, Name),
     counts(Counters, After),
     maplist(plus, Before, Calls, After),
     flush.
 profile(_, _, _, _, []) :-
     flush.
 
-% The first of the trials, up to enough work. Fails if one of those does not end soon.
-affordable([Trial|Trials], Extent, Spent, Total, [Trial|Ran]) :-
+% The first of the trials, up to enough work, when asked for `all` their answers or the `first`.
+% Fails if one of those does not end soon.
+affordable(Trials, Extent, Ran) :-
     enough_work(Enough),
+    affordable(Trials, Extent, Enough, 0, _, Ran).
+
+affordable([Trial|Trials], Extent, Enough, Spent, Total, [Trial|Ran]) :-
     Spent < Enough,
     !,
     longest_call(Limit),
     call_with_inference_limit(inferences(Extent, Trial, Spent, More), Limit, Result),
     Result \== inference_limit_exceeded,
     More - Spent < Limit * 0.9,         % The limit's exception may have been caught.
-    affordable(Trials, Extent, More, Total, Ran).
-affordable(_, _, Total, Total, []).
+    affordable(Trials, Extent, Enough, More, Total, Ran).
+affordable(_, _, _, Total, Total, []).
 
 inferences(Extent, trial(Module, Call, Memory), Spent, Total) :-
     cost(inferences, Memory, exhaust(Extent, Module:Call), Spent, Total).
@@ -94,19 +101,19 @@ exhaust(Extent, Goal) :-
 run(all, Goal) :- call(Goal), fail.
 run(first, Goal) :- call(Goal), !, fail.
 
-%!  line_up(+Counter, +Slots, +Changing, +Extent, -Count): chooses the trials for lap/4.
-line_up(Counter, Slots, Changing, Extent, Count) :-
+%!  line_up(+Counter, +Slots, +Changing, -Count): chooses the trials for lap/3.
+line_up(Counter, Slots, Changing, Count) :-
     trials(Counter, Slots, Changing, Trials),
-    ( affordable(Trials, Extent, 0, _, Ran) -> true ; Ran = [] ),
-    nb_setval('$lpe_trials', Ran),
+    ( member(Extent, [all, first]), affordable(Trials, Extent, Ran) -> true ; Ran = [] ),
+    nb_setval('$lpe_trials', Extent-Ran),
     length(Ran, Count),
     flush.
 
-%!  lap(+Extent, +Guard, +Repeats, -Seconds)
+%!  lap(+Guard, +Repeats, -Seconds)
 %   The CPU time of the trials through the guard, or with '' of the original. A call may take less
 %   time than a catch/3 or a call/1 around it, so they are run by a compiled loop.
-lap(Extent, Guard, Repeats, Seconds) :-
-    nb_getval('$lpe_trials', Trials),
+lap(Guard, Repeats, Seconds) :-
+    nb_getval('$lpe_trials', Extent-Trials),
     Trials = [trial(Module, Sample, _)|_],
     functor(Sample, Name, Arity),
     functor(Call, Name, Arity),
@@ -134,7 +141,7 @@ timed(Trials, Repeats, Extent, Call, Goal, Seconds) :-
 %   How many of the first samples leave a choice point through the guard, and none without it.
 undecided(Counter, Slots, Changing, Guard, Count) :-
     trials(Counter, Slots, Changing, Trials),
-    ( affordable(Trials, first, 0, _, Ran) -> true ; Ran = [] ),
+    ( affordable(Trials, first, Ran) -> true ; Ran = [] ),
     include(worse(Guard), Ran, Worse),
     length(Worse, Count),
     flush.

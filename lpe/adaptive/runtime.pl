@@ -3,25 +3,18 @@
 % A version rests on a *basis*, a list of assumptions about the program. While it is *on*, they
 % hold. An update that could break one retracts the fact that says so, and a transaction that is
 % rolled back restores that fact with the rest. A change that no transaction takes back, such as
-% abolish/1, begins a new *epoch* instead. A later call may find that the assumptions hold again.
+% abolish/1, begins a new *epoch* instead, with all off. A later call may find that the assumptions
+% hold again. A guard looks up just that one fact, since a small version saves only a few calls.
 
 :- use_module(library(prolog_wrap), []).
 
-:- dynamic lpe_held/2, lpe_hooked/0.
+:- dynamic lpe_on/1, lpe_hooked/0.
 
 % lpe_basis(Basis, Patience, Assumptions), and lpe_assumed(Snapshot, Head, Body).
 :- multifile lpe_basis/3, lpe_assumed/3.
 
-lpe_on(Basis) :-
-    get_flag(lpe_epoch, Epoch),
-    lpe_held(Basis, Epoch).
-
-lpe_valid(Basis) :-
-    get_flag(lpe_epoch, Epoch),
-    lpe_held(Basis, Epoch),
-    !.
 % Comparing takes time, so the calls to let pass between two attempts grow, up to Patience.
-lpe_valid(Basis) :-
+lpe_revive(Basis) :-
     get_flag(Basis, Calls),
     (   succ(Left, Calls)
     ->  set_flag(Basis, Left),
@@ -44,9 +37,7 @@ lpe_switch_on(Basis) :-
            (   prolog_unlisten(Module:Predicate, Module:lpe_updated(Basis)),
                prolog_listen(Module:Predicate, Module:lpe_updated(Basis))
            )),
-    get_flag(lpe_epoch, Epoch),
-    retractall(lpe_held(Basis, _)),
-    assertz(lpe_held(Basis, Epoch)).
+    assertz(lpe_on(Basis)).
 
 lpe_among([Item|_], Item).
 lpe_among([_|Items], Item) :-
@@ -95,7 +86,7 @@ lpe_room :-
 % Any action but rollback(_), which needs no help.
 lpe_updated(Basis, Action, _) :-
     (   atom(Action)
-    ->  retractall(lpe_held(Basis, _))
+    ->  retractall(lpe_on(Basis))
     ;   true
     ).
 
@@ -104,13 +95,19 @@ lpe_hook :-
     lpe_hooked,
     !.
 lpe_hook :-
-    Off = flag(lpe_epoch, Epoch, Epoch + 1),
+    context_module(Module),
+    Off = ( flag(lpe_epoch, Epoch, Epoch + 1), retractall(Module:lpe_on(_)) ),
     asserta(user:(term_expansion(_, _) :- Off, fail)),
     forall(lpe_among([abolish(_), abolish(_, _), unload_file(_)], Head),
            lpe_wrap(Head, Wrapped, (Off, Wrapped))),
-    lpe_wrap(transaction(_, _), Transaction,
+    % A rollback must not switch on what a new epoch has switched off.
+    StayOff = ( get_flag(lpe_epoch, Began) -> true ; retractall(Module:lpe_on(_)) ),
+    Watched = setup_call_cleanup(get_flag(lpe_epoch, Began), Wrapped, StayOff),
+    forall(lpe_among([snapshot(_), transaction(_), transaction(_, _, _)], Head),
+           lpe_wrap(Head, Wrapped, Watched)),
+    lpe_wrap(transaction(_, _), Wrapped,
              setup_call_cleanup(( Off, flag(lpe_suspended, N, N + 1) ),
-                                Transaction,
+                                Wrapped,
                                 flag(lpe_suspended, K, K - 1))),
     assertz(lpe_hooked).
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import count
-from statistics import median_low
 from typing import NamedTuple
 
 from lpe.adaptive.candidates import PREFIX
-from lpe.adaptive.contest import SECONDS, Contest, Profile
-from lpe.adaptive.guards import counter
-from lpe.adaptive.monitor import Dynamic, Monitor
-from lpe.adaptive.patterns import Generalizer, Pattern
+from lpe.adaptive.contest import Contest
+from lpe.adaptive.monitor import DynamicState, Monitor
+from lpe.adaptive.patterns import Pattern, PatternFinder
+from lpe.adaptive.profiles import Profile, calls_within, profiles_of
 from lpe.adaptive.versions import Maker, Version
 from lpe.engine.budget import Budget
 from lpe.program.database import Database
@@ -25,9 +25,12 @@ LEAST_WEIGHT = 0.05
 """Of the heaviest predicate's work, for another to be worth specialising."""
 NEARLY = 0.7
 """Weights are rough. Among those this close to the greatest, the caller goes first."""
+FRUITLESS = 24
+"""Each attempt takes time in step with the whole program. After so many predicates that gain
+nothing, only those whose calls show some structure are tried, and after twice as many, none."""
 
 
-class Settings(NamedTuple):
+class Policy(NamedTuple):
     """`threshold` calls make a predicate hot, and there are at most `most` versions."""
 
     strategy: Strategy
@@ -45,6 +48,8 @@ class Finding:
     tried: list[CallableTerm] = field(default_factory=list)
     kept: list[Version] = field(default_factory=list)
     reason: str = ""
+    covers: dict[Indicator, float] = field(default_factory=dict)
+    """If it has versions: the part of each predicate's calls that are made within its own."""
 
     @property
     def saving(self) -> float:
@@ -53,15 +58,15 @@ class Finding:
 
 
 class Selector:
-    def __init__(self, monitor: Monitor, settings: Settings) -> None:
-        self.monitor, self.settings = monitor, settings
+    def __init__(self, monitor: Monitor, policy: Policy) -> None:
+        self.monitor, self.policy = monitor, policy
         self._numbers = count(1)
 
     def round(self, calls: Mapping[Indicator, int], present: Sequence[Version]) -> list[Finding]:
         """Goes from the heaviest predicate down, and from callers to callees. A callee is passed
         over if its caller's versions already save about as much as its own could."""
         dynamic = self.monitor.dynamic()
-        profiles = {key: profile for key in calls if (profile := self._profile(key, dynamic))}
+        profiles = profiles_of(self.monitor, calls, dynamic)
         weights = {
             key: calls[key] * each.inferences / each.nested for key, each in profiles.items()
         }
@@ -69,44 +74,33 @@ class Selector:
         least = LEAST_WEIGHT * max(weights.values(), default=0)
         findings: list[Finding] = []
         versions = list(present)
-        while (most := max(left.values(), default=0)) > least and len(
-            versions
-        ) < self.settings.most:
+        maker, fruitless = cache(partial(self._maker, dynamic)), 0
+        while len(versions) < self.policy.most and fruitless < 2 * FRUITLESS:
+            if (most := max(left.values(), default=0)) <= least:
+                break
             heavy = [each for each in left if left[each] >= NEARLY * most]
             key = min(heavy, key=lambda each: (calls[each], -left[each]))
             del left[key]
             finding, profile = Finding(key, calls[key]), profiles[key]
-            if not self._choose(finding, profile, self._maker(dynamic, profile.changing), versions):
+            choosy = calls[key] < self.policy.threshold or fruitless >= FRUITLESS
+            if not self._choose(finding, profile, maker(profile.changing), versions, choosy):
                 continue
             findings.append(finding)
+            if not finding.kept:
+                fruitless += 1
+                continue
             versions += finding.kept
+            within = calls_within(self.monitor, profile)
+            finding.covers = {k: min(1.0, calls[key] * within[k] / calls[k]) for k in calls}
             saved = weights[key] * sum(each.share * (1 - 1 / each.speedup) for each in finding.kept)
             for other in left:
-                left[other] -= saved * _inside(finding, profile, other, calls[other])
-        _prefer_callees(findings, profiles)
+                left[other] -= saved * finding.covers[other]
+        _prefer_callees(findings)
         return findings
 
-    def _profile(self, key: Indicator, dynamic: Mapping[Indicator, Dynamic]) -> Profile | None:
-        """A dynamic predicate is stable if most of the samples saw it as it is now."""
-        monitor, watched = self.monitor, list(self.monitor.guarded)
-        samples = monitor.samples(key)
-        if not samples:
-            return None
-        middle = median_low(sample.generation for sample in samples)
-        changing = [each for each in dynamic if dynamic[each].generation > middle]
-        trials = counter(key), [sample.slot for sample in samples], monitor.addresses(changing)
-        try:
-            with monitor.aside():
-                reply = monitor.ask("profile", *trials, [*map(counter, watched)], seconds=SECONDS)
-        except Ended:
-            return None
-        if not reply:
-            return None
-        runs, inferences, extent, calls = reply
-        inner = {each: number / runs for each, number in zip(watched, calls, strict=True)}
-        return Profile(key, samples, changing, inferences / runs, inner, extent)
-
-    def _maker(self, dynamic: Mapping[Indicator, Dynamic], changing: list[Indicator]) -> Maker:
+    def _maker(
+        self, dynamic: Mapping[Indicator, DynamicState], changing: Sequence[Indicator]
+    ) -> Maker:
         monitor, database = self.monitor, Database(self.monitor.program)
         stable = {
             key: snapshot
@@ -117,19 +111,20 @@ class Selector:
             and (snapshot := monitor.snapshot(key, each.generation))
         }
         facts = {key: not each.rules for key, each in dynamic.items()}
-        return Maker(monitor.program, facts, stable, self.settings.strategy, self.settings.budget)
+        return Maker(monitor.program, facts, stable, self.policy.strategy, self.policy.budget)
 
     def _choose(
-        self, finding: Finding, profile: Profile, maker: Maker, present: list[Version]
+        self, finding: Finding, profile: Profile, maker: Maker, present: list[Version], choosy: bool
     ) -> bool:
-        """Fills in the finding. False if the predicate merely drives the workload."""
-        key, samples = profile.predicate, profile.samples
-        generalizer = Generalizer(maker.names)
-        common = generalizer.common(samples)
+        """Fills in the finding. False if it is `choosy`, and the calls show no structure, as when
+        the predicate merely drives the workload."""
+        key, samples = profile.predicate, self.monitor.samples(profile.predicate)
+        finder = PatternFinder(maker.names)
+        common = finder.common(samples)
         general = list(common.goal.args) == variables(common.goal)
-        room = self.settings.most - len(present)
-        if finding.calls < self.settings.threshold and general:
-            rest = generalizer.refinements(common, room)
+        room = self.policy.most - len(present)
+        if choosy and general:
+            rest = finder.refinements(common, room)
             if not rest or sum(len(each.samples) for each in rest) < len(samples):
                 return False
         if maker.hazards.fatal:
@@ -139,8 +134,8 @@ class Selector:
         try:
             with self.monitor.aside():
                 self.monitor.ask("remove_guards")
-                contest = Contest(self.monitor, profile, own)
-                self._refine(finding, contest, maker, generalizer, common, room)
+                contest = Contest(self.monitor, profile, samples, own)
+                self._refine(finding, contest, maker, finder, common, room)
                 finding.kept = contest.winners()
         except Ended as ended:
             finding.reason = f"its calls cannot be timed, since they end in {ended.detail}"
@@ -153,7 +148,7 @@ class Selector:
         finding: Finding,
         contest: Contest,
         maker: Maker,
-        generalizer: Generalizer,
+        finder: PatternFinder,
         common: Pattern,
         room: int,
     ) -> None:
@@ -168,22 +163,16 @@ class Selector:
                 gains = version is not None and contest.enter(version, pattern.samples, room)
                 failures = 0 if gains else failures + 1
             if failures < 2:
-                finer = generalizer.refinements(pattern, room)
+                finer = finder.refinements(pattern, room)
                 pending += [(each, failures) for each in finer]
 
 
-def _inside(caller: Finding, profile: Profile, callee: Indicator, calls: int) -> float:
-    """The part of the callee's calls that are made within the caller's."""
-    return min(1.0, caller.calls * profile.calls[callee] / profile.nested / calls)
-
-
-def _prefer_callees(findings: list[Finding], profiles: Mapping[Indicator, Profile]) -> None:
+def _prefer_callees(findings: list[Finding]) -> None:
     """A caller's version has unfolded its callees, and so hides their versions. It goes if those
     save more, as when it cannot know the patterns that their guards find at run time."""
     visible: list[Finding] = []
     for caller in reversed([finding for finding in findings if finding.kept]):
-        profile = profiles[caller.predicate]
-        parts = [_inside(caller, profile, each.predicate, each.calls) for each in visible]
+        parts = [caller.covers[each.predicate] for each in visible]
         if (
             sum(part * each.saving for part, each in zip(parts, visible, strict=True))
             > caller.saving

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from lpe import online
-from lpe.adaptive.freezing import Consulted, Snapshot, freeze
+from lpe.adaptive.freezing import ClauseLog, FrozenClauses, freeze
 from lpe.adaptive.resumption import late_calls
 from lpe.engine.budget import Budget
 from lpe.engine.context import Context
@@ -22,6 +22,7 @@ from lpe.program.loading.directives import loads
 from lpe.program.opacity import Opaque
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
+from lpe.residual.targets.swi_optimise import switches_optimise
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
@@ -51,17 +52,18 @@ class Version:
     the dynamic ones in `facts` have no rules. If it `replays`, it must look out for updates between
     its answers. `seconds` is the CPU time that it took to make. `speedup`, and the `saving` in
     seconds a call, are measured against the original on the `share` of calls that it was made for.
-    A `fallback` stands behind more specific versions.
+    A `fallback` stands behind more specific versions. With `optimise` its arithmetic is compiled.
     """
 
     name: str
     pattern: CallableTerm
     entry: CallableTerm
     items: list[Clause | Directive | str]
-    snapshots: list[Snapshot]
+    snapshots: list[FrozenClauses]
     static: list[Indicator]
     facts: list[Indicator]
-    replays: bool
+    optimise: bool
+    replays: bool = False
     seconds: float = 0.0
     speedup: float = 1.0
     saving: float = 0.0
@@ -94,7 +96,7 @@ class Maker:
         self,
         program: Program,
         dynamic: Mapping[Indicator, bool],
-        stable: Mapping[Indicator, Snapshot],
+        stable: Mapping[Indicator, FrozenClauses],
         strategy: Strategy,
         budget: Budget,
     ) -> None:
@@ -128,7 +130,7 @@ class Maker:
         """Each attempt that is unsafe *thaws* the predicates that made it so."""
         start, frozen = time.process_time(), self._stable
         while not (self.hazards.fatal or self.hazards.mutation):
-            consulted = Consulted(self._frozen(frozen))
+            consulted = ClauseLog(self._frozen(frozen))
             version = self._specialize(consulted.program, pattern, name)
             if version is None:
                 break
@@ -159,16 +161,18 @@ class Maker:
         for item in outcome.items:
             if isinstance(item, Clause) and (key := indicator(item.head)) not in program.predicates:
                 items += [comments.pop(key), item] if key in comments else [item]
-            elif isinstance(item, Directive) and item.position is None and loads(item.goal or TRUE):
-                items.append(item)
+            elif isinstance(item, Directive) and item.position is None:
+                items += [item] if loads(item.goal or TRUE) or switches_optimise(item) else []
         items = _prefixed(items, indicator(entry_head(goal, program)), name)
         unfolded = filter(outcome.database.is_users, outcome.database.unfolded())
         elsewhere = [key for key in unfolded if key not in program.predicates]
         entry = struct(name, *variables(pattern))
-        return Version(name, pattern, entry, items, [], elsewhere, [], replays=False)
+        return Version(
+            name, pattern, entry, items, [], elsewhere, [], "optimise" in self.strategy.passes
+        )
 
     def _assume(
-        self, version: Version, consulted: Consulted, frozen: Collection[Indicator]
+        self, version: Version, consulted: ClauseLog, frozen: Collection[Indicator]
     ) -> Collection[Indicator]:
         """Fills in what the version assumes. Gives the frozen predicates that it must not."""
         database, opaque = Database(consulted.program), consulted.program.opaque

@@ -2,8 +2,8 @@
 % Most exports are requests to a worker: their last argument is the reply.
 
 :- module(lpe_watching,
-          [ forget_calls/2, counts/2, samples/2, sample/5, clock/1, dynamic_predicates/1,
-            present_clauses/4, define/3, switch_on/2
+          [ forget_calls/2, counts/2, samples/2, sample_dates/2, sample/5, clock/1,
+            dynamic_predicates/1, present_clauses/4, define/3, switch_on/2
           ]).
 :- set_module(base(system)).
 :- set_module(class(development)).
@@ -38,7 +38,7 @@ note(Counter, Call) :-
         ;   term_hash(Count, Hash),     % 24 bits. The program's random numbers are left alone.
             Slot is (Hash * Count >> 24) + 1
         ),
-        ( Slot =< Size -> keep(State, Slot, Call) ; true )
+        ( Slot =< Size, \+ nb_current('$lpe_aside', _) -> keep(State, Slot, Call) ; true )
     ;   true
     ).
 
@@ -50,12 +50,20 @@ keep(State, Slot, Call) :-
         term_attvars(Call, [])
     ->  generation(Generation),
         arg(2, State, Slots),
-        findall(Head-Facts, recent_facts(Head, Facts), Memory),
+        memory(Generation, Memory),
         nb_setarg(Slot, Slots, sample(Generation, Call, Memory))
     ;   true
     ).
 
 % A call is timed later, so it keeps the small tables that the workload has changed, as they are.
+% They are looked for once in each generation.
+memory(Generation, Memory) :-
+    (   nb_current('$lpe_memory', Generation-Memory)
+    ->  true
+    ;   findall(Head-Facts, recent_facts(Head, Facts), Memory),
+        nb_setval('$lpe_memory', Generation-Memory)
+    ).
+
 recent_facts(Module:Head, Facts) :-
     nb_getval('$lpe_tables', Since-Heads),
     member(Module:Head, Heads),
@@ -80,6 +88,7 @@ forget_calls(Counters, []) :-
     ( nb_current('$lpe_tables', Since-_) -> true ; generation(Since) ),
     findall(Module:Head, ( own_dynamic(Module, Head), plain(Module:Head) ), Heads),
     nb_setval('$lpe_tables', Since-Heads),
+    nb_setval('$lpe_memory', none),
     reservoir(Size),
     functor(Slots, slots, Size),
     forall(member(Counter, Counters), nb_setval(Counter, calls(0, Slots))).
@@ -96,9 +105,12 @@ sample(Counter, Slot, Generation, Call, Memory) :-
     nonvar(Sample),
     Sample = sample(Generation, Call, Memory).
 
+sample_dates(Counter, Dates) :-
+    findall(Generation, sample(Counter, _, Generation, _, _), Dates).
+
 samples(Counter, Samples) :-
-    findall([Slot, Generation, Text],
-            (   sample(Counter, Slot, Generation, Call, _),
+    findall([Slot, Text],
+            (   sample(Counter, Slot, _, Call, _),
                 Call =.. [Name|Arguments],
                 largest_outline(Size),
                 maplist(outline_within(Size), Arguments, Outlines),

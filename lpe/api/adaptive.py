@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from lpe.adaptive import batch
 from lpe.adaptive.guards import adapted_text
 from lpe.adaptive.live import Live
-from lpe.adaptive.selection import Settings
+from lpe.adaptive.selection import Policy
 from lpe.engine.budget import Budget
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
@@ -89,8 +89,8 @@ def adapt(
     queries = [workload] if isinstance(workload, str) else list(workload)
     if not queries:
         raise LpeError("there is no query to watch")
-    settings = _settings(strategy, budget, threshold, max_versions)
-    return Adaptation(batch.adapt(as_program(program), queries, settings, seconds))
+    policy = _policy(strategy, budget, threshold, max_versions)
+    return Adaptation(batch.adapt(as_program(program), queries, policy, seconds))
 
 
 class AdaptiveSession:
@@ -107,9 +107,7 @@ class AdaptiveSession:
         max_versions: int = MAX_VERSIONS,
     ) -> None:
         self.program = as_program(program)
-        self.live = Live(
-            self.program, _settings(strategy, budget, threshold, max_versions), SECONDS
-        )
+        self.live = Live(self.program, _policy(strategy, budget, threshold, max_versions), SECONDS)
         self.warnings = self.live.monitor.warnings
 
     def query(
@@ -168,10 +166,10 @@ class AdaptiveSession:
         return self.plot().image("png") if self.live.history else None
 
 
-def _settings(strategy: Strategy | str, budget: Budget, threshold: int, most: int) -> Settings:
+def _policy(strategy: Strategy | str, budget: Budget, threshold: int, most: int) -> Policy:
     if threshold < 1 or most < 1:
         raise LpeError("the threshold and the number of versions must be at least 1")
-    return Settings(as_strategy(strategy), budget, threshold, most)
+    return Policy(as_strategy(strategy), budget, threshold, most)
 
 
 def _frame(rows: list[dict[str, Any]], index: str, columns: str) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from lpe.adaptive.freezing import Snapshot
+from lpe.adaptive.freezing import FrozenClauses
 from lpe.adaptive.versions import Maker, Version
 from lpe.api.adaptive import BUDGET
 from lpe.program.opacity import Opaque
@@ -25,7 +25,9 @@ def versions_for(
         key: program.predicates[key] for key, why in program.opaque.items() if why == Opaque.DYNAMIC
     }
     facts = {key: all(c.body is TRUE for c in clauses) for key, clauses in dynamic.items()}
-    stable = {key: Snapshot(key, tuple(dynamic[key])) for key in dynamic if key not in volatile}
+    stable = {
+        key: FrozenClauses(key, tuple(dynamic[key])) for key in dynamic if key not in volatile
+    }
     maker = Maker(program, facts, stable, as_strategy("default"), BUDGET)
     goals = [read_term(pattern, program.syntax) for pattern in patterns]
     made = [maker.make(goal, f"lpe_{goal.name}_v{number}") for number, goal in enumerate(goals)]

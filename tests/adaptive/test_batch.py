@@ -1,11 +1,15 @@
 """`lpe.adapt`. Which versions are kept rests on timing, so these look only for large gains."""
 
+import math
 import os
+from pathlib import Path
 
 import pytest
 
 import lpe
+from lpe.adaptive import contest, selection
 from lpe.adaptive.candidates import candidates
+from lpe.adaptive.monitor import Monitor
 from lpe.swi import measure
 from tests.adaptive.support import EXAMPLES
 from tests.specializing import output
@@ -29,6 +33,42 @@ def test_a_rule_engine_makes_far_fewer_inferences():
     old, new = measure([result.program, result.text], ["offers(100, _)"], rounds=0)
     assert old.inferences > 3 * new.inferences
     assert all(lpe.specialize(result.program, goal).residual for goal in result.goals)
+
+
+@pytest.mark.parametrize(
+    ("workload", "goal", "gain"),
+    [
+        ("scores(3000)", "score(risk, _, _)", 1.8),
+        ("sheets(1000)", "value(gross, _, _)", 2.5),
+        ("decisions(300)", "decide(req(_, _), _)", 1.2),
+    ],
+)
+def test_small_interpreters_gain_more_than_their_guards_cost(workload, goal, gain):
+    result = lpe.adapt(Path(__file__).with_name("interpreters.pl"), workload)
+    assert goal in result.goals
+    old, new = measure([result.program, result.text], [workload], rounds=0)
+    assert old.inferences > gain * new.inferences
+
+
+def test_more_predicates_take_no_more_copies_of_the_process(monkeypatch):
+    """Each copy, and each attempt at a version, takes time in step with the program."""
+    monkeypatch.setattr(selection, "FRUITLESS", 2)
+    monkeypatch.setattr(contest, "GAIN", math.inf)
+    aside, copies = Monitor.aside, []
+    monkeypatch.setattr(Monitor, "aside", lambda self: copies.append(length) or aside(self))
+    for length in 4, 40:
+        chain = "".join(f"p{n}(X) :- p{n + 1}(X).\n" for n in range(length)) + f"p{length}(_)."
+        lpe.adapt(lpe.parse_program(chain), "forall(between(1, 60, I), p0(I))")
+    assert copies.count(40) == copies.count(4) > 0
+
+
+def test_a_sample_that_ends_its_copy_does_not_hide_the_other_predicates():
+    text = (
+        "again(_) :- flag(n, N, N + 1), ( N >= 60 -> halt ; true ).\n"
+        + Path(__file__).with_name("interpreters.pl").read_text()
+    )
+    workload = "forall(between(1, 60, I), again(I)), sheets(1000)"
+    assert "value(gross, _, _)" in lpe.adapt(lpe.parse_program(text), workload).goals
 
 
 def test_rules_that_the_workload_asserts_are_stable_and_its_facts_are_not():

@@ -68,6 +68,10 @@ def test_the_most_specific_version_comes_first():
         "abolish(d/1)",
         "abolish(d, 1), assertz(d(7))",
         "snapshot(abolish(d/1))",
+        "snapshot(snapshot(abolish(q/2)))",
+        "\\+ transaction(( abolish(q/2), fail ))",
+        "\\+ transaction(( abolish(q/2), fail ), [])",
+        "catch(transaction(abolish(q/2), throw(no), a_mutex), no, true)",
         'open_string(":- dynamic d/1. d(3).", _S), load_files(more, [stream(_S)])',
         'open_string("q(_, 0).", _S), load_files(more, [stream(_S)])',
         "dynamic(q/2), asserta(q(_, 0))",
@@ -86,6 +90,39 @@ def test_unloading_a_file_of_clauses(sessions):
     load = 'open_string(":- dynamic d/1. d(1). d(2).", _S), load_files(more, [stream(_S)])'
     queries = QUIET, load, "p(Xs)", "p(Xs)", "unload_file(more)", "catch(p(Xs), error(E, _), true)"
     same(sessions, text, ["p(_)"], *queries)
+
+
+@pytest.mark.parametrize("call", ["snapshot(k)", "transaction(k)", "transaction(k, k, a_mutex)"])
+def test_transactions_still_run_in_the_callers_module(sessions, call):
+    assert same(sessions, TABLE + "p :- d(1), !.", ["p"], "p", f"assertz(m:k), m:{call}")[1].answers
+
+
+def test_versions_and_copies_have_compiled_arithmetic_and_nothing_else_has(sessions):
+    text = TABLE + (
+        "p(_, 0) :- !.\np(K, N) :- M is N - 1, M >= 0, p(K, M).\n"
+        "q(0) :- !.\nq(N) :- M is N - 1, M >= 0, q(M).\n"
+    )
+    same(
+        sessions, text, ["p(hit, _)"], "p(hit, 1)", "p(miss, 1)", "current_prolog_flag(optimise, F)"
+    )
+    original, adapted = sessions
+    for goal in "p(hit, 1000)", "p(miss, 1000)":
+        assert inferences(adapted, goal) < 0.6 * inferences(original, goal)
+    assert inferences(adapted, "q(1000)") == inferences(original, "q(1000)")
+
+
+@pytest.mark.parametrize("goal", ["assertion(X > 5), Y = big", "Y is foo + X", "Y is X + _"])
+def test_the_flag_optimise_changes_no_meaning(sessions, goal):
+    text = TABLE + f"p(_, X, Y) :- once(d(D)), X > D, !, {goal}.\np(_, _, small).\n"
+    queries = [f"catch(p({k}, {x}, Y), error(E, _), true)" for k in "ab" for x in (0, 3, 7)]
+    assert same(
+        sessions,
+        text,
+        ["p(a, _, _)"],
+        QUIET,
+        "asserta((prolog:assertion_failed(_, _) :- throw(error(asserted, _))))",
+        *queries,
+    )[0]
 
 
 def test_abolish_still_works_in_the_callers_module(sessions):

@@ -1,12 +1,12 @@
-from lpe.adaptive.patterns import Generalizer, Sample
+from lpe.adaptive.patterns import PatternFinder, Sample
 from lpe.syntax import read_term, write_term
 from lpe.terms import variables
 
-GENERALIZER = Generalizer({"cat", "dog", "road", "air", "obj"})
+FINDER = PatternFinder({"cat", "dog", "road", "air", "obj"})
 
 
 def common(calls):
-    return GENERALIZER.common([Sample(at, 0, read_term(call)) for at, call in enumerate(calls)])
+    return FINDER.common([Sample(at, read_term(call)) for at, call in enumerate(calls)])
 
 
 def texts(*patterns):
@@ -24,18 +24,18 @@ def test_the_outermost_places_are_split_together_and_the_frequent_come_first():
         ("cat", "air", "cat"), ("cat", "air", "dog"), ("cat", "air", "dog"),
         ("dog", "air", "cat"), ("dog", "air", "dog"), ("cat", "road", "cat"),
     ]]  # fmt: skip
-    assert texts(*GENERALIZER.refinements(common(calls), 2)) == [
+    assert texts(*FINDER.refinements(common(calls), 2)) == [
         "p([obj(cat, f(_)), obj(air)])",
         "p([obj(dog, f(_)), obj(air)])",
     ]
 
 
 def test_a_constant_number_needs_evidence():
-    assert texts(*GENERALIZER.refinements(common(f"power(3, {n})" for n in range(9)), 4)) == [
+    assert texts(*FINDER.refinements(common(f"power(3, {n})" for n in range(9)), 4)) == [
         "power(3, _)"
     ]
-    assert GENERALIZER.refinements(common(["power(3, 2)"] * 9), 4) == []
+    assert FINDER.refinements(common(["power(3, 2)"] * 9), 4) == []
 
 
 def test_many_symbols_are_no_pattern():
-    assert GENERALIZER.refinements(common(f"p(f{n}(cat))" for n in range(100)), 8) == []
+    assert FINDER.refinements(common(f"p(f{n}(cat))" for n in range(100)), 8) == []

@@ -39,6 +39,7 @@ from lpe.terms import (
     conjoin,
     conjuncts,
     indicator,
+    is_variant,
     rename,
     subterms,
     variables,
@@ -73,6 +74,11 @@ def sets_optimise(program: Program) -> bool:
     goals = (item.goal for item in program.items if isinstance(item, Directive) and item.goal)
     settings = (arguments(part, "set_prolog_flag", 2) for g in goals for part in subterms(g))
     return any(pair and pair[0] is Atom("optimise") for pair in settings)
+
+
+def switches_optimise(directive: Directive) -> bool:
+    """Whether it is one of those that `under_optimise` adds."""
+    return is_variant(directive.term, _ON) or is_variant(directive.term, _BACK)
 
 
 def under_optimise(items: Sequence[Item], generated: Collection[Clause]) -> Iterator[Item]:
