@@ -87,6 +87,10 @@ class Rule:
         return Parts(placed(split[0]), placed(conjuncts(confine_cuts(conjoin(split[1])))), False)
 
 
+_MOST_SCANNED = 128
+"""Passing over this many clauses takes about as long as a call."""
+
+
 class Procedure:
     """The rules of one predicate, indexed on demand on each argument."""
 
@@ -136,6 +140,13 @@ def prepare(
         rules.append(Rule(clause, number, head, body, key_head))
     last = no_matching_rule(key, source)
     return Procedure([*rules, Rule(last, len(rules) + 1, last.head, last.body)])
+
+
+def need_their_index(rules: Sequence[Rule]) -> bool:
+    """Whether they are many `=>` rules that all have a key. Unfolded, they would end in a clause
+    that raises their error, and one clause without a key ends all hashing in SWI-Prolog 10."""
+    many = len(rules) > _MOST_SCANNED and rules[0].clause.guard is not None
+    return many and all(any(key is not None for key in rule.symbols) for rule in rules[:-1])
 
 
 def no_matching_rule(key: Indicator, source: tuple[str, str] | None) -> Clause:

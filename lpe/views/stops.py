@@ -11,7 +11,7 @@ from lpe.online import Outcome
 from lpe.program import builtins, library
 from lpe.program.calls import goals_of
 from lpe.program.control import is_control, subgoals
-from lpe.program.rules import Site
+from lpe.program.rules import Site, need_their_index
 from lpe.residual.comments import shown, shown_key
 from lpe.strategies.default.cases import cases_of
 from lpe.syntax.reserved import split_name
@@ -134,6 +134,8 @@ def _not_unfolded(outcome: Outcome, goal: CallableTerm) -> Reason | None:
         return f"stays, because lpe has no rules for {shown_key(key)} that it can unfold", None
     if outcome.hazards.wakeups:
         return "stays, because its head might wake a suspended goal", None
+    if need_their_index(procedure.rules):
+        return "stays, because its many `=>` rules would lose their index in SWI-Prolog 10", None
     if len(procedure.rules) > outcome.budget.choices:
         more = f"--budget choices={len(procedure.rules)}"
         return "stays, because it matches more clauses than the budget allows", more

@@ -149,6 +149,14 @@ def test_many_rules_keep_their_keys_where_an_index_finds_them(rule):
     assert called(result).count("==") <= 1
 
 
+def test_a_large_table_of_rules_gets_no_clause_without_a_key():
+    rules = "".join(f"code(N, k{i}, C), N > 0 => C = {i}.\n" for i in range(130))
+    result = no_worse(f"{rules} p(K, R) :- code(1, K, R).", "p(K, R)", "p(k7, R)", "p(none, R)")
+    assert called(result) == ["code"]
+    known = no_worse(f"{rules} p(K, R) :- code(1, K, R).", "p(k7, R)", "p(k7, R)")
+    assert "code" not in called(known)
+
+
 def test_a_position_in_a_static_list_is_found_by_an_index():
     text = f"p(I, R) :- integer(I), nth0(I, [{', '.join(f'e{i}' for i in range(20))}], R)."
     result = no_worse(text, "p(I, R)", "p(0, R)", "p(19, R)", "p(20, R)", "p(-1, R)")

@@ -23,7 +23,7 @@ from lpe.engine.origins import Traced
 from lpe.engine.record import Action, Alarm, Call, Node, Resolvent, Step
 from lpe.engine.store import NOTHING, Mark, Store, Unsolved, instantiate
 from lpe.program.control import confine_cuts, has_cut, is_control
-from lpe.program.rules import Procedure, Rule
+from lpe.program.rules import Procedure, Rule, need_their_index
 from lpe.terms import (
     CUT,
     FAIL,
@@ -238,7 +238,7 @@ class Unfolder:
         """Unfolds a call with the clauses that may apply, or with its answers if a static search
         finds them all."""
         context, at_root = self.context, branch.step is self.root
-        if len(rules) > context.budget.choices:
+        if len(rules) > context.budget.choices or need_their_index(rules):
             return self.keep(branch)
         choices = alternatives.of_rules(context, self.store, goal, rules)
         cuts = any(choice.rule and choice.rule.parts.branch_cut for choice in choices)
