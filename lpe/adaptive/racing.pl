@@ -8,6 +8,7 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [include/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module('../swi/loading', [own_module/1, program_module/1, flush/0]).
 :- use_module(watching, [counts/2, sample/5]).
 
@@ -105,37 +106,51 @@ run(first, Goal) :- call(Goal), !, fail.
 line_up(Counter, Slots, Changing, Count) :-
     trials(Counter, Slots, Changing, Trials),
     ( member(Extent, [all, first]), affordable(Trials, Extent, Ran) -> true ; Ran = [] ),
-    nb_setval('$lpe_trials', Extent-Ran),
+    heats(Ran, Extent, Heats),
+    nb_setval('$lpe_trials', Extent-Heats),
     length(Ran, Count),
     flush.
 
+% Calls that start from the same facts run together, unless they change what the next would find.
+heats(Trials, Extent, Heats) :-
+    findall(Memory-Call, member(trial(_, Call, Memory), Trials), Pairs),
+    (   member(Trial, Trials), Trial = trial(_, _, [_|_]), updates(Extent, Trial)
+    ->  findall(alone(Memory, Call), member(Memory-Call, Pairs), Heats)
+    ;   keysort(Pairs, Sorted),
+        group_pairs_by_key(Sorted, Groups),
+        findall(together(Memory, Calls), member(Memory-Calls, Groups), Heats)
+    ).
+
+updates(Extent, trial(Module, Call, Memory)) :-
+    snapshot(( restore(Memory),
+               snapshot(( exhaust(Extent, Module:Call), transaction_updates([_|_]) ))
+             )).
+
 %!  lap(+Guard, +Repeats, -Seconds)
-%   The CPU time of the trials through the guard, or with '' of the original. A call may take less
-%   time than a catch/3 or a call/1 around it, so they are run by a compiled loop.
+%   The CPU time of the trials through the guard, or with '' of the original.
 lap(Guard, Repeats, Seconds) :-
-    nb_getval('$lpe_trials', Extent-Trials),
-    Trials = [trial(Module, Sample, _)|_],
-    functor(Sample, Name, Arity),
-    functor(Call, Name, Arity),
-    through(Guard, trial(Module, Call, _), trial(_, Goal, _)),
-    (   catch(timed(Trials, Repeats, Extent, Call, Module:Goal, Seconds), _, fail)
-    ->  true
-    ;   timed(Trials, Repeats, Extent, Call, catch(Module:Goal, _, true), Seconds)
-    ),
+    nb_getval('$lpe_trials', Extent-Heats),
+    aggregate_all(sum(Part),
+                  ( member(Heat, Heats), heat(Heat, Extent, Guard, Repeats, Part) ),
+                  Seconds),
     flush.
 
-timed(Trials, Repeats, Extent, Call, Goal, Seconds) :-
-    (   memberchk(trial(_, _, [_|_]), Trials)
-    ->  aggregate_all(sum(Each),
-                      (   between(1, Repeats, _),
-                          member(trial(_, Call, Memory), Trials),
-                          cost(cputime, Memory, exhaust(Extent, Goal), 0, Each)
-                      ),
-                      Seconds)
-    ;   ( Extent == all -> Run = ( Goal, fail ) ; Run = ( Goal -> fail ) ),
-        Loop = ( between(1, Repeats, _), member(trial(_, Call, _), Trials), Run ),
-        cost(cputime, [], \+ Loop, 0, Seconds)
-    ).
+% Gives its time in parts, on backtracking.
+heat(alone(Memory, Call), Extent, Guard, Repeats, Seconds) :-
+    guarded(Guard, Call, Goal),
+    between(1, Repeats, _),
+    cost(cputime, Memory, exhaust(Extent, Goal), 0, Seconds).
+% A call may take less time than a catch/3 or a call/1 around it, so the loop is compiled.
+heat(together(Memory, Calls), Extent, Guard, Repeats, Seconds) :-
+    Calls = [Sample|_],
+    functor(Sample, Name, Arity),
+    functor(Call, Name, Arity),
+    guarded(Guard, Call, Goal),
+    once(( member(Body, [Goal, catch(Goal, _, true)]),
+           ( Extent == all -> Run = ( Body, fail ) ; Run = ( Body -> fail ) ),
+           Loop = ( between(1, Repeats, _), member(Call, Calls), Run ),
+           catch(cost(cputime, Memory, \+ Loop, 0, Seconds), _, fail)
+         )).
 
 %!  undecided(+Counter, +Slots, +Changing, +Guard, -Count)
 %   How many of the first samples leave a choice point through the guard, and none without it.
@@ -146,20 +161,22 @@ undecided(Counter, Slots, Changing, Guard, Count) :-
     length(Worse, Count),
     flush.
 
-worse(Guard, Trial) :-
-    through(Guard, Trial, Guarded),
-    leaves_choice(Guarded),
-    \+ leaves_choice(Trial).
+worse(Guard, trial(Module, Call, Memory)) :-
+    guarded(Guard, Call, Guarded),
+    leaves_choice(Memory, Guarded),
+    \+ leaves_choice(Memory, Module:Call).
 
-leaves_choice(trial(Module, Goal, Memory)) :-
+leaves_choice(Memory, Goal) :-
     \+ \+ snapshot(( restore(Memory),
-                     catch(call_cleanup(Module:Goal, Finished = true), _, fail),
+                     catch(call_cleanup(Goal, Finished = true), _, fail),
                      var(Finished)
                    )).
 
-through('', Trial, Trial) :-
-    !.
-through(Guard, trial(Module, Call, Memory), trial(Module, Guarded, Memory)) :-
-    Call =.. [_|Arguments],
-    append(Arguments, [Call], Extended),
-    Guarded =.. [Guard|Extended].
+guarded(Guard, Call, Module:Goal) :-
+    program_module(Module),
+    (   Guard == ''
+    ->  Goal = Call
+    ;   Call =.. [_|Arguments],
+        append(Arguments, [Call], Extended),
+        Goal =.. [Guard|Extended]
+    ).

@@ -77,7 +77,7 @@ class Course(NamedTuple):
 _FAILS = Course(succeeds=False)
 
 
-class _Way(NamedTuple):
+class _Path(NamedTuple):
     """A clause, or one side of a disjunction. One with a `guard` cuts off those after it."""
 
     guard: Sequence[Term] | None
@@ -85,10 +85,10 @@ class _Way(NamedTuple):
     rule: Rule | None = None
 
 
-def _way(arm: Arm) -> _Way:
+def _path(arm: Arm) -> _Path:
     """A soft cut is ignored, which allows for more branches."""
     goals = [] if arm.guard is None else [arm.guard]
-    return _Way(goals, [arm.body]) if goals and not arm.soft else _Way(None, [*goals, arm.body])
+    return _Path(goals, [arm.body]) if goals and not arm.soft else _Path(None, [*goals, arm.body])
 
 
 def late_calls(context: Context, goal: CallableTerm, frozen: Collection[Indicator]) -> Predicates:
@@ -143,7 +143,7 @@ class _Lateness:
             if key == ("=", 2):
                 return Course(store.unify(*goal.args) is not None)
             if (both := arms(goal)) is not None:
-                return self._choose(goal, list(map(_way, both)))
+                return self._choose(goal, list(map(_path, both)))
             return self._call(goal)
         except Unsolved:
             store.undo(mark)
@@ -196,7 +196,7 @@ class _Lateness:
     def _resolve(self, goal: CallableTerm, procedure: Procedure, call: Term) -> Course:
         rules = candidates(procedure, goal, self.store)
         branches = [
-            _Way(
+            _Path(
                 None if rule.parts.guard is None else [term for term, _ in rule.parts.guard],
                 [term for term, _ in rule.parts.rest],
                 rule,
@@ -210,7 +210,7 @@ class _Lateness:
         finally:
             ancestors.pop()
 
-    def _choose(self, goal: CallableTerm, branches: Sequence[_Way]) -> Course:
+    def _choose(self, goal: CallableTerm, branches: Sequence[_Path]) -> Course:
         store = self.store
         total, resumed, answers = _FAILS, False, []
         for branch in branches:
@@ -227,7 +227,7 @@ class _Lateness:
             store.unify(store.expose(goal), store.expose(rename(reduce(msg, answers))))
         return total
 
-    def _branch(self, goal: CallableTerm, branch: _Way) -> tuple[Course, bool]:
+    def _branch(self, goal: CallableTerm, branch: _Path) -> tuple[Course, bool]:
         """Its course, and whether it certainly cuts."""
         guard, body, rule = branch
         supposed = False

@@ -52,6 +52,10 @@ class Finding:
     """If it has versions: the part of each predicate's calls that are made within its own."""
 
     @property
+    def part_saved(self) -> float:
+        return sum(version.share * (1 - 1 / version.speedup) for version in self.kept)
+
+    @property
     def saving(self) -> float:
         """In seconds, over all its calls."""
         return self.calls * sum(version.share * version.saving for version in self.kept)
@@ -89,13 +93,12 @@ class Selector:
             if not finding.kept:
                 fruitless += 1
                 continue
-            versions += finding.kept
             within = calls_within(self.monitor, profile)
             finding.covers = {k: min(1.0, calls[key] * within[k] / calls[k]) for k in calls}
-            saved = weights[key] * sum(each.share * (1 - 1 / each.speedup) for each in finding.kept)
-            for other in left:
-                left[other] -= saved * finding.covers[other]
-        _prefer_callees(findings)
+            _prefer_callees(findings)
+            versions = [*present, *(version for each in findings for version in each.kept)]
+            saved = [(weights[f.predicate] * f.part_saved, f.covers) for f in findings if f.kept]
+            left = {k: weights[k] - sum(work * covers[k] for work, covers in saved) for k in left}
         return findings
 
     def _maker(
