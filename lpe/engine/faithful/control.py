@@ -16,6 +16,7 @@ from lpe.engine.context import Context
 from lpe.engine.driver import Driver
 from lpe.engine.faithful import probing
 from lpe.engine.faithful.handover import HandOver
+from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.success import bind_results, common_pattern
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Moded, Success
@@ -61,7 +62,10 @@ class FaithfulDriver(Driver):
 
     def _build(self, node: Node) -> Unfolder:
         unfolder = self._unfolders[node] = Unfolder(
-            self.context, node, lambda tree, branch: HandOver(self, tree, branch).carry_out()
+            self.context,
+            node,
+            lambda tree, branch: HandOver(self, tree, branch).carry_out(),
+            SCOPES,
         )
         try:
             amend(node, code=unfolder.unfold())

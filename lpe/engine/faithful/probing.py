@@ -14,6 +14,7 @@ from contextlib import contextmanager
 
 from lpe.engine.context import Context
 from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
@@ -26,7 +27,7 @@ FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 
 class _Probe(Unfolder):
     def __init__(self, context: Context, node: Node, fuel: int, store: Store | None = None) -> None:
-        super().__init__(context, node, _pass_over, store)
+        super().__init__(context, node, _pass_over, SCOPES, store)
         self.fuel = fuel
 
     def advice(self, call: Call) -> Alarm | None:

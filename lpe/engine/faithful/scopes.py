@@ -8,13 +8,13 @@ would see the choice points change.
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from lpe.engine.code import Code, If, Meta, blocks, equation
 from lpe.engine.faithful.alternatives import MOST_ROWS, search
 from lpe.engine.faithful.branches import Branch, prepend
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.search import Search
+from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
 from lpe.program.builtins import aggregate_solutions
@@ -36,9 +36,6 @@ from lpe.terms import (
     substitute,
     variables,
 )
-
-if TYPE_CHECKING:
-    from lpe.engine.faithful.unfolding import Unfolder
 
 Arguments = list[Term | Code]
 

@@ -6,7 +6,7 @@ place, and the tree goes on with the literals after it, under whatever is known 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
 from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
 from lpe.engine.faithful.learning import learn_failure, learn_success
-from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.goals import Moded
 from lpe.engine.origins import Traced
 from lpe.engine.record import Action, Alarm, Call, Node, Resolvent, Step
@@ -30,6 +29,7 @@ from lpe.terms import (
     TRUE,
     Atom,
     CallableTerm,
+    Indicator,
     Struct,
     Substitution,
     Term,
@@ -59,18 +59,21 @@ class _Retreat(Exception):
 
 
 class Unfolder:
-    """Builds the tree of `node`. `hand_over` passes a stopped call to global control."""
+    """Builds the tree of `node`. `hand_over` passes a stopped call to global control, and
+    `scopes` unfold the built-ins that run a goal apart, such as `findall/3`."""
 
     def __init__(
         self,
         context: Context,
         node: Node,
         hand_over: Callable[[Unfolder, Branch], None],
+        scopes: Mapping[Indicator, Callable[[Unfolder, Branch, Struct], None]],
         store: Store | None = None,
     ) -> None:
         self.context = context
         self.node = node
         self.hand_over = hand_over
+        self.scopes = scopes
         self.store = store or Store(context.wakeups)
         self.exits: list[Exit] = []
         self.root: Step | None = None
@@ -127,18 +130,18 @@ class Unfolder:
                 self.replace(branch, goal)
             elif key == ("=", 2):
                 self._equate(branch, *goal.args)
-            elif is_control(goal) and key not in SCOPES:
+            elif is_control(goal) and key not in self.scopes:
                 self._control(branch)
             elif type(goal) is Struct and goal.name == "call":
                 self._meta_call(branch, goal)
             elif type(goal) is Struct and is_control(goal):
-                SCOPES[key](self, branch, goal)
+                self.scopes[key](self, branch, goal)
             elif isinstance(meaning := context.meaning(goal, self.store), Procedure):
                 self._resolve(branch, goal, candidates(meaning, goal, self.store))
             elif meaning is not None:
                 self.replace(branch, confine_cuts(meaning))
-            elif type(goal) is Struct and key in SCOPES and context.database.is_library(key):
-                SCOPES[key](self, branch, goal)
+            elif type(goal) is Struct and key in self.scopes and context.database.is_library(key):
+                self.scopes[key](self, branch, goal)
             else:
                 self.keep(branch)
         except Unsolved:
