@@ -11,7 +11,7 @@ from lpe.program.clauses import Clause
 from lpe.program.declarations import BEHAVIOURS, declarations
 from lpe.program.knowledge import Knowledge
 from lpe.program.linking import Linker
-from lpe.program.loading.opacity import unusual
+from lpe.program.loading.opacity import is_ambiguous, unusual
 from lpe.program.modules import Definition, Modes
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.program import Program
@@ -173,6 +173,8 @@ class Database:
                 why = Opaque.UNREADABLE if clauses is None else CLEAR
                 for clause in clauses or ():
                     why |= unusual(clause)
+                if found.origin != "library" and is_ambiguous(found, self.program.modules):
+                    why |= Opaque.AMBIGUOUS
             if installed.is_a_way_in(found):
                 why |= self._seal(key, found)
             self._opaque[key] = why

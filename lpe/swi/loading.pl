@@ -69,7 +69,8 @@ note(Term, Kind) :-
     !,
     place(Term, Bare, File, Line, Column),
     message_to_string(Bare, Text),
-    (   subsumes_term(error(syntax_error(_), _), Term)
+    (   Kind == error,
+        subsumes_term(error(syntax_error(_), _), Term)
     ->  Class = "syntax"
     ;   atom_string(Kind, Class)
     ),

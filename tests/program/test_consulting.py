@@ -146,3 +146,14 @@ def test_one_of_swi_prologs_own_files_has_its_exports(tmp_path):
     result.save(tmp_path / "r.pl")
     assert result.outcome.kept is None
     assert output("pairs_keys([a-1], Ks), print(Ks)", tmp_path / "r.pl") == "[a]"
+
+
+@pytest.mark.parametrize("p", ["( string(X) -> R = yes ; R = no )", "q(X, R)"])
+def test_a_loaded_module_may_define_a_type_test(same, p):
+    m = ":- module(m, [string/1, q/2]). string(a). q(X, R) :- ( string(X) -> R = yes ; R = no )."
+    main = f":- use_module(m). p(X, R) :- {p}."
+    same(main, "p(X, R)", "p(a, R)", 'p("s", R)', m=m, load=True)
+
+
+def test_a_warning_about_old_syntax_is_no_syntax_error(same):
+    same('p("a\\\n  b").', "p(X)", load=True)

@@ -11,7 +11,7 @@ from lpe.program.libraries import some_library_exports
 from lpe.program.loading.bodies import split_rule
 from lpe.program.loading.directives import parse_indicator, unqualified
 from lpe.program.loading.running import names_reached, runs_in_place
-from lpe.program.modules import Module, Modules
+from lpe.program.modules import Definition, Module, Modules
 from lpe.program.opacity import CLEAR, Opaque
 from lpe.syntax.reserved import NIL_FUNCTOR
 from lpe.terms import (
@@ -72,8 +72,7 @@ def find_opaque(modules: Modules) -> None:
         for module in modules.read.values()
         for item in module.items
     )
-    defined = (key for module in modules.read.values() for key in module.predicates)
-    ambiguous = {name for name, _ in _COMPILED_INLINE.intersection(defined)}
+    ambiguous = {name for module in modules.read for name in _redefined(module, modules)}
     for module in modules.read.values():
         if not modules.loaded:
             _note_created(module, modules)
@@ -101,6 +100,19 @@ def find_opaque(modules: Modules) -> None:
                 module.mark(key, Opaque.REDEFINED)
             elif not clauses and key not in module.opaque:
                 module.mark(key, Opaque.NO_CLAUSES)
+
+
+def _redefined(module: str, modules: Modules) -> set[str]:
+    found = (modules.find(module, key) for key in _COMPILED_INLINE)
+    return {each.key[0] for each in found if each and each.origin != "system"}
+
+
+def is_ambiguous(found: Definition, modules: Modules) -> bool:
+    """For a predicate that lpe has not read: whether it is, or names, a redefined type test."""
+    names = {name for clause in modules.clauses(found) or () for name in _names(clause)}
+    names &= {name for name, _ in _COMPILED_INLINE}
+    named = bool(names) and not names.isdisjoint(_redefined(found.module, modules))
+    return named or found.key in _COMPILED_INLINE
 
 
 def _note_created(module: Module, modules: Modules) -> None:
