@@ -1,0 +1,125 @@
+"""Each heuristic of the default strategy and of the faithful local control, with a program that
+needs it: switched off, it costs more work or gives a longer residual."""
+
+from pathlib import Path
+
+import pytest
+
+import lpe
+from lpe.grading.problems import SUITE, read_problem
+
+DEFAULT, FAITHFUL = "lpe.strategies.default", "lpe.engine.faithful"
+NEVER = 10**9
+APPEND = "app([], L, L).  app([H|T], L, [H|R]) :- app(T, L, R)."
+MUTUAL = """
+    tick(z, A, A).  tick(s(N), A, C) :- tock(N, [t|A], B), mark(B, C).
+    tock(z, A, A).  tock(s(N), A, D) :- tick(N, A, B), tick(N, B, C), mark(C, D).
+    mark(L, [m|L]).
+"""
+
+
+def of_suite(name):
+    problem = read_problem(next(SUITE.glob(f"*/{name}.bm")), [])
+    return Path(problem.path).read_text(), problem.goals[0]
+
+
+def nothing(*arguments):
+    return None
+
+
+NEEDS = {
+    "versions of one shape multiply": (
+        f"{DEFAULT}.whistle.Patient._multiplies",
+        nothing,
+        """bits(z, N, [], N).
+           bits(s(D), N, [a|T], R) :- M is 2 * N, bits(D, M, T, R).
+           bits(s(D), N, [b|T], R) :- M is 2 * N + 1, bits(D, M, T, R).""",
+        "bits(s(s(s(s(s(s(s(s(z)))))))), 1, L, R)",
+    ),
+    "a long list is enumerated": (
+        f"{DEFAULT}.whistle.LONG_LIST",
+        NEVER,
+        f"""above(X, Y) :- pick({list(range(250))}, X, Y).
+            pick([H|_], X, H) :- H > X.
+            pick([_|T], X, Y) :- pick(T, X, Y).""",
+        "above(X, Y)",
+    ),
+    "the msg of long lists is long": (
+        f"{DEFAULT}.generalizing.LONG_LIST",
+        NEVER,
+        f"""above(X, Y) :- pick({list(range(250))}, X, Y).
+            pick([H|_], X, H) :- H > X.
+            pick([_|T], X, Y) :- pick(T, X, Y).""",
+        "above(X, Y)",
+    ),
+    "new atoms never embed": (
+        f"{DEFAULT}.whistle.LONG_BRANCH",
+        NEVER,
+        *of_suite("growing_atom"),
+    ),
+    "there are many nodes": (
+        f"{DEFAULT}.whistle.MANY_NODES",
+        NEVER,
+        MUTUAL,
+        "tick(N, [], R)",
+    ),
+    "joining would only peel a loop": (
+        f"{DEFAULT}.on_demand._only_peels",
+        nothing,
+        MUTUAL,
+        "tick(N, [], R)",
+    ),
+    "conjunctions grow": (
+        f"{DEFAULT}.on_demand._outgrows",
+        nothing,
+        f"{APPEND} rev([], []).  rev([H|T], R) :- rev(T, S), app(S, [H], R).",
+        "rev(L, R)",
+    ),
+    "open lists differ in length": (
+        f"{DEFAULT}.generalizing.OpenLists.__call__",
+        nothing,
+        """p(L, N) :- len(L, N).
+           p([_, _|L], N) :- len([_, _|L], N).
+           len([], 0).  len([_|T], N) :- ( len(T, M) ; M = 0 ), N is M + 1.""",
+        "p(L, N)",
+    ),
+    "a loop returns a list": (
+        f"{FAITHFUL}.success._without_open_lists",
+        lambda pattern: pattern,
+        *of_suite("growing_conjunction"),
+    ),
+    "a cut follows a choice": (
+        f"{DEFAULT}.fuel.CUT_HORIZON",
+        0,
+        *of_suite("vanilla_cut"),
+    ),
+    "fuel runs out twice": (
+        f"{DEFAULT}.fuel.PENALTY",
+        1,
+        "p(X) :- ( X = a, up(0) ; X = b, up(1) ; X = c, up(2) ).  up(N) :- M is N + 1, up(M).",
+        "p(X)",
+    ),
+    "a rolled back goal comes again": (
+        "lpe.engine.global_tree.GlobalTree.as_before",
+        nothing,
+        """rows([], 0).
+           rows([R|Rs], t(N, S)) :- count(R, 0, N), rows(Rs, S), count(R, 0, _).
+           twice(X, Y) :- rows(X, A), count(X, 0, B), count(Y, 0, C), print(A-B-C).
+           count([], N, N).  count([_|T], N, R) :- M is N + 1, count(T, M, R).""",
+        "twice(X, Y)",
+    ),
+}
+
+
+def cost(program, goal):
+    result = lpe.specialize(lpe.parse_program(program), goal, budget=lpe.Budget(40_000, 150))
+    return result.figures["steps"], len(result.residual)
+
+
+@pytest.mark.parametrize("name", NEEDS)
+def test_a_program_needs_the_heuristic(name, monkeypatch):
+    target, off, program, goal = NEEDS[name]
+    steps, length = cost(program, goal)
+    monkeypatch.setattr(target, off)
+    steps_without, length_without = cost(program, goal)
+    assert length_without > 1.1 * length or steps_without > 1.3 * steps
