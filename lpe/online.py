@@ -109,7 +109,8 @@ def specialize(
     says that the goals' variables may have goals suspended on them whose effects must be kept."""
     _refuse_clashing_entries(program, goals)
     database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
-    size = _input_size(Struct("", (program.source, *goals)))
+    sizes = [_symbols(term) for term in (*program.source.args, *goals)]
+    size, budget = 1 + sum(sizes), budget.allowing_for(max(sizes))
     if strategy.select is not None:
         if fallback or assumptions or wakeups:
             raise LpeError("--pure cannot be combined with --fallback, --assume or suspended goals")
@@ -137,10 +138,10 @@ def specialize(
                 return _as_original(outcome, str(reason), hazards.wakeups)
 
 
-def _input_size(given: Struct) -> int:
+def _symbols(given: Term) -> int:
     """A long string counts as the list of codes that it may become."""
     lengths = (len(part.value) for part in subterms(given) if type(part) is String)
-    return given.size - 1 + sum(2 * length for length in lengths if length > 100)
+    return given.size + sum(2 * length for length in lengths if length > 100)
 
 
 def _deduce(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lpe.terms import Term
 
 INPUT_COPIES = 4
 """A goal may hold its static input this many times over before it counts as grown."""
+SYMBOLS_A_BUDGET = 10_000
+"""A budget is meant for clauses and goals of up to so many symbols."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Budget:
     comparisons: int = 4_000_000
     size: int = 2_000
     choices: int = 500
+
+    def allowing_for(self, static_term: int) -> Budget:
+        """The work on an object program of so many symbols grows with it, and so do the bounds."""
+        scale = max(1, static_term / SYMBOLS_A_BUDGET)
+        work = self.steps, self.nodes, self.comparisons * scale  # Each node meets its ancestors.
+        steps, nodes, comparisons = (int(bound * scale) for bound in work)
+        return replace(self, steps=steps, nodes=nodes, comparisons=comparisons)
 
 
 @dataclass

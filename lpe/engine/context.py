@@ -63,6 +63,8 @@ class Context:
         self.wakeups = hazards.wakeups
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
+        self.walkers: set[Indicator] = set()
+        """Recursive predicates whose last call a static search has solved."""
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
 

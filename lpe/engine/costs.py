@@ -52,10 +52,10 @@ def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) ->
         return min(goal.size, _MOST) if goal.size > SMALL else 0
     if name in ("arg", "functor", "ground", "copy_term", "compound_name_arity"):
         return 0
+    if builtin.selects and args[1].ground:
+        return min(args[1].size, _MOST) // 128  # Its elements are remembered.
     if builtin.selects and type(args[0]) is Int:
         return max(0, min(args[0].value, args[1].size)) // 4
-    if builtin.selects and args[1].ground:
-        return min(args[1].size, _MOST) // 8
     made = arguments(result, "=", 2) if result else None
     cells = sum(map(_length, args)) + (_length(made[1]) if made and not builtin.selects else 0)
     return 0 if cells < SMALL else cells * cells.bit_length() if name in _SORTING else cells

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from operator import is_not
 
-from lpe.terms import Struct, Substitution, Term, Var, resolve
+from lpe.terms import Struct, Substitution, Term, Var
 
 LARGE_TERM = 40
 """The symbols from which a term is better passed on than built again."""
@@ -55,15 +55,10 @@ class Identities:
         self._built.clear()
         self._held.clear()
 
-    def resolve(self, term: Term) -> Term:
-        if term.ground or not self._held:
-            return resolve(term, self.bindings)
-        done: dict[int, Term] = {}
-        resolved = resolve(term, self.bindings, done)
-        for key, new in done.items():
-            if key in self._held:
-                self._held[id(new)] = (new, *self._held[key][1:])
-        return resolved
+    def carry_over(self, rebuilt: dict[int, Term]) -> None:
+        """A term with its bindings filled in is still that term. `rebuilt` has them by `id`."""
+        for key in self._held.keys() & rebuilt.keys() if self._held else ():
+            self._held[id(rebuilt[key])] = (rebuilt[key], *self._held[key][1:])
 
     def named(self, term: Term) -> Term:
         """A resolved term, with variables in place of the parts that they hold."""

@@ -85,6 +85,9 @@ class Leaf(Protocol):
     def is_fresh(self, var: Var) -> bool: ...
 
 
+Choices = Sequence[Sequence[Hashable]]
+
+
 @runtime_checkable
 class FaithfulLeaf(Leaf, Protocol):
     """A leaf of the faithful local control, where a splitter can also try a split out."""
@@ -96,9 +99,10 @@ class FaithfulLeaf(Leaf, Protocol):
         """The residual calls' arguments that the literals after those would get."""
 
     def choices_after(
-        self, count: int, values: Mapping[Parameter, Term], most: int | None = None
-    ) -> list[list[Hashable]]:
-        """The choices made in unfolding each of the next `most` literals, given these values."""
+        self, count: int, values: Mapping[Parameter, Term], like: Choices | None = None
+    ) -> Choices:
+        """The choices made in unfolding each later literal, given these values. It goes only as far
+        as they are `like` some others, and one choice further."""
 
 
 class Splitter(Protocol):

@@ -285,7 +285,7 @@ class Node(Sealed):
         """Every comparable node so far, on any branch, oldest first."""
         return self.run.comparable.get(self.goal.skeleton, [])
 
-    @property
+    @cached_property
     def characteristic_tree(self) -> tuple[Hashable, ...]:
         """The choices made in unfolding the goal, in preorder: see `faithful.probing`."""
         return self.run.characteristic_tree(self.goal)

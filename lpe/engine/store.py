@@ -15,7 +15,7 @@ from typing import NamedTuple
 from lpe.engine.code import equation
 from lpe.engine.identity import Identities
 from lpe.program.knowledge import ANY, UNBOUND, kind_of
-from lpe.terms import Struct, Substitution, Term, Var, symbol, unifiable, variables
+from lpe.terms import Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
 
 
 class Known(NamedTuple):
@@ -78,9 +78,13 @@ class Store:
         return term
 
     def resolve(self, term: Term) -> Term:
-        resolved = self.identities.resolve(term)
+        if term.ground:
+            return term
+        done: dict[int, Term] = {}
+        resolved = resolve(term, self.bindings, done)
+        self.identities.carry_over(done)
         if resolved.size > 4 * WALK:
-            self._reaches(term, None)
+            self._walked += len(done)
         return resolved
 
     def effort(self) -> int:
@@ -92,8 +96,8 @@ class Store:
     def charge(self, compounds: int) -> None:
         self._walked += compounds
 
-    def _reaches(self, term: Term, var: Var | None) -> bool:
-        """The occurs check, which also measures a walk over the term."""
+    def _reaches(self, term: Term, var: Var) -> bool:
+        """The occurs check."""
         stack, seen = [term], set()
         while stack and (term := self.deref(stack.pop())) is not var:
             if type(term) is Struct and not term.ground and id(term) not in seen:

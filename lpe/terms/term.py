@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 if TYPE_CHECKING:
@@ -136,6 +137,8 @@ class Struct(Term):
         self._hash: int | None = None
 
     def __hash__(self) -> int:
+        if self._hash is not None:
+            return self._hash
         stack = [self]
         while self._hash is None:
             term = stack[-1]
@@ -147,7 +150,7 @@ class Struct(Term):
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        if type(other) is not Struct:
+        if type(other) is not Struct or self.size != other.size or self.name != other.name:
             return False
         stack = [(self, other)]
         seen = set()
@@ -234,6 +237,23 @@ def make_list(items: Iterable[Term], tail: Term = NIL) -> Term:
 
 def list_items(term: Term) -> tuple[list[Term], Term]:
     """The elements of a list and what ends it: `NIL` for a proper list."""
+    if term.ground and term.size > LONG_LIST and (cell := arguments(term, CONS, 2)):
+        items, end = _items_of_table(cell[1], id(cell[1]))
+        return [cell[0], *items], end
+    return _items(term)
+
+
+LONG_LIST = 200
+
+
+@lru_cache(maxsize=16)
+def _items_of_table(tail: Term, identity: int) -> tuple[list[Term], Term]:
+    """An interpreter looks at its long, static code again for each instruction. Equal lists have
+    elements of their own, hence the `identity`."""
+    return _items(tail)
+
+
+def _items(term: Term) -> tuple[list[Term], Term]:
     items = []
     while type(term) is Struct and term.name == CONS and len(term.args) == 2:
         items.append(term.args[0])

@@ -6,9 +6,11 @@ import pytest
 
 import lpe
 from lpe.engine.protocols import UnfoldingRule
+from lpe.engine.record import Alarm
 from lpe.strategies import vary
 from lpe.strategies.default import DEFAULT
-from lpe.terms import Struct, is_variant
+from lpe.syntax import read_term
+from lpe.terms import Struct, conjoin, is_variant
 from tests.specializing import called, code, defined, residual
 
 APPEND = "app([], L, L).\napp([X|A], B, [X|C]) :- app(A, B, C).\n"
@@ -155,3 +157,35 @@ def test_work_on_a_long_list_counts_as_many_steps(work):
         return lpe.specialize(lpe.parse_program(text), "p").figures["steps"]
 
     assert steps(work) > steps("L \\== a") + 50
+
+
+class Watching(UnfoldingRule):
+    def __init__(self, looks):
+        self.looks, self.calls = looks, []
+
+    def stop(self, call):
+        self.calls.append(call)
+        if self.looks(call):
+            assert all(each.term.size for each in (call, *call.ancestors))
+        return Alarm("deep enough") if call.repeats > 3 else None
+
+
+@pytest.mark.parametrize("looks", [lambda c: True, lambda c: c.repeats == 3, lambda c: False])
+def test_a_call_is_as_it_was_selected_whenever_it_is_read(looks):
+    rule = Watching(looks)
+    program = lpe.parse_program("q(s(X), N) :- q(X, f(N)).")
+    lpe.specialize(program, "q(X, a)", replace(DEFAULT, unfold=rule))
+    expected = "q(X, f(a)), q(Y, f(f(a))), q(Z, f(f(f(a))))"
+    assert is_variant(conjoin(call.atoms[0] for call in rule.calls[:3]), read_term(expected))
+    assert is_variant(rule.calls[0].first.atoms[0], read_term("q(X, a)"))
+
+
+@pytest.mark.parametrize("slip", ["node.goal = node.parent.goal", "node.goal.fresh = frozenset()"])
+def test_a_strategy_cannot_set_what_the_residual_rests_on(slip):
+    def whistle(node):
+        if node.parent:
+            exec(slip)
+
+    program = lpe.parse_program("p(X) :- ( X = a ; X = b ), q(X, _).  q(_, 1).  q(_, 2).")
+    with pytest.raises(AttributeError, match="a strategy may read"):
+        lpe.specialize(program, "p(X)", replace(DEFAULT, whistle=whistle))

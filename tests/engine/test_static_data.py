@@ -127,3 +127,47 @@ def test_a_long_string_is_walked_to_its_end():
 def test_answers_that_grow_without_end_are_not_collected():
     text = "p(X, L) :- q(X, M), q(X, N), L = M-N. q(X, [X|_]). q(X, [_|T]) :- q(X, T)."
     assert lpe.specialize(lpe.parse_program(text), "p(a, L)").figures["steps"] < 2000
+
+
+ASSIGNING = """
+    run(X, Y) :- code(C), block(C, [v0-X], Env), last(Env, _-Y).
+    block([], E, E).
+    block([V = W + N|Ss], E0, E) :-
+        memberchk(W-X, E0), Y is X + N, put(E0, V, Y, E1), block(Ss, E1, E).
+    put([], K, V, [K-V]).
+    put([K-_|E], K, V, [K-V|E]) :- !.
+    put([P|E0], K, V, [P|E]) :- put(E0, K, V, E).
+"""
+
+
+def assigning(count):
+    statements = ", ".join(f"v{n + 1} = v{n} + {n}" for n in range(count))
+    return f"{ASSIGNING} code([{statements}])."
+
+
+def test_a_block_is_compiled_to_its_end_however_dear_its_statements_grow():
+    result = residual(assigning(260), "run(X, Y)", "run(1, Y)", "run(a, Y)")
+    assert set(called(result)) <= {"is", "="}
+
+
+def test_a_spent_budget_keeps_the_statements_that_are_compiled():
+    result = residual(assigning(200), "run(X, Y)", "run(1, Y)", budget=lpe.Budget(steps=20_000))
+    assert result.run.exhausted == "steps"
+    assert "+100" in result.residual.split("code(")[0]
+
+
+def test_each_large_element_of_a_long_list_is_compiled():
+    rules = ", ".join(f"rule(gt({n}), and(lt({n + 9}), gt({n - 1})), r{n})" for n in range(60))
+    text = f"""first(X, R) :- try([{rules}], X, R).
+        try([rule(A, B, R)|T], X, Y) :- ( holds(and(A, B), X) -> Y = R ; try(T, X, Y) ).
+        holds(gt(N), X) :- X > N.  holds(lt(N), X) :- X < N.
+        holds(and(A, B), X) :- holds(A, X), holds(B, X)."""
+    result = residual(text, "first(X, R)", "first(55, R)", "first(0, R)")
+    assert result.figures["generalizations"] == 0
+
+
+def test_the_budget_grows_with_the_largest_static_term():
+    text = f"""total(K, S) :- add({list(range(15_000))}, K, S).
+        add([], S, S).  add([X|Xs], S0, S) :- ( X < 0 -> T is S0 - X ; T = S0 ), add(Xs, T, S)."""
+    result = lpe.specialize(lpe.parse_program(text), "total(K, S)", budget=lpe.Budget(40_000))
+    assert result.run.exhausted is None and result.figures["steps"] > 40_000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
@@ -16,6 +16,7 @@ from lpe.engine.faithful.probing import choices_of
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Success
+from lpe.engine.protocols import Choices
 from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
 from lpe.engine.store import NOTHING, Unsolved, instantiate
 from lpe.program.control import has_cut
@@ -78,14 +79,14 @@ class HandOver:
             return list(shared.values())
 
     def choices_after(
-        self, count: int, values: Mapping[Parameter, Term], most: int | None = None
-    ) -> list[list[Hashable]]:
+        self, count: int, values: Mapping[Parameter, Term], like: Choices | None = None
+    ) -> Choices:
         store = self.store
         with self._calling(count) as shared:
             for var, origin in shared.items():
                 if origin in values:
                     store.bindings[var] = store.expose(rename(values[origin]))
-            return choices_of(self.unfolder.context, self.node, store, self.literals[count:][:most])
+            return choices_of(self.unfolder.context, self.node, store, self.literals[count:], like)
 
     @contextmanager
     def _calling(self, count: int) -> Iterator[dict[Var, Parameter]]:

@@ -16,6 +16,7 @@ from lpe.engine.context import Context
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.unfolding import Unfolder
+from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
 from lpe.program.control import skeleton
@@ -29,9 +30,14 @@ class _Probe(Unfolder):
     def __init__(self, context: Context, node: Node, fuel: int, store: Store | None = None) -> None:
         super().__init__(context, node, _pass_over, SCOPES, store)
         self.fuel = fuel
+        self.expected: Sequence[Hashable] | None = None
+        """It stops once its choices are not the start of these."""
 
     def advice(self, call: Call) -> Alarm | None:
         self.fuel -= 1
+        trace = self.context.trace or []
+        if self.expected is not None and trace != self.expected[: len(trace)]:
+            self.fuel = -1
         at_root = call.ends_parent and call.parent is not None and call.parent.before is None
         return Alarm("probe") if (call.choices > 1 and not at_root) or self.fuel < 0 else None
 
@@ -64,16 +70,20 @@ def characteristic_tree(context: Context, node: Node) -> tuple[Hashable, ...]:
 
 
 def choices_of(
-    context: Context, node: Node, store: Store, literals: Sequence[BodyLiteral]
-) -> list[list[Hashable]]:
+    context: Context,
+    node: Node,
+    store: Store,
+    literals: Sequence[BodyLiteral],
+    like: Choices | None,
+) -> Choices:
     """The choices that each literal makes when they are unfolded in turn, determinately."""
     mark, probe, found = store.mark(), _Probe(context, node, FUEL_FOR_A_LEAF, store), []
-    for literal in literals:
+    for at, literal in enumerate(literals if like is None else literals[: len(like)]):
         branch = Branch((literal, None), Step(None), None, len(store.bindings))
-        branch.nested = True
+        branch.nested, probe.expected = True, like and like[at]
         with _tracing(context) as trace:
             found.append(trace)
-            if not probe.solve(branch):
+            if not probe.solve(branch) or (like and trace != like[at]):
                 break
     store.undo(mark)
     return found

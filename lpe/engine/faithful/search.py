@@ -8,6 +8,7 @@ is failure in every instance. It gives up when such a binding would reach a cut 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -79,6 +80,7 @@ class Search:
         self.fuel = max(fuel, lookahead)
         self.lookahead = lookahead
         self.calls = 0
+        self.fruitless = context.fruitless
         self.proofs: list[Proof] = []
         """One for each answer that it last gave."""
 
@@ -94,6 +96,19 @@ class Search:
             outcome = None
         self.store.undo(mark)
         return outcome
+
+    def only_answer(self, goal: Term) -> bool:
+        """Whether it succeeds and leaves no choice point. If so, the answer stays in the store."""
+        mark, choices = self.store.mark(), list[_Choice]()
+        self.fruitless = set()  # A longer search may still be worth its while.
+        with suppress(Undecided, Unsolved):
+            for proof, _ in self._solve([goal], 0, choices=choices):
+                self.proofs = [proof]
+                if not choices:
+                    return True
+                break
+        self.store.undo(mark)
+        return False
 
     def answers(
         self, goal: Term, template: Term, most: int, conditional: bool = False
@@ -168,13 +183,19 @@ class Search:
         return Struct("=", (result, make_list(map(rename, found))))
 
     def _solve(
-        self, body: Sequence[Term], supposed: int, conditional: bool = False, partial: bool = False
+        self,
+        body: Sequence[Term],
+        supposed: int,
+        conditional: bool = False,
+        partial: bool = False,
+        choices: list[_Choice] | None = None,
     ) -> Iterator[tuple[Proof, _Goals]]:
         """Prolog's own search, with a stack of choices. `supposed` counts the bindings of run-time
         variables on the way. A `partial` answer ends where run-time data begins to matter, and has
         goals left."""
         store, counts = self.store, self.context.counts
-        choices = [_Choice(store.mark(), supposed, _push(body, _Barrier(0, supposed), None))]
+        choices = [] if choices is None else choices
+        choices.append(_Choice(store.mark(), supposed, _push(body, _Barrier(0, supposed), None)))
         while choices:
             mark, supposed, goals, proof, call, rules, index = choices.pop()
             store.undo(mark)
@@ -267,8 +288,8 @@ class Search:
             self.lookahead -= supposed > 0
             key = indicator(goal)
             if self.calls > self.fuel > _LITTLE:
-                context.fruitless.add(key)
-            if self.calls > (min(self.fuel, _LITTLE) if key in context.fruitless else self.fuel):
+                self.fruitless.add(key)
+            if self.calls > (min(self.fuel, _LITTLE) if key in self.fruitless else self.fuel):
                 raise Undecided
         if self.lookahead < 0 or context.meter.ran_out():
             raise Undecided

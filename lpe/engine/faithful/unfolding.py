@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
+from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
 from lpe.engine.costs import code_steps
@@ -17,11 +18,12 @@ from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
 from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
 from lpe.engine.faithful.learning import learn_failure, learn_success
+from lpe.engine.faithful.search import Search
 from lpe.engine.goals import Moded
 from lpe.engine.origins import Traced
 from lpe.engine.record import Action, Alarm, Call, Node, Resolvent, Step
 from lpe.engine.store import NOTHING, Mark, Store, Unsolved, instantiate
-from lpe.program.control import confine_cuts, has_cut, is_control
+from lpe.program.control import confine_cuts, has_cut, is_control, skeleton
 from lpe.program.rules import Procedure, Rule, need_their_index
 from lpe.terms import (
     CUT,
@@ -41,7 +43,9 @@ from lpe.terms import (
 )
 
 UNROLLED = 8
-"""The turns from which a recursion counts as unrolled, and is taken back if the budget ends."""
+"""The turns from which a recursion counts as long."""
+WORTH_KEEPING = 50
+"""The steps that unrolling must save for each goal or symbol that it adds to the residual."""
 
 
 class _Saved(NamedTuple):
@@ -243,6 +247,8 @@ class Unfolder:
         context, at_root = self.context, branch.step is self.root
         if len(rules) > context.budget.choices or need_their_index(rules):
             return self.keep(branch)
+        if not at_root and self._runs_to_its_end(branch, goal):
+            return None
         choices = alternatives.of_rules(context, self.store, goal, rules)
         cuts = any(choice.rule and choice.rule.parts.branch_cut for choice in choices)
         if (cuts or len(choices) > 1) and context.strategy.unfold.search:
@@ -261,6 +267,28 @@ class Unfolder:
         if len(choices) > 1:
             return self._branch_out(branch, call, choices, call)
         self._follow(branch, choices[0], call, [FAIL])
+
+    def _runs_to_its_end(self, branch: Branch, goal: CallableTerm) -> bool:
+        """A long recursion that only static data steers, such as a walk down an environment, is
+        run by search, which is several times as quick as building its branch of the tree."""
+        context, store, key = self.context, self.store, indicator(goal)
+        if key not in context.walkers:
+            parent = branch.literal.parent
+            turn = parent and parent.covering.get(skeleton(goal))
+            if not turn or turn.repeats != UNROLLED:
+                return False
+        if not context.strategy.unfold.search or context.probing:
+            return False
+        most, mark = INPUT_COPIES * context.meter.input_size, store.mark()
+        searcher = Search(context, store, min(most, context.strategy.unfold.search), 0)
+        if searcher.only_answer(goal) and store.resolve(goal).size <= most:
+            context.walkers.add(key)
+            self.advance(branch, "evaluate", branch.rest)
+            branch.step.proofs = searcher.proofs
+            return True
+        context.walkers.discard(key)
+        store.undo(mark)
+        return False
 
     def _may_unfold(self, branch: Branch, call: Call, choices: list[Alternative]) -> bool:
         """Asks the unfolding rule, and stops if it says so or if a branching would be illegal."""
@@ -281,11 +309,15 @@ class Unfolder:
         return False
 
     def _give_up(self, branch: Branch) -> None:
-        """The budget has run out. A recursion that is partly unrolled would only be bulk."""
+        """The budget has run out. A recursion that is partly unrolled stays so if that saves much
+        work for its bulk, and the original does the remaining turns."""
         parent = branch.literal.parent
         for call in parent.covering.values() if parent else ():
             if call.repeats >= UNROLLED:
-                self._roll_back(call, Alarm(self.context.meter.reason, call.first, rollback=True))
+                steps, code = call.first.work_since
+                if steps < WORTH_KEEPING * (code + max(0, call.term.size - call.first.term.size)):
+                    alarm = Alarm(self.context.meter.reason, call.first, rollback=True)
+                    self._roll_back(call, alarm)
         self.keep(branch)
 
     def _roll_back(self, call: Call, alarm: Alarm) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cmp_to_key, partial
+from functools import cmp_to_key, lru_cache, partial
 from itertools import combinations
 
 from lpe.program.builtins.builtin import Evaluator
@@ -73,10 +73,10 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     skip = index.value - base
     if skip < 0:
         return FAIL
-    while cell := arguments(rest, "[|]", 2):
-        if not skip:
-            return equal(element, cell[0])
-        skip, rest = skip - 1, cell[1]
+    items, rest = list_items(rest)
+    if skip < len(items):
+        return equal(element, items[skip])
+    skip -= len(items)
     if type(rest) is not Var:
         return FAIL
     if skip >= LONGEST_PATTERN:
@@ -86,11 +86,20 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
 
 def _places(base: int, args: Args) -> Term | None:
     """As when a machine looks for a label in its code."""
-    items = proper_list(args[1])
-    places = [at for at, item in enumerate(items or (), base) if item == args[2]]
-    if items is None or len(places) > _LONGEST_CHAIN:
+    index = _index_of(args[1])
+    if index is None or len(places := index.get(args[2], [])) > _LONGEST_CHAIN:
         return None
-    return disjoin([equal(args[0], Int(at)) for at in places])
+    return disjoin([equal(args[0], Int(base + at)) for at in places])
+
+
+@lru_cache(maxsize=16)
+def _index_of(table: Term) -> dict[Term, list[int]] | None:
+    if (items := proper_list(table)) is None:
+        return None
+    index: dict[Term, list[int]] = {}
+    for at, item in enumerate(items):
+        index.setdefault(item, []).append(at)
+    return index
 
 
 def _memberchk(args: Args, knowledge: Knowledge) -> Term | None:
@@ -99,7 +108,11 @@ def _memberchk(args: Args, knowledge: Knowledge) -> Term | None:
     if element.ground and args[1].ground and tail is NIL:
         return TRUE if element in items else FAIL
     candidates: list[Term] = []
+    key = element.args[0] if type(element) is Struct and element.args else None
     for item in items:
+        first = item.args[0] if type(item) is Struct and item.args else None
+        if type(key) is type(first) is Atom and key is not first:  # A quick look at pairs' keys.
+            continue
         outcome = unifies(element, item, knowledge)
         if outcome is not False:
             candidates.append(equal(element, item))

@@ -10,7 +10,7 @@ from itertools import islice
 from lpe.engine.protocols import UnfoldingRule
 from lpe.engine.record import Alarm, Call, literals_of
 from lpe.program.control import has_cut
-from lpe.terms import is_variant
+from lpe.terms import Struct, is_variant
 
 STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
@@ -57,12 +57,23 @@ class StaticControl(UnfoldingRule):
         steps, code = first.work_since
         if (
             grown
-            or steps > self.steps // share + STEPS_A_SYMBOL * size
+            or (steps > self.steps // share + STEPS_A_SYMBOL * size and not _walks_down(call))
             or code > self.code // share + CODE_A_SYMBOL * size
         ):
             ran_out[call.skeleton] += 1
             return Alarm("its recursion ran out of fuel", first, rollback=True)
         return None
+
+
+def _walks_down(call: Call) -> bool:
+    """Each turn has taken something off a static argument, as an interpreter does with a block of
+    statements. However dear the turns are, they will end."""
+    assert call.previous is not None
+    atoms = [each.atoms[0] for each in (call, call.previous, call.first)]
+    return any(
+        now.ground and now.size < before.size and now.size + call.repeats <= first.size
+        for now, before, first in zip(*(a.args for a in atoms if type(a) is Struct), strict=True)
+    )
 
 
 def _at_branching(call: Call) -> Alarm | None:

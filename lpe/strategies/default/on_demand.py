@@ -63,7 +63,8 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
     uninformed, steered = leaf.choices_after(count, {}), None
     for row in range(max(map(len, cases.values()))):
         answer = {each: values[row % len(values)] for each, values in cases.items()}
-        pairs = enumerate(zip(uninformed, leaf.choices_after(count, answer, steered), strict=False))
+        informed = leaf.choices_after(count, answer, like=uninformed[:steered])
+        pairs = enumerate(zip(uninformed, informed, strict=False))
         steered = next((at for at, (before, after) in pairs if before != after), steered)
     of_structure = any(not case.ground for values in cases.values() for case in values)
     return None if steered is None else Consumer(count + steered + 1, of_structure)

@@ -13,8 +13,9 @@ RECENT = 24
 """The nearest ancestors in which to look for growth."""
 LONG_BRANCH, SYMBOLS_A_TURN = 32, 4
 """A branch is long at this many repeats. Static input may add one for every few symbols."""
-LONG_LIST = 256
-"""The symbols from which a version for each element of a list is too much."""
+LONG_LIST, SMALL_ELEMENT = 256, 8
+"""The symbols from which a version for each element of a list is too much, if the elements are
+mere data. Larger ones, such as `rule(gt(1), and(lt(9), ne(2)), r1)`, have something to compile."""
 MANY_NODES, SYMBOLS_A_NODE = 60, 3
 """Nodes are many from this count on, and one more for every few symbols of the input."""
 STEPS_A_SYMBOL = 20
@@ -131,7 +132,11 @@ def _drags_on(node: Node) -> Alarm | None:
         if node.repeats <= LONG_BRANCH + node.run.input_size // SYMBOLS_A_TURN:
             return None
         reason = "the branch keeps growing"
-    elif node.term.size > LONG_LIST and all(_same_tree(other, node) for other in recent):
+    elif (
+        node.term.size > LONG_LIST
+        and recent[-1].term.size - node.term.size < SMALL_ELEMENT * LONG_BRANCH
+        and all(_same_tree(other, node) for other in recent)
+    ):
         reason = "it would need a version for each element of a long list"
     else:
         return None
