@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import gc
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +12,7 @@ from lpe.engine.context import Context
 from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.goals import Goal
 from lpe.engine.record import Run
+from lpe.engine.recursion import deep_recursion
 from lpe.errors import LpeError
 from lpe.program.calls import within
 from lpe.program.clauses import Clause, Directive
@@ -267,18 +265,3 @@ def _refuse_clashing_entries(program: Program, goals: Sequence[Term]) -> None:
                 f"{shown(goal, program)} would have the entry {head.name}/{len(head.args)}, like "
                 "an earlier goal; give one of them a predicate of its own in the program"
             )
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    """The driver recurses as deep as the global tree, which its budget bounds. Since Python 3.11
-    such calls take no room on the C stack. Nearly all that it allocates stays in the record, so
-    frequent garbage collections would only walk that again and again."""
-    limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-    sys.setrecursionlimit(max(limit, 1_000_000))
-    gc.set_threshold(max(thresholds[0], 200_000), *thresholds[1:])
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-        gc.set_threshold(*thresholds)

@@ -11,6 +11,7 @@ from lpe.adaptive.freezing import ClauseLog, FrozenClauses, freeze
 from lpe.adaptive.resumption import late_calls
 from lpe.engine.budget import Budget
 from lpe.engine.context import Context
+from lpe.engine.recursion import deep_recursion
 from lpe.program.analysis.effects import Effects
 from lpe.program.calls import builtin_modes, map_calls, within
 from lpe.program.clauses import Clause, Directive
@@ -134,7 +135,7 @@ class Maker:
             version = self._specialize(consulted.program, pattern, name)
             if version is None:
                 break
-            with online.deep_recursion():
+            with deep_recursion():
                 thawed = self._assume(version, consulted, frozen)
             if not thawed:
                 version.seconds = time.process_time() - start

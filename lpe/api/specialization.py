@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lpe import online
 from lpe.engine.budget import Budget
 from lpe.engine.record import Node, Run
+from lpe.engine.recursion import deep_recursion
 from lpe.errors import LpeError
 from lpe.files import AnyPath, folder_of, write_atomically
 from lpe.program.clauses import size_of, written
@@ -123,7 +124,7 @@ class Specialization:
         """Of a pure specialisation: the source, without the clauses that the goals cannot use."""
         from lpe.pure.slicing import sliced
 
-        with online.deep_recursion():
+        with deep_recursion():
             return sliced(self._deduction)
 
     @property

@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from lpe.api.specialization import as_program, source_files
+from lpe.engine.recursion import deep_recursion
 from lpe.errors import LpeError
 from lpe.files import AnyPath
-from lpe.online import deep_recursion
 from lpe.plain.derivation import Derivation
 from lpe.program.goals import read_query
 from lpe.program.program import Program

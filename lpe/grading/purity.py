@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from lpe.engine.recursion import deep_recursion
 from lpe.errors import LpeError
 from lpe.grading.problems import Problem
-from lpe.online import deep_recursion
 from lpe.program.database import Database
 from lpe.pure.purity import require_pure
 from lpe.residual.assembly import Unspecializable

@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from lpe.engine.recursion import deep_recursion
 from lpe.offline import termination
 from lpe.offline.annotations import Annotations, Control, Note, Point, Sources, Variant, place
 from lpe.offline.environment import Branching, Environment, Value, reason_of
@@ -33,7 +34,6 @@ from lpe.offline.types import (
     needs_run_time,
     simplified,
 )
-from lpe.online import deep_recursion
 from lpe.program import library
 from lpe.program.database import Database
 from lpe.program.knowledge import NOTHING_KNOWN

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from lpe.engine.recursion import deep_recursion
 from lpe.offline.analysis import analyze_forms
 from lpe.offline.annotations import Annotations, pattern_term
 from lpe.offline.editing import carry_over
@@ -18,7 +19,6 @@ from lpe.offline.generators import MOST_CLAUSES, Generators, can_compile, hazard
 from lpe.offline.hazards import Survey
 from lpe.offline.mutation import Mutation, careful_forms
 from lpe.offline.patterns import shown
-from lpe.online import deep_recursion
 from lpe.program import builtins
 from lpe.program.builtins import VOLATILE
 from lpe.program.builtins.table import rows

@@ -15,6 +15,7 @@ from itertools import combinations, count, groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from lpe.engine.recursion import deep_recursion
 from lpe.errors import LpeError
 from lpe.offline.annotations import Annotations
 from lpe.offline.hazards import Survey
@@ -22,7 +23,6 @@ from lpe.offline.mutation import Mutation
 from lpe.offline.patterns import shown
 from lpe.offline.staging import Args, Dynamic, Nested, Plan, Routine, Stage, Stager, Static
 from lpe.offline.types import DYNAMIC, STATIC
-from lpe.online import deep_recursion
 from lpe.program.builtins import VOLATILE
 from lpe.program.clauses import Clause
 from lpe.program.loading import write_program

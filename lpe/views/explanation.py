@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lpe.engine.record import Decision, Node
-from lpe.online import Outcome, deep_recursion
+from lpe.engine.recursion import deep_recursion
+from lpe.online import Outcome
 from lpe.program.program import Program
 from lpe.residual.comments import shown
 from lpe.syntax import shortened

@@ -12,7 +12,8 @@ from html import escape
 from typing import Any
 
 from lpe.engine.record import Decision, Node, Step
-from lpe.online import Outcome, deep_recursion
+from lpe.engine.recursion import deep_recursion
+from lpe.online import Outcome
 from lpe.program.clauses import Clause
 from lpe.program.program import Program
 from lpe.residual.assembly import Generated

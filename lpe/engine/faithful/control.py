@@ -16,7 +16,6 @@ from lpe.engine.context import Context
 from lpe.engine.driver import Driver
 from lpe.engine.faithful import probing
 from lpe.engine.faithful.handover import HandOver
-from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.success import bind_results, common_pattern
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Moded, Success
@@ -65,7 +64,6 @@ class FaithfulDriver(Driver):
             self.context,
             node,
             lambda tree, branch: HandOver(self, tree, branch).carry_out(),
-            SCOPES,
         )
         try:
             amend(node, code=unfolder.unfold())

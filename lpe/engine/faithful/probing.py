@@ -14,7 +14,6 @@ from contextlib import contextmanager
 
 from lpe.engine.context import Context
 from lpe.engine.faithful.branches import Branch
-from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
@@ -28,7 +27,7 @@ FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 
 class _Probe(Unfolder):
     def __init__(self, context: Context, node: Node, fuel: int, store: Store | None = None) -> None:
-        super().__init__(context, node, _pass_over, SCOPES, store)
+        super().__init__(context, node, _pass_over, store)
         self.fuel = fuel
         self.expected: Sequence[Hashable] | None = None
         """It stops once its choices are not the start of these."""

@@ -14,7 +14,7 @@ from lpe.engine.faithful.alternatives import MOST_ROWS, search
 from lpe.engine.faithful.branches import Branch, prepend
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.search import Search
-from lpe.engine.faithful.unfolding import Unfolder
+from lpe.engine.faithful.steps import Stepper
 from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
 from lpe.program.builtins import aggregate_solutions
@@ -40,7 +40,7 @@ from lpe.terms import (
 Arguments = list[Term | Code]
 
 
-def negation(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+def negation(tree: Stepper, branch: Branch, goal: Struct) -> None:
     store, body = tree.store, confine_cuts(goal.args[0])
     mark = store.mark()
     outcome = search(tree.context, store).succeeds([body])
@@ -54,7 +54,7 @@ def negation(tree: Unfolder, branch: Branch, goal: Struct) -> None:
     tree.advance(branch, "evaluate" if code == [FAIL] else "keep", branch.rest)
 
 
-def findall(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+def findall(tree: Stepper, branch: Branch, goal: Struct) -> None:
     template, generator, result = goal.args
     searcher = search(tree.context, tree.store)
     if (known := searcher.findall(goal)) is not None:
@@ -70,7 +70,7 @@ def findall(tree: Unfolder, branch: Branch, goal: Struct) -> None:
     _emit(tree, branch, goal, [collected, code, tree.store.expose(result)])
 
 
-def _row_by_row(tree: Unfolder, branch: Branch, template: Term, body: Term) -> Var | None:
+def _row_by_row(tree: Stepper, branch: Branch, template: Term, body: Term) -> Var | None:
     """Where each row of a static table gives at most one answer, tests build the list:
 
     ( X < 8 -> L = [short|L1] ; L = L1 ),  ( X > 64 -> L1 = [long|L2] ; L1 = L2 ),  L2 = []
@@ -101,7 +101,7 @@ def _row_by_row(tree: Unfolder, branch: Branch, template: Term, body: Term) -> V
     return lists[0]
 
 
-def _only_tests(tree: Unfolder, code: Code) -> bool:
+def _only_tests(tree: Stepper, code: Code) -> bool:
     """Whether it has one answer at most, and binds only variables of its own."""
     for each in code:
         if type(each) is If and not each.soft:
@@ -118,13 +118,13 @@ def _only_tests(tree: Unfolder, code: Code) -> bool:
     return True
 
 
-def catch(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     if search(tree.context, tree.store).answers(goal, TRUE, 1) is not None:
         return tree.replace(branch, Struct("call", goal.args[:1]))
     _in_place(tree, branch, goal, 0, 2)
 
 
-def aggregate_all(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
     store, searcher = tree.store, search(tree.context, tree.store)
     found = searcher.answers(Struct("call", goal.args[1:2]), goal.args[0], searcher.fuel)
     known = (
@@ -140,7 +140,7 @@ def aggregate_all(tree: Unfolder, branch: Branch, goal: Struct) -> None:
         _in_place(tree, branch, goal, 1)
 
 
-def bagof(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
     """The answers are grouped by the goal's free variables, in order of occurrence. The code may
     have others, so these go along, and `lpe.residual.clauses` hides the rest."""
     template, generator, result = map(tree.store.resolve, goal.args)
@@ -154,7 +154,7 @@ def bagof(tree: Unfolder, branch: Branch, goal: Struct) -> None:
     _emit(tree, branch, goal, [template, code, result, Struct("bound", tuple(bound)), free])
 
 
-def wrapped(tree: Unfolder, branch: Branch, goal: Struct) -> None:
+def wrapped(tree: Stepper, branch: Branch, goal: Struct) -> None:
     """The wrapper calls its second argument once, and sees only its answers and effects."""
     _in_place(tree, branch, goal, 1)
 
@@ -173,7 +173,7 @@ SCOPES = {
 }
 
 
-def _in_place(tree: Unfolder, branch: Branch, goal: Struct, *positions: int) -> None:
+def _in_place(tree: Stepper, branch: Branch, goal: Struct, *positions: int) -> None:
     args: Arguments = [*map(tree.store.expose, goal.args)]
     bodies = {at: _body(tree, goal.args[at]) for at in positions}
     for at, body in bodies.items():
@@ -182,17 +182,17 @@ def _in_place(tree: Unfolder, branch: Branch, goal: Struct, *positions: int) -> 
     _emit(tree, branch, goal, args)
 
 
-def _body(tree: Unfolder, goal: Term) -> Term | None:
+def _body(tree: Stepper, goal: Term) -> Term | None:
     body = tree.context.called(Struct("call", (goal,)), tree.store)
     return body and confine_cuts(body)
 
 
-def _emit(tree: Unfolder, branch: Branch, goal: Struct, args: Arguments) -> None:
+def _emit(tree: Stepper, branch: Branch, goal: Struct, args: Arguments) -> None:
     tree.emit(branch, [Meta(goal.name, args)])
     tree.advance(branch, "keep", branch.rest)
 
 
-def _inside(tree: Unfolder, branch: Branch, body: Term, live: Term = TRUE) -> tuple[Code, Term]:
+def _inside(tree: Stepper, branch: Branch, body: Term, live: Term = TRUE) -> tuple[Code, Term]:
     """The code for a goal in a scope of its own, and what it makes of the term `live`."""
     literal, inner, mark = branch.literal, branch.fork(), tree.store.mark()
     inner.nested, inner.until = True, (BodyLiteral(live, None, None), None)

@@ -6,22 +6,23 @@ place, and the tree goes on with the literals after it, under whatever is known 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import takewhile
 from typing import NamedTuple
 
 from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
-from lpe.engine.costs import code_steps
 from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
 from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
-from lpe.engine.faithful.learning import learn_failure, learn_success
+from lpe.engine.faithful.learning import learn_failure
+from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.search import Search
+from lpe.engine.faithful.steps import Stepper
 from lpe.engine.goals import Moded
 from lpe.engine.origins import Traced
-from lpe.engine.record import Action, Alarm, Call, Node, Resolvent, Step
+from lpe.engine.record import Alarm, Call, Node, Step
 from lpe.engine.store import NOTHING, Mark, Store, Unsolved, instantiate
 from lpe.program.control import confine_cuts, has_cut, is_control, skeleton
 from lpe.program.rules import Procedure, Rule, need_their_index
@@ -31,14 +32,11 @@ from lpe.terms import (
     TRUE,
     Atom,
     CallableTerm,
-    Indicator,
     Struct,
     Substitution,
     Term,
     conjoin,
-    conjuncts,
     indicator,
-    struct,
     variables,
 )
 
@@ -62,23 +60,19 @@ class _Retreat(Exception):
         self.alarm = alarm
 
 
-class Unfolder:
-    """Builds the tree of `node`. `hand_over` passes a stopped call to global control, and
-    `scopes` unfold the built-ins that run a goal apart, such as `findall/3`."""
+class Unfolder(Stepper):
+    """Builds the tree of `node`. `hand_over` passes a stopped call to global control."""
 
     def __init__(
         self,
         context: Context,
         node: Node,
         hand_over: Callable[[Unfolder, Branch], None],
-        scopes: Mapping[Indicator, Callable[[Unfolder, Branch, Struct], None]],
         store: Store | None = None,
     ) -> None:
-        self.context = context
+        super().__init__(context, store or Store(context.wakeups))
         self.node = node
         self.hand_over = hand_over
-        self.scopes = scopes
-        self.store = store or Store(context.wakeups)
         self.exits: list[Exit] = []
         self.root: Step | None = None
         self._saved: dict[Call, _Saved] = {}
@@ -97,7 +91,6 @@ class Unfolder:
         return branch.code
 
     def solve(self, branch: Branch) -> bool:
-        """Extends the branch as far as it goes. True if it reaches its end in one piece."""
         while branch.open and branch.resolvent is not branch.until:
             try:
                 self._select(branch)
@@ -134,18 +127,18 @@ class Unfolder:
                 self.replace(branch, goal)
             elif key == ("=", 2):
                 self._equate(branch, *goal.args)
-            elif is_control(goal) and key not in self.scopes:
+            elif is_control(goal) and key not in SCOPES:
                 self._control(branch)
             elif type(goal) is Struct and goal.name == "call":
                 self._meta_call(branch, goal)
             elif type(goal) is Struct and is_control(goal):
-                self.scopes[key](self, branch, goal)
+                SCOPES[key](self, branch, goal)
             elif isinstance(meaning := context.meaning(goal, self.store), Procedure):
                 self._resolve(branch, goal, candidates(meaning, goal, self.store))
             elif meaning is not None:
                 self.replace(branch, confine_cuts(meaning))
-            elif type(goal) is Struct and key in self.scopes and context.database.is_library(key):
-                self.scopes[key](self, branch, goal)
+            elif type(goal) is Struct and key in SCOPES and context.database.is_library(key):
+                SCOPES[key](self, branch, goal)
             else:
                 self.keep(branch)
         except Unsolved:
@@ -154,56 +147,6 @@ class Unfolder:
             self.keep(branch)
 
     # Steps that do not branch.
-
-    def advance(
-        self,
-        branch: Branch,
-        action: Action,
-        to: Resolvent,
-        rule: Rule | None = None,
-        label: str = "",
-    ) -> None:
-        step = Step(to, self.store.bound_since(branch.recorded), rule, label)
-        branch.step.action = action
-        branch.step.children.append(step)
-        branch.step, branch.resolvent, branch.recorded = step, to, len(self.store.bindings)
-
-    def emit(self, branch: Branch, code: Code) -> None:
-        branch.code += code
-        self.context.counts.emitted += len(code)
-        self.context.counts.steps += code_steps(code)
-
-    def emit_goal(self, branch: Branch, goal: CallableTerm, takes_goals: bool) -> None:
-        if not takes_goals:
-            goal = struct(goal.name, *map(self.store.identities.named, goal.args))
-        self.emit(branch, code_of(goal))
-
-    def fail(self, branch: Branch) -> None:
-        self.context.note("failure")
-        branch.code.append(FAIL)
-        branch.open = False
-
-    def keep(self, branch: Branch) -> None:
-        """Leaves the first literal to run time, as it is."""
-        literal, rest = branch.literal, branch.rest
-        goal = self.store.expose(literal.term)
-        assert isinstance(goal, Atom | Struct)
-        builtin = self.context.database.builtin(indicator(goal))
-        self.emit_goal(branch, goal, is_control(goal) or bool(builtin and builtin.meta))
-        if builtin is not None and not builtin.succeeds:
-            branch.step.action, branch.open = "keep", False
-            return
-        learn_success(self.context, self.store, goal)
-        self.advance(branch, "keep", rest)
-
-    def replace(self, branch: Branch, body: Term) -> None:
-        literal, rest = branch.literal, branch.rest
-        goals = conjuncts(body)
-        if goals == [FAIL]:
-            return self.fail(branch)
-        self.advance(
-            branch, "evaluate", prepend([(g, literal.site) for g in goals], literal.parent, rest)
-        )
 
     def _equate(self, branch: Branch, left: Term, right: Term) -> None:
         equations = self.store.unify(left, right)
