@@ -14,11 +14,10 @@ from lpe.engine.goals import Goal
 from lpe.engine.record import Run
 from lpe.engine.recursion import deep_recursion
 from lpe.errors import LpeError
-from lpe.program.calls import within
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
-from lpe.program.entries import entry_head
+from lpe.program.entries import as_called, entry_head, needing_entries
 from lpe.program.hazards import Hazards
 from lpe.program.lending import lent_records
 from lpe.program.loading import write_program
@@ -42,19 +41,14 @@ from lpe.residual.predicates import Residual
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
-    Atom,
     Indicator,
     String,
     Struct,
     Term,
-    Var,
-    arguments,
     conjuncts,
     indicator,
     is_variant,
-    rename,
     subterms,
-    variables,
 )
 
 if TYPE_CHECKING:
@@ -172,7 +166,7 @@ def _generate(
 ) -> Assembly:
     """Runs the driver and the passes."""
     program, database, context = outcome.program, outcome.database, driver.context
-    calls = _as_called(outcome.goals, database)
+    calls = as_called(outcome.goals, database)
     heads = [entry_head(call, program) for call in calls]
     bodies = [confine_cuts(as_body(database.link(call))) for call in calls]
     goals = [Goal(conjuncts(body) or [TRUE]) for body in bodies]
@@ -185,7 +179,7 @@ def _generate(
         if not (root.node and root.node.tree)
         or (root.node.tree.action == "keep" and indicator(head) in program.replaceable)
     ]
-    wanted = [at for at in _distinct(heads) if indicator(heads[at]) not in unchanged]
+    wanted = [at for at in needing_entries(heads) if indicator(heads[at]) not in unchanged]
     if not wanted or any(key not in program.replaceable for key in unchanged):
         if run.exhausted:
             raise Unspecializable(run.meter.reason)
@@ -211,38 +205,11 @@ def _generate(
     return Assembly(database, outcome.generated, kept, names, context.wakeups, optimise)
 
 
-def _as_called(goals: Sequence[Term], database: Database) -> list[Term]:
-    """A meta-predicate gets `twice(inc, X, Y)` as `twice(Caller:inc, X, Y)`. So such a goal is for
-    callers in the main module, and one more, at the end, is for all others."""
-
-    def called_from(module: Term, goal: Term) -> Term:
-        if type(goal) is not Struct or indicator(goal) not in database.program.replaceable:
-            return goal
-        modes = database.modes(goal) or [None] * len(goal.args)
-        args = [
-            arg
-            if mode is None or type(arg) is Var or arguments(arg, ":", 2)
-            else within(module, arg)
-            for arg, mode in zip(goal.args, modes, strict=True)
-        ]
-        return goal if tuple(args) == goal.args else Struct(goal.name, tuple(args))
-
-    at_home = [called_from(Atom(database.program.home), goal) for goal in goals]
-    others = [goal for goal, call in zip(goals, at_home, strict=True) if call is not goal]
-    return at_home + [rename(called_from(Var("Caller"), goal)) for goal in others]
-
-
 def _written(outcome: Outcome) -> str:
     try:
         return outcome.text_in(outcome.program.folder)
     except LpeError as error:  # A computed term is nested deeper than SWI-Prolog reads.
         raise Unspecializable(str(error)) from None
-
-
-def _distinct(heads: Sequence[Atom | Struct]) -> list[int]:
-    """The goals that need an entry clause: one that takes every call leaves none for others."""
-    total = {indicator(h): at for at, h in enumerate(heads) if list(h.args) == variables(h)}
-    return [at for at, head in enumerate(heads) if total.get(indicator(head), at) == at]
 
 
 def _as_original(outcome: Outcome, reason: str, wakeups: bool) -> Outcome:

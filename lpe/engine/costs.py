@@ -6,6 +6,7 @@ from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import Code
 from lpe.engine.goals import Goal
 from lpe.program.builtins import Builtin, comparison, control, numeric
+from lpe.program.builtins.lists import NEAR
 from lpe.program.library import plain_name
 from lpe.terms import Atom, CallableTerm, Int, String, Struct, Term, arguments, list_items
 
@@ -37,9 +38,12 @@ def code_steps(code: Code) -> int:
     return sum(min(each.size // SMALL, MOST_FOR_CODE) for each in code if type(each) is Struct)
 
 
-def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) -> int:
+def work_of(
+    goal: CallableTerm, builtin: Builtin | None, result: Term | None, tables: dict[int, object]
+) -> int:
     """What a built-in costs to evaluate, in the store's unit: a walk over one compound term. The
-    divisors are how many times quicker each family gets over a symbol."""
+    divisors are how many times quicker each family gets over a symbol. `tables` has the lists
+    that have been indexed."""
     name, args = plain_name(goal.name), goal.args
     key = name, len(args)
     if name in _SEARCHING:
@@ -52,10 +56,13 @@ def work_of(goal: CallableTerm, builtin: Builtin | None, result: Term | None) ->
         return min(goal.size, _MOST) if goal.size > SMALL else 0
     if name in ("arg", "functor", "ground", "copy_term", "compound_name_arity"):
         return 0
-    if builtin.selects and args[1].ground:
-        return min(args[1].size, _MOST) // 128  # Its elements are remembered.
-    if builtin.selects and type(args[0]) is Int:
-        return max(0, min(args[0].value, args[1].size)) // 4
+    if builtin.selects and type(args[0]) is Int and args[0].value <= NEAR:
+        return 0
+    if builtin.selects and (args[1].ground or type(args[0]) is Int):
+        table = args[1].args if type(args[1]) is Struct and args[1].ground else None
+        again = table is not None and id(table) in tables  # Its elements are remembered.
+        tables.update({id(table): table})
+        return min(args[1].size, _MOST) // (128 if again else 8)
     made = arguments(result, "=", 2) if result else None
     cells = sum(map(_length, args)) + (_length(made[1]) if made and not builtin.selects else 0)
     return 0 if cells < SMALL else cells * cells.bit_length() if name in _SORTING else cells

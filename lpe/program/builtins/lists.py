@@ -39,6 +39,8 @@ from lpe.terms import (
     make_list,
 )
 
+NEAR = 32
+"""So many cells are quicker to walk than a whole list is to index."""
 _LONGEST_CHAIN = 16
 """Past this many undecided elements, SWI-Prolog's own memberchk/2 is the faster."""
 
@@ -73,6 +75,10 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     skip = index.value - base
     if skip < 0:
         return FAIL
+    while 0 < skip <= NEAR and (cell := arguments(rest, "[|]", 2)):
+        skip, rest = skip - 1, cell[1]
+    if not skip and (cell := arguments(rest, "[|]", 2)):
+        return equal(element, cell[0])
     items, rest = list_items(rest)
     if skip < len(items):
         return equal(element, items[skip])
