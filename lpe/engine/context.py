@@ -65,7 +65,8 @@ class Context:
         """Predicates on which a static search has run out of steps."""
         self.walkers: set[Indicator] = set()
         """Recursive predicates whose last call a static search has solved."""
-        self._tables: dict[int, object] = {}
+        self.tables: dict[int, object] = {}
+        """The long lists that built-ins have indexed, for `work_of`."""
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
 
@@ -94,7 +95,7 @@ class Context:
         if builtin and builtin.evaluate and database.may_see_layout(goal):
             builtin = builtin._replace(evaluate=None)
         result = builtin.evaluate(goal.args, store) if builtin and builtin.evaluate else None
-        store.charge(work_of(goal, builtin, result, self._tables))
+        store.charge(work_of(goal, builtin, result, self.tables))
         if (
             result is not None
             and key[0] in _BUILDERS

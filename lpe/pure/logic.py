@@ -237,7 +237,7 @@ class Logic:
         if builtin is None or builtin.evaluate is None or self.database.may_see_layout(literal):
             return None
         result = builtin.evaluate(literal.args, known)
-        self.counts.steps += work_of(literal, builtin, result) // 16
+        self.counts.steps += work_of(literal, builtin, result, self.context.tables) // 16
         if result and (parts := if_then_else(result)) and conjuncts(parts[2])[-1:] == [FAIL]:
             result = conjoin(parts[:2])  # The other branch only raises an error, or fails.
         if result is None or not all(map(_is_plain, goals := conjuncts(result))):
