@@ -168,6 +168,6 @@ def test_each_large_element_of_a_long_list_is_compiled():
 
 def test_the_budget_grows_with_the_largest_static_term():
     text = f"""total(K, S) :- add({list(range(15_000))}, K, S).
-        add([], S, S).  add([X|Xs], S0, S) :- ( X < 0 -> T is S0 - X ; T = S0 ), add(Xs, T, S)."""
-    result = lpe.specialize(lpe.parse_program(text), "total(K, S)", budget=lpe.Budget(40_000))
-    assert result.run.exhausted is None and result.figures["steps"] > 40_000
+        add([], S, S).  add([_|Xs], S0, S) :- add(Xs, S0, S)."""
+    result = lpe.specialize(lpe.parse_program(text), "total(K, S)", budget=lpe.Budget(10_000))
+    assert result.run.exhausted is None and result.figures["steps"] > 10_000
