@@ -18,7 +18,18 @@ from lpe.program.knowledge import (
     kinds_after,
     ruled_out,
 )
-from lpe.terms import Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
+from lpe.residual.ranges import (
+    EQUAL,
+    EVERY_NUMBER,
+    GREATER,
+    LESS,
+    UNORDERED,
+    Range,
+    between,
+    compared,
+    mirrored,
+)
+from lpe.terms import Int, Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
 
 OPEN = ANY + 1
 """A bit beside the kinds: the term may have variables in it."""
@@ -26,8 +37,6 @@ UNKNOWN = ANY | OPEN
 FREE = UNBOUND | OPEN
 """The mode of an argument that is unbound and shares with nothing."""
 
-LESS, EQUAL, GREATER, UNORDERED = (1 << bit for bit in range(4))
-"""How two numbers may compare. A NaN is unordered: `X < Y` and `X >= Y` both fail."""
 COMPARISONS = {
     "<": LESS,
     "=:=": EQUAL,
@@ -56,6 +65,8 @@ class Known:
         self.excluded: dict[Var, frozenset[Hashable]] = {}
         """Symbols that a variable will never have."""
         self.relations: dict[tuple[Term, Term], int] = {}
+        self.ranges: dict[Term, Range] = {}
+        """Each holds if its variable is a number, and not `random(9)`, say."""
         self.apart: set[tuple[Term, Term]] = set()
         """Pairs that will never unify."""
         self.differing: list[tuple[Term, Term]] = []
@@ -112,6 +123,12 @@ class Known:
                 continue
             if symbol(other) in self.excluded.get(var, ()):
                 return False
+            if (
+                type(other) is Int
+                and var in self.ranges
+                and not self.range(var).outcomes(self.range(other)) & EQUAL
+            ):
+                return False
             if not (self.modes[var] & UNBOUND or self.kind(other) & (self.kind(var) | UNBOUND)):
                 return False
         return unifiable(self.value(left), self.value(right))
@@ -157,14 +174,35 @@ class Known:
                 self.identify(var, other)
         elif name in ("==", "\\=="):
             self.differing = [*self.differing, (args[0], args[1])][-REMEMBERED:]
-        elif name in COMPARISONS and self._are_numbers(*args):
-            outcome = COMPARISONS[name] if holds else ~COMPARISONS[name]
-            self.relations[args[0], args[1]] = self._relation(*args) & outcome
+        elif name in COMPARISONS:
+            self._learn_order(args[0], args[1], COMPARISONS[name] if holds else ~COMPARISONS[name])
         for left, right in self.differing:
             modes = self.mode(left), self.mode(right)
             closed = not (modes[0] | modes[1]) & OPEN
             if closed or any(not a & ~ATOMIC and not b & UNBOUND for a, b in (modes, modes[::-1])):
                 self.separate(left, right)
+
+    def _learn_order(self, left: Term, right: Term, outcomes: int) -> None:
+        if type(left) is Var and type(right) is Int:
+            self.bound(left, compared(outcomes, right.value))
+        elif type(right) is Var and type(left) is Int:
+            self.bound(right, compared(mirrored(outcomes), left.value))
+        if self._are_numbers(left, right):
+            self.relations[left, right] = self._relation(left, right) & outcomes
+
+    def bound(self, term: Term, limits: Range) -> None:
+        if type(term) is Var:
+            self.ranges[term] = self.ranges.get(term, EVERY_NUMBER) & limits
+
+    def range(self, term: Term) -> Range:
+        return self.range_of_integer(term) or self.ranges.get(term, EVERY_NUMBER)
+
+    def range_of_integer(self, term: Term) -> Range | None:
+        if type(term) is Int:
+            return between(term.value, term.value)
+        if type(term) is Var and self.within(term, INTEGER):
+            return between(*self.ranges.get(term, EVERY_NUMBER).integers)
+        return None
 
     def separate(self, left: Term, right: Term) -> None:
         """The terms do not unify, and so never will."""
@@ -198,10 +236,9 @@ class Known:
 
     def _relation(self, left: Term, right: Term) -> int:
         possible = self.relations.get((left, right), LESS | EQUAL | GREATER | UNORDERED)
-        if (mirrored := self.relations.get((right, left))) is not None:
-            possible &= (
-                mirrored & (EQUAL | UNORDERED) | (mirrored & LESS) << 2 | (mirrored & GREATER) >> 2
-            )
-        if self.within(left, INTEGER) and self.within(right, INTEGER):
-            possible &= ~UNORDERED
+        if (right, left) in self.relations:
+            possible &= mirrored(self.relations[right, left])
+        # A rational is rounded to be compared with a float, so their bounds prove nothing.
+        if self.within(left, INTEGER) or self.within(right, INTEGER):
+            possible &= self.range(left).outcomes(self.range(right))
         return possible

@@ -185,6 +185,19 @@ CASES = [
         sums_into_old_variables,
     ),
     (
+        "passes.integers.WORTHWHILE",
+        NEVER,
+        "p(X) :- read(Y), A is 1 * X / Y, B is A / X, write(A-B).",
+        size,
+    ),
+    (
+        "passes.integers.TEST",
+        0,
+        f"p(X) :- read(f({each('A{i}', 9, ', ')})), B0 is 1 * X, "
+        f"{each('B{j} is B{i} + 3 * A{i}', 9, ', ')}, write(B9).",
+        size,
+    ),
+    (
         "known.REMEMBERED",
         1,
         "p(X) :- X = f(A, B, C), A \\== B, A \\== C, ( A == B -> nl ; write(A) ).",

@@ -113,7 +113,8 @@ def _identity(name: str, left: _Summary, right: _Summary) -> _Summary | None:
         return right
     inner = left.term
     if name in ("+", "-") and type(inner) is Struct and inner.name in ("+", "-"):
-        *base, offset = inner.args
+        leads = inner.name == "+" and type(inner.args[0]) is Int
+        *base, offset = inner.args[::-1] if leads else inner.args
         if base and type(offset) is Int:
             total = offset.value if inner.name == "+" else -offset.value
             total += constant.value if name == "+" else -constant.value

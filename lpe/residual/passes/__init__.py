@@ -14,6 +14,7 @@ from lpe.residual.passes.entries import absorb_entries
 from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
+from lpe.residual.passes.integers import IntegerPaths
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import tabulate
@@ -84,6 +85,7 @@ FINISHING = [
     Pass(simplify, ("simplify",)),
     Pass(under_modes(Threading), ("simplify", "inline")),
     Pass(under_modes(Hoisting), ("simplify",)),
+    Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),
     Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
     Pass(fuse_equations, ("simplify",)),
     Pass(filter_from_heads, ("far",)),

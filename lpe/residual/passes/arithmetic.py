@@ -1,18 +1,23 @@
-"""Shapes arithmetic for SWI-Prolog, where each `is/2` or comparison costs a call."""
+"""Shapes arithmetic for SWI-Prolog, where each `is/2` has a cost beyond that of its operations."""
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, equation, goals_in
+from collections.abc import Iterable
+
+from lpe.engine.code import Code, If, Instruction, equation, goals_in
+from lpe.engine.origins import inheriting
 from lpe.program.builtins import may_raise
+from lpe.program.knowledge import INTEGER
 from lpe.residual.known import COMPARISONS, Known
-from lpe.residual.predicates import Residual, occurrences
+from lpe.residual.predicates import Predicate, Residual, occurrences, sides, variables_in
 from lpe.residual.simplifier import Block, Simplifier, Successes
-from lpe.terms import Int, Struct, Term, Var, arguments, substitute
+from lpe.terms import Int, Struct, Term, Var, arguments, substitute, variables
 
 LARGEST = 60
 """Symbols in one expression, beyond which it is hard to read and slow to analyse."""
 LARGEST_INCREMENT = 1 << 24
 """SWI-Prolog has one instruction for `New is Old + N`, if `N` is small."""
+_BY_VALUE = {"==": "=:=", "\\==": "=\\="}
 
 
 class Arithmetic(Simplifier):
@@ -30,19 +35,57 @@ class Arithmetic(Simplifier):
         super().__init__(residual, successes)
         self._results: set[Term] = set()
         """The variables that were fresh at the last `is/2` that they are the result of."""
+        self._total: dict[int, Instruction] = {}
+        """The emitted `is/2` goals that can neither fail nor raise."""
+        self._params: set[Var] = set()
 
     def applies_to(self, body: Code) -> bool:
         return any(goal.name == "is" for goal in goals_in(body))
 
+    def predicate(self, predicate: Predicate, called: list[int]) -> tuple[Code, list[int] | None]:
+        self._params = set(predicate.params)
+        return super().predicate(predicate, called)
+
     def conditional(self, test: If, known: Known, block: Block) -> bool:
-        first = test.condition[0] if test.condition else None
-        if type(first) is Struct and len(first.args) == 2 and first.name in COMPARISONS:
+        if test.condition and type(first := test.condition[0]) is Struct:
             goal = known.current(first)
             assert type(goal) is Struct
             others = [*test.condition[1:], *test.then, *test.otherwise]
-            if (merged := self._merged(goal, known, block, others)) is not goal:
-                test = test._replace(condition=[merged, *test.condition[1:]])
+            if sides(goal) and _are_integers(goal.args, known):
+                goal = Struct("==", goal.args)  # It binds nothing, so needs no choice point.
+            goal = self._comparison(goal, known, block, others) or goal
+            test = test._replace(condition=inheriting([goal, *test.condition[1:]], test.condition))
         return super().conditional(test, known, block)
+
+    def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
+        return super().builtin(self._comparison(goal, known, block, []) or goal, known, block)
+
+    def _comparison(self, goal: Struct, known: Known, block: Block, others: Code) -> Struct | None:
+        """`R is N mod 2, R == 0` becomes `N mod 2 =:= 0`. None if nothing is merged."""
+        if len(goal.args) == 2 and goal.name in _BY_VALUE and _are_integers(goal.args, known):
+            goal = Struct(_BY_VALUE[goal.name], goal.args)
+        if len(goal.args) != 2 or goal.name not in COMPARISONS:
+            return None
+        merged = self._merged(goal, known, block, others)
+        return None if merged is goal else merged
+
+    def emit_equation(self, var: Var, term: Term, known: Known, block: Block) -> None:
+        """Arithmetic that cannot raise goes ahead of the equations before it, so that they fuse:
+        `S = [A|T], B is N>>8, T = [B|U]` becomes `B is N>>8, S = [A|T], T = [B|U]`."""
+        out = block.out
+        start = end = len(out)
+        while end and id(out[end - 1]) in self._total:
+            start = end = end - 1
+        while end < len(out) and start and sides(out[start - 1]):
+            start -= 1
+        # Equations at the very start may go into the head, for an index.
+        if 0 < start < end and var in variables_in(out[end - 1 : end]):
+            equations, sums = out[start:end], out[end:]
+            bound = variables_in(equations)
+            operands = variables(*[goal.args[1] for goal in sums if type(goal) is Struct])
+            if set(operands).isdisjoint(bound):
+                out[start:] = sums + equations
+        super().emit_equation(var, term, known, block)
 
     def arithmetic(self, goal: Struct, known: Known, block: Block) -> bool:
         goal = self._merged(goal, known, block, [])
@@ -53,18 +96,27 @@ class Arithmetic(Simplifier):
             self._results.discard(result)
         if goal.name == "is" and (terms := arguments(expression, "+", 2)) and type(terms[0]) is Int:
             expression = Struct("+", terms[::-1])
-        if goal.name != "is" or not _is_increment(expression):
+        if goal.name != "is":
             return super().arithmetic(goal, known, block)
+        if not _is_increment(expression):
+            return self._evaluation(goal, known, block)
         # An increment needs no call at all, if its result is a variable not seen before.
-        new = type(result) is Var and known.is_fresh(result) and block.owns(result)
+        new = type(result) is Var and known.is_fresh(result) and result not in self._params
         if new:
-            return super().arithmetic(Struct("is", (result, expression)), known, block)
+            return self._evaluation(Struct("is", (result, expression)), known, block)
         value = Var(result.name if type(result) is Var else "_")
         super().arithmetic(Struct("is", (value, expression)), known, block)
         block.out.append(equation(result, value))
         known.touch(result)
         known.narrow(result, known.mode(value))
         return True
+
+    def _evaluation(self, goal: Struct, known: Known, block: Block) -> bool:
+        total = goal.args[0] in self._results and not may_raise(goal.args[1], known)
+        count, succeeds = len(block.out), super().arithmetic(goal, known, block)
+        if total and len(block.out) > count and not sides(block.out[-1]):
+            self._total[id(block.out[-1])] = block.out[-1]
+        return succeeds
 
     def _merged(self, goal: Struct, known: Known, block: Block, others: Code) -> Struct:
         while block.out and type(last := block.out[-1]) is Struct:
@@ -83,6 +135,10 @@ class Arithmetic(Simplifier):
             block.out.pop()
             goal = Struct(goal.name, tuple(substitute(arg, {var: value}) for arg in goal.args))
         return goal
+
+
+def _are_integers(terms: Iterable[Term], known: Known) -> bool:
+    return all(known.within(term, INTEGER) for term in terms)
 
 
 def _alone(var: Var, expression: Term, known: Known) -> bool:

@@ -6,8 +6,8 @@
 what is certain at each goal extends `Simplifier`, and overrides the method for that kind of goal.
 """
 
-from lpe.residual.simplifier.blocks import Block
+from lpe.residual.simplifier.blocks import Block, Mentions
 from lpe.residual.simplifier.control import Simplifier
 from lpe.residual.simplifier.goals import Successes
 
-__all__ = ["Block", "Simplifier", "Successes"]
+__all__ = ["Block", "Mentions", "Simplifier", "Successes"]

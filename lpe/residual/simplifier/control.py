@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import or_
+
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
 from lpe.engine.origins import inheriting
+from lpe.program.knowledge import INTEGER
 from lpe.residual.choices import flattens, selector
 from lpe.residual.known import FREE, Known
 from lpe.residual.predicates import (
@@ -168,6 +172,8 @@ class Simplifier(GoalSimplifier):
                 for end in ends:
                     mode |= end.mode(end.current(var))
                 known.modes[var] = mode
+                if mode == INTEGER:
+                    known.bound(var, reduce(or_, (end.range(end.current(var)) for end in ends)))
             known.differing.clear()
         known.touch(*found)
         return bool(ends)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import inf
 
 from lpe.engine.code import equation
 from lpe.engine.identity import LARGE_TERM
@@ -17,15 +18,19 @@ from lpe.residual.predicates import (
     occurrences,
     sides,
 )
+from lpe.residual.ranges import Range, between, with_bounds
 from lpe.residual.simplifier.blocks import Block, Mentions
 from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
+    Int,
     Struct,
     Term,
     Var,
+    arguments,
     occurs,
+    substitute,
     symbol,
     variables,
 )
@@ -150,9 +155,9 @@ class GoalSimplifier:
         return self.test(goal, known, block)
 
     def arithmetic(self, goal: Struct, known: Known, block: Block) -> bool:
-        left, right = goal.args[0], partial_evaluate(goal.args[1], known)
+        left, (right, limits) = goal.args[0], _evaluated(goal.args[1], known)
         if goal.name != "is":
-            left = partial_evaluate(left, known)
+            left, _ = _evaluated(left, known)
             exact = known.within(left, INTEGER) and known.within(right, INTEGER)
             name = {"=:=": "==", "=\\=": "\\=="}.get(goal.name) if exact else None
             return self.test(Struct(name or goal.name, (left, right)), known, block)
@@ -169,6 +174,8 @@ class GoalSimplifier:
         known.differing.clear()
         known.narrow(left, kind)
         known.narrow(right, NONVAR)
+        if limits:
+            known.bound(left, limits)
         if repeats:
             known.holders[key] = left
         return True
@@ -184,12 +191,11 @@ class GoalSimplifier:
             outcome = True if result is TRUE else False if result is FAIL else None
         if outcome is not None:
             return outcome or self.fail(block)
-        if self.shares and goal.name in _FUNCTIONS and len(goal.args) > 1:
-            key, output = Struct("\0" + goal.name, goal.args[:-1]), goal.args[-1]
-            if type(output) is Var and known.is_fresh(output) and not known.mode(key) & OPEN:
-                if key in known.holders:
-                    return self.equate(output, known.holders[key], known, block)
-                known.holders[key] = output
+        if self.shares and (lookup := _lookup(goal, known)) is not None:
+            key, result = lookup
+            if key in known.holders:
+                return self.equate(result, known.holders[key], known, block)
+            known.holders[key] = result
         reads = builtin.selects or not (builtin.binds or builtin.effects or builtin.meta)
         args = [self.shared(arg, known) for arg in goal.args] if reads else goal.args
         block.out.append(emitted := Struct(goal.name, tuple(args)))
@@ -200,15 +206,39 @@ class GoalSimplifier:
             known.differing.clear()
         for arg, kind in zip(goal.args, builtin.kinds_after, strict=False):
             known.narrow(arg, kind | OPEN)
+        if goal.name in _LENGTHS and len(goal.args) == 2:
+            known.bound(goal.args[1], between(0, inf))
         known.learn(goal, True)
         return builtin.succeeds
 
 
+_LENGTHS = {"atom_length", "length", "string_length"}
 # Their last argument is a function of the others, when those are ground. None builds a compound
 # term: two that are equal must still be two, for a caller who changes one in place.
-_FUNCTIONS = {
-    "atom_length", "char_code", "length", "arg", "atom_concat", "succ", "sum_list", "string_length",
-}  # fmt: skip
+_FUNCTIONS = {*_LENGTHS, "char_code", "arg", "atom_concat", "succ", "sum_list"}
+
+
+def _lookup(goal: Struct, known: Known) -> tuple[Term, Term] | None:
+    """What the goal asks and where it puts the answer, if to ask again would give the same."""
+    if (pair := arguments(goal, "memberchk", 2)) is not None:
+        # `memberchk(k=A, L), memberchk(k=B, L)`: what did not unify with `k=_` never will.
+        if any(map(known.is_fresh, variables(pair[1]))):
+            return None
+        holes = enumerate(filter(known.is_fresh, variables(pair[0])))
+        pattern = substitute(pair[0], {var: Struct("\0", (Int(at),)) for at, var in holes})
+        return Struct("\0memberchk", (pattern, pair[1])), pair[0]
+    if goal.name not in _FUNCTIONS or len(goal.args) < 2:
+        return None
+    key, output = Struct("\0" + goal.name, goal.args[:-1]), goal.args[-1]
+    fresh = type(output) is Var and known.is_fresh(output)
+    return (key, output) if fresh and not known.mode(key) & OPEN else None
+
+
+def _evaluated(expression: Term, known: Known) -> tuple[Term, Range | None]:
+    """As far as it can be, with its range if it is an integer."""
+    expression = partial_evaluate(expression, known)
+    simpler, limits = with_bounds(expression, known.range_of_integer)
+    return expression if simpler is expression else partial_evaluate(simpler, known), limits
 
 
 def _difference(left: Term, right: Term) -> tuple[Term, Term]:
