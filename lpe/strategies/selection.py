@@ -7,12 +7,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from lpe.engine.protocols import Candidate, Leaf
-from lpe.engine.record import Alarm, Call
+from lpe.engine.record import Alarm, Call, literals_of
+from lpe.program.control import skeleton
 from lpe.strategies.default.whistle import has_many_nodes
 from lpe.strategies.embeddings import OpenEmbedding
 from lpe.strategies.splitters import Connected
 from lpe.strategies.whistles import VISIT, Selected, charge
-from lpe.terms import Struct
+from lpe.terms import Int, Struct, Term
+
+SHORT_COUNT = 32
+"""The largest integer that is counted down to its end, as in `power(X, 8, Y)`."""
+COUNTING_STEPS = 400
+"""The steps on a branch after which no integer is. Three nested loops would take thousands."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,13 @@ class Thrifty(Connected):
 @dataclass(frozen=True)
 class ShrinkingOrEmbedding(OpenEmbedding):
     """Open embedding, but a call that is walking down an argument passes at a glance. To compare
-    it with each ancestor would spend the budget on a list of a few hundred elements."""
+    it with each ancestor would spend the budget on a list of a few hundred elements.
+    A small integer counts as its numeral `s(s(...))` would."""
 
     def blows(self, goal: Selected, earlier: Iterable[Selected]) -> Alarm | None:
         if isinstance(goal, Call) and goal.previous is not None:
-            sizes = (_sizes(call) for call in (goal, goal.previous, goal.first))
+            counting = goal.depth < COUNTING_STEPS and _is_linear(goal)
+            sizes = (_sizes(call, counting) for call in (goal, goal.previous, goal.first))
             for now, before, first in zip(*sizes, strict=True):
                 if now < before and now + goal.repeats <= first:
                     charge(goal, VISIT)
@@ -61,6 +69,17 @@ class ShrinkingOrEmbedding(OpenEmbedding):
         return super().blows(goal, earlier)
 
 
-def _sizes(call: Call) -> list[int]:
+def _is_linear(call: Call) -> bool:
+    """Not one of two recursive calls, as those of `fib(30, F)` are. That would take millions."""
+    later = (skeleton(literal.term) for literal in literals_of(call.rest))
+    return call.leftmost and call.skeleton not in later
+
+
+def _sizes(call: Call, counting: bool) -> list[int]:
+    def size(arg: Term) -> int:
+        if counting and type(arg) is Int and 0 <= arg.value <= SHORT_COUNT:
+            return arg.value + 1
+        return arg.size
+
     (atom,) = call.atoms
-    return [arg.size for arg in atom.args] if type(atom) is Struct else []
+    return [size(arg) for arg in atom.args] if type(atom) is Struct else []

@@ -99,6 +99,17 @@ def test_a_long_static_list_is_walked_to_its_end():
     assert (result.figures["clauses"], result.run.exhausted) == (1, None)
 
 
+def test_a_short_count_is_unfolded_unless_it_forks():
+    program = lpe.parse_program(
+        "fact(0, 1). fact(N, F) :- N > 0, M is N - 1, fact(M, G), F is N * G. "
+        "fib(0, 1). fib(1, 1). "
+        "fib(N, F) :- N > 1, A is N - 1, B is N - 2, fib(A, X), fib(B, Y), F is X + Y."
+    )
+    assert code(deduced(program, "fact(10, F)")) == "fact(10, 3628800)."
+    for goal in "fact(1000, F)", "fib(30, F)":
+        assert lpe.specialize(program, goal, pure=True).figures["steps"] < 2_000
+
+
 def test_conjunctions_give_way_to_atoms_when_they_multiply():
     calls = ", ".join(f"put(E{n}, {key}, E{n + 1})" for n, key in enumerate("abcdefghijklmn"))
     program = lpe.parse_program(
