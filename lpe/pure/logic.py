@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from lpe.engine.context import Context
@@ -118,6 +119,8 @@ class Logic:
         """The rules that have shown a negation to be false."""
         self._kinds: dict[Indicator, Kind] = {("\\+", 1): "negation", (",", 2): "meta-call"}
         self._dead: dict[Hashable, bool] = {}
+        # Each call of a long goal is asked about again for each clause of every other.
+        self._is_dead = lru_cache(maxsize=4096)(self._looks_dead)
         self._negations: dict[Hashable, list[Way] | None] = {}
         self._fuel = 0
 
@@ -253,7 +256,7 @@ class Logic:
         calls = (goal for goal in goals if lookahead and self.kind(goal) == "call")
         return any(self._is_dead(call, lookahead) for call in calls)
 
-    def _is_dead(self, atom: Term, lookahead: int) -> bool:
+    def _looks_dead(self, atom: Term, lookahead: int) -> bool:
         key = variant_key(atom), lookahead
         if key not in self._dead:
             bodies = (way.applied([atom], 0) for way in self.resolve(atom))
