@@ -147,3 +147,16 @@ def test_a_very_long_branch_is_no_trouble():
 def test_a_builtin_whose_quick_test_fails_is_left_to_raise():
     result = residual("p(X) :- a =.. [X|a].", "p(X)", "p(X)")
     assert result.figures["steps"] < 20
+
+
+def test_a_variable_that_an_earlier_scope_has_used_costs_no_last_call():
+    text = "p(L, X) :- findall(S, member(S, L), Ss), \\+ member(S, [X|_]-L), member(S, Ss), S > X."
+    result = residual(text, "p(L, X)", "p([1, 2, 3], 1)")
+    loops = [clause for each in result.outcome.generated for clause in each.clauses]
+    loops = [c for c in loops if c.head.name in {goal.name for goal in conjuncts(c.body)}]
+    assert loops and all(conjuncts(c.body)[-1].name == c.head.name for c in loops)
+
+
+def test_a_range_test_of_a_known_integer_is_two_comparisons():
+    result = residual("p(A) :- atom_length(A, N), between(1, 3, N).", "p(A)", "p(ab)", "p(abcd)")
+    assert "between" not in called(result)

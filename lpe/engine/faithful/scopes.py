@@ -26,7 +26,6 @@ from lpe.terms import (
     TRUE,
     CallableTerm,
     Struct,
-    Substitution,
     Term,
     Var,
     conjoin,
@@ -86,9 +85,7 @@ def _row_by_row(tree: Stepper, branch: Branch, template: Term, body: Term) -> Va
     lists, code = [Var("List") for _ in range(len(cases) + 1)], Code()
     for case, (whole, rest) in zip(cases, pairwise(lists), strict=True):
         row = conjoin([equation(store.resolve(asked), case.instance), *case.remaining])
-        own: Substitution = {var: Var(var.name) for var in variables(row) if store.is_fresh(var)}
-        item = substitute(store.resolve(template), own)
-        test, item = _inside(tree, branch, substitute(row, own), item)
+        test, item = _inside(tree, branch, row, template)
         if not _only_tests(tree, test):
             branch.step.inner = inner
             return None
@@ -193,7 +190,11 @@ def _emit(tree: Stepper, branch: Branch, goal: Struct, args: Arguments) -> None:
 
 
 def _inside(tree: Stepper, branch: Branch, body: Term, live: Term = TRUE) -> tuple[Code, Term]:
-    """The code for a goal in a scope of its own, and what it makes of the term `live`."""
+    """The code for a goal in a scope of its own, and what it makes of `live`. The `X` of
+    `findall(X, p(X), L), q(X)` is fresh again for `q/1`, so the scope gets a variable of its own."""
+    body, live = map(tree.store.resolve, (body, live))
+    own = {var: Var(var.name) for var in variables(body, live) if tree.store.is_fresh(var)}
+    body, live = substitute(body, own), substitute(live, own)
     literal, inner, mark = branch.literal, branch.fork(), tree.store.mark()
     inner.nested, inner.until = True, (BodyLiteral(live, None, None), None)
     goals = [(goal, literal.site) for goal in conjuncts(body)]

@@ -73,6 +73,8 @@ def _between(args: Args, knowledge: Knowledge) -> Term | None:
         return None
     if type(value) is Int:
         return truth(low.value <= value.value <= high.value)
+    if has_kind(value, INTEGER, knowledge):
+        return Struct(",", (Struct(">=", (value, low)), Struct("=<", (value, high))))
     if is_unbound(value, knowledge) and high.value - low.value < _LONGEST_DISJUNCTION:
         return disjoin([equal(value, Int(i)) for i in range(low.value, high.value + 1)])
     return None
