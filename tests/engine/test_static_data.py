@@ -171,3 +171,21 @@ def test_the_budget_grows_with_the_largest_static_term():
         add([], S, S).  add([_|Xs], S0, S) :- add(Xs, S0, S)."""
     result = lpe.specialize(lpe.parse_program(text), "total(K, S)", budget=lpe.Budget(10_000))
     assert result.run.exhausted is None and result.figures["steps"] > 10_000
+
+
+def test_each_state_of_a_machine_gets_its_own_loop():
+    text = """run([], _, N, N).
+        run([E|Es], S, M, N) :- ( on(S, E, T) -> K is M + 1 ; T = S, K = M ), run(Es, T, K, N).
+        on(shut, push, ajar).  on(ajar, pull, shut).  on(shut, turn, locked)."""
+    result = residual(
+        text, "run(Es, shut, M, N)", "run([push, turn, pull, turn, push], shut, 0, N)"
+    )
+    assert "ajar" not in code(result) and "locked" not in code(result)
+
+
+def test_a_recursion_through_a_table_becomes_a_table():
+    text = """may(R, A) :- right(R, A).  may(R, A) :- above(R, S), may(S, A).
+        right(admin, delete).  right(editor, write).  right(viewer, read).
+        above(admin, editor).  above(editor, viewer)."""
+    result = residual(text, "may(R, A)", "may(admin, A)", "may(R, read)")
+    assert "(admin, read)." in code(result)

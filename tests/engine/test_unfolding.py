@@ -1,6 +1,7 @@
 """Local control: what is decided now, and what stays in its place."""
 
 from lpe import Budget, parse_program, specialize
+from lpe.terms import conjuncts
 from tests.specializing import called, code, defined, residual
 
 POWER = """

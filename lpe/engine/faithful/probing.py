@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 
 from lpe.engine.context import Context
 from lpe.engine.faithful.branches import Branch
@@ -19,10 +20,12 @@ from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
 from lpe.program.control import skeleton
-from lpe.terms import CallableTerm
+from lpe.terms import Atom, CallableTerm, Struct
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 """The calls that a probe may unfold: at least, for a goal; and in all, for the rest of a leaf."""
+LONGEST_LOOP = 8
+"""The ancestors among which to look for the loop that a call goes back to."""
 
 
 class _Probe(Unfolder):
@@ -48,6 +51,16 @@ class _Probe(Unfolder):
 def _pass_over(probe: Unfolder, branch: Branch) -> None:
     probe.context.note(skeleton(branch.literal.term))
     probe.keep(branch)
+
+
+def _pass_over_noting_states(probe: Unfolder, branch: Branch) -> None:
+    """In `next(S0, E, S1), run(Es, S1)`, an atom for `S1` decides nothing until the next turn.
+    It counts as a choice all the same, so that each state of a machine gets its own loop."""
+    goal, node = branch.literal.term, probe.node
+    around = (each.goal.skeleton for each in (node, *islice(node.branch, LONGEST_LOOP)))
+    if type(goal) is Struct and (skeleton(goal),) in around:
+        probe.context.note(tuple(a for a in map(probe.store.deref, goal.args) if type(a) is Atom))
+    _pass_over(probe, branch)
 
 
 @contextmanager
@@ -77,6 +90,7 @@ def choices_of(
 ) -> Choices:
     """The choices that each literal makes when they are unfolded in turn, determinately."""
     mark, probe, found = store.mark(), _Probe(context, node, FUEL_FOR_A_LEAF, store), []
+    probe.hand_over = _pass_over_noting_states
     for at, literal in enumerate(literals if like is None else literals[: len(like)]):
         branch = Branch((literal, None), Step(None), None, len(store.bindings))
         branch.nested, probe.expected = True, like and like[at]

@@ -191,7 +191,7 @@ def _emit(tree: Stepper, branch: Branch, goal: Struct, args: Arguments) -> None:
 
 def _inside(tree: Stepper, branch: Branch, body: Term, live: Term = TRUE) -> tuple[Code, Term]:
     """The code for a goal in a scope of its own, and what it makes of `live`. The `X` of
-    `findall(X, p(X), L), q(X)` is fresh again for `q/1`, so the scope gets a variable of its own."""
+    `findall(X, p(X), L), q(X)` is fresh again for `q/1`, so the scope gets a new variable."""
     body, live = map(tree.store.resolve, (body, live))
     own = {var: Var(var.name) for var in variables(body, live) if tree.store.is_fresh(var)}
     body, live = substitute(body, own), substitute(live, own)

@@ -20,7 +20,10 @@ MANY_NODES, SYMBOLS_A_NODE = 60, 3
 """Nodes are many from this count on, and one more for every few symbols of the input."""
 STEPS_A_SYMBOL = 20
 """What each symbol of the input adds to `thrift`."""
+FEW_VERSIONS = 8
+"""Up to so many versions of a predicate, an instance of an ancestor may get its own."""
 SIBLING_WINDOW = 20
+"""Siblings are looked for among this many times as many of the latest versions."""
 
 
 @dataclass(frozen=True)
@@ -115,12 +118,18 @@ def _repeats(node: Node) -> Alarm | None:
         more_outputs = len(node.goal.outputs) > len(ancestor.goal.outputs)
         if ancestor.term.size > node.term.size or more_outputs:
             continue
-        if is_instance(node.term, ancestor.term):
+        if is_instance(node.term, ancestor.term) and not _is_a_new_case(node, ancestor):
             return Alarm("it is an instance of an ancestor", ancestor)
         alike = ancestor.term.size == node.term.size and _same_tree(ancestor, node)
         if alike and _embeds(ancestor, node, numbers=True):
             return Alarm("it embeds an ancestor with the same characteristic tree", ancestor)
     return None
+
+
+def _is_a_new_case(node: Node, ancestor: Node) -> bool:
+    """`grant(editor, A)` below `grant(R, A)` is worth a version if `editor` decides something."""
+    few = len(node.earlier) < FEW_VERSIONS
+    return few and node.term.size == ancestor.term.size and not _same_tree(ancestor, node)
 
 
 def _drags_on(node: Node) -> Alarm | None:
