@@ -50,7 +50,16 @@ from lpe.terms import (
 
 EXPORTS = (("specialize", 2), ("specialized", 1), ("drop_specialized", 1), ("write_residual", 2))
 
-_RUNTIME = ("header", "interface", "code", "switches", "versions", "primitives", "hazards")
+_RUNTIME = (
+    "header",
+    "interface",
+    "code",
+    "switches",
+    "versions",
+    "lookups",
+    "primitives",
+    "hazards",
+)
 _ALWAYS = [("true", 0), ("fail", 0), ("!", 0), ("=", 2), ("length", 2), ("memberchk", 2)]
 _ALWAYS += [(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=", "==", "\\==", "\\=")]
 _PLACE = "The specialised code."

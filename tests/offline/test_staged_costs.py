@@ -4,6 +4,7 @@ import pytest
 
 import lpe
 from lpe.swi import Session
+from tests.specializing import output
 
 LOOP = """
 run(K, N, Op, R) :- loop(N, K, Op, 0, R).
@@ -77,6 +78,35 @@ def test_a_version_is_indexed_on_what_its_callee_was():
     program = lpe.parse_program("p(K, X, Y) :- q(Y, K, X). q(a, K, f(K)). q(b, K, f(K)).")
     report = lpe.cogen(program, "p(s, d, d)").check("p(1, X, Y)", "p(1, f(_), a)", timed=False)
     assert report.verdict == "same", str(report)
+
+
+def test_a_leading_equation_keeps_its_index_beside_a_suspended_goal():
+    text = """p(K, L, R) :- len(L, K, R), when(ground(R), true).
+        len(L, A, N) :- L = [_|T], B is A+1, len(T, B, N).
+        len(L, A, N) :- L = [], N = A."""
+    extension = lpe.cogen(lpe.parse_program(text), "p(s, d, d)")
+    report = extension.check("p(0, L, R)", "p(0, [a], R)", generated=0, measured=False, costs=True)
+    assert report.verdict == "same", str(report)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "( N =:= 0 -> true ; look(N, T), M is N-1, p(T, M) )",
+        "forall(between(1, N, I), look(I, T))",
+    ],
+)
+def test_a_large_table_is_built_once(tmp_path, loop):
+    text = f"p(T, N) :- {loop}. look(N, T) :- I is N mod 500 + 1, arg(I, T, V), V > 0."
+    goal = f"p(t({', '.join(map(str, range(1, 501)))}), N)"
+    extension = lpe.cogen(lpe.parse_program(text), "p(s, d)")
+    extension.save(tmp_path / "gen.pl")
+    (tmp_path / "r.pl").write_text(extension.residual(goal))
+    # What is built on a branch that fails is freed at once, so the slot must show it.
+    filled = "Call = _:Version, arg(_, Version, Slots), Slots = slots(T), arg(500, T, Last)"
+    run = f"specialize({goal}, Call), N = 900, Call, {filled}, print(Last)"
+    assert output(run, tmp_path / "gen.pl") == "500"
+    assert output(f"N = 900, {goal}, write(done)", tmp_path / "r.pl") == "done"
 
 
 @pytest.mark.parametrize("choice", CHOICES)

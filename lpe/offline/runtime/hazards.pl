@@ -56,14 +56,21 @@ heads_wake_nothing(Table) :-
 in_place(Equation) :-
     keep('lpe in place'(Equation)).
 
-% The finished clause. SWI-Prolog itself would move a leading equation into the head.
+% The finished clause. SWI-Prolog itself would move a leading equation into the head. One is moved,
+% to be indexed on, if the head has no unification to wake goals together with.
 unmarked((Head :- Marked), (Head :- Body)) :-
     (   b_getval('lpe heeded', [])
     ->  Body = Marked
     ;   unmarked_body(Marked, Plain),
-        (   binds_argument(Plain, Head)
-        ->  Body = (\+ fail, Plain)
-        ;   Body = Plain
+        (   \+ binds_argument(Plain, Head)
+        ->  Body = Plain
+        ;   is_most_general_term(Head),
+            first_goal(Plain, Left = Right, Rest),
+            binds_argument(Left = Right, Head),
+            \+ heeded(mutation),
+            unify_with_occurs_check(Left, Right)
+        ->  Body = (\+ fail, Rest)
+        ;   Body = (\+ fail, Plain)
         )
     ).
 

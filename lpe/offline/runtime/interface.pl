@@ -27,7 +27,8 @@ cached_call(Key, Static, Call) :-
     ;   separator(Separator),
         flag('lpe generation', Count, Count + 1),
         atomic_list_concat([Separator, Count, '_'], Infix),
-        (   residual(Static, Infix, Call, Predicates),
+        (   residual(Static, Infix, Plain, Versions),
+            with_slots(Plain, Versions, Call, Predicates),
             installed(Predicates, Indicators)
         ->  true
         ;   Call = original,
@@ -75,10 +76,11 @@ write_residual(Qualified, File) :-
 print_residual(Static) :-
     separator(Separator),
     (   frame(Header, Needs, Fallback, Originals),
-        residual(Static, Separator, Call, Predicates)
+        residual(Static, Separator, Plain, Versions)
     ->  write(Header),
+        with_slots(Plain, Versions, Call, Predicates),
         (   Needs == calls,
-            \+ needs_program(Predicates)
+            \+ needs_program(Versions)
         ->  maplist(print_predicate, [[(Static => Call)]|Predicates])
         ;   maplist(print_predicate, [[(Static => Call), Fallback]|Predicates]),
             write(Originals)
