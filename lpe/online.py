@@ -13,6 +13,7 @@ from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.goals import Goal
 from lpe.engine.record import Run
 from lpe.engine.recursion import deep_recursion
+from lpe.engine.stacks import StackGrows, Stacks
 from lpe.errors import LpeError
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, confine_cuts
@@ -73,6 +74,7 @@ class Outcome:
     generated: list[Generated] = field(default_factory=list)
     fallback: bool = False
     kept: str | None = None
+    stacks: Stacks | None = None
     deduction: Deduction | None = None
     """The stages of a classical partial deduction."""
 
@@ -109,12 +111,15 @@ def specialize(
         return _deduce(database, list(goals), strategy, budget, size)
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
+    stacks = Stacks(database) if "stacks" in strategy.passes else None
     with deep_recursion():
         # A hazard does no harm before it first runs, so a residual made without regard to it still
         # shows it. The work is then done again, with care.
         while True:
-            driver = FaithfulDriver(Context(database, strategy, budget, size, hazards))
+            stacks = stacks if hazards == Hazards() else None
+            driver = FaithfulDriver(Context(database, strategy, budget, size, hazards, stacks))
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
+            outcome.stacks = stacks
             try:
                 assembly = _generate(outcome, driver, assumptions, keep)
                 code = (clause for each in outcome.generated for clause in each.clauses)
@@ -126,6 +131,8 @@ def specialize(
                     return outcome
                 if hazards.mutation or hazards.lent:
                     database = _careful(program, goals, hazards)
+            except StackGrows:
+                continue
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
 

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from lpe.engine.budget import Budget, Meter
 from lpe.engine.costs import work_of
 from lpe.engine.protocols import Control
+from lpe.engine.stacks import Stacks
 from lpe.engine.store import Store, Unsolved
 from lpe.program.analysis.effects import Purity
 from lpe.program.control import (
@@ -53,6 +54,7 @@ class Context:
         budget: Budget,
         input_size: int,
         hazards: Hazards,
+        stacks: Stacks | None = None,
     ) -> None:
         self.database = database
         self.purity = Purity(database)
@@ -61,6 +63,7 @@ class Context:
         self.meter = Meter(budget, input_size)
         self.counts = self.meter.counts
         self.wakeups = hazards.wakeups
+        self.stacks = stacks
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
         self.walkers: set[Indicator] = set()
@@ -82,7 +85,8 @@ class Context:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""
         key, database = indicator(goal), self.database
         if not database.is_library(key):
-            return database.procedure(key)
+            splitting = self.stacks and self.stacks.split.get(key)
+            return (splitting and splitting.body_for(goal, store)) or database.procedure(key)
         if key == (":", 2):
             return self.called(Struct("call", (goal,)), store)
         builtin = database.builtin(key)

@@ -95,6 +95,9 @@ class FaithfulLeaf(Leaf, Protocol):
     def version(self, count: int) -> Node | None:
         """Specialises the first `count` literals as one goal."""
 
+    def up_to_stack(self) -> int:
+        """The literals up to a call whose stack those before it push static cells on; or 1."""
+
     def passed_on(self, count: int) -> list[Parameter]:
         """The residual calls' arguments that the literals after those would get."""
 

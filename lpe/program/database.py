@@ -17,8 +17,13 @@ from lpe.program.opacity import CLEAR, Opaque
 from lpe.program.program import Program
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
-from lpe.syntax.reserved import is_dict, split_name
+from lpe.syntax.reserved import RESERVED, is_dict, split_name
 from lpe.terms import CallableTerm, Indicator, Term, indicator, subterms
+
+
+def derived_name(key: Indicator, role: str) -> str:
+    """For a predicate that lpe makes out of this one. People read only `solve_top`."""
+    return f"{RESERVED}{key[0]}/{key[1]}${library.plain_name(key[0])}_{role}"
 
 
 class Database:
@@ -53,6 +58,13 @@ class Database:
         if key not in self._definitions:
             self._definitions[key] = self.program.definition(key)
         return self._definitions[key]
+
+    def derive(self, clauses: list[Clause]) -> Indicator:
+        """Adds a predicate with a `derived_name`. A residual that still calls it gets a copy."""
+        key = indicator(clauses[0].head)
+        self._definitions[key] = Definition(self.program.home, key, "user", exported=False)
+        self._linked[key] = clauses
+        return key
 
     def address(self, key: Indicator) -> tuple[str, str, int]:
         """The module, name and arity under which SWI-Prolog has it."""

@@ -8,7 +8,7 @@ from lpe.engine.record import Decision, Node
 from lpe.engine.recursion import deep_recursion
 from lpe.online import Outcome
 from lpe.program.program import Program
-from lpe.residual.comments import shown
+from lpe.residual.comments import shown, shown_key
 from lpe.syntax import shortened
 from lpe.terms import Number, Struct, Term, Var, conjoin, match, symbol
 from lpe.views.notes import remarks
@@ -31,7 +31,17 @@ def explain(outcome: Outcome) -> str:
             f"the original program.\n  would help:  --budget {outcome.run.exhausted}="
             f"{5 * getattr(outcome.budget, outcome.run.exhausted)}"
         )
-    return "\n\n".join(dict.fromkeys(notes) or ["No static data was lost."]) + "\n"
+    notes = [*(notes or ["No static data was lost."]), *_split_stacks(outcome)]
+    return "\n\n".join(dict.fromkeys(notes)) + "\n"
+
+
+def _split_stacks(outcome: Outcome) -> Iterator[str]:
+    for splitting in outcome.stacks.split.values() if outcome.stacks else ():
+        key, places = splitting.stack.popper, splitting.stack.places
+        yield (
+            f"Argument {places[key] + 1} of {shown_key(key)} is a stack that would grow, so each "
+            "of its cells has become a call."
+        )
 
 
 def _live_nodes(outcome: Outcome) -> list[Node]:

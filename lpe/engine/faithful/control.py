@@ -19,7 +19,7 @@ from lpe.engine.faithful.handover import HandOver
 from lpe.engine.faithful.success import bind_results, common_pattern
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Moded, Success
-from lpe.engine.record import Node, Run
+from lpe.engine.record import Decision, Node, Run
 from lpe.engine.sealing import amend
 
 WIDEN_AFTER = 5
@@ -37,6 +37,11 @@ class FaithfulDriver(Driver):
     def specialize(self, goals: Sequence[Goal]) -> Run:
         self.run.roots += [self.decide(goal, None) for goal in goals]
         return self.run
+
+    def decide(self, goal: Goal, parent: Node | None, source: Decision | None = None) -> Decision:
+        if source is not None and self.context.stacks is not None:
+            self.context.stacks.watch(source)
+        return super().decide(goal, parent, source)
 
     def unfold(self, node: Node) -> None:
         goal = node.goal

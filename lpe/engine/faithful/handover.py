@@ -67,6 +67,10 @@ class HandOver:
             self.branch.open = succeeds
         step.action = "stop"
 
+    def up_to_stack(self) -> int:
+        stacks = self.unfolder.context.stacks
+        return stacks.reach([each.term for each in self.literals], self.store) if stacks else 1
+
     @cached_property
     def atoms(self) -> Sequence[Term]:
         return tuple(self.store.resolve(literal.term) for literal in self.literals)
@@ -217,7 +221,7 @@ class _LeafView:
         self._leaf = leaf
         self.node, self.is_fresh = leaf.node, leaf.store.is_fresh
         self.version, self.passed_on = leaf.version, leaf.passed_on
-        self.choices_after = leaf.choices_after
+        self.choices_after, self.up_to_stack = leaf.choices_after, leaf.up_to_stack
 
     @property
     def atoms(self) -> Sequence[Term]:

@@ -22,6 +22,7 @@ from lpe.residual.predicates import Residual
 
 PASSES = {
     "success": "success patterns, which carry structure out of residual calls",
+    "stacks": "splitting of a stack that would grow, such as an interpreter's list of goals",
     "inline": "inlining of small predicates, and of those called once",
     "simplify": "removal of decided tests, needless equations and repeated pure computations",
     "raf": "filtering of the arguments that no caller uses",
@@ -33,8 +34,8 @@ PASSES = {
     "dead": "removal of the original predicates that are no longer reachable",
     "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
 }
-"""The names by which passes are switched on and off. The engine does `success`, and the assembly
-of the file does `dead` and `optimise`."""
+"""The names by which passes are switched on and off. The engine does those before `inline`, and the
+assembly of the file does `dead` and `optimise`."""
 
 Rewrite = Callable[[Residual], None]
 """Changes a residual in place. A user's own pass is one."""

@@ -27,8 +27,8 @@ class OnDemand:
     """Atoms, except that a call is joined with a later one that its answers would steer."""
 
     def __call__(self, leaf: Leaf) -> int:
-        count = 1
-        if has_many_nodes(leaf.node.run):
+        count = leaf.up_to_stack() if isinstance(leaf, FaithfulLeaf) else 1
+        if count > 1 or has_many_nodes(leaf.node.run):
             return count
         while (found := consumer(leaf, count)) and not _outgrows(leaf, found.end):
             if found.of_structure and _only_peels(leaf, count, found.end):

@@ -1,0 +1,201 @@
+"""Interpreters that keep a list of what is still to do."""
+
+import pytest
+
+import lpe
+from lpe.engine.budget import Budget
+from lpe.syntax import write_term
+from tests.specializing import called, code, output, residual
+
+CLAUSES = """
+above(X, Y) :- on(X, Y).
+above(X, Z) :- on(X, Y), above(Y, Z), solid(Y).
+on(a, b). on(b, c). on(c, d). on(d, e). on(e, f). on(f, g). on(g, h). on(h, i).
+solid(b). solid(c).
+"""
+RULES = """
+rule(above(X, Y), [on(X, Y)]).
+rule(above(X, Z), [on(X, Y), above(Y, Z), solid(Y)]).
+rule(on(X, Y), []) :- rests(X, Y).
+rule(solid(b), []). rule(solid(c), []).
+:- dynamic rests/2.
+rests(a, b). rests(b, c). rests(c, d).
+"""
+OPEN_RULES = """
+rule(above(X, Y), [on(X, Y)|T], T).
+rule(above(X, Z), [on(X, Y), above(Y, Z), solid(Y)|T], T).
+rule(on(X, Y), T, T) :- rests(X, Y).
+rule(solid(b), T, T). rule(solid(c), T, T).
+:- dynamic rests/2.
+rests(a, b). rests(b, c). rests(c, d).
+"""
+PAIRED_RULES = OPEN_RULES.replace(", T)", "-T)")
+TOP = "p(X, Y, done) :- solve([above(X, Y)])."
+INTERPRETERS = {
+    "clause": f"""{CLAUSES} {TOP}
+        solve([]).
+        solve([true|Gs]) :- !, solve(Gs).
+        solve([(A, B)|Gs]) :- !, solve([A, B|Gs]).
+        solve([G|Gs]) :- clause(G, Body), solve([Body|Gs]).""",
+    "built-ins": f"""{CLAUSES.replace("solid(Y).", "write(Y), ( solid(Y) ; Y == z ).")} {TOP}
+        solve([]).
+        solve([G|Gs]) :-
+            ( G = (A, B) -> solve([A, B|Gs])
+            ; G = (A ; B) -> ( solve([A|Gs]) ; solve([B|Gs]) )
+            ; predicate_property(G, built_in) -> call(G), solve(Gs)
+            ; clause(G, Body), solve([Body|Gs]) ).""",
+    "flattened": f"""{CLAUSES} {TOP}
+        solve([]).
+        solve([G|Gs]) :- clause(G, Body), push(Body, Gs, Next), solve(Next).
+        push(true, Gs, Gs) :- !.
+        push((A, B), Gs0, Gs) :- !, push(B, Gs0, Gs1), push(A, Gs1, Gs).
+        push(G, Gs, [G|Gs]).""",
+    "append": f"""{RULES} {TOP}
+        solve([]).
+        solve([G|Gs]) :- rule(G, Body), append(Body, Gs, Next), solve(Next).""",
+    "difference lists": f"""{OPEN_RULES} {TOP}
+        solve([]).
+        solve([G|Gs]) :- rule(G, Next, Gs), solve(Next).""",
+    "pairs": f"""{PAIRED_RULES} {TOP}
+        solve([]).
+        solve([G|Gs]) :- rule(G, Next-Gs), solve(Next).""",
+    "one clause": f"""{OPEN_RULES} {TOP}
+        solve(All) :- ( All == [] -> true ; All = [G|Gs], rule(G, Next, Gs), solve(Next) ).""",
+    "context": f"""{CLAUSES}
+        p(X, Y, done) :-
+            findall(H-[B], ( member(H, [above(_, _), on(_, _), solid(_)]), clause(H, B) ), Rules),
+            solve([true-[], (P, Q)-[P, Q]|Rules], [above(X, Y)]).
+        solve(_, []).
+        solve(Rules, [G|Gs]) :-
+            member(R, Rules), copy_term(R, G-Body), append(Body, Gs, Next), solve(Rules, Next).""",
+    "accumulator": f"""{OPEN_RULES}
+        p(X, Y, N) :- solve([above(X, Y)], 0, N).
+        solve([], N, N).
+        solve([G|Gs], N0, N) :- rule(G, Next, Gs), N1 is N0 + 1, solve(Next, N1, N).""",
+    "depth": f"""{OPEN_RULES}
+        p(X, Y, D) :- solve([above(X, Y)], D).
+        solve([], _).
+        solve([G|Gs], D) :- D > 0, E is D - 1, rule(G, Next, Gs), solve(Next, E).""",
+    "trace": f"""{OPEN_RULES}
+        p(X, Y, T) :- solve([above(X, Y)], T).
+        solve([], []).
+        solve([G|Gs], [N|T]) :- functor(G, _, N), rule(G, Next, Gs), solve(Next, T).""",
+    "helper": f"""{RULES} {TOP}
+        solve([]).
+        solve(Gs) :- step(Gs, Next), solve(Next).
+        step([G|Gs], Next) :- rule(G, Body), append(Body, Gs, Next).""",
+    "last helper": f"""{CLAUSES} {TOP}
+        solve([]).
+        solve([G|Gs]) :- prove(G, Gs).
+        prove(true, Gs) :- !, solve(Gs).
+        prove((A, B), Gs) :- !, prove(A, [B|Gs]).
+        prove(G, Gs) :- clause(G, Body), prove(Body, Gs).""",
+}
+QUERIES = "p(a, Y, R)", "p(X, d, R)", "p(X, Y, 9)", "p(a, d, 3)", "p(X, X, R)"
+
+
+def is_split(result):
+    return "is a stack that would grow" in result.explain()
+
+
+@pytest.mark.parametrize("name", INTERPRETERS)
+def test_a_list_of_goals_compiles_away(name):
+    result = residual(INTERPRETERS[name], "p(X, Y, R)", *QUERIES)
+    assert not {"clause", "rule", "append", "solve"}.intersection(called(result))
+    heads = [clause.head for each in result.outcome.generated for clause in each.clauses]
+    assert heads and not any("above(" in write_term(arg) for head in heads for arg in head.args)
+
+
+MACHINES = {
+    "commands": """
+        p(N, R) :- run([call(down)], N, 0, R).
+        body(down, if_zero(skip, seq(dec, seq(call(down), add(2))))).
+        run([], _, A, A).
+        run([C|K], N, A, R) :- step(C, K, K1, N-A, N1-A1), run(K1, N1, A1, R).
+        step(skip, K, K, S, S).
+        step(dec, K, K, N-A, M-A) :- M is N - 1.
+        step(add(D), K, K, N-A, N-B) :- B is A + D.
+        step(seq(A, B), K, [A, B|K], S, S).
+        step(call(P), K, [B|K], S, S) :- body(P, B).
+        step(if_zero(T, E), K, K1, N-A, N-A) :- ( N =< 0 -> K1 = [T|K] ; K1 = [E|K] ).""",
+    "expressions": """
+        p(N, R) :- eval(call(arg), N, [], R).
+        body(if_zero(num(0), add(call(less), num(2)))).
+        eval(num(V), _, K, R) :- continue(K, V, R).
+        eval(arg, X, K, R) :- continue(K, X, R).
+        eval(less, X, K, R) :- V is X - 1, continue(K, V, R).
+        eval(add(A, B), X, K, R) :- eval(A, X, [right(B, X)|K], R).
+        eval(call(A), X, K, R) :- eval(A, X, [enter|K], R).
+        eval(if_zero(T, E), X, K, R) :- ( X =< 0 -> eval(T, X, K, R) ; eval(E, X, K, R) ).
+        continue([], V, V).
+        continue([right(B, X)|K], V, R) :- eval(B, X, [plus(V)|K], R).
+        continue([plus(U)|K], V, R) :- W is U + V, continue(K, W, R).
+        continue([enter|K], V, R) :- body(B), eval(B, V, K, R).""",
+}
+
+
+@pytest.mark.parametrize("name", MACHINES)
+def test_a_control_stack_compiles_away(name):
+    result = residual(MACHINES[name], "p(N, R)", "p(0, R)", "p(5, R)", "p(5, 10)", "p(a, R)")
+    assert is_split(result)
+    assert "[" not in code(result)
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "solve([solid(c)|_]).",
+        "solve([solid(_), solid(_)|Gs]) :- write(two), solve(Gs).",
+        "solve([solid(_)]) :- write(last).",
+        "solve([solid(_)|Gs]) :- length(Gs, N), write(N), solve(Gs).",
+        "solve([solid(X)|Gs]) :- memberchk(solid(b), Gs), write(X), solve(Gs).",
+        "solve([solid(_)|Gs]) :- Gs == [], write(last), solve(Gs).",
+        "solve([solid(_)|Gs]) :- solve(Gs), write(after).",
+        "solve([solid(_)|Gs]) :- solve(Gs), !.",
+        "solve([solid(_)|Gs]) :- ( solve(Gs) -> true ; write(no) ).",
+        "solve([solid(_)|Gs]) :- \\+ solve(Gs).",
+        "solve([solid(_)|Gs]) :- catch(solve(Gs), _, true).",
+        "solve([solid(c)|Gs]) :- throw(left(Gs)).",
+        "solve([solid(c)|Gs]) :- append(Gs, [on(a, _)], Next), solve(Next).",
+        "solve([solid(X)|Gs]) :- ( X == c -> Next = [] ; Next = Gs ), solve(Next).",
+        "solve([solid(c)|Gs]) :- drop(Gs, Next), solve(Next). drop([_|T], T).",
+        "solve([solid(c)|Gs]) :- both(Gs, Next, N), print(N), solve(Next). both(T, T, T).",
+        "solve([solid(c)|Gs]) :- Next = [_], same(Gs, Next), solve(Next). same(T, T).",
+        "solve([solid(_)|Gs]) :- solve([s(Gs)|Gs]). solve([s(L)|Gs]) :- print(L), solve(Gs).",
+        "solve(_) :- write(any).",
+    ],
+)
+def test_a_list_that_is_seen_below_its_top_stays_whole(clause):
+    text = f"""{OPEN_RULES} {TOP} solve([]).
+        solve([G|Gs]) :- rule(G, Next, Gs), solve(Next). """
+    assert is_split(lpe.specialize(lpe.parse_program(text), "p(X, Y, R)"))
+    assert not is_split(residual(text + clause, "p(X, Y, R)", *QUERIES))
+
+
+def test_a_bounded_stack_stays_whole():
+    text = """p(S) :- match([star([a, b]), c], S).
+        match([], []).
+        match([star(R)|K], S) :- ( append(R, [star(R)|K], Next), match(Next, S) ; match(K, S) ).
+        match([C|K], [C|S]) :- atom(C), match(K, S)."""
+    assert not is_split(residual(text, "p(S)", "p([a, b, c])", "p([a, c])"))
+
+
+@pytest.mark.parametrize("steps", [30, 60, 100, 150, 250, 400])
+def test_a_budget_may_end_inside_a_split_stack(steps):
+    residual(INTERPRETERS["accumulator"], "p(X, Y, R)", *QUERIES, budget=Budget(steps=steps))
+
+
+def test_a_last_call_of_the_object_program_stays_last(tmp_path):
+    text = """p(N, S) :- solve([loop(N), loop(N)], 0, S).
+        rule(loop(N), [if(N > 0, [nest(N mod 2), {M is N - 1}, loop(M)])]).
+        rule(nest(N), [if(N > 0, [{M is N - 1}, nest(M), {true}])]).
+        solve([], S, S).
+        solve([G|Gs], S0, S) :- body(G, B), append(B, Gs, Next), S1 is S0 + 1, solve(Next, S1, S).
+        body({G}, []) :- !, G.
+        body(if(C, Then), B) :- !, ( C -> B = Then ; B = [] ).
+        body(G, B) :- rule(G, B)."""
+    result = lpe.specialize(lpe.parse_program(text), "p(N, S)")
+    assert is_split(result)
+    (tmp_path / "r.pl").write_text(result.residual)
+    goal = "set_prolog_flag(stack_limit, 2 000 000), p(200000, S), print(S)"
+    assert output(goal, tmp_path / "r.pl") == "2800004"
