@@ -88,7 +88,7 @@ class Goal(Moded):
         self.excluded: Mapping[Var, frozenset[Hashable]] = dict(excluded or {})
 
     @cached_property
-    def skeleton(self) -> Hashable:
+    def skeleton(self) -> tuple[Hashable, ...]:
         """Goals are comparable if they agree in this: the same predicates, in the same order."""
         return tuple(map(skeleton, self.atoms))
 

@@ -189,3 +189,12 @@ def test_a_recursion_through_a_table_becomes_a_table():
         above(admin, editor).  above(editor, viewer)."""
     result = residual(text, "may(R, A)", "may(admin, A)", "may(R, read)")
     assert "(admin, read)." in code(result)
+
+
+def test_a_name_that_a_search_of_the_program_picks_stays_static():
+    text = """q(X) :- solve([cl(par, [f]), cl(par, [m]), cl(f, [is(a)]), cl(m, [is(b)])], [par], X).
+        solve(_, [], _).
+        solve(P, [is(X)|Gs], X) :- solve(P, Gs, X).
+        solve(P, [G|Gs], X) :- mem(cl(G, B), P), solve(P, B, X), solve(P, Gs, X).
+        mem(X, [X|_]).  mem(X, [_|T]) :- mem(X, T)."""
+    assert "q(a). q(b)." in code(residual(text, "q(X)", "q(X)", "q(b)"))

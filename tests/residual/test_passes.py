@@ -139,3 +139,22 @@ def test_a_large_residual_gets_every_pass():
     )
     result = lpe.specialize(lpe.parse_program(f"p(X) :- {steps} nl."), "p(X)")
     assert called(result).count("is") == 1300
+
+
+WORDS = "word(the). word(a). word(an). word(some). word(any)."
+
+
+def test_an_equation_goes_ahead_of_a_goal_that_only_unifies():
+    result = residual(f"{WORDS} p(S0, S) :- word(W), word(V), S0 = [W, V|S].", "p(A, B)", "p(A, B)")
+    assert result.outcome.generated[0].clauses[0].head.args[0].name == "[|]"
+
+
+@pytest.mark.parametrize("word", ["word(X) :- var(X), !, X = no.", "word(X) :- write(X)."])
+def test_an_equation_stays_behind_a_goal_that_could_notice(word):
+    text = f"{WORDS} {word} p(S0, S) :- ( word(W) ; word(W) ), word(V), S0 = [W, V|S]."
+    residual(text, "p(A, B)", "p([a, b], B)", "p([], B)")
+
+
+def test_a_quick_path_asks_no_question_twice():
+    text = "u(X, Y) :- var(X), Y = free.  u(X, Y) :- nonvar(X), write(X), Y = bound."
+    assert code(residual(text, "u(X, Y)", "u(a, Y)")).count("write") <= 2

@@ -19,13 +19,15 @@ from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
-from lpe.program.control import skeleton
-from lpe.terms import Atom, CallableTerm, Struct
+from lpe.program.control import is_control, skeleton
+from lpe.terms import NIL, Atom, CallableTerm, Struct, Term
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 """The calls that a probe may unfold: at least, for a goal; and in all, for the rest of a leaf."""
 LONGEST_LOOP = 8
 """The ancestors among which to look for the loop that a call goes back to."""
+LARGEST_STATE = 40
+"""The symbols of such a call in which to look for a state. A larger term is the machine's code."""
 
 
 class _Probe(Unfolder):
@@ -53,14 +55,19 @@ def _pass_over(probe: Unfolder, branch: Branch) -> None:
     probe.keep(branch)
 
 
-def _pass_over_noting_states(probe: Unfolder, branch: Branch) -> None:
-    """In `next(S0, E, S1), run(Es, S1)`, an atom for `S1` decides nothing until the next turn.
-    It counts as a choice all the same, so that each state of a machine gets its own loop."""
-    goal, node = branch.literal.term, probe.node
+def _states(store: Store, node: Node, goal: Term) -> Hashable:
+    """In `next(S0, E, S1), run(Es, S1)`, an atom for `S1` decides nothing until the next turn. It
+    counts as a choice all the same, so that each state of a machine gets its own loop."""
     around = (each.goal.skeleton for each in (node, *islice(node.branch, LONGEST_LOOP)))
-    if type(goal) is Struct and (skeleton(goal),) in around:
-        probe.context.note(tuple(a for a in map(probe.store.deref, goal.args) if type(a) is Atom))
-    _pass_over(probe, branch)
+    if is_control(goal) or not any(skeleton(goal) in shapes for shapes in around):
+        return None
+    atoms, pending = [], [goal]
+    for part in map(store.deref, pending):
+        if type(part) is Atom and part is not NIL:
+            atoms.append(part)
+        elif type(part) is Struct and len(pending) < LARGEST_STATE:
+            pending += () if part.ground and part.size > LARGEST_STATE else part.args
+    return tuple(atoms)
 
 
 @contextmanager
@@ -90,12 +97,12 @@ def choices_of(
 ) -> Choices:
     """The choices that each literal makes when they are unfolded in turn, determinately."""
     mark, probe, found = store.mark(), _Probe(context, node, FUEL_FOR_A_LEAF, store), []
-    probe.hand_over = _pass_over_noting_states
     for at, literal in enumerate(literals if like is None else literals[: len(like)]):
         branch = Branch((literal, None), Step(None), None, len(store.bindings))
         branch.nested, probe.expected = True, like and like[at]
         with _tracing(context) as trace:
             found.append(trace)
+            context.note(_states(store, node, literal.term))
             if not probe.solve(branch) or (like and trace != like[at]):
                 break
     store.undo(mark)

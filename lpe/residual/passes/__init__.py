@@ -16,6 +16,7 @@ from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.integers import IntegerPaths
 from lpe.residual.passes.merging import merge_equal
+from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import tabulate
 from lpe.residual.predicates import Residual
@@ -63,6 +64,7 @@ def _round(name: str | None, inlining: Rewrite, *rewrites: Pass) -> Iterator[Pas
 
 IMPROVING = [
     Pass(compile_called_bodies),
+    Pass(propagate_backwards, ("simplify",)),
     Pass(fuse_equations, ("simplify",)),
     Pass(keep_last_calls, instead_of="simplify"),
     # Choices keep their own predicates until they have been shaped, which copies their branches.

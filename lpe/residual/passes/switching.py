@@ -149,7 +149,8 @@ class Switching(Simplifier):
                 continue
             slow: Code = [settled := Or(branches)]
             self._settled[id(settled)] = settled
-            quick: Code = [If(test, [choice], [If(converse, [choice], slow)])]
+            otherwise: Code = slow if converse == test else [If(converse, [choice], slow)]
+            quick: Code = [If(test, [choice], otherwise)]
             return [If(guard, quick, slow)]
         return None
 
