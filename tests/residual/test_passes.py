@@ -1,5 +1,7 @@
 """Each pass, on a program where switching it off shows."""
 
+import pytest
+
 import lpe
 from lpe.strategies import vary
 from lpe.strategies.default import DEFAULT
