@@ -1,5 +1,6 @@
 """Starts the `lpe` command, also as `python -m lpe`."""
 
+import gc
 import signal
 
 
@@ -7,9 +8,14 @@ def start() -> None:
     # Ctrl-C ends the process outright until imports are done: they would print or swallow it.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Imports leave no garbage to collect, and at the exit none is worth collecting.
+    gc.disable()
     from lpe.cli import main
 
-    main(prog_name="lpe")
+    try:
+        main(prog_name="lpe")
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

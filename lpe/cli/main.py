@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -112,5 +113,8 @@ def _leave(status: int, message: str | None = None) -> NoReturn:
 def main() -> None:
     """A partial evaluator for Prolog. Give - for a program that is on standard input."""
     # The command is imported by now. From here on it may have things to clear away.
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
     if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
         signal.signal(signal.SIGINT, signal.default_int_handler)

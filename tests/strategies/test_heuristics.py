@@ -80,6 +80,7 @@ NEEDS = {
         nothing,
         """p(L, N) :- len(L, N).
            p([_, _|L], N) :- len([_, _|L], N).
+           p([_, _, _, _|L], N) :- len([_, _, _, _|L], N).
            len([], 0).  len([_|T], N) :- ( len(T, M) ; M = 0 ), N is M + 1.""",
         "p(L, N)",
     ),
