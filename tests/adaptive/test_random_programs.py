@@ -17,7 +17,8 @@ def compare(seeds: range) -> Counter[str]:
         for seed in seeds:
             random = Random(seed)
             program = parse_program(random_programs.program(random))
-            patterns = [f"{name}({x}, _)" for name in random_programs.STATIC[1:] for x in "a_"]
+            firsts = ("a_", "a_", "a", "_")[seed % 4]  # A sole version is called in another way.
+            patterns = [f"{name}({x}, _)" for name in random_programs.STATIC[1:] for x in firsts]
             versions = versions_for(program, patterns, [("d2", 2)] * (seed % 3 == 0))
             kinds.update(
                 "replays" if each.replays else "plain" if each.snapshots else "static"
