@@ -16,7 +16,7 @@ from lpe.engine.recursion import deep_recursion
 from lpe.offline import termination
 from lpe.offline.annotations import Annotations, Control, Note, Point, Sources, Variant, place
 from lpe.offline.environment import Branching, Environment, Value, reason_of
-from lpe.offline.forms import Alternative, Choice, Form, Forms, Literal, Template
+from lpe.offline.forms import Fork, Form, Forms, Guarded, Literal, Template
 from lpe.offline.primitives import primitive
 from lpe.offline.selection import Opening, has_inputs, is_code_table, selection
 from lpe.offline.types import (
@@ -225,11 +225,11 @@ class _Clause:
 
     def _body(self, forms: list[Form], env: Environment) -> bool:
         return all(
-            self._choice(form, env) if isinstance(form, Choice) else self._literal(form, env)
+            self._choice(form, env) if isinstance(form, Fork) else self._literal(form, env)
             for form in forms
         )
 
-    def _choice(self, choice: Choice, env: Environment) -> bool:
+    def _choice(self, choice: Fork, env: Environment) -> bool:
         first, changed = len(self.notes), variables(env.resolve(choice.term))
         exits, branches, control = [], [], Control.STATIC
         for alternative in choice.alternatives:
@@ -378,7 +378,7 @@ def _representatives(variant: Variant) -> list[Template]:
     ]
 
 
-def _is_certain(alternative: Alternative, env: Environment) -> bool:
+def _is_certain(alternative: Guarded, env: Environment) -> bool:
     """The guard is `var(X)` on a fresh variable, as in the checks of `phrase/3`."""
     tests = [form.goal for form in alternative.guard or () if isinstance(form, Literal)]
     tested = len(alternative.guard or ()) == len(tests) == 1 and arguments(tests[0], "var", 1)

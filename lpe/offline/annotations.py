@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal as OneOf
 
-from lpe.offline.forms import Choice, Forms, Literal, Template
+from lpe.offline.forms import Fork, Forms, Literal, Template
 from lpe.offline.types import FRESH, Pattern, Type, as_term, simplified
 from lpe.program import library
 from lpe.program.program import Program
@@ -18,7 +18,7 @@ Action = OneOf["evaluate", "unfold", "memo", "keep"]
 """evaluate: run while specialising. unfold: replaced by its clauses. memo: becomes a call of a
 specialised version. keep: left to run time as it is."""
 
-Point = Choice | Indicator
+Point = Fork | Indicator
 """Where control branches: a construct in a body, or the clauses of a predicate."""
 Sources = frozenset[int | Point]
 """What a value was computed from: arguments of the clause, and branchings that it came through."""

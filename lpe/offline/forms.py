@@ -57,19 +57,19 @@ class Literal:
     index: int
 
 
-class Alternative(NamedTuple):
+class Guarded(NamedTuple):
     guard: list[Form] | None
     rest: list[Form]
 
 
 @dataclass(eq=False)
-class Choice:
-    alternatives: list[Alternative]
+class Fork:
+    alternatives: list[Guarded]
     term: Term
     soft: bool = False
 
 
-Form = Literal | Choice
+Form = Literal | Fork
 
 
 @dataclass(eq=False)
@@ -77,7 +77,7 @@ class Template:
     """A clause. If it `cuts` from inside a branch, `!` is among its literals."""
 
     rule: Rule
-    body: Alternative
+    body: Guarded
     cuts: bool
 
     @cached_property
@@ -128,20 +128,20 @@ class Forms:
                 if (both := arms(goal)) is not None:
                     first, second = both
                     tried = [first] if first.guard and second.body is FAIL else both
-                    forms.append(Choice([alternative(arm, at) for arm in tried], goal, first.soft))
+                    forms.append(Fork([alternative(arm, at) for arm in tried], goal, first.soft))
                 elif (plain := self._rewritten(goal)) is not None:
                     forms += convert(plain, at)
                 else:
                     forms.append(Literal(goal, at))
             return forms
 
-        def alternative(arm: Arm, at: int) -> Alternative:
+        def alternative(arm: Arm, at: int) -> Guarded:
             guard = None if arm.guard is None else convert(confine_cuts(arm.guard), at)
-            return Alternative(guard, convert(arm.body, at))
+            return Guarded(guard, convert(arm.body, at))
 
         before = None if guard is None else convert(conjoin(goal for goal, _ in guard), 0)
         after = convert(conjoin(goal for goal, _ in rest), 0)
-        return Template(rule, Alternative(before, after), cuts)
+        return Template(rule, Guarded(before, after), cuts)
 
     def _rewritten(self, goal: CallableTerm) -> Term | None:
         builtin = self.database.builtin(indicator(goal))

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from lpe.offline.annotations import Annotations, Control, Note, Point, Variant
-from lpe.offline.forms import Alternative, Choice, Form, Literal, Template, literals_in
+from lpe.offline.forms import Fork, Form, Guarded, Literal, Template, literals_in
 from lpe.offline.hazards import Survey
 from lpe.offline.termination import recursions
 from lpe.offline.types import DYNAMIC, Type, as_term, leaves_of
@@ -204,7 +204,7 @@ class _ClauseCompiler:
         args = (*rule.head.args, Int(rule.number), *self._alternative(self.template.body, False))
         return Clause(self.generators.table(self.variant, args), TRUE)
 
-    def _alternative(self, alternative: Alternative, soft: bool) -> tuple[Term, Term]:
+    def _alternative(self, alternative: Guarded, soft: bool) -> tuple[Term, Term]:
         if alternative.guard is None:
             return Atom("none"), self._closure(alternative.rest)
         guard = self._closure(alternative.guard)
@@ -231,7 +231,7 @@ class _ClauseCompiler:
             return self._literal(form.goal, self.variant.notes.get(form))
         return self._choice(form)
 
-    def _choice(self, choice: Choice) -> Term:
+    def _choice(self, choice: Fork) -> Term:
         alternatives = [
             Struct("alt", self._alternative(a, choice.soft)) for a in choice.alternatives
         ]

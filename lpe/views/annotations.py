@@ -8,7 +8,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from lpe.offline.annotations import Annotations, Variant
-from lpe.offline.forms import Choice, Form, Literal, Template
+from lpe.offline.forms import Fork, Form, Literal, Template
 from lpe.offline.patterns import shown
 from lpe.offline.payoff import BreakEven
 from lpe.offline.types import DYNAMIC, FRESH, Type, is_static, needs_run_time, simplified
@@ -130,12 +130,12 @@ class _AnnotatedSource:
                 self._append(",")
             if isinstance(form, Literal):
                 self._literal(form, start)
-            elif isinstance(form, Choice):
+            elif isinstance(form, Fork):
                 self._choice(form, start, indent)
             else:
                 self._add([(f"{start}!", "")])
 
-    def _choice(self, choice: Choice, start: str, indent: str) -> None:
+    def _choice(self, choice: Fork, start: str, indent: str) -> None:
         for at, (guard, rest) in enumerate(choice.alternatives):
             lead = f"{indent};   " if at else f"{start}(   "
             if guard is not None:
