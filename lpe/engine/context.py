@@ -66,8 +66,8 @@ class Context:
         self.stacks = stacks
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
-        self.walkers: set[Indicator] = set()
-        """Recursive predicates whose last call a static search has solved."""
+        self.walkers: dict[Indicator, bool] = {}
+        """Recursive predicates whose last call a static search has solved, or has run out on."""
         self.tables: dict[int, object] = {}
         """The long lists that built-ins have indexed, for `work_of`."""
         self.trace: list[Hashable] | None = None

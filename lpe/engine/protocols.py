@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple, Protocol
 
 from lpe.engine.record import Alarm, Call, Node, Parameter
 from lpe.terms import Term, Var
@@ -88,19 +89,21 @@ class Leaf(Protocol):
 Choices = Sequence[Sequence[Hashable]]
 
 
-@runtime_checkable
-class FaithfulLeaf(Leaf, Protocol):
+class FaithfulLeaf(Leaf):
     """A leaf of the faithful local control, where a splitter can also try a split out."""
 
+    @abstractmethod
     def version(self, count: int) -> Node | None:
         """Specialises the first `count` literals as one goal."""
 
     def up_to_stack(self) -> int:
         """The literals up to a call whose stack those before it push static cells on; or 1."""
 
+    @abstractmethod
     def passed_on(self, count: int) -> list[Parameter]:
         """The residual calls' arguments that the literals after those would get."""
 
+    @abstractmethod
     def choices_after(
         self, count: int, values: Mapping[Parameter, Term], like: Choices | None = None
     ) -> Choices:

@@ -16,7 +16,7 @@ from lpe.engine.faithful.probing import choices_of
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Success
-from lpe.engine.protocols import Choices
+from lpe.engine.protocols import Choices, FaithfulLeaf
 from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
 from lpe.engine.store import NOTHING, Unsolved, instantiate
 from lpe.program.control import has_cut
@@ -53,7 +53,7 @@ class HandOver:
         if strategy.unfold.rightward and self._unfold_rightward():
             return
         count = max(1, min(int(strategy.split(_LeafView(self))), len(self.literals)))
-        goal, decision = self._decide(count)
+        goal, decision = self.decide(count)
         step = self.branch.step
         step.decision, step.taken = decision, count
         if decision.node is None:
@@ -75,28 +75,11 @@ class HandOver:
     def atoms(self) -> Sequence[Term]:
         return tuple(self.store.resolve(literal.term) for literal in self.literals)
 
-    def version(self, count: int) -> Node | None:
-        return self._decide(count)[1].node
-
-    def passed_on(self, count: int) -> list[Parameter]:
-        with self._calling(count) as shared:
-            return list(shared.values())
-
-    def choices_after(
-        self, count: int, values: Mapping[Parameter, Term], like: Choices | None = None
-    ) -> Choices:
-        store = self.store
-        with self._calling(count) as shared:
-            for var, origin in shared.items():
-                if origin in values:
-                    store.bindings[var] = store.expose(rename(values[origin]))
-            return choices_of(self.unfolder.context, self.node, store, self.literals[count:], like)
-
     @contextmanager
-    def _calling(self, count: int) -> Iterator[dict[Var, Parameter]]:
+    def calling(self, count: int) -> Iterator[dict[Var, Parameter]]:
         """Supposes the call of the first literals' version. Gives what later ones get from it."""
         store = self.store
-        goal, decision = self._decide(count)
+        goal, decision = self.decide(count)
         mark = store.mark()
         try:
             given = variables(self._call(goal, decision.node)[0]) if decision.node else []
@@ -113,7 +96,7 @@ class HandOver:
             rest = rest[1]
         return rest
 
-    def _decide(self, count: int) -> tuple[Goal, Decision]:
+    def decide(self, count: int) -> tuple[Goal, Decision]:
         if count not in self._decided:
             store = self.store
             atoms = [store.resolve(literal.term) for literal in self.literals[:count]]
@@ -214,15 +197,36 @@ class HandOver:
         return False
 
 
-class _LeafView:
-    """All that a splitter gets of a leaf: `protocols.FaithfulLeaf`."""
+class _LeafView(FaithfulLeaf):
+    """All that a splitter gets of a leaf."""
 
     def __init__(self, leaf: HandOver) -> None:
         self._leaf = leaf
-        self.node, self.is_fresh = leaf.node, leaf.store.is_fresh
-        self.version, self.passed_on = leaf.version, leaf.passed_on
-        self.choices_after, self.up_to_stack = leaf.choices_after, leaf.up_to_stack
 
     @property
     def atoms(self) -> Sequence[Term]:
         return self._leaf.atoms
+
+    @property
+    def node(self) -> Node:
+        return self._leaf.node
+
+    def is_fresh(self, var: Var) -> bool:
+        return self._leaf.store.is_fresh(var)
+
+    def version(self, count: int) -> Node | None:
+        return self._leaf.decide(count)[1].node
+
+    def passed_on(self, count: int) -> list[Parameter]:
+        with self._leaf.calling(count) as shared:
+            return list(shared.values())
+
+    def choices_after(
+        self, count: int, values: Mapping[Parameter, Term], like: Choices | None = None
+    ) -> Choices:
+        leaf, store = self._leaf, self._leaf.store
+        with leaf.calling(count) as shared:
+            for var, origin in shared.items():
+                if origin in values:
+                    store.bindings[var] = store.expose(rename(values[origin]))
+            return choices_of(leaf.unfolder.context, leaf.node, store, leaf.literals[count:], like)

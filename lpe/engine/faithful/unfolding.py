@@ -215,6 +215,8 @@ class Unfolder(Stepper):
         """A long recursion that only static data steers, such as a walk down an environment, is
         run by search, which is several times as quick as building its branch of the tree."""
         context, store, key = self.context, self.store, indicator(goal)
+        if context.walkers.get(key) is False:
+            return False
         if key not in context.walkers:
             parent = branch.literal.parent
             turn = parent and parent.covering.get(skeleton(goal))
@@ -225,11 +227,13 @@ class Unfolder(Stepper):
         most, mark = INPUT_COPIES * context.meter.input_size, store.mark()
         searcher = Search(context, store, min(most, context.strategy.unfold.search), 0)
         if searcher.only_answer(goal) and store.resolve(goal).size <= most:
-            context.walkers.add(key)
+            context.walkers[key] = True
             self.advance(branch, "evaluate", branch.rest)
             branch.step.proofs = searcher.proofs
             return True
-        context.walkers.discard(key)
+        context.walkers.pop(key, None)
+        if searcher.calls > searcher.fuel:
+            context.walkers[key] = False
         store.undo(mark)
         return False
 
