@@ -96,6 +96,7 @@ class FaithfulLeaf(Leaf):
     def version(self, count: int) -> Node | None:
         """Specialises the first `count` literals as one goal."""
 
+    @abstractmethod
     def up_to_stack(self) -> int:
         """The literals up to a call whose stack those before it push static cells on; or 1."""
 

@@ -217,6 +217,9 @@ class _LeafView(FaithfulLeaf):
     def version(self, count: int) -> Node | None:
         return self._leaf.decide(count)[1].node
 
+    def up_to_stack(self) -> int:
+        return self._leaf.up_to_stack()
+
     def passed_on(self, count: int) -> list[Parameter]:
         with self._leaf.calling(count) as shared:
             return list(shared.values())
