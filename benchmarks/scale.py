@@ -1,9 +1,13 @@
 """How time and memory grow when the input is ten times as large.
 
     python benchmarks/scale.py [CASE]...
+    python benchmarks/scale.py --offline [CASE]...
 
 Each figure is of a whole `lpe specialize` process: CPU time and peak resident memory. Each residual
 is then loaded in SWI-Prolog, and must answer one query as the original does.
+
+With --offline, they are the CPU times of whole `annotate`, `specialize --offline`, `cogen` and
+`split` processes, and that of `specialize/2` in the generating extension.
 """
 
 import subprocess
@@ -11,13 +15,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lpe.swi import check
+from lpe.offline.patterns import patterns_of, shown
+from lpe.offline.types import STATIC
+from lpe.swi import Session, check
+from lpe.syntax import read_term
 
 METER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
+GENERATION = """
+    _Goal = {goal}, _Query = {query},
+    statistics(cputime, _Start), specialize(_Goal, _Call), statistics(cputime, _End),
+    Seconds is _End - _Start,
+    findall(_Query, user:_Query, _Old), findall(_Goal, (_Goal = _Query, _Call), _New),
+    _Old =@= _New
 """
 
 
@@ -95,6 +109,97 @@ def deep_term(n):
     return program, "add(X, Y)", "add(z, s(z))"
 
 
+def grammar(n):
+    rules = "".join(
+        f"n{i}(K) --> [a{i % 7}], n{(i + 1) % n}(K).\n"
+        f"n{i}(K) --> [b], n{(7 * i + 3) % n}(K), [K], n{(3 * i + 2) % n}(K).\n"
+        f"n{i}(K) --> {{ J is K + {i} }}, [J].\n"
+        for i in range(n)
+    )
+    return f"{rules}parse(K, L) :- n0(K, L, []).\n", "parse(5, L)", "parse(5, [a0, 6])"
+
+
+def long_body(n):
+    goals = "".join(f"K{i} is K * {i}, X{i + 1} is X{i} + K{i},\n" for i in range(n // 2))
+    return f"sum(K, X0, Y) :- {goals} Y = X{n // 2}.\n", "sum(3, X, Y)", "sum(3, 1, _)"
+
+
+def many_branches(n):
+    step = "( X{0} > K + {0} -> X{1} is X{0} - K ; X{1} = X{0} ),\n"
+    goals = "".join(step.format(i, i + 1) for i in range(n))
+    return f"clip(K, X0, Y) :- {goals} Y = X{n}.\n", "clip(3, X, Y)", "clip(3, 50, _)"
+
+
+def wide_table(n):
+    rows = "".join(f"rate(k{i}, K, X, Y) :- R is K * {i}, Y is X + R.\n" for i in range(n))
+    rule = "price(K, Key, X, Y) :- J is K + 1, rate(Key, J, X, Y).\n"
+    return rule + rows, "price(3, Key, X, Y)", "price(3, k7, 1, _)"
+
+
+def many_arguments(n):
+    names = [f"A{i}" for i in range(n)]
+    given, turned = ", ".join(names), ", ".join([*names[1:], names[0]])
+    program = f"""
+        turn(K, Xs, Y) :- J is K + 1, loop(Xs, Y, {", ".join("J" * n)}).
+        loop([], A0, {given}).
+        loop([_|Xs], Y, {given}) :- loop(Xs, Y, {turned}).
+    """
+    return program, "turn(3, Xs, Y)", "turn(3, [a, b], _)"
+
+
+def static_chain(n):
+    chain = "".join(f"c{i}(K, V) :- J is K + {i}, c{i + 1}(J, V).\n" for i in range(n))
+    program = f"add(K, X, Y) :- c0(K, V), Y is X + V.\n{chain}c{n}(K, K) :- format('~i', [K]).\n"
+    return program, "add(3, X, Y)", "add(3, 1, _)"
+
+
+def many_loops(n):
+    loop = """
+        l{0}([], K, A, Y) :- J is K * 2, l{1}(A, J, [], Y).
+        l{0}([X|Xs], K, A, Y) :- J is K + 1, l{0}(Xs, J, [X|A], Y).
+    """
+    loops = "".join(loop.format(i, i + 1) for i in range(n))
+    program = f"count(K, Xs, Y) :- l0(Xs, K, [], Y). {loops} l{n}(_, K, _, K).\n"
+    return program, "count(3, Xs, Y)", "count(3, [a], _)"
+
+
+def static_tests(n):
+    program = """
+        band([], _, none).
+        band([K|Ks], X, B) :- ( X < K -> B = K ; band(Ks, X, B) ).
+    """
+    return program, f"band({list(range(n))}, X, B)", f"band({list(range(n))}, 70, _)"
+
+
+def static_input(n):
+    program = """
+        mix([], H, H).
+        mix([X|Xs], H0, H) :- H1 is (H0 * 31 + X * X) mod 1009, mix(Xs, H1, H).
+    """
+    return program, f"mix({list(range(n))}, S, H)", f"mix({list(range(n))}, 7, _)"
+
+
+def static_program(n):
+    text, _, _ = object_program(n)
+    code, _, rest = text.strip().removeprefix("code(").partition(").\n")
+    program = rest.replace("run(X, Y) :- code(C),", "run(C, X, Y) :-")
+    return program, f"run({code}, X, Y)", f"run({code}, 40, _)"
+
+
+STAGED = {
+    grammar: 30,
+    predicates: 200,
+    long_body: 500,
+    many_branches: 50,
+    wide_table: 500,
+    facts: 2_000,
+    many_arguments: 20,
+    static_chain: 200,
+    many_loops: 30,
+    static_tests: 200,
+    static_input: 1_000,
+    static_program: 50,
+}
 CASES = {
     facts: 5_000,
     predicates: 200,
@@ -106,30 +211,62 @@ CASES = {
 }
 
 
+def metered(*arguments):
+    """The CPU seconds and the megabytes of one lpe command."""
+    # A child starts with its parent's peak memory, so a small process stands in between.
+    command = [sys.executable, "-c", METER, sys.executable, "-m", "lpe", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode or "budget" in done.stderr:
+        raise SystemExit(f"lpe {arguments[0]}: {done.stderr}")
+    seconds, kilobytes = map(float, done.stdout.splitlines()[-1].split())
+    return seconds, kilobytes / 1024
+
+
 def measure(case, n):
     text, goal, query = case(n)
     with tempfile.TemporaryDirectory() as folder:
         program, out = Path(folder, "program.pl"), Path(folder, "out.pl")
         program.write_text(text)
-        command = [sys.executable, "-m", "lpe", "specialize", program, "-g", goal, "-o", out]
-        # A child starts with its parent's peak memory, so a small process stands in between.
-        done = subprocess.run(
-            [sys.executable, "-c", METER, *command], capture_output=True, text=True
-        )
-        if done.returncode or "budget" in done.stderr:
-            raise SystemExit(f"{case.__name__} at {n}: {done.stderr}")
-        seconds, kilobytes = map(float, done.stdout.split())
+        seconds, megabytes = metered("specialize", program, "-g", goal, "-o", out)
         verdict = check(program, out, goal, [query], generated=0, measured=False).verdict
-    return seconds, kilobytes / 1024, verdict
+    return seconds, megabytes, verdict
+
+
+def measure_staged(case, n):
+    text, goal, query = case(n)
+    (entry,) = patterns_of([read_term(goal)])
+    with tempfile.TemporaryDirectory() as folder:
+        program, out = Path(folder, "program.pl"), Path(folder, "out.pl")
+        program.write_text(text)
+        given = program, "--pattern", shown(entry), "-o", out
+        seconds = {"annotate": metered("annotate", *given)[0]}
+        seconds["offline"] = metered("specialize", program, "--offline", "-g", goal, "-o", out)[0]
+        if STATIC in entry[1]:
+            seconds["split"] = metered("split", *given)[0]
+        seconds["cogen"] = metered("cogen", *given)[0]
+        with Session(out.read_text()) as session:
+            outcome = session.query(GENERATION.format(goal=goal, query=query))
+    if not outcome.answers:
+        raise SystemExit(f"{case.__name__} at {n}: the generated code differs. {outcome.detail}")
+    return seconds | {"specialize/2": float(outcome.answers[0].bindings["Seconds"])}
+
+
+def online_row(case, n):
+    (t0, m0, v0), (t1, m1, v1) = measure(case, n), measure(case, 10 * n)
+    return (
+        f"{t0:5.2f} to {t1:5.2f} s ({t1 / t0:4.1f}x), "
+        f"{m0:4.0f} to {m1:4.0f} MB ({m1 / m0:4.1f}x), {v0} and {v1}"
+    )
+
+
+def staged_row(case, n):
+    small, large = measure_staged(case, n), measure_staged(case, 10 * n)
+    return ", ".join(f"{way} {t:.2f} s ({t / small[way]:.1f}x)" for way, t in large.items())
 
 
 if __name__ == "__main__":
-    for case, n in CASES.items():
-        if case.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            (t0, m0, v0), (t1, m1, v1) = measure(case, n), measure(case, 10 * n)
-            print(
-                f"{case.__name__:15} {n:6} to {10 * n:6}: "
-                f"{t0:5.2f} to {t1:5.2f} s ({t1 / t0:4.1f}x), "
-                f"{m0:4.0f} to {m1:4.0f} MB ({m1 / m0:4.1f}x), {v0} and {v1}",
-                flush=True,
-            )
+    names = [name for name in sys.argv[1:] if name != "--offline"]
+    cases, row = (STAGED, staged_row) if "--offline" in sys.argv else (CASES, online_row)
+    for case, n in cases.items():
+        if case.__name__ in names or not names:
+            print(f"{case.__name__:15} {n:6} to {10 * n:6}: {row(case, n)}", flush=True)

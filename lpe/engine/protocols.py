@@ -24,6 +24,11 @@ class UnfoldingRule:
         """None to unfold the call; an alarm to hand it to global control."""
         raise NotImplementedError
 
+    def guesses_results(self, atoms: Sequence[Term]) -> bool:
+        """Whether a recursive call of these atoms starts from a guess at their success pattern.
+        A wrong guess costs building all that is below them again."""
+        return True
+
 
 class Candidate(Protocol):
     """A call that a computation rule may select."""

@@ -17,6 +17,7 @@ from lpe.offline import termination
 from lpe.offline.annotations import Annotations, Control, Note, Point, Sources, Variant, place
 from lpe.offline.environment import Branching, Environment, Value, reason_of
 from lpe.offline.forms import Fork, Form, Forms, Guarded, Literal, Template
+from lpe.offline.patterns import Entry
 from lpe.offline.primitives import primitive
 from lpe.offline.selection import Opening, has_inputs, is_code_table, selection
 from lpe.offline.types import (
@@ -56,23 +57,32 @@ MOST_VARIANTS = 12
 """For one predicate. Further patterns lose their shapes, and after as many again, everything."""
 MOST_ROUNDS = 30
 """Of the fixpoint. Stopping early costs only precision."""
+MOST_RESTARTS = 10
+"""In a chain of loops, making one's argument dynamic shows the next to grow. Arguments that are
+left known are watched while specialising."""
 MOST_GENERAL = 200
 """In a program with more predicates, a closure that the analysis cannot name gets no variant."""
 
 
-def analyze(program: Program, patterns: Sequence[tuple[Indicator, Pattern]]) -> Annotations:
+def analyze(program: Program, patterns: Sequence[Entry]) -> Annotations:
     return analyze_forms(Forms(Database(program)), patterns)
 
 
-def analyze_forms(forms: Forms, patterns: Sequence[tuple[Indicator, Pattern]]) -> Annotations:
+def analyze_forms(
+    forms: Forms, patterns: Sequence[Entry], most_restarts: float = MOST_RESTARTS
+) -> Annotations:
+    splits: set[Point] = set()
+    widened: termination.Widened = {}
+    restarts = 0
     with deep_recursion():
-        splits: set[Point] = set()
-        widened: termination.Widened = {}
         while True:
-            known = len(splits)
+            known, last = len(splits), restarts >= most_restarts
             annotations = _Analysis(forms, splits, widened).run(list(patterns))
-            if len(splits) == known and not termination.ensure(annotations, widened):
-                return annotations
+            if len(splits) == known or last:
+                has_widened = termination.ensure(annotations, widened)
+                if last or not has_widened:
+                    return annotations
+            restarts += 1
 
 
 class _Analysis:
@@ -86,7 +96,7 @@ class _Analysis:
         self.changed = True
         self.calls_any = False
 
-    def run(self, patterns: list[tuple[Indicator, Pattern]]) -> Annotations:
+    def run(self, patterns: list[Entry]) -> Annotations:
         program = self.forms.database.program
         for _ in range(MOST_ROUNDS):
             self.changed, self.seen = False, {}

@@ -30,7 +30,7 @@ from lpe.program.reachability import Reach
 from lpe.residual.assembly import Item, original_items, support, unexpanded, without_imports
 from lpe.residual.names import Names
 from lpe.residual.qualifying import Qualifier
-from lpe.residual.targets.swi import safe_to_compile
+from lpe.residual.targets.swi_optimise import FLAG_BACK, FLAG_ON
 from lpe.syntax import write_clause
 from lpe.terms import (
     TRUE,
@@ -51,15 +51,9 @@ from lpe.terms import (
 EXPORTS = (("specialize", 2), ("specialized", 1), ("drop_specialized", 1), ("write_residual", 2))
 
 _RUNTIME = (
-    "header",
-    "interface",
-    "code",
-    "switches",
-    "versions",
-    "lookups",
-    "primitives",
+    "header", "interface", "printing", "code", "switches", "versions", "lookups", "primitives",
     "hazards",
-)
+)  # fmt: skip
 _ALWAYS = [("true", 0), ("fail", 0), ("!", 0), ("=", 2), ("length", 2), ("memberchk", 2)]
 _ALWAYS += [(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=", "==", "\\==", "\\=")]
 _PLACE = "The specialised code."
@@ -90,6 +84,8 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         struct("home", Atom(program.module or "user")),
         struct("pattern", pattern_term(key[0], pattern), Atom(key[0]), types),
         struct("separator", Atom(separator)),
+        struct("flag_directive", Atom("on"), FLAG_ON),
+        struct("flag_directive", Atom("as_it_was"), FLAG_BACK),
         struct("hazards", hazard_names(survey.hazards)),
         *(struct("volatile_name", Atom(name)) for name in VOLATILE),
         *([Atom("program_is_volatile")] if annotations.forms.purity.names_volatile else []),
@@ -203,15 +199,19 @@ def _frame(
         return []
     name = f"{key[0]}{separator}original"
     renamed = [Clause(struct(name, *rule.head.args), rule.body) for rule in procedure.rules]
-    renamed = [safe_to_compile(qualifier.kept(clause), program, wakeups) for clause in renamed]
+    renamed = list(map(qualifier.kept, renamed))
     others = [
         without_imports(item, [key]) if isinstance(item, Directive) else item
         for item in program.items
         if isinstance(item, Directive) or indicator(item.head) != key
     ]
-    items = original_items(replace(program, items=tuple(others)), (), wakeups, needed)
+    # The original clauses stay after the directives that load their macros.
     start = int(bool(others) and _is_header(others[0]))
-    items[start:start] = [_PLACE, *renamed]
+    own = program.predicates.get(key)
+    at = program.items.index(own[0]) if own else start
+    edited = replace(program, items=(*others[:at], *renamed, *others[at:]))
+    items = original_items(edited, (), wakeups, needed)
+    items.insert(start, _PLACE)
     header, _, originals = write_program(items, program).partition(f"% {_PLACE}\n")
     quiet = make_list(Struct("-", (Atom(c),)) for c in ("singleton", "no_effect", "var_branches"))
     header = (

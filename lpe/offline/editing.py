@@ -7,16 +7,19 @@ wrong, since the engine decides what is legal.
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from hashlib import sha256
 
 from lpe.errors import LpeError
 from lpe.offline import termination
-from lpe.offline.analysis import analyze
+from lpe.offline.analysis import MOST_RESTARTS, analyze_forms
 from lpe.offline.annotations import Action, Annotations, Note, Variant, pattern_term, place
+from lpe.offline.forms import Forms
 from lpe.offline.patterns import read_pattern, shown
 from lpe.offline.types import DYNAMIC, STATIC, Type, from_term, is_known, is_static, parts_of
 from lpe.program.clauses import Clause
+from lpe.program.database import Database
 from lpe.program.library import plain_name
 from lpe.program.loading import parse_program, write_program
 from lpe.program.program import Program
@@ -72,8 +75,11 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
         fits = header[2] is Atom(_fingerprint(program))
     if not fits:
         raise LpeError(f"{name} was made for other clauses than these: run lpe annotate again")
-    annotations = analyze(program, [read_pattern(header[1], program)])
+    restarts = math.inf if header[0] == Int(1) else MOST_RESTARTS  # They change the numbers.
+    patterns = [read_pattern(header[1], program)]
+    annotations = analyze_forms(Forms(Database(program)), patterns, restarts)
     variants: dict[Term, Variant] = {Int(each.number): each for each in _editable(annotations)}
+    calls = {number: _calls(variant) for number, variant in variants.items()}
     edited: dict[Note, str] = {}
     for fact, position in facts[1:]:
         args = arguments(fact, "filter", 2) or arguments(fact, "call", 4)
@@ -84,13 +90,13 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
                 raise LpeError(f"there is no variant {write_term(args[0])}")
             if len(args) == 2:
                 _set_filter(variants[args[0]], args[1])
-            elif note := _set_action(variants[args[0]], *args[1:]):
+            elif note := _set_action(variants[args[0]], calls[args[0]], *args[1:]):
                 edited[note] = str(position)
         except LpeError as error:
             raise LpeError(f"{position}: {error}") from None
     for group in termination.recursions(annotations):
-        if (loop := termination.unsafe_loop(group)) is not None:
-            note = next((note for note in loop.notes if note in edited), loop.notes[0])
+        if notes := [note for loop in termination.unsafe_loops(group) for note in loop.notes]:
+            note = next((note for note in notes if note in edited), notes[0])
             raise LpeError(
                 f"{edited.get(note, name)}: unfolding this call in {place(note.template)}, might "
                 "never end, since no known argument shrinks and static data does not stop it"
@@ -113,10 +119,13 @@ def carry_over(edited: Annotations, other: Annotations) -> None:
             note.action, callee.watched = action, True
 
 
-def _set_action(variant: Variant, clause: Term, number: Term, name: Term) -> Note | None:
+def _set_action(
+    variant: Variant, calls: dict[tuple[int, int], Note], clause: Term, number: Term, name: Term
+) -> Note | None:
     """Gives the note if it has changed."""
-    notes = {(Int(c), Int(n)): note for (c, n), note in _calls(variant).items()}
-    note = next((note for at, note in notes.items() if at == (clause, number)), None)
+    note = None
+    if type(clause) is Int and type(number) is Int:
+        note = calls.get((clause.value, number.value))
     if note is None or note.callee is None:
         where = f"goal {write_term(number)} of clause {write_term(clause)}"
         raise LpeError(f"{where} of {variant.shown()} is not a call that can be annotated")
@@ -170,10 +179,12 @@ def _editable(annotations: Annotations) -> list[Variant]:
 
 
 def _calls(variant: Variant) -> dict[tuple[int, int], Note]:
+    """By the numbers of the clause and of the goal."""
     return {
-        (note.template.rule.number, note.template.literals.index(note.literal) + 1): note
-        for note in variant.notes.values()
-        if note.callee is not None
+        (template.rule.number, number): note
+        for template in variant.templates
+        for number, literal in enumerate(template.literals, 1)
+        if (note := variant.notes.get(literal)) and note.callee is not None
     }
 
 

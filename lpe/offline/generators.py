@@ -61,6 +61,7 @@ class Generators:
         self.forms = annotations.forms
         self.database = annotations.forms.database
         self.variants: list[Variant] = []
+        self._asked: set[Variant] = set()
         self._recursive = {variant for group in recursions(annotations) for variant in group}
 
     @property
@@ -68,7 +69,8 @@ class Generators:
         return Atom("careful" if self.careful else "plain")
 
     def table(self, variant: Variant, args: Iterable[Term]) -> CallableTerm:
-        if variant not in self.variants:
+        if variant not in self._asked:
+            self._asked.add(variant)
             self.variants.append(variant)
         name = f"{library.plain_name(variant.key[0])} {variant.number}"
         return struct(f"careful {name}" if self.careful else name, *args)

@@ -12,12 +12,16 @@ from lpe.engine.record import Alarm, Call, Node
 from lpe.offline.analysis import analyze
 from lpe.offline.annotations import Annotations, Note, Variant
 from lpe.offline.patterns import patterns_of, require_fit
-from lpe.offline.types import conforms, filtered, is_known
+from lpe.offline.termination import recursions
+from lpe.offline.types import DYNAMIC, FRESH, conforms, filtered, is_known, leaves_of
 from lpe.program.program import Program
 from lpe.program.rules import Site
 from lpe.strategies.default import DEFAULT
 from lpe.strategies.strategy import Strategy
 from lpe.terms import Atom, Indicator, Struct, Term, Var, indicator, is_variant, struct
+
+LARGE_RECURSION = 20
+"""Variants. With a wrong guess at each one's results, the work on a recursion is quadratic."""
 
 _KEPT = Alarm("it is annotated keep")
 _FILTERED = Alarm("its binding types make a part of it dynamic")
@@ -61,6 +65,12 @@ class Steering(UnfoldingRule):
             site = Site(note.template.rule.clause, note.literal.index)
             self._notes.setdefault((site, callee.key), []).append((caller, note))
         self._unfolded: dict[Call | None, Variant | None] = {}
+        large = (group for group in recursions(annotations) if len(group) >= LARGE_RECURSION)
+        self._unguessed = {
+            key
+            for key in {variant.key for group in large for variant in group}
+            if all(map(_returns_nothing_known, self._variants[key]))
+        }
 
     def __repr__(self) -> str:
         return f"Steering({', '.join(root.shown() for root in self.annotations.roots)})"
@@ -80,6 +90,10 @@ class Steering(UnfoldingRule):
             if call.previous and unknown and all(unknown):
                 return Alarm("the argument that should shrink is not known")
         return DEFAULT.unfold.stop(call)
+
+    def guesses_results(self, atoms: Sequence[Term]) -> bool:
+        calls = (atom for atom in atoms if isinstance(atom, Atom | Struct))
+        return not self._unguessed.issuperset(map(indicator, calls))
 
     def _note(self, call: Call) -> Note | None:
         goal = call.literal.term
@@ -143,6 +157,11 @@ class Steering(UnfoldingRule):
         if alarm is _FILTERED:
             return Generalization(self._filtered(node, self._memoised(node)))
         return None if alarm is _KEPT else DEFAULT.generalize(node, alarm)
+
+
+def _returns_nothing_known(variant: Variant) -> bool:
+    pairs = zip(variant.pattern, variant.result or (), strict=False)
+    return all(result == DYNAMIC for given, result in pairs if FRESH in leaves_of(given))
 
 
 def _fitness(goal: Term, variant: Variant | None) -> tuple[bool, int]:

@@ -23,6 +23,7 @@ from lpe.offline.mutation import Mutation
 from lpe.offline.patterns import shown
 from lpe.offline.staging import Args, Dynamic, Nested, Plan, Routine, Stage, Stager, Static
 from lpe.offline.types import DYNAMIC, STATIC
+from lpe.program.analysis.graphs import reachable, transposed
 from lpe.program.builtins import VOLATILE
 from lpe.program.clauses import Clause
 from lpe.program.loading import write_program
@@ -131,17 +132,10 @@ class _Writer:
     def __init__(self, stages: list[Stage], prefix: str, wakeups: bool) -> None:
         self.prefix = prefix
         self.wakeups = wakeups
-        useful: set[Stage] = set()
-        size = -1
-        while size != len(useful):
-            size = len(useful)
-            useful.update(
-                stage
-                for stage in stages
-                for plan in stage.plans
-                for step in plan.steps
-                if type(step) is Static or (type(step) is Nested and step.stage in useful)
-            )
+        steps = {stage: [step for plan in stage.plans for step in plan.steps] for stage in stages}
+        below = {s: [step.stage for step in steps[s] if type(step) is Nested] for s in stages}
+        working = (stage for stage in stages if Static in map(type, steps[stage]))
+        useful = set(reachable(working, transposed(below).__getitem__))
         numbered = enumerate((stage for stage in stages if stage in useful), 1)
         self.names = {stage: f"{stage.routine.name}_{number}" for number, stage in numbered}
 
@@ -213,7 +207,7 @@ class _Writer:
         hoisted = [step for step in plan.steps if type(step) is Static and step.hoisted]
         pairs = (arguments(step.goal, "is", 2) or () for step in hoisted)
         values = {value: expression for value, expression in pairs if type(value) is Var}
-        kept = (step for step in plan.steps if step not in hoisted)
+        kept = (step for step in plan.steps if not (type(step) is Static and step.hoisted))
         for is_static, group in groupby(kept, lambda step: type(step) is Static):
             steps = list(group)
             if is_static:
@@ -271,10 +265,10 @@ class _Writer:
         needed = [var for var in variables(*unknown, *read) if var in static]
         entry = struct(f"clause_{number}", *needed, *nodes)
         bound = set(variables(*known))
+        last_use = {var: at for at, term in enumerate([*goals, entry]) for var in variables(term)}
         for at, each in enumerate(work):
             if isinstance(each, list):
-                later = set(variables(entry, *goals[at + 1 :]))
-                results = [v for v in variables(goals[at]) if v in later and v not in bound]
+                results = [v for v in variables(goals[at]) if last_use[v] > at and v not in bound]
                 bound.update(results)
                 how = "cache_test" if at == 0 and plan.tests else "cache_value"
                 goals[at] = struct(self.prefix + how, goals[at], make_list(results), budget)

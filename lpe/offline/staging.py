@@ -7,6 +7,7 @@ maps with a visible closure, are treated as predicates of their own.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -136,6 +137,8 @@ class Stager:
         self.database = annotations.forms.database
         self.stages: dict[tuple[Hashable, tuple[int, ...]], Stage] = {}
         self._frames: list[_Frame] = []
+        self._depths: dict[Hashable, list[int]] = {}
+        """Where each routine is among the frames."""
         # A result with variables in it cannot be cached, since each read would bind the same ones.
         self._unground = {
             id(note.literal.goal)
@@ -147,10 +150,12 @@ class Stager:
         if (stage := self.stages.get((routine.key, static))) is None:
             stage = self.stages[routine.key, static] = Stage(routine, static)
             ends = any(self._selects(stage, head, body) for head, body in routine.clauses)
+            self._depths.setdefault(routine.key, []).append(len(self._frames))
             for head, body in routine.clauses:
                 self._frames.append(_Frame(stage, head, Var("Node"), ends))
                 stage.plans.append(self._plan(self._frames[-1], body))
                 self._frames.pop()
+            self._depths[routine.key].pop()
         return stage
 
     def _selects(self, stage: Stage, head: Args, body: Term) -> bool:
@@ -168,13 +173,14 @@ class Stager:
         seen = set(variables(*frame.head))
         steps: list[Step] = []
         goals, tests = conjuncts(body), 0
-        for at, goal in enumerate(goals):
+        uses = Counter(var for term in (*frame.head, *goals) for var in variables(term))
+        for goal in goals:
             if self._is_static(goal, known, seen):
                 tests += tests == len(steps)
                 steps.append(Static(goal))
                 known.update(variables(goal))
             else:
-                shared = set(variables(*frame.head, *goals[:at], *goals[at + 1 :]))
+                shared = {var for var in variables(goal) if uses[var] > 1}
                 steps += self._mixed(goal, known, shared)
             seen.update(variables(goal))
         if self.wakeups and frame.stage.binds(frame.head):
@@ -234,10 +240,9 @@ class Stager:
         return [self._call(goal, routine, args, static)]
 
     def _call(self, goal: Term, routine: Routine, args: Args, static: tuple[int, ...]) -> Step:
-        keys = [frame.stage.routine.key for frame in self._frames]
         fuelled = False
-        if routine.key in keys:
-            loop = self._frames[len(keys) - 1 - keys[::-1].index(routine.key) :]
+        if depths := self._depths.get(routine.key):
+            loop = self._frames[depths[-1] :]
             top = loop[0]
             direct = all(is_control(frame.stage.routine.goal) for frame in loop[1:])
             same = tuple(at for at in top.stage.static if direct and args[at] == top.head[at])

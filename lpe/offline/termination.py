@@ -22,7 +22,8 @@ Widened = dict[tuple[Indicator, Pattern], dict[int, str]]
 """For a variant, the arguments to make dynamic, each with the reason."""
 
 MOST_PATHS = 5000
-"""If a recursion has more size-change graphs than this, all its calls are memoised."""
+"""The closure of a recursion's size-change graphs can be exponential. Past this size it is given
+up, and every call in the recursion that run-time data controls is memoised."""
 
 
 class Path(NamedTuple):
@@ -39,18 +40,22 @@ class Path(NamedTuple):
 
 
 def arcs(head: CallableTerm, pattern: Pattern, call: CallableTerm, env: Environment) -> Arcs:
+    parameters = list(map(env.resolve, head.args))
+    changes: dict[Term, dict[int, str]] = {}
+    for i, parameter in enumerate(parameters):
+        for part in _known_parts(parameter, pattern[i]):
+            changes.setdefault(part, {})[i] = "<"
+        changes.setdefault(parameter, {})[i] = "="
     found = set()
     for j, arg in enumerate(map(env.resolve, call.args)):
         value = env.value(arg)
-        for i, parameter in enumerate(map(env.resolve, head.args)):
-            if arg == parameter:
-                found.add((i, j, "="))
-            elif arg.size < parameter.size and arg in _known_parts(parameter, pattern[i]):
-                found.add((i, j, "<"))
-            elif i in value.sources and (
-                value.calculated or (type(arg) is not Var and arg.size > parameter.size)
-            ):
-                found.add((i, j, ">"))
+        grown = {
+            i: ">"
+            for i in value.sources
+            if isinstance(i, int)
+            and (value.calculated or (type(arg) is not Var and arg.size > parameters[i].size))
+        }
+        found |= {(i, j, change) for i, change in (grown | changes.get(arg, {})).items()}
     return frozenset(found)
 
 
@@ -68,36 +73,63 @@ def _known_parts(whole: Term, type_: Type) -> Iterator[Term]:
 def ensure(annotations: Annotations, widened: Widened) -> bool:
     """Marks the calls to memoise. True if instead it has added to `widened`."""
     before = len(widened)
-    for group in recursions(annotations):
+    groups = recursions(annotations)
+    for group in groups:
         steps = _steps(group)
         _find_bounds(group, steps)
         for loop in _loops(steps) or ():
             _widen(loop, widened)
-        while (unsafe := unsafe_loop(group)) is not None:
-            note = max(unsafe.notes, key=_loss)
-            note.action, note.why = "memo", _why_memoised(unsafe)
-        for loop in _loops([s for s in steps if s.notes[0].action == "unfold"]) or ():
+        while unsafe := unsafe_loops(group):
+            for loop in unsafe:
+                shortest = len(loop.notes) == len(unsafe[0].notes)
+                if shortest and all(note.action == "unfold" for note in loop.notes):
+                    note = max(loop.notes, key=_loss)
+                    note.action, note.why = "memo", _why_memoised(loop)
+        for loop in (loop for part in _unfolded(steps) for loop in _loops(part) or ()):
             shrinking = set(loop.changes("<"))
             loop.start.measure = tuple(sorted(shrinking.union(loop.start.measure)))
         for step in steps:
             step.end.loops |= step.notes[0].action == "memo"
-    members = {variant: group for group in recursions(annotations) for variant in group}
+    recursion = {variant: at for at, group in enumerate(groups) for variant in group}
     for caller, note, callee in annotations.calls():
-        entered = callee.loops and caller not in members[callee] and note.action == "unfold"
+        outside = recursion.get(caller) != recursion.get(callee)
+        entered = callee.loops and outside and note.action == "unfold"
         # Where static data picks the clause, most calls never reach the loop.
         if entered and (callee.selection == Control.DYNAMIC or len(callee.templates) == 1):
             note.action, note.why = "memo", "it enters a loop that run-time data controls"
     return len(widened) > before
 
 
-def unsafe_loop(group: list[Variant]) -> Path | None:
-    """A way round the recursion, by unfolded calls alone, that might go on for ever."""
-    steps = [step for step in _steps(group) if step.notes[0].action == "unfold"]
-    loops = _loops(steps)
-    if loops is None:
-        return steps[0]._replace(control=Control.DYNAMIC)
-    unsafe = [loop for loop in loops if not loop.changes("<") and loop.control != Control.STATIC]
-    return min(unsafe, key=lambda loop: len(loop.notes), default=None)
+def unsafe_loops(group: list[Variant]) -> list[Path]:
+    """Ways round the recursion, by unfolded calls alone, that might go on for ever. The shortest
+    come first. Where the closure is too large, each is one call on such a way."""
+    unsafe = []
+    for steps in _unfolded(_steps(group)):
+        if (loops := _loops(steps)) is not None:
+            unsafe += [p for p in loops if not p.changes("<") and p.control != Control.STATIC]
+        elif tested := [step for step in steps if step.control not in (None, Control.STATIC)]:
+            unsafe += tested
+        else:
+            untested = _in_cycles([step for step in steps if step.control is None])
+            unsafe += [step for part in untested for step in part]
+    return sorted(unsafe, key=lambda loop: len(loop.notes))
+
+
+def _unfolded(steps: list[Path]) -> list[list[Path]]:
+    return _in_cycles([step for step in steps if step.notes[0].action == "unfold"])
+
+
+def _in_cycles(steps: list[Path]) -> list[list[Path]]:
+    """The steps within each recursion that they form."""
+    callees: dict[Variant, list[Variant]] = {}
+    for step in steps:
+        callees.setdefault(step.start, []).append(step.end)
+    recursion = {variant: at for at, group in enumerate(cycles(callees)) for variant in group}
+    parts: dict[int, list[Path]] = {}
+    for step in steps:
+        if step.start in recursion and recursion[step.start] == recursion.get(step.end):
+            parts.setdefault(recursion[step.start], []).append(step)
+    return list(parts.values())
 
 
 def _loss(note: Note) -> tuple[bool, int]:
@@ -134,15 +166,17 @@ def _find_bounds(group: list[Variant], steps: list[Path]) -> None:
     found = {(v, at) for v in group for at, type_ in enumerate(v.pattern) if is_known(type_)}
     finite = {(v, at) for v in group for at in v.selectors if v.pattern[at] == STATIC}
     finite |= {(v, at) for v, at in found if _is_mere_shape(v.pattern[at])}
-    size = -1
-    while size != len(found):
-        size = len(found)
-        for step in steps:
-            goal = step.notes[0].literal.goal
-            fed = {j for i, j, change in step.arcs if change != ">" and (step.start, i) in found}
-            if goal.name != "call":
-                fed.update(at for at, arg in enumerate(goal.args) if arg.ground)
-            found -= {(step.end, at) for at in range(step.end.key[1]) if at not in fed} - finite
+    leaving = _by_start(steps)
+    pending = list(steps)
+    for step in pending:
+        goal = step.notes[0].literal.goal
+        fed = {j for i, j, change in step.arcs if change != ">" and (step.start, i) in found}
+        if goal.name != "call":
+            fed.update(at for at, arg in enumerate(goal.args) if arg.ground)
+        unfed = {(step.end, at) for at in range(step.end.key[1]) if at not in fed}
+        if lost := (unfed & found) - finite:
+            found -= lost
+            pending += leaving.get(step.end, ())
     for variant in group:
         known = [at for at, type_ in enumerate(variant.pattern) if is_known(type_)]
         # Unification can add to a `p` argument from inside, which no graph shows.
@@ -157,11 +191,11 @@ def _is_mere_shape(type_: Type) -> bool:
 
 
 def _steps(group: list[Variant]) -> list[Path]:
-    steps = []
+    steps, members = [], set(group)
     for caller in group:
         for note in caller.notes.values():
             callee = note.callee
-            if callee is not None and callee in group and note.action in ("unfold", "memo"):
+            if callee is not None and callee in members and note.action in ("unfold", "memo"):
                 known = frozenset(
                     (i, j, change)
                     for i, j, change in note.arcs
@@ -173,9 +207,7 @@ def _steps(group: list[Variant]) -> list[Path]:
 
 def _loops(steps: list[Path]) -> list[Path] | None:
     """The idempotent graphs in the closure under composition. None if that is too large."""
-    leaving: dict[Variant, list[Path]] = {}
-    for step in steps:
-        leaving.setdefault(step.start, []).append(step)
+    leaving = _by_start(steps)
     paths, seen = list(steps), {step[:4] for step in steps}
     for path in paths:
         for step in leaving.get(path.end, ()):
@@ -190,12 +222,22 @@ def _loops(steps: list[Path]) -> list[Path] | None:
     return [p for p in paths if p.start is p.end and _compose(p.arcs, p.arcs) == p.arcs]
 
 
+def _by_start(steps: list[Path]) -> dict[Variant, list[Path]]:
+    leaving: dict[Variant, list[Path]] = {}
+    for step in steps:
+        leaving.setdefault(step.start, []).append(step)
+    return leaving
+
+
 def _compose(first: Arcs, second: Arcs) -> Arcs:
+    onward: dict[int, list[tuple[int, str]]] = {}
+    for j, k, b in second:
+        onward.setdefault(j, []).append((k, b))
     return frozenset(
         (i, k, b if a == "=" else a)
         for i, j, a in first
-        for other, k, b in second
-        if j == other and (a == b or "=" in (a, b))
+        for k, b in onward.get(j, ())
+        if a == b or "=" in (a, b)
     )
 
 

@@ -1,8 +1,13 @@
+import cProfile
+import pstats
+
 import pytest
 
 import lpe
+from benchmarks import scale
 from lpe.errors import LpeError
 from lpe.offline.patterns import patterns_of, shown
+from lpe.offline.termination import recursions, unsafe_loops
 from lpe.syntax import read_term
 
 MATCH = """
@@ -143,3 +148,30 @@ def test_the_listing_says_why_and_escapes_the_source():
     html = annotated._repr_mimebundle_()["text/html"]
     assert "&lt;b&gt;" in html
     assert "<b>" not in html
+
+
+def calls_made(work):
+    profile = cProfile.Profile()
+    profile.runcall(work)
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize(("case", "size"), [(scale.long_body, 100), (scale.static_chain, 20)])
+def test_work_grows_in_step_with_the_program(case, size):
+    def work(n):
+        text, goal, _ = case(n)
+        pattern = shown(patterns_of([read_term(goal)])[0])
+        return calls_made(lambda: lpe.split(lpe.parse_program(text), pattern))
+
+    small = work(size)
+    assert work(3 * size) < 4 * small
+
+
+def test_a_recursion_too_large_for_size_change_analysis_is_still_compiled():
+    text, goal, query = scale.grammar(60)
+    annotated = lpe.annotate(lpe.parse_program(text), "parse(s, d)")
+    assert not any(map(unsafe_loops, recursions(annotated.annotations)))
+    report = lpe.cogen(annotated.program, annotations=annotated).check(
+        goal, query, generated=0, measured=False
+    )
+    assert report.verdict == "same", str(report)

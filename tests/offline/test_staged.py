@@ -12,6 +12,8 @@ from lpe.errors import LpeError
 from lpe.offline.patterns import patterns_of, shown
 from lpe.swi import Session
 from lpe.syntax import read_term
+from tests.residual.test_optimising import CHANGED_BY_THE_FLAG, DEBUG
+from tests.specializing import output
 
 ROOT = Path(__file__).parents[2]
 TRAPS = re.findall(
@@ -69,6 +71,27 @@ def test_a_residual_file_stands_in_for_the_program(session, name):
     residual = lpe.cogen(program, shown(patterns_of([read_term(goal)])[0])).residual(goal)
     assert session.load(residual).complaints == ()
     assert lpe.check(program, residual, goal, [goal], **QUICK).verdict == "same"
+
+
+def test_a_residual_file_has_its_arithmetic_compiled_and_gives_the_flag_back(tmp_path):
+    extension = lpe.cogen(lpe.parse_program(POWER), "power(s, d, d)")
+    (tmp_path / "fast.pl").write_text(
+        extension.residual("power(2, X, Y)") + ":- current_prolog_flag(optimise, F), writeln(F)."
+    )
+    listing = output("vm_list(power__1/2)", tmp_path / "fast.pl")
+    assert listing.startswith("false")
+    assert "a_mul" in listing
+
+
+def test_goals_that_the_flag_would_change_keep_their_meaning_in_a_residual_file():
+    bodies = dict(enumerate(CHANGED_BY_THE_FLAG))
+    clauses = "".join(f"p({n}, X, Y) :- {body}, Y is X*2.\n" for n, body in bodies.items())
+    program = lpe.parse_program(f"{DEBUG}:- dynamic q/1. {clauses} p(last, X, Y) :- Y is X*2.")
+    residual = lpe.cogen(program, "p(d, d, d)").residual("p(N, X, Y)")
+    queries = [f"p({n}, {x}, Y)" for n in bodies for x in ("1", "-1", "[1, -1]", "[fail]")]
+    report = lpe.check(program, residual, "p(N, X, Y)", queries, generated=0, measured=False)
+    assert report.verdict == "same", str(report)
+    assert "set_prolog_flag(optimise, true)" in residual
 
 
 def test_a_jump_that_a_run_time_test_picks_is_compiled_too():

@@ -9,6 +9,20 @@ from tests.specializing import output, residual
 DEBUG = """:- use_module(library(debug)).
     :- multifile prolog:assertion_failed/2. prolog:assertion_failed(_, _) :- writeln(failed).
 """
+CHANGED_BY_THE_FLAG = [
+    "assertion(X > 0)",
+    "findall(Z, (member(Z, X), assertion(Z > 0)), _)",
+    "maplist(assertion, X)",
+    "( debugging(t) -> true ; debug(t), debugging(t), nodebug(t) )",
+    "( X > 0 -> true ; _ is foo+1 )",
+    "( X > 0 -> true ; _ is New+1, writeln(New) )",
+    "( X > 0 -> true ; \\+ q(New), New > 1 )",
+    "( X > 0 -> true ; q(New) ; New > 1 )",
+    "( X > 0 -> true ; New is New+1 )",
+    '( X > 0 -> true ; _ is "ab"+[X] )',
+    "G = (fail, X), catch(G, error(E, _), (print(E), nl))",
+    "setup_call_cleanup(true, ((X > 0 -> fail), true ; writeln(other)), true)",
+]
 
 
 def saved(tmp_path, text, goal, **options):
@@ -31,23 +45,7 @@ def test_code_without_arithmetic_sets_no_flag():
     assert "optimise" not in residual("p(X) :- q(X). q(a). q(b).", "p(X)").residual
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        "assertion(X > 0)",
-        "findall(Z, (member(Z, X), assertion(Z > 0)), _)",
-        "maplist(assertion, X)",
-        "( debugging(t) -> true ; debug(t), debugging(t), nodebug(t) )",
-        "( X > 0 -> true ; _ is foo+1 )",
-        "( X > 0 -> true ; _ is New+1, writeln(New) )",
-        "( X > 0 -> true ; \\+ q(New), New > 1 )",
-        "( X > 0 -> true ; q(New) ; New > 1 )",
-        "( X > 0 -> true ; New is New+1 )",
-        '( X > 0 -> true ; _ is "ab"+[X] )',
-        "G = (fail, X), catch(G, error(E, _), (print(E), nl))",
-        "setup_call_cleanup(true, ((X > 0 -> fail), true ; writeln(other)), true)",
-    ],
-)
+@pytest.mark.parametrize("body", CHANGED_BY_THE_FLAG)
 def test_goals_that_the_flag_would_change_keep_their_meaning(body):
     text = f"{DEBUG}:- dynamic q/1. p(X, Y) :- {body}, Y is X*2."
     queries = ["p(1, Y)", "p(-1, Y)", "p([1, -1], Y)", "p([fail], Y)"]

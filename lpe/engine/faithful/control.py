@@ -89,7 +89,7 @@ class FaithfulDriver(Driver):
             states += [self._widened[goal.key]] if goal.key in self._widened else []
             self._guesses[callee] = (
                 common_pattern(self.context, goal, states)
-                if goal.outputs
+                if goal.outputs and self.context.strategy.unfold.guesses_results(goal.atoms)
                 else Success.unknown(goal)
             )
         return self._guesses[callee]

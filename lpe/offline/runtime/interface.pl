@@ -73,43 +73,6 @@ write_residual(Qualified, File) :-
                        close(Stream)),
     rename_file(Draft, File).
 
-print_residual(Static) :-
-    separator(Separator),
-    (   frame(Header, Needs, Fallback, Originals),
-        residual(Static, Separator, Plain, Versions)
-    ->  write(Header),
-        with_slots(Plain, Versions, Call, Predicates),
-        (   Needs == calls,
-            \+ needs_program(Versions)
-        ->  maplist(print_predicate, [[(Static => Call)]|Predicates])
-        ;   maplist(print_predicate, [[(Static => Call), Fallback]|Predicates]),
-            write(Originals)
-        )
-    ;   program(Text),
-        write(Text)
-    ).
-
-needs_program(Predicates) :-
-    member(Clauses, Predicates),
-    member((_ :- Body), Clauses),
-    phrase(tidy(Body, _), Goals),
-    member(Goal, Goals),
-    functor(Goal, Name, Arity),
-    \+ ( member([(Head :- _)|_], Predicates), functor(Head, Name, Arity) ),
-    \+ first_order(Name, Arity).
-
-print_predicate(Clauses) :-
-    nl,
-    maplist(print_clause, Clauses).
-
-% portray_clause/3 would take '$VAR'(1) for a variable.
-print_clause(Clause) :-
-    (   mentions(==('$VAR'), Clause)
-    ->  format('~k.~n', [Clause])
-    ;   this_module(Module),
-        portray_clause(current_output, Clause, [module(Module), portray(false)])
-    ).
-
 % The goal with a new variable for each dynamic part.
 static_part(Qualified, Goal, Static) :-
     strip_module(Qualified, _, Goal),
@@ -201,12 +164,13 @@ generate(Static, Infix, Call, Predicates) :-
 
 % Arithmetic is compiled, unless SWI-Prolog then refuses a clause, as for `X is foo+1`.
 installed(Predicates, Indicators) :-
-    current_prolog_flag(optimise, Old),
     member(Optimise, [true, false]),
-    setup_call_cleanup(set_prolog_flag(optimise, Optimise),
-                       asserted(Predicates, Indicators),
-                       set_prolog_flag(optimise, Old)),
+    with_optimise(Optimise, asserted(Predicates, Indicators)),
     !.
+
+with_optimise(Value, Goal) :-
+    current_prolog_flag(optimise, Old),
+    setup_call_cleanup(set_prolog_flag(optimise, Value), once(Goal), set_prolog_flag(optimise, Old)).
 
 % Fails if SWI-Prolog refuses a clause.
 asserted(Predicates, Indicators) :-

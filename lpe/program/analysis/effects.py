@@ -17,6 +17,7 @@ from functools import cached_property
 from lpe.program import builtins, library
 from lpe.program.analysis.graphs import reachable, transposed
 from lpe.program.builtins import VOLATILE, Builtin
+from lpe.program.clauses import Clause
 from lpe.program.database import Database
 from lpe.program.reachability import Reach
 from lpe.syntax.reserved import split_name
@@ -50,6 +51,7 @@ class Purity:
         self._logical = {key: how == "logical" for key, how in database.declared.items()}
         self._logical |= dict.fromkeys(_LOGICAL - self._logical.keys(), True)
         self._pure: dict[Indicator, bool] = {}
+        self._pure_clauses: dict[Indicator, bool] = {}
 
     def is_logical(self, goal: Term) -> bool:
         for part in _joined(goal):
@@ -91,17 +93,42 @@ class Purity:
         return self._pure[key]
 
     def _reaches_only_pure(self, goal: Term) -> bool:
-        database = self.database
-        reach = Reach(database, [goal], enters_libraries=True)
-        if reach.unknown is not None or reach.libraries:
+        callees = self._callees([goal])
+        if callees is None:
             return False
+        self._find_pure(callees)
+        return all(self._pure_clauses[key] for key in callees)
+
+    def _find_pure(self, starts: list[Indicator]) -> None:
+        """Settles all that they lead to at once, so that a chain of calls is walked only once."""
+        callees: dict[Indicator, list[Indicator]] = {}
+        impure, pending = [], list(starts)
+        while pending:
+            if (key := pending.pop()) in callees:
+                continue
+            found: list[Indicator] | None = [] if self._pure_clauses.get(key) else None
+            if key not in self._pure_clauses and self.database.procedure(key) is not None:
+                clauses = self.database.clauses(key) or ()
+                found = self._callees([p for c in clauses for p in (c.guard, c.body) if p])
+            impure += [key] if found is None else []
+            callees[key] = found or []
+            pending += callees[key]
+        self._pure_clauses |= dict.fromkeys(callees, True)
+        spoilt = reachable(impure, transposed(callees).__getitem__)
+        self._pure_clauses |= dict.fromkeys(spoilt, False)
+
+    def _callees(self, bodies: list[Term]) -> list[Indicator] | None:
+        """The predicates with clauses that they call. None if another of their goals is impure."""
+        reach = _OneStep(self.database, bodies, enters_libraries=True)
+        if reach.unknown is not None or reach.libraries:
+            return None
         for key in reach.builtins:
             builtin = builtins.lookup(key)
-            if builtin is None or builtin.hazard or key in database.declared:
-                return False
+            if builtin is None or builtin.hazard or key in self.database.declared:
+                return None
             if builtin.effects and not passes_on(key, builtin):
-                return False
-        return all(database.procedure(key) is not None for key in reach.predicates)
+                return None
+        return list(reach.predicates)
 
     @cached_property
     def names_volatile(self) -> bool:
@@ -109,6 +136,11 @@ class Purity:
         database = self.database
         others = (c.term for key in database.linked_keys() for c in database.linked(key) or ())
         return any(map(is_volatile, (database.program.source, *others)))
+
+
+class _OneStep(Reach):
+    def _follow(self, clause: Clause, module: str) -> None:
+        """The callee's own clauses are not looked at."""
 
 
 def _joined(body: Term) -> Iterator[Term]:

@@ -46,11 +46,11 @@ from lpe.terms import (
 )
 
 # The old value comes back, for the rest of the file and for one that includes it.
-_ON = read_term("""
+FLAG_ON = read_term("""
     :- current_prolog_flag(optimise, Old), nb_setval(lpe_optimise, Old),
        set_prolog_flag(optimise, true)
 """)
-_BACK = read_term(":- nb_getval(lpe_optimise, Old), set_prolog_flag(optimise, Old)")
+FLAG_BACK = read_term(":- nb_getval(lpe_optimise, Old), set_prolog_flag(optimise, Old)")
 
 _DEBUGGING = {name for name, _ in DEBUGGING}
 _REMOVED = {*_DEBUGGING, "otherwise"}
@@ -78,7 +78,7 @@ def sets_optimise(program: Program) -> bool:
 
 def switches_optimise(directive: Directive) -> bool:
     """Whether it is one of those that `under_optimise` adds."""
-    return is_variant(directive.term, _ON) or is_variant(directive.term, _BACK)
+    return is_variant(directive.term, FLAG_ON) or is_variant(directive.term, FLAG_BACK)
 
 
 def under_optimise(items: Sequence[Item], generated: Collection[Clause]) -> Iterator[Item]:
@@ -91,8 +91,8 @@ def under_optimise(items: Sequence[Item], generated: Collection[Clause]) -> Iter
         some = list(group)
         clauses = [item for item in some if isinstance(item, Clause)]
         if new and has_arithmetic(clauses):
-            some.insert(some.index(clauses[-1]) + 1, Directive(rename(_BACK)))
-            some.insert(0, Directive(rename(_ON)))
+            some.insert(some.index(clauses[-1]) + 1, Directive(rename(FLAG_BACK)))
+            some.insert(0, Directive(rename(FLAG_ON)))
         yield from some
 
 
