@@ -27,7 +27,7 @@ Arcs = frozenset[tuple[int, int, str]]
 argument i. `"="`: it is the same. `">"`: it is built or calculated from it."""
 
 
-class Control(IntEnum):
+class BindingTime(IntEnum):
     """What decides a test: static data, partly static data, or run-time data."""
 
     STATIC = 0
@@ -44,14 +44,14 @@ class Note:
     types: Pattern
     action: Action = "keep"
     why: str = ""
-    callee: Variant | None = None
+    callee: PredicateVariant | None = None
     arcs: Arcs = frozenset()
-    control: Control | None = None
+    control: BindingTime | None = None
     """What decides whether the call is reached; None if it always is."""
 
 
 @dataclass(eq=False)
-class Variant:
+class PredicateVariant:
     """A predicate under one pattern. `result` is None if no call returns.
 
     `filter` says what a memoised version keeps of its arguments. A recursion is unfolded while one
@@ -72,8 +72,8 @@ class Variant:
     """Difference lists: `(j, i)` if the result j is a list whose tail is the still fresh i."""
     notes: dict[Literal, Note] = field(default_factory=dict)
     variables: dict[Var, Type] = field(default_factory=dict)
-    tests: Control = Control.STATIC
-    selection: Control = Control.STATIC
+    tests: BindingTime = BindingTime.STATIC
+    selection: BindingTime = BindingTime.STATIC
     selectors: set[int] = field(default_factory=set)
     """The arguments that pick a part of static data, as a program counter does."""
     loops: bool = False
@@ -109,12 +109,12 @@ class Annotations:
     program: Program
     forms: Forms
     patterns: list[tuple[Indicator, Pattern]]
-    variants: list[Variant]
-    roots: list[Variant]
-    general: dict[Indicator, Variant]
+    variants: list[PredicateVariant]
+    roots: list[PredicateVariant]
+    general: dict[Indicator, PredicateVariant]
     splits: set[Point]
 
-    def calls(self) -> Iterator[tuple[Variant, Note, Variant]]:
+    def calls(self) -> Iterator[tuple[PredicateVariant, Note, PredicateVariant]]:
         for variant in self.variants:
             for note in variant.notes.values():
                 if note.callee is not None:

@@ -7,7 +7,6 @@ residual code falls back on.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from lpe.engine.recursion import deep_recursion
 from lpe.offline.analysis import analyze_forms
 from lpe.offline.annotations import Annotations, pattern_term
 from lpe.offline.editing import carry_over
+from lpe.offline.frame import frame_of
 from lpe.offline.generators import MOST_CLAUSES, Generators, can_compile, hazard_names, type_term
 from lpe.offline.hazards import Survey
 from lpe.offline.mutation import Mutation, careful_forms
@@ -22,12 +22,12 @@ from lpe.offline.patterns import shown
 from lpe.program import builtins
 from lpe.program.builtins import VOLATILE
 from lpe.program.builtins.table import rows
-from lpe.program.clauses import Clause, Directive
+from lpe.program.clauses import Clause
 from lpe.program.loading import write_program
 from lpe.program.loading.directives import directive, indicator_term
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.residual.assembly import Item, original_items, support, unexpanded, without_imports
+from lpe.residual.assembly import original_items, support, unexpanded
 from lpe.residual.names import Names
 from lpe.residual.qualifying import Qualifier
 from lpe.residual.targets.swi_optimise import FLAG_BACK, FLAG_ON
@@ -35,13 +35,10 @@ from lpe.syntax import write_clause
 from lpe.terms import (
     TRUE,
     Atom,
-    CallableTerm,
     Indicator,
     Int,
     String,
     Struct,
-    Var,
-    arguments,
     indicator,
     make_list,
     most_general,
@@ -51,12 +48,16 @@ from lpe.terms import (
 EXPORTS = (("specialize", 2), ("specialized", 1), ("drop_specialized", 1), ("write_residual", 2))
 
 _RUNTIME = (
-    "header", "interface", "printing", "code", "switches", "versions", "lookups", "primitives",
-    "hazards",
+    "header", "interface", "generation", "printing", "limits", "code", "choices", "joins",
+    "switches", "versions", "watching", "clauses", "lookups", "primitives", "closures", "hazards",
 )  # fmt: skip
-_ALWAYS = [("true", 0), ("fail", 0), ("!", 0), ("=", 2), ("length", 2), ("memberchk", 2)]
-_ALWAYS += [(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=", "==", "\\==", "\\=")]
-_PLACE = "The specialised code."
+_MOST_EXTRA_ARGUMENTS = 3
+"""That a closure in the program's data is expected to be called with."""
+_COMMON_BUILTINS = [
+    *[("true", 0), ("fail", 0), ("!", 0), ("=", 2), ("length", 2), ("memberchk", 2)],
+    *[(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=", "==", "\\==", "\\=")],
+]
+"""They have generators even if the program does not name them, since static goals may."""
 
 
 class Extension(NamedTuple):
@@ -90,7 +91,7 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         *(struct("volatile_name", Atom(name)) for name in VOLATILE),
         *([Atom("program_is_volatile")] if annotations.forms.purity.names_volatile else []),
     ]
-    called = dict.fromkeys(_ALWAYS) | reach.builtins
+    called = dict.fromkeys(_COMMON_BUILTINS) | reach.builtins
     if reach.unknown is not None:
         called |= dict.fromkeys(_closures(functors))
         facts += [struct("hazard", Atom(name)) for name in _hazardous_names(program)]
@@ -107,7 +108,7 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
         tables = [Clause(fact, TRUE) for fact in sorted(facts, key=indicator)]
         code, described = _written(compiled, qualifier), _written([*tables, *changes], qualifier)
         needed = support(qualifier)
-        frame = _frame(survey, key, separator, qualifier, needed) if kept is None else []
+        frame = frame_of(survey, key, separator, qualifier, needed) if kept is None else []
         items = unexpanded(original_items(program, (), survey.hazards.wakeups, needed), program)
 
     def write(folder: Path | None) -> str:
@@ -161,7 +162,7 @@ def _written(items: Iterable[Clause | str], qualifier: Qualifier) -> str:
 def _closures(functors: Iterable[Indicator]) -> Iterator[Indicator]:
     """The built-ins that the program's data names, perhaps with arguments still to be added."""
     for name, arity in functors:
-        keys = [(name, arity + extra) for extra in range(4)]
+        keys = [(name, arity + extra) for extra in range(_MOST_EXTRA_ARGUMENTS + 1)]
         yield from filter(builtins.lookup, keys)
 
 
@@ -185,47 +186,3 @@ def _is_plain(reach: Reach, key: Indicator) -> bool:
     if builtin is None or builtin.meta or builtin.hazard:
         return False
     return not builtins.calls_unknown(most_general(key))
-
-
-def _frame(
-    survey: Survey, key: Indicator, separator: str, qualifier: Qualifier, needed: list[Item]
-) -> list[CallableTerm]:
-    """The text around a residual that is written to a file, where it takes the entry's name."""
-    reach, wakeups = survey.reach, survey.hazards.wakeups
-    program, procedure = reach.database.program, reach.database.procedure(key)
-    if procedure is None or reach.inspects_any is not None or key in reach.inspected:
-        return []
-    if program.modules.hooks or any(c.implicit for c in program.predicates.get(key, ())):
-        return []
-    name = f"{key[0]}{separator}original"
-    renamed = [Clause(struct(name, *rule.head.args), rule.body) for rule in procedure.rules]
-    renamed = list(map(qualifier.kept, renamed))
-    others = [
-        without_imports(item, [key]) if isinstance(item, Directive) else item
-        for item in program.items
-        if isinstance(item, Directive) or indicator(item.head) != key
-    ]
-    # The original clauses stay after the directives that load their macros.
-    start = int(bool(others) and _is_header(others[0]))
-    own = program.predicates.get(key)
-    at = program.items.index(own[0]) if own else start
-    edited = replace(program, items=(*others[:at], *renamed, *others[at:]))
-    items = original_items(edited, (), wakeups, needed)
-    items.insert(start, _PLACE)
-    header, _, originals = write_program(items, program).partition(f"% {_PLACE}\n")
-    quiet = make_list(Struct("-", (Atom(c),)) for c in ("singleton", "no_effect", "var_branches"))
-    header = (
-        write_clause(directive("encoding", Atom("utf8")))
-        + header.removeprefix(write_clause(directive("encoding", Atom("utf8"))))
-        + write_clause(directive("style_check", quiet))
-    )
-    alone = not (program.opaque or needed) and all(type(i) is Clause for i in others)
-    args = [Var() for _ in range(key[1])]
-    fallback = Struct("=>", (struct(key[0], *args), struct(name, *args)))
-    needs = Atom("calls" if alone else "always")
-    return [struct("frame", String(header), needs, fallback, String(f"\n{originals}"))]
-
-
-def _is_header(item: Clause | Directive) -> bool:
-    body = isinstance(item, Directive) and arguments(item.term, ":-", 1)
-    return bool(body and isinstance(body[0], Struct) and body[0].name == "module")

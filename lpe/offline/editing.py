@@ -14,7 +14,7 @@ from hashlib import sha256
 from lpe.errors import LpeError
 from lpe.offline import termination
 from lpe.offline.analysis import MOST_RESTARTS, analyze_forms
-from lpe.offline.annotations import Action, Annotations, Note, Variant, pattern_term, place
+from lpe.offline.annotations import Action, Annotations, Note, PredicateVariant, pattern_term, place
 from lpe.offline.forms import Forms
 from lpe.offline.patterns import read_pattern, shown
 from lpe.offline.types import DYNAMIC, STATIC, Type, from_term, is_known, is_static, parts_of
@@ -78,7 +78,9 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     restarts = math.inf if header[0] == Int(1) else MOST_RESTARTS  # They change the numbers.
     patterns = [read_pattern(header[1], program)]
     annotations = analyze_forms(Forms(Database(program)), patterns, restarts)
-    variants: dict[Term, Variant] = {Int(each.number): each for each in _editable(annotations)}
+    variants: dict[Term, PredicateVariant] = {
+        Int(each.number): each for each in _editable(annotations)
+    }
     calls = {number: _calls(variant) for number, variant in variants.items()}
     edited: dict[Note, str] = {}
     for fact, position in facts[1:]:
@@ -120,7 +122,11 @@ def carry_over(edited: Annotations, other: Annotations) -> None:
 
 
 def _set_action(
-    variant: Variant, calls: dict[tuple[int, int], Note], clause: Term, number: Term, name: Term
+    variant: PredicateVariant,
+    calls: dict[tuple[int, int], Note],
+    clause: Term,
+    number: Term,
+    name: Term,
 ) -> Note | None:
     """Gives the note if it has changed."""
     note = None
@@ -142,7 +148,7 @@ def _set_action(
     return note
 
 
-def _set_filter(variant: Variant, term: Term) -> None:
+def _set_filter(variant: PredicateVariant, term: Term) -> None:
     name, arity = plain_name(variant.key[0]), variant.key[1]
     # Format 1 has `module_name` for a private predicate whose name another module uses too.
     names = name, f"{split_name(variant.key[0])[0]}_{name}"
@@ -174,11 +180,11 @@ def _plain(type_: Type) -> Type:
     return STATIC if is_static(type_) else type_._replace(args=tuple(map(_plain, type_.args)))
 
 
-def _editable(annotations: Annotations) -> list[Variant]:
+def _editable(annotations: Annotations) -> list[PredicateVariant]:
     return [each for each in annotations.variants if annotations.forms.database.is_users(each.key)]
 
 
-def _calls(variant: Variant) -> dict[tuple[int, int], Note]:
+def _calls(variant: PredicateVariant) -> dict[tuple[int, int], Note]:
     """By the numbers of the clause and of the goal."""
     return {
         (template.rule.number, number): note

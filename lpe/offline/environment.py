@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import reduce
 from typing import NamedTuple
 
-from lpe.offline.annotations import Control, Point, Sources
+from lpe.offline.annotations import BindingTime, Point, Sources
 from lpe.offline.types import (
     DYNAMIC,
     FRESH,
@@ -25,7 +25,7 @@ from lpe.offline.types import (
 from lpe.terms import Struct, Substitution, Term, Var, occurs, resolve, variables
 
 
-class Value(NamedTuple):
+class AbstractValue(NamedTuple):
     """`why` says what made it dynamic. `calculated`: a built-in made it, by arithmetic say."""
 
     type: Type
@@ -38,28 +38,28 @@ class Environment:
     """A variable without a value is fresh. `tests` says what decides the tests made so far."""
 
     def __init__(self) -> None:
-        self.values: dict[Var, Value] = {}
+        self.values: dict[Var, AbstractValue] = {}
         self.bindings: Substitution = {}
-        self.tests = Control.STATIC
+        self.tests = BindingTime.STATIC
 
     def branch(self) -> Environment:
         other = Environment()
         other.values, other.bindings = dict(self.values), dict(self.bindings)
         return other
 
-    def test(self, control: Control) -> None:
+    def test(self, control: BindingTime) -> None:
         self.tests = max(self.tests, control)
 
     def resolve(self, term: Term) -> Term:
         return resolve(term, self.bindings)
 
-    def value(self, term: Term) -> Value:
+    def value(self, term: Term) -> AbstractValue:
         term = self.resolve(term)
         if type(term) is Var:
-            return self.values.get(term) or Value(FRESH)
+            return self.values.get(term) or AbstractValue(FRESH)
         parts = [self.values[var] for var in variables(term) if var in self.values]
         type_ = type_of(term, lambda var: self.values[var].type if var in self.values else FRESH)
-        return Value(type_, reason_of(parts), sources_of(parts))
+        return AbstractValue(type_, reason_of(parts), sources_of(parts))
 
     def unify(self, left: Term, right: Term) -> None:
         left, right = self.resolve(left), self.resolve(right)
@@ -71,14 +71,14 @@ class Environment:
         self.match(right, values[0])
         self.match(left, values[1])
 
-    def match(self, term: Term, value: Value) -> None:
+    def match(self, term: Term, value: AbstractValue) -> None:
         """Unifies the term with one of which `value` is known, and counts that as a test."""
-        self.test(max(self._assign(term, value), default=Control.STATIC))
+        self.test(max(self._assign(term, value), default=BindingTime.STATIC))
 
-    def learn(self, term: Term, value: Value) -> None:
+    def learn(self, term: Term, value: AbstractValue) -> None:
         self._assign(term, value)
 
-    def _assign(self, whole: Term, value: Value) -> list[Control]:
+    def _assign(self, whole: Term, value: AbstractValue) -> list[BindingTime]:
         tests = []
         stack = [(self.resolve(whole), value.type)]
         while stack:
@@ -121,7 +121,7 @@ class Branching(NamedTuple):
     split: bool = False
     why: str = ""
 
-    def join(self, values: list[Value]) -> Value:
+    def join(self, values: list[AbstractValue]) -> AbstractValue:
         types = [value.type for value in values]
         sources = sources_of(values)
         if self.point is not None and (self.split or all(map(is_static, types))):
@@ -129,17 +129,19 @@ class Branching(NamedTuple):
         lossy = self.point is not None and not self.split
         type_ = bounded(reduce(join_at_run_time if lossy else join, types))
         why = reason_of(values) or (self.why if needs_run_time(type_) else "")
-        return Value(type_, why, sources, any(value.calculated for value in values))
+        return AbstractValue(type_, why, sources, any(value.calculated for value in values))
 
 
-def reason_of(values: Iterable[Value]) -> str:
+def reason_of(values: Iterable[AbstractValue]) -> str:
     return next((value.why for value in values if value.why and needs_run_time(value.type)), "")
 
 
-def sources_of(values: Iterable[Value]) -> Sources:
+def sources_of(values: Iterable[AbstractValue]) -> Sources:
     return frozenset().union(*(value.sources for value in values))
 
 
-def control_of(type_: Type) -> Control:
+def control_of(type_: Type) -> BindingTime:
     """What decides a test of the outermost symbol."""
-    return {DYNAMIC: Control.DYNAMIC, PARTIAL: Control.PARTIAL}.get(type_, Control.STATIC)
+    return {DYNAMIC: BindingTime.DYNAMIC, PARTIAL: BindingTime.PARTIAL}.get(
+        type_, BindingTime.STATIC
+    )

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from lpe.offline.annotations import Annotations, Control, Note, Point, Variant
+from lpe.offline.annotations import Annotations, BindingTime, Note, Point, PredicateVariant
 from lpe.offline.forms import Fork, Form, Guarded, Literal, Template, literals_in
 from lpe.offline.hazards import Survey
 from lpe.offline.termination import recursions
@@ -46,7 +46,7 @@ _ARITHMETIC = {(name, 2) for name in ("is", "<", ">", "=<", ">=", "=:=", "=\\=")
 _DEAD, _GIVE_UP = Atom("dead"), Atom("give_up")
 
 
-def can_compile(variant: Variant) -> bool:
+def can_compile(variant: PredicateVariant) -> bool:
     return len(variant.templates) <= MOST_CLAUSES
 
 
@@ -60,15 +60,15 @@ class Generators:
         self.careful = careful
         self.forms = annotations.forms
         self.database = annotations.forms.database
-        self.variants: list[Variant] = []
-        self._asked: set[Variant] = set()
+        self.variants: list[PredicateVariant] = []
+        self._asked: set[PredicateVariant] = set()
         self._recursive = {variant for group in recursions(annotations) for variant in group}
 
     @property
     def kind(self) -> Atom:
         return Atom("careful" if self.careful else "plain")
 
-    def table(self, variant: Variant, args: Iterable[Term]) -> CallableTerm:
+    def table(self, variant: PredicateVariant, args: Iterable[Term]) -> CallableTerm:
         if variant not in self._asked:
             self._asked.add(variant)
             self.variants.append(variant)
@@ -106,7 +106,7 @@ class Generators:
                 rows.append(struct("original", table, generator))
         return rows
 
-    def call(self, goal: CallableTerm, callee: Variant, action: str) -> Term:
+    def call(self, goal: CallableTerm, callee: PredicateVariant, action: str) -> Term:
         """The generator for a call of a predicate that has clauses."""
         public = not goal.name.startswith(builtins.RESERVED)
         if public and (action == "keep" or not can_compile(callee)):
@@ -122,7 +122,7 @@ class Generators:
             return struct("evaluate", goal, otherwise)
         return otherwise
 
-    def _unfold(self, goal: CallableTerm, callee: Variant) -> Term:
+    def _unfold(self, goal: CallableTerm, callee: PredicateVariant) -> Term:
         table, mode = self.table(callee, goal.args), self.mode(callee.key)
         cutting = [Int(each.rule.number) for each in callee.templates if each.cuts]
         if cutting:
@@ -185,7 +185,7 @@ class Generators:
             elif variant is None or not can_compile(variant):
                 generator = self.primitive(goal)
             else:
-                loops = variant.loops and variant.selection == Control.DYNAMIC
+                loops = variant.loops and variant.selection == BindingTime.DYNAMIC
                 call = self.call(goal, variant, "memo" if loops else "unfold")
                 generator = struct("shallow", self.table(variant, goal.args), call)
             if generator != struct("keep", goal):
@@ -194,7 +194,9 @@ class Generators:
 
 
 class _ClauseCompiler:
-    def __init__(self, generators: Generators, variant: Variant, template: Template) -> None:
+    def __init__(
+        self, generators: Generators, variant: PredicateVariant, template: Template
+    ) -> None:
         self.generators = generators
         self.variant = variant
         self.template = template

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from lpe.offline.annotations import Action, Control, Note, Sources, place
-from lpe.offline.environment import Environment, Value, control_of, reason_of, sources_of
+from lpe.offline.annotations import Action, BindingTime, Note, Sources, place
+from lpe.offline.environment import AbstractValue, Environment, control_of, reason_of, sources_of
 from lpe.offline.forms import Forms
 from lpe.offline.types import (
     DYNAMIC,
@@ -38,7 +38,7 @@ def primitive(forms: Forms, note: Note, goal: CallableTerm, env: Environment) ->
 
     calculates = name in _CALCULATING or (name in ("functor", "=..") and types[0] == FRESH)
 
-    def finish(action: Action, control: Control, result: Type | None = None) -> None:
+    def finish(action: Action, control: BindingTime, result: Type | None = None) -> None:
         """`result` is the type of the variables that were fresh."""
         note.action, note.why = action, why if action == "keep" else ""
         env.test(control)
@@ -46,19 +46,19 @@ def primitive(forms: Forms, note: Note, goal: CallableTerm, env: Environment) ->
             for var in variables(env.resolve(goal)):
                 old = env.value(var)
                 if result == STATIC or FRESH in leaves_of(old.type):
-                    env.learn(var, Value(result, why, sources, calculates))
+                    env.learn(var, AbstractValue(result, why, sources, calculates))
 
     def give(at: int, type_: Type) -> None:
-        env.match(goal.args[at], Value(type_, why, sources))
+        env.match(goal.args[at], AbstractValue(type_, why, sources))
 
     if name == "is" and is_volatile(goal):
         why = f"its value changes from one run to the next ({place(note.template)})"
-        finish("keep", Control.DYNAMIC, DYNAMIC)
+        finish("keep", BindingTime.DYNAMIC, DYNAMIC)
     elif not forms.purity.is_pure(goal):
         kept = forms.database.why_kept(key)
         cause = f"is {kept}" if kept else "may have effects, or call what is not known"
         why = f"{library.plain_name(goal.name)}/{key[1]} {cause} ({place(note.template)})"
-        finish("keep", Control.DYNAMIC, DYNAMIC)
+        finish("keep", BindingTime.DYNAMIC, DYNAMIC)
     elif (name, key[1]) == ("length", 2) and not is_static(types[0]) and _sized(*types):
         finish("keep" if DYNAMIC in types else "evaluate", max(map(control_of, types)))
         give(0, list_of(FRESH))
@@ -69,25 +69,25 @@ def primitive(forms: Forms, note: Note, goal: CallableTerm, env: Environment) ->
         return values[0].sources if is_known(types[1]) else frozenset()
     elif not any(map(needs_run_time, types)):
         if name in _COLLECTORS:
-            finish("evaluate", Control.STATIC)
+            finish("evaluate", BindingTime.STATIC)
             give(key[1] - 1, STATIC)
         else:
             builds = name in ("functor", "=..", "copy_term") and not is_static(types[0])
-            finish("evaluate", Control.STATIC, PARTIAL if builds else STATIC)
+            finish("evaluate", BindingTime.STATIC, PARTIAL if builds else STATIC)
     elif name == "is" and is_static(types[1]):
         finish("evaluate", control_of(types[0]), STATIC)
     elif builtin and (builtin.shallow or name in _COMPARISONS) and DYNAMIC not in types:
         finish("evaluate", max(map(control_of, types)))
     elif name == "memberchk" and (element := element_of(types[1])) and is_known(types[0]):
-        finish("evaluate", Control.STATIC)
+        finish("evaluate", BindingTime.STATIC)
         give(0, element)
     elif name in ("functor", "=..") and any(map(is_known, types[:2])):
         finish("evaluate", control_of(types[0]), PARTIAL if is_known(types[0]) else types[0])
         give(0, PARTIAL)
     elif any(DYNAMIC in leaves_of(env.value(var).type) for var in variables(env.resolve(goal))):
-        finish("keep", Control.DYNAMIC, DYNAMIC)
+        finish("keep", BindingTime.DYNAMIC, DYNAMIC)
     else:
-        finish("evaluate", Control.PARTIAL, PARTIAL)
+        finish("evaluate", BindingTime.PARTIAL, PARTIAL)
     return frozenset()
 
 

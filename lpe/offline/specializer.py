@@ -10,7 +10,7 @@ from lpe.engine.budget import Budget
 from lpe.engine.protocols import Generalization, UnfoldingRule
 from lpe.engine.record import Alarm, Call, Node
 from lpe.offline.analysis import analyze
-from lpe.offline.annotations import Annotations, Note, Variant
+from lpe.offline.annotations import Annotations, Note, PredicateVariant
 from lpe.offline.patterns import patterns_of, require_fit
 from lpe.offline.termination import recursions
 from lpe.offline.types import DYNAMIC, FRESH, conforms, filtered, is_known, leaves_of
@@ -57,14 +57,14 @@ class Steering(UnfoldingRule):
         self.annotations = annotations
         self.lookahead, self.search = DEFAULT.unfold.lookahead, DEFAULT.unfold.search
         self.rightward = DEFAULT.unfold.rightward
-        self._variants: dict[Indicator, list[Variant]] = {}
+        self._variants: dict[Indicator, list[PredicateVariant]] = {}
         for variant in annotations.variants:
             self._variants.setdefault(variant.key, []).append(variant)
-        self._notes: dict[tuple[Site | None, Indicator], list[tuple[Variant, Note]]] = {}
+        self._notes: dict[tuple[Site | None, Indicator], list[tuple[PredicateVariant, Note]]] = {}
         for caller, note, callee in annotations.calls():
             site = Site(note.template.rule.clause, note.literal.index)
             self._notes.setdefault((site, callee.key), []).append((caller, note))
-        self._unfolded: dict[Call | None, Variant | None] = {}
+        self._unfolded: dict[Call | None, PredicateVariant | None] = {}
         large = (group for group in recursions(annotations) if len(group) >= LARGE_RECURSION)
         self._unguessed = {
             key
@@ -113,14 +113,14 @@ class Steering(UnfoldingRule):
             default=None,
         )
 
-    def _fit(self, goal: Term) -> Variant | None:
+    def _fit(self, goal: Term) -> PredicateVariant | None:
         assert isinstance(goal, Atom | Struct)
         variants = self._variants.get(indicator(goal), [])
         return max(variants, key=lambda variant: _fitness(goal, variant), default=None)
 
-    def _memoised(self, node: Node) -> list[Variant | None]:
+    def _memoised(self, node: Node) -> list[PredicateVariant | None]:
         """For each atom, the variant whose filter applies to it."""
-        found: list[Variant | None] = []
+        found: list[PredicateVariant | None] = []
         for atom, site in zip(node.atoms, node.sites, strict=True):
             assert isinstance(atom, Atom | Struct)
             note = self._best(atom, site)
@@ -131,7 +131,7 @@ class Steering(UnfoldingRule):
                 found.append(note.callee if note and note.action == "memo" else None)
         return found
 
-    def _filtered(self, node: Node, variants: list[Variant | None]) -> Struct:
+    def _filtered(self, node: Node, variants: list[PredicateVariant | None]) -> Struct:
         atoms = [
             struct(atom.name, *map(filtered, atom.args, variant.filter))
             if variant and type(atom) is Struct
@@ -159,12 +159,12 @@ class Steering(UnfoldingRule):
         return None if alarm is _KEPT else DEFAULT.generalize(node, alarm)
 
 
-def _returns_nothing_known(variant: Variant) -> bool:
+def _returns_nothing_known(variant: PredicateVariant) -> bool:
     pairs = zip(variant.pattern, variant.result or (), strict=False)
     return all(result == DYNAMIC for given, result in pairs if FRESH in leaves_of(given))
 
 
-def _fitness(goal: Term, variant: Variant | None) -> tuple[bool, int]:
+def _fitness(goal: Term, variant: PredicateVariant | None) -> tuple[bool, int]:
     """Whether the goal has all that the pattern promises, and how much that is."""
     assert isinstance(goal, Atom | Struct) and variant is not None
     pairs = list(zip(goal.args, variant.pattern, strict=True))

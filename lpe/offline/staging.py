@@ -46,7 +46,9 @@ from lpe.terms import (
 )
 
 MOST_CLAUSES = 40
+"""A node has an entry for each clause, so a larger predicate is left as it is."""
 MOST_STAGES = 2000
+"""A predicate has one for each set of static arguments. Further calls are left as they are."""
 
 _MAPS = ("maplist", "foldl", "include", "exclude")
 _ARITHMETIC = ("is", "<", ">", "=<", ">=", "=:=", "=\\=")
@@ -139,7 +141,7 @@ class Stager:
         self._frames: list[_Frame] = []
         self._depths: dict[Hashable, list[int]] = {}
         """Where each routine is among the frames."""
-        # A result with variables in it cannot be cached, since each read would bind the same ones.
+        # `blank(3, Row)` gives `[_, _, _]`. Were that cached, each read would bind the same ones.
         self._unground = {
             id(note.literal.goal)
             for _, note, callee in annotations.calls()
@@ -240,6 +242,13 @@ class Stager:
         return [self._call(goal, routine, args, static)]
 
     def _call(self, goal: Term, routine: Routine, args: Args, static: tuple[int, ...]) -> Step:
+        """What a recursive call gets, with `K` and `[_|Ks]` static:
+
+        loop(K, [_|Xs]) :- loop(K, Xs).                     % The node that is being read.
+        loop([_|Ks], X) :- loop(Ks, X).                     % A node of its own.
+        loop(K, X) :- K > 0, J is K-1, loop(J, X).          % The same, on fuel.
+        loop(K, [_|Xs]) :- J is K+1, loop(J, Xs).           % None: only Xs ends it.
+        """
         fuelled = False
         if depths := self._depths.get(routine.key):
             loop = self._frames[depths[-1] :]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from lpe.offline.annotations import Annotations, Variant
+from lpe.offline.annotations import Annotations, PredicateVariant
 from lpe.offline.forms import Fork, Form, Literal, Template
 from lpe.offline.patterns import shown
 from lpe.offline.payoff import BreakEven
@@ -63,7 +63,7 @@ def lines(annotations: Annotations) -> Iterator[Line]:
                 yield [(f"{'':{_MARGIN}}% and {facts - MOST_FACTS:,} more facts", "muted")]
 
 
-def _listed(annotations: Annotations) -> list[Variant]:
+def _listed(annotations: Annotations) -> list[PredicateVariant]:
     """Those that the entry reaches, and one for each predicate that only a closure may name."""
     found = dict.fromkeys(annotations.roots)
     pending = list(found)
@@ -77,7 +77,7 @@ def _listed(annotations: Annotations) -> list[Variant]:
     return [v for v in annotations.variants if v in found and (is_users(v.key) or v.loops)]
 
 
-def _heading(variant: Variant) -> Iterator[Line]:
+def _heading(variant: PredicateVariant) -> Iterator[Line]:
     title = f"% {variant.number}. {variant.shown()}"
     if variant.result is None:
         title += ", which never returns"
@@ -97,7 +97,9 @@ def _heading(variant: Variant) -> Iterator[Line]:
 
 
 class _AnnotatedSource:
-    def __init__(self, annotations: Annotations, variant: Variant, template: Template) -> None:
+    def __init__(
+        self, annotations: Annotations, variant: PredicateVariant, template: Template
+    ) -> None:
         self.annotations = annotations
         self.variant = variant
         self.template = template

@@ -1,8 +1,19 @@
 % What the loaders of `lpe split` call. They stand beside the program, so their names get a prefix
 % and they use no library.
 
-% A budget is budget(Mode, left(Nodes, Guesses)). Nodes, in step with the data, ends a recursion that
-% only dynamic data would end. Guesses is the inferences left for work that a reader may never need.
+cache_limit(nodes, 200000).
+cache_limit(nodes_a_cell, 10).          % More, for each cell of static data.
+cache_limit(guesses, 100000).           % Inferences.
+cache_limit(guesses_a_cell, 20).
+cache_limit(guesses_a_sure_inference, 4).
+cache_limit(least_guess, 300).          % Inferences that a guess or a probe always gets.
+cache_limit(sure_inferences, 100000000).
+cache_limit(node_inferences, 30).       % About what making a node costs.
+cache_limit(stored_cells, 1000).        % Of the static data that a deferred slot may copy.
+
+% A budget is budget(Mode, left(Nodes, Guesses)). Nodes, in step with the data, ends a recursion
+% that only dynamic data would end. Guesses is the inferences left for work that a reader may never
+% need.
 %
 %   sure   every read that succeeds needs this work
 %   guess  only some reads do
@@ -16,11 +27,20 @@ cache_budget(Statics, budget(sure, left(Nodes, Guesses))) :-
     (   acyclic_term(Statics),
         \+ cache_volatile(Statics)
     ->  term_size(Statics, Size),
-        Nodes is 200000 + 10*Size,
-        Guesses is 100000 + 20*Size
+        cache_scaled(nodes, nodes_a_cell, Size, Nodes),
+        cache_scaled(guesses, guesses_a_cell, Size, Guesses)
     ;   Nodes = 0,
         Guesses = 0
     ).
+
+cache_scaled(Fixed, PerCell, Size, Amount) :-
+    cache_limit(Fixed, Base),
+    cache_limit(PerCell, Rate),
+    Amount is Base + Rate*Size.
+
+cache_earn(Left, Sure) :-
+    cache_limit(guesses_a_sure_inference, Rate),
+    cache_add(2, Left, Rate*Sure).
 
 cache_spend(budget(Mode, Left)) :-
     (   Mode == probe
@@ -64,13 +84,13 @@ cache_node(Loaders, Forms, Original, Deferred, Budget, Node) :-
         )
     ).
 
-% A node costs about 30 inferences. Sure work earns four times its cost for guesses.
 cache_affords(budget(Mode, Left)) :-
+    cache_limit(node_inferences, Cost),
     (   Mode == sure
-    ->  cache_add(2, Left, 120)
+    ->  cache_earn(Left, Cost)
     ;   arg(2, Left, Guesses),
         Guesses > 0,
-        cache_add(2, Left, -30)
+        cache_add(2, Left, -Cost)
     ).
 
 cache_entries([], _, [], []).
@@ -117,7 +137,8 @@ cache_each([_|Items]) :-
 % Static goals at the start of a clause, which may fail.
 cache_test(Goal, Results, budget(Mode, Left)) :-
     (   Mode == probe
-    ->  \+ cache_patiently(Goal, Results, 300, [], _)
+    ->  cache_limit(least_guess, Limit),
+        \+ cache_patiently(Goal, Results, Limit, [], _)
     ;   cache_outcome(Mode, Goal, Results, Left, Answers),
         (   Answers = [Only],
             ground(Only)
@@ -142,8 +163,9 @@ cache_value(Goal, Results, Budget) :-
 % Only the first answer is sure to be needed: the search for a second is a guess.
 cache_outcome(Mode, Goal, Results, Left, Answers) :-
     (   Mode == sure
-    ->  cache_within(cache_first(Goal, More), Results-More, 100000000, First, Used),
-        cache_add(2, Left, 4*Used),
+    ->  cache_limit(sure_inferences, Limit),
+        cache_within(cache_first(Goal, More), Results-More, Limit, First, Used),
+        cache_earn(Left, Used),
         (   First = [Values-no]
         ->  Answers = [Values]
         ;   First = [_]
@@ -167,7 +189,8 @@ cache_first(Goal, More) :-
 % One guess may take half of what is left, so that a costly one does not starve the others.
 cache_guess(Goal, Results, Least, Left, Answers) :-
     arg(2, Left, Guesses),
-    Limit is Least + max(300, Guesses // 2),
+    cache_limit(least_guess, Floor),
+    Limit is Least + max(Floor, Guesses // 2),
     cache_patiently(Goal, Results, Limit, Answers, Used),
     cache_add(2, Left, -Used).
 
@@ -224,8 +247,9 @@ cache_interrupted(Ball) :-
     system:memberchk(Name, ['$aborted', unwind, time_limit_exceeded]),
     throw(Ball).
 
-% A deferred node has a slot for each piece of static work, which the first read that needs it fills.
-% After irregular work the slots are `none`, since what follows is no longer the same at each read.
+% A deferred node has a slot for each piece of static work, which the first read that needs it
+% fills. After irregular work the slots are `none`, since what follows is no longer the same at each
+% read.
 cache_deferred(Position, Slots, Goal, Results, Later) :-
     (   Slots == none
     ->  Known = irregular
@@ -251,8 +275,10 @@ cache_below(Position, Slots, Loader, Original, Node) :-
     ->  Node = Original
     ;   arg(Position, Slots, empty)
     ->  term_size(Original, Size),
-        (   Size < 1000
-        ->  call(Loader, budget(sure, left(200000, 0)), Loaded),
+        cache_limit(stored_cells, Most),
+        (   Size < Most
+        ->  cache_limit(nodes, Nodes),
+            call(Loader, budget(sure, left(Nodes, 0)), Loaded),
             nb_setarg(Position, Slots, Loaded)
         ;   nb_setarg(Position, Slots, large)
         ),

@@ -28,7 +28,8 @@ large_table(Predicates, Table) :-
     member(Goal, Goals),
     lookup(Goal, Table, _, _),
     term_size(Table, Size),
-    Size > 200,
+    threshold(table_cells, Most),
+    Size > Most,
     ground(Table).
 
 slotted_clause(Known, (Head0 :- Body0), (Head :- Body)) :-

@@ -14,12 +14,14 @@ answered(Goal) :-
     spend,
     home(Home),
     term_variables(Goal, Variables),
-    (   catch(call_with_inference_limit(answers(Home:Goal, Variables, Answers), 5000000, Ending),
+    threshold(static_inferences, Allowed),
+    threshold(static_answers, Most),
+    (   catch(call_with_inference_limit(answers(Home:Goal, Variables, Most, Answers), Allowed, End),
               Ball,
               interruption(Ball)),
-        Ending \== inference_limit_exceeded,
+        End \== inference_limit_exceeded,
         length(Answers, Count),
-        Count =< 64
+        Count =< Most
     ->  (   Answers = [Only]
         ->  Variables = Only
         ;   maplist(answer(Variables), Answers, Alternatives),
@@ -28,8 +30,9 @@ answered(Goal) :-
     ;   keep(Goal)
     ).
 
-answers(Goal, Variables, Answers) :-
-    findall(Variables, limit(65, Goal), Answers).
+answers(Goal, Variables, Most, Answers) :-
+    TooMany is Most + 1,
+    findall(Variables, limit(TooMany, Goal), Answers).
 
 answer(Variables, Values, alt(none, Variables = Values)).
 
@@ -150,7 +153,8 @@ decided(length(List, Length), Generator) :-
         Generator = unify(Length, Count)
     ;   attvar(List),
         integer(Length),
-        between(0, 512, Length),
+        threshold(spelt_length, Longest),
+        between(0, Longest, Length),
         length(Pattern, Length),
         Generator = guarded(List, Pattern, length(List, Length))
     ).
@@ -184,7 +188,8 @@ decided(nth1(Index, List, Element), Generator) :-
     position(Index, 1, List, Element, Generator).
 decided(memberchk(Element, List), Generator) :-
     is_list_start(List),
-    first_match(List, Element, 16, Generator).
+    threshold(member_chain, Most),
+    first_match(List, Element, Most, Generator).
 
 apart(A, B) :-
     (   fresh(A)
@@ -192,7 +197,9 @@ apart(A, B) :-
     ;   \+ unifiable(A, B, _)
     ).
 
-% Where the unification fails, the built-in can only fail or raise its error.
+% Where the unification fails, the built-in can only fail or raise its error:
+%
+%   length(L, 2)  becomes  ( L = [_, _] -> true ; length(L, 2), fail )
 guarded(Term, Pattern, Goal) :-
     choose([alt(unify(Term, Pattern), true), alt(none, then(keep(Goal), dead))],
            Term-Pattern,
@@ -202,7 +209,8 @@ position(Index, First, List, Element, unify(List, Pattern)) :-
     integer(Index),
     Skip is Index - First,
     Skip >= 0,
-    (   Skip =< 64
+    (   threshold(spelt_index, Furthest),
+        Skip =< Furthest
     ;   is_list(List),
         length(List, Length),
         Skip < Length
@@ -214,7 +222,7 @@ is_list_start(List) :-
     nonvar(List),
     List = [_|_].
 
-% SWI-Prolog's own search is quicker than a long chain of tests, so `Most` limits the chain.
+% memberchk(X, [a, b])  becomes  ( X = a -> true ; X = b -> true ), with at most `Most` tests.
 first_match(List, Element, Most, Generator) :-
     (   List == []
     ->  Generator = dead
@@ -235,81 +243,4 @@ first_match(List, Element, Most, Generator) :-
             Generator = choose([alt(unify(Element, Item), true), alt(none, Later)], Element-List, join)
         ;   first_match(Items, Element, Most, Generator)
         )
-    ).
-
-% ---- Goals that are known only now ---------------------------------------------------------------
-
-% Generates call(Closure, Arguments...).
-solve(Closure, Arguments) :-
-    (   is_goal(Closure),
-        Closure =.. Parts,
-        append(Parts, Arguments, All),
-        Goal =.. All,
-        is_body(Goal)
-    ->  solve(Goal)
-    ;   Call =.. [call, Closure|Arguments],
-        keep_unknown(Call)
-    ).
-
-is_goal(Term) :-
-    callable(Term),
-    \+ ( compound(Term), compound_name_arity(Term, _, 0) ),
-    \+ memberchk(Term, [!, _:_, '|'(_, _), (_ *-> _), $]).
-
-% A run-time variable in a body might hold a cut.
-is_body(Goal) :-
-    is_goal(Goal),
-    spend,
-    (   (   Goal = (A, B)
-        ;   control(Goal, A, B, _, _, _)
-        ;   Goal = (\+ A),
-            B = true
-        )
-    ->  is_body(A),
-        is_body(B)
-    ;   true
-    ).
-
-solve(Goal) :-
-    (   Goal = (A, B)
-    ->  solve(A),
-        solve(B)
-    ;   Goal = (If -> Then ; Else)
-    ->  choose([alt(solve(If), solve(Then)), alt(none, solve(Else))], Goal, join)
-    ;   Goal = (A ; B)
-    ->  choose([alt(none, solve(A)), alt(none, solve(B))], Goal, join)
-    ;   Goal = (If -> Then)
-    ->  choose([alt(solve(If), solve(Then))], Goal, join)
-    ;   Goal = (\+ A)
-    ->  choose([alt(solve(A), dead), alt(none, true)], Goal, join)
-    ;   Goal =.. [>>, Parameters, Body|Arguments],
-        is_list(Parameters),
-        term_attvars(Parameters-Body, []),
-        \+ overridden(Goal),
-        copy_term(Parameters-Body, Formal-Copy),
-        same_length(Formal, Actual),
-        append(Actual, Spare, Arguments),
-        wakes_nothing(Formal = Actual)
-    ->  unify(Formal, Actual),
-        solve(Copy, Spare)
-    ;   generators(Kind),
-        generator(Goal, Kind, Generator)
-    ->  call(Generator)
-    ;   is_harmless(Goal)
-    ->  keep(Goal)
-    ;   keep_unknown(Goal)
-    ).
-
-overridden(Goal) :-
-    home(Home),
-    functor(Goal, Name, Arity),
-    current_predicate(Home:Name/Arity),
-    \+ predicate_property(Home:Goal, imported_from(yall)).
-
-% The analysis has named the closure, and compiled its call.
-expecting(Expected, Generator, Closure, Arguments) :-
-    (   nonvar(Closure),
-        Closure = Expected
-    ->  call(Generator)
-    ;   solve(Closure, Arguments)
     ).

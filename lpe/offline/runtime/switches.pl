@@ -4,14 +4,18 @@
 % that it came from left none. So these are marked, to become clauses again. The first argument is
 % the first run-time variable that their heads tell apart, and the others are what they share with
 % the code around them.
+%
+%   p(X, Y) :- q, ( X = a, Y = 1 ; X = b, Y = 2 ).
+%   p(X, Y) :- q, p_1(X, Y).    p_1(a, 1).    p_1(b, 2).
 
 switch(Code, Names, After, 'lpe switch'([Key|Shared], Body)) :-
     phrase(tidy(Code, Body), _),
     starts(Body, Starts),
     (   has_choice(Body)
     ->  true
-    ;   length(Starts, Count),          % A long chain of tests is slower than an index too.
-        Count >= 8
+    ;   length(Starts, Count),
+        threshold(switch_chain, Least),
+        Count >= Least
     ),
     (   member(Key, Names),
         maplist(key_at(Key), Starts, Keys),
