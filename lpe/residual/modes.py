@@ -12,7 +12,6 @@ from collections.abc import Callable
 from lpe.engine.code import Code
 from lpe.program.knowledge import UNBOUND
 from lpe.residual.known import FREE, UNKNOWN
-from lpe.residual.matching import is_chain
 from lpe.residual.predicates import Residual, Walk
 from lpe.residual.simplifier import Simplifier
 
@@ -88,12 +87,6 @@ def _join(before: list[int] | None, modes: list[int]) -> list[int]:
 
 def infer_modes(residual: Residual) -> None:
     ModeAnalysis(residual)
-
-
-def infer_modes_of_rules(residual: Residual) -> None:
-    """`=>` rules rest on the modes, which merging changes."""
-    if any(is_chain(predicate.body) for predicate in residual.predicates.values()):
-        infer_modes(residual)
 
 
 def simplify(residual: Residual) -> None:

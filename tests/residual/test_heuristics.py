@@ -198,6 +198,12 @@ CASES = [
         size,
     ),
     (
+        "passes.loops.LARGEST",
+        NEVER,
+        f"p([]).\np([X|Xs]) :- q(X), p(Xs).\nq([]).\nq([_|Ys]) :- {WRITES}, q(Ys).",
+        size,
+    ),
+    (
         "known.REMEMBERED",
         1,
         "p(X) :- X = f(A, B, C), A \\== B, A \\== C, ( A == B -> nl ; write(A) ).",

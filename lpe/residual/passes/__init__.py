@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from lpe.residual.modes import infer_modes, infer_modes_of_rules, simplify, under_modes
+from lpe.residual.modes import infer_modes, simplify, under_modes
 from lpe.residual.passes.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.passes.arithmetic import Arithmetic
 from lpe.residual.passes.constants import lift_constants
@@ -15,6 +15,7 @@ from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_ca
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.integers import IntegerPaths
+from lpe.residual.passes.loops import shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.switching import Switching
@@ -31,6 +32,7 @@ PASSES = {
     "switch": "if-then-else in place of choice points, behind a run-time test",
     "arithmetic": "merging of arithmetic goals",
     "index": "the switching argument first",
+    "loops": "two turns for each call of a small inner loop, and is_list/1 for a bare walk",
     "merge": "merging of equal versions",
     "dead": "removal of the original predicates that are no longer reachable",
     "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
@@ -88,12 +90,15 @@ FINISHING = [
     Pass(simplify, ("simplify",)),
     Pass(under_modes(Threading), ("simplify", "inline")),
     Pass(under_modes(Hoisting), ("simplify",)),
-    Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),
-    Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
     Pass(fuse_equations, ("simplify",)),
     Pass(filter_from_heads, ("far",)),
     Pass(merge_equal, ("merge",)),
-    Pass(infer_modes_of_rules, ("simplify",)),
+    Pass(shorten_loops, ("simplify", "loops")),
+    # Arithmetic and `=>` rules rest on the modes, which merging has changed.
+    Pass(simplify, ("simplify",)),
+    Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),
+    Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
+    Pass(fuse_equations, ("simplify",)),
     Pass(absorb_entries),
 ]
 

@@ -1,0 +1,135 @@
+"""Spares the calls of small loops, where a call is much of the cost of a turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from lpe.engine.code import Code, If, equation
+from lpe.engine.origins import inheriting
+from lpe.program.analysis.graphs import cycles, reachable
+from lpe.residual.choices import bodies_of, keys_of
+from lpe.residual.predicates import (
+    Predicate,
+    Residual,
+    called_with,
+    calls_in,
+    cuts,
+    is_call,
+    map_blocks,
+    size_of,
+    variables_in,
+)
+from lpe.terms import CONS, NIL, Struct
+
+LARGEST = 10
+"""Goals in a loop that is unrolled. In a longer one the call no longer matters."""
+
+
+class ListLoop(NamedTuple):
+    """The two clauses of a loop over its first argument: for `[]`, and for a cell."""
+
+    end: Code
+    turn: Code
+
+
+def shorten_loops(residual: Residual) -> None:
+    predicates = residual.predicates
+    graph = {name: [call.name for call in calls_in(p.body)] for name, p in predicates.items()}
+    loops = map(set, cycles(graph))
+    called = (callee for loop in loops for n in loop for callee in graph[n] if callee not in loop)
+    inner = set(reachable(called, graph.__getitem__))
+    walks: dict[str, Code] = {}
+    for name, predicate in predicates.items():
+        if set(graph[name]) != {name} or size_of(predicate.body) > LARGEST or cuts(predicate.body):
+            continue
+        loop = _as_list_loop(residual, predicate)
+        if loop and _only_walks(name, predicate, loop):
+            walks[name] = loop.end[1:]
+        elif name in inner:
+            _unroll(residual, name, loop)
+    if walks and residual.builtin(Struct("is_list", (NIL,))):
+        for name, predicate in predicates.items():
+            if name not in walks:
+                predicate.body = _with_calls(predicate.body, partial(_tested, residual, walks))
+
+
+def _as_list_loop(residual: Residual, predicate: Predicate) -> ListLoop | None:
+    clauses = bodies_of(residual, predicate)
+    if len(clauses) != 2 or not predicate.params:
+        return None
+    cases = {keys_of(clause[:1]).get(predicate.params[0]): clause for clause in clauses}
+    return ListLoop(cases[NIL], cases[CONS, 2]) if cases.keys() == {NIL, (CONS, 2)} else None
+
+
+def _only_walks(name: str, predicate: Predicate, loop: ListLoop) -> bool:
+    """Whether a turn is `p([_|T], A, B) :- p(T, A, B)`, and the end does not use the list."""
+    first, *others = predicate.params
+    cell = [var for var in variables_in(loop.turn[:1]) if var not in predicate.params]
+    if len(cell) != 2 or first in variables_in(loop.end[1:]):
+        return False
+    step = equation(first, Struct(CONS, tuple(cell)))
+    return loop.turn == [step, Struct(name, (cell[1], *others))]
+
+
+def _tested(residual: Residual, walks: dict[str, Code], call: Struct) -> Code:
+    """`p(L, A)` becomes `( is_list(L) -> End ; p(L, A) )`. The built-in walks far faster."""
+    if call.name not in walks:
+        return [call]
+    end = _instance(residual.predicates[call.name], walks[call.name], call)
+    return [If([Struct("is_list", call.args[:1])], end, [call])]
+
+
+def _unroll(residual: Residual, name: str, loop: ListLoop | None) -> None:
+    """Does two turns for each call. Only a loop inside another is run often enough to be worth the
+    longer text. Tests stand in for the index of a loop over a list:
+
+        rev(Xs, A, R)        (   compound(Xs) -> Xs = [Y|Ys], rev(Ys, [Y|A], R)
+                             ;   Xs == [] -> R = A
+                             ;   rev(Xs, A, R)
+                             )
+    """
+    predicate = residual.predicates[name]
+    if loop is None and len(bodies_of(residual, predicate)) > 1:
+        return
+    # One that fills in a list in its head, as append/3 does, is as quick as it will be.
+    if loop and len(keys_of(loop.turn)) > 1:
+        return
+    sites = [*_outside_choices(predicate.body)] or [*calls_in(predicate.body)]
+    if len(sites) > 1:
+        return
+
+    def unrolled(call: Struct) -> Code:
+        if call is not sites[0]:
+            return [call]
+        if loop is None:
+            return called_with(predicate, call.args)
+        turn, end = (_instance(predicate, code, call) for code in (loop.turn, loop.end))
+        ended = If([Struct("==", (call.args[0], NIL))], end, [call])
+        return [If([Struct("compound", call.args[:1])], turn, [ended])]
+
+    predicate.body = _with_calls(predicate.body, unrolled)
+
+
+def _outside_choices(code: Code) -> Iterator[Struct]:
+    """The calls of the quick path, if there is one."""
+    for each in code:
+        if type(each) is If:
+            yield from _outside_choices(each.then + each.otherwise)
+        elif type(each) is Struct and is_call(each):
+            yield each
+
+
+def _instance(predicate: Predicate, part: Code, call: Struct) -> Code:
+    return called_with(Predicate(predicate.params, part, predicate.node), call.args)
+
+
+def _with_calls(code: Code, change: Callable[[Struct], Code]) -> Code:
+    out = inheriting([], code)
+    for each in code:
+        if type(each) is Struct and is_call(each):
+            out += change(each)
+        else:
+            out.append(map_blocks(each, lambda block: _with_calls(block, change)))
+    return out

@@ -1,0 +1,52 @@
+"""Unrolled and skipped loops give the same answers, in the same stack, with no new choice."""
+
+import pytest
+
+import lpe
+from tests.residual.observing import no_worse
+from tests.specializing import called
+
+EACH = "p([], []).\np([X|Xs], [Y|Ys]) :- q(X, Y), p(Xs, Ys).\n"
+INNER = [
+    "q(L, R) :- rev(L, [], R). rev([], A, A). rev([X|Xs], A, R) :- rev(Xs, [X|A], R).",
+    "q([], 0). q([X|Xs], S) :- q(Xs, T), S is X + T.",
+    "q([X|Xs], Y) :- ( X > 1 -> Y = X ; q(Xs, Y) ).",
+]
+
+
+def inferences(text, query):
+    result = lpe.specialize(lpe.parse_program(text), "p(L, R)")
+    report = result.check(query, timed=False, generated=0)
+    assert report.verdict == "same"
+    return report.inferences
+
+
+@pytest.mark.parametrize("inner", INNER)
+def test_an_inner_loop_takes_two_turns_a_call(inner):
+    before, after = inferences(EACH + inner, f"p([[{'1, ' * 100}2]], R)")
+    assert after < 60 < before
+    odd = "p([[1, 2|a]], R)", "p([[1|f(x)]], R)", "limit(4, p([[3|_]], R)), R = [[3]]"
+    no_worse(EACH + inner, "p(L, R)", *odd[: 3 if "rev" in inner else 2])
+    no_worse(EACH + inner, "p(L, R)", "p([[2], [1, 2], [1, 1, 2]], R)")
+
+
+def test_an_unrolled_loop_keeps_its_last_call():
+    text = EACH + "q(N, R) :- ( N > 0 -> M is N - 1, q(M, R) ; R = N )."
+    no_worse(text, "p(L, R)", "p([500001], R)")
+
+
+def test_a_loop_on_its_own_stays_as_it_is_written():
+    assert "compound" not in called(lpe.specialize(lpe.parse_program(INNER[0]), "q(L, R)"))
+
+
+def test_a_bare_walk_is_left_to_is_list():
+    text = "p(L, R) :- nonvar(L), w(L, done, R).\nw([], A, A).\nw([_|T], A, R) :- w(T, A, R)."
+    before, after = inferences(text, f"p([{'a, ' * 100}b], R)")
+    assert after < 10 < before
+    result = no_worse(text, "p(L, R)", "p([a|b], R)", "p([], R)", "limit(3, p([a|_], R))")
+    assert "is_list" in called(result)
+
+
+def test_a_walk_that_looks_at_its_elements_is_not():
+    text = "p(L, R) :- nonvar(L), w(L, R).\nw([], _).\nw([A|T], A) :- w(T, A)."
+    assert "is_list" not in called(no_worse(text, "p(L, R)", "p([a, b], R)"))
