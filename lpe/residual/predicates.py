@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from operator import add
@@ -95,9 +95,13 @@ class Residual:
         for predicate in self.predicates.values():
             predicate.body = map_goals(predicate.body, change)
 
-    def rewrite_calls(self, change: Callable[[Struct], Struct]) -> None:
-        """The same, for the calls of generated predicates alone."""
-        self.rewrite_goals(lambda goal: change(goal) if is_call(goal) else goal)
+    def rewrite_calls(self, names: Collection[str], change: Callable[[Struct], Struct]) -> None:
+        """The same, for the calls of these generated predicates alone."""
+        for predicate in self.predicates.values() if names else ():
+            if any(goal.name in names for goal in goals_in(predicate.body)):
+                predicate.body = map_goals(
+                    predicate.body, lambda goal: change(goal) if goal.name in names else goal
+                )
 
     def prune(self) -> None:
         """Removes dead code, and puts callers before the predicates that they call."""

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from lpe.engine.code import goals_in
 from lpe.residual.predicates import (
     Residual,
     calls_in,
     is_call,
-    map_goals,
     occurrences,
     uses,
-    variables_in,
 )
-from lpe.terms import Struct, Var
+from lpe.terms import Struct, Var, variables
 
 Argument = tuple[str, int]
 """A predicate, and a position in it."""
@@ -39,8 +38,8 @@ def filter_from_heads(residual: Residual) -> None:
     follows: dict[Argument, list[Argument]] = {}
     for name, predicate in residual.predicates.items():
         own = {var: at for at, var in enumerate(predicate.params)}
-        others = map_goals(predicate.body, lambda g: Struct(g.name, ()) if is_call(g) else g)
-        needed += [(name, own[var]) for var in variables_in(others) if var in own]
+        others = [goal for goal in goals_in(predicate.body) if not is_call(goal)]
+        needed += [(name, own[var]) for var in variables(*others) if var in own]
         for call in calls_in(predicate.body):
             for at, arg in enumerate(call.args):
                 passed = [(name, own[var]) for var in occurrences(arg) if var in own]
@@ -68,7 +67,10 @@ def _keep_only(
 
 def rearrange(residual: Residual, orders: dict[str, list[int]]) -> None:
     """Gives each predicate the arguments at these positions."""
+    predicates = residual.predicates
+    orders = {n: o for n, o in orders.items() if o != list(range(len(predicates[n].params)))}
     for name, order in orders.items():
-        predicate = residual.predicates[name]
-        predicate.params = [predicate.params[at] for at in order]
-    residual.rewrite_calls(lambda c: Struct(c.name, tuple([c.args[at] for at in orders[c.name]])))
+        predicates[name].params = [predicates[name].params[at] for at in order]
+    residual.rewrite_calls(
+        orders, lambda call: Struct(call.name, tuple([call.args[at] for at in orders[call.name]]))
+    )

@@ -28,6 +28,9 @@ MOST_LIFTED = 32
 
 
 def lift_constants(residual: Residual) -> None:
+    goals = (goal for each in residual.predicates.values() for goal in goals_in(each.body))
+    if all(arg.size < LARGE_TERM for goal in goals for arg in goal.args):
+        return
     _Lifting(residual).run()
     for predicate in residual.predicates.values():
         predicate.body = _built_ahead(residual, predicate.body, False)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, equation
+from lpe.engine.code import Code, If, blocks, equation
 from lpe.engine.origins import inheriting
 from lpe.program.analysis.graphs import cycles, reachable
 from lpe.residual.choices import bodies_of, keys_of
@@ -96,40 +96,37 @@ def _unroll(residual: Residual, name: str, loop: ListLoop | None) -> None:
     # One that fills in a list in its head, as append/3 does, is as quick as it will be.
     if loop and len(keys_of(loop.turn)) > 1:
         return
-    sites = [*_outside_choices(predicate.body)] or [*calls_in(predicate.body)]
-    if len(sites) > 1:
+    # The calls inside a choice are the slow ones, if there are others.
+    quick = _calls_outside_choices(predicate.body)
+    if (quick or len([*calls_in(predicate.body)])) > 1:
         return
 
     def unrolled(call: Struct) -> Code:
-        if call is not sites[0]:
-            return [call]
         if loop is None:
             return called_with(predicate, call.args)
         turn, end = (_instance(predicate, code, call) for code in (loop.turn, loop.end))
         ended = If([Struct("==", (call.args[0], NIL))], end, [call])
         return [If([Struct("compound", call.args[:1])], turn, [ended])]
 
-    predicate.body = _with_calls(predicate.body, unrolled)
+    predicate.body = _with_calls(predicate.body, unrolled, anywhere=not quick)
 
 
-def _outside_choices(code: Code) -> Iterator[Struct]:
-    """The calls of the quick path, if there is one."""
-    for each in code:
-        if type(each) is If:
-            yield from _outside_choices(each.then + each.otherwise)
-        elif type(each) is Struct and is_call(each):
-            yield each
+def _calls_outside_choices(code: Code) -> int:
+    inner = (block for each in code if type(each) is If for block in blocks(each))
+    return sum(map(is_call, code)) + sum(map(_calls_outside_choices, inner))
 
 
 def _instance(predicate: Predicate, part: Code, call: Struct) -> Code:
     return called_with(Predicate(predicate.params, part, predicate.node), call.args)
 
 
-def _with_calls(code: Code, change: Callable[[Struct], Code]) -> Code:
+def _with_calls(code: Code, change: Callable[[Struct], Code], anywhere: bool = True) -> Code:
     out = inheriting([], code)
     for each in code:
         if type(each) is Struct and is_call(each):
             out += change(each)
+        elif anywhere or type(each) is If:
+            out.append(map_blocks(each, lambda block: _with_calls(block, change, anywhere)))
         else:
-            out.append(map_blocks(each, lambda block: _with_calls(block, change)))
+            out.append(each)
     return out

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable
 
-from lpe.engine.code import VERSION, Code, If, Meta, blocks
+from lpe.engine.code import VERSION, Code, If, Meta, blocks, goals_in
 from lpe.engine.origins import Traced, inheriting, origins
 from lpe.engine.record import Step
 from lpe.residual.clauses import solved
-from lpe.residual.predicates import Residual, calls_in, is_call, map_blocks
+from lpe.residual.predicates import Predicate, Residual, calls_in, is_call, map_blocks, sides
 from lpe.terms import Atom, Struct, Term, variant_key
 
 
@@ -16,12 +17,17 @@ def merge_equal(residual: Residual) -> None:
     predicates = residual.predicates
     keys: dict[str, Hashable] = {}
     callees: dict[str, list[str]] = {}
+    outlines = {name: _outline(predicate) for name, predicate in predicates.items()}
+    alike = Counter(outlines.values())
     for name, predicate in predicates.items():
+        if predicate.head or alike[outlines[name]] == 1:
+            keys[name], callees[name] = name, []
+            continue
         # As clauses, since the order of the equations that go into a head does not matter.
         clauses = list(solved(residual, predicate))
         callees[name] = [call.name for _, code in clauses for call in calls_in(code)]
         shapes = [variant_key(Struct("", (*args, _as_term(code)))) for args, code in clauses]
-        keys[name] = name if predicate.head else tuple(shapes)
+        keys[name] = tuple(shapes)
     count = 0
     while True:
         first: dict[Hashable, str] = {}
@@ -37,8 +43,15 @@ def merge_equal(residual: Residual) -> None:
     for name, others in twins.items():
         predicates[name].body = _standing_for(predicates[name].body, others)
         predicates[name].walks = []  # Their code has too few origins.
-    residual.rewrite_calls(lambda call: Struct(chosen[call.name], call.args))
+    gone = {name for name, kept in chosen.items() if name != kept}
+    residual.rewrite_calls(gone, lambda call: Struct(chosen[call.name], call.args))
     residual.prune()
+
+
+def _outline(predicate: Predicate) -> Hashable:
+    """Cheap to find, and the same for equal versions."""
+    goals = (goal for goal in goals_in(predicate.body) if not is_call(goal) and not sides(goal))
+    return len(predicate.params), frozenset(goal.name for goal in goals if goal.args)
 
 
 def _standing_for(code: Code, others: list[Code]) -> Code:

@@ -163,7 +163,7 @@ class Switching(Simplifier):
             for X > 0:     integer(X),  X > 0,   true
             for X \\== a:   true,        X == a,  nonvar(X)
         """
-        for test in (test for branch in branches for test in _tests(branch)):
+        for test in dict.fromkeys(test for branch in branches for test in _tests(branch)):
             if any(map(known.is_fresh, variables(test))) or not self.residual.builtin(test):
                 continue
             name, args = test.name, test.args

@@ -136,7 +136,8 @@ class GoalSimplifier:
         return False
 
     def call(self, goal: Struct, known: Known, block: Block) -> bool:
-        counts = occurrences(goal)
+        fresh = any(type(arg) is Var and known.is_fresh(arg) for arg in goal.args)
+        counts = occurrences(goal) if fresh else {}
         modes = [
             FREE if type(a) is Var and known.is_fresh(a) and counts[a] == 1 else known.mode(a)
             for a in goal.args
@@ -236,7 +237,8 @@ def _lookup(goal: Struct, known: Known) -> tuple[Term, Term] | None:
 
 def _evaluated(expression: Term, known: Known) -> tuple[Term, Range | None]:
     """As far as it can be, with its range if it is an integer."""
-    expression = partial_evaluate(expression, known)
+    if type(expression) is not Var and type(expression) is not Int:
+        expression = partial_evaluate(expression, known)
     simpler, limits = with_bounds(expression, known.range_of_integer)
     return expression if simpler is expression else partial_evaluate(simpler, known), limits
 
