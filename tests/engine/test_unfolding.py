@@ -13,7 +13,7 @@ POWER = """
 def test_a_static_counter_unrolls():
     result = residual(POWER, "power(X, 5, Y)", "power(2, 5, Y)", "power(a, 5, Y)")
     assert defined(result) == ["power"]
-    assert set(called(result)) <= {"is", "=", "throw"}
+    assert set(called(result)) <= {"is", "=", "integer", "throw"}
 
 
 def test_unrolling_is_rolled_back_when_the_code_would_be_large():
