@@ -198,3 +198,10 @@ def test_a_name_that_a_search_of_the_program_picks_stays_static():
         solve(P, [G|Gs], X) :- mem(cl(G, B), P), solve(P, B, X), solve(P, Gs, X).
         mem(X, [X|_]).  mem(X, [_|T]) :- mem(X, T)."""
     assert "q(a). q(b)." in code(residual(text, "q(X)", "q(X)", "q(b)"))
+
+
+def test_a_list_of_complaints_is_no_state():
+    text = """all([], Es, Es).  all([X|Xs], Es0, Es) :- one(X, Es0, Es1), all(Xs, Es1, Es).
+        one(X, Es, [bad(unbound)|Es]) :- var(X), !.  one(X, Es, [bad(type)|Es]) :- \\+ atom(X), !.
+        one(_, Es, Es)."""
+    assert residual(text, "all(L, [], Es)", "all([1, a, _], [], Es)").figures["nodes"] < 10

@@ -20,7 +20,7 @@ from lpe.engine.protocols import Choices, FaithfulLeaf
 from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
 from lpe.engine.store import NOTHING, Unsolved, instantiate
 from lpe.program.control import has_cut
-from lpe.terms import Atom, Struct, Substitution, Term, Var, indicator, rename, variables
+from lpe.terms import NIL, Atom, Struct, Substitution, Term, Var, indicator, rename, variables
 
 LONGEST = 16
 """The most literals in one goal."""
@@ -232,4 +232,6 @@ class _LeafView(FaithfulLeaf):
             for var, origin in shared.items():
                 if origin in values:
                     store.bindings[var] = store.expose(rename(values[origin]))
-            return choices_of(leaf.unfolder.context, leaf.node, store, leaf.literals[count:], like)
+            states = [each for each in values.values() if type(each) is Atom and each is not NIL]
+            later = leaf.literals[count:]
+            return choices_of(leaf.unfolder.context, leaf.node, store, later, like, states)

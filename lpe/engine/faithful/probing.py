@@ -9,7 +9,7 @@ which is what tells a program counter from a loop counter.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
@@ -20,7 +20,7 @@ from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
 from lpe.program.control import is_control, skeleton
-from lpe.terms import NIL, Atom, CallableTerm, Struct, Term
+from lpe.terms import Atom, CallableTerm, Struct, Term
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 """The calls that a probe may unfold: at least, for a goal; and in all, for the rest of a leaf."""
@@ -55,19 +55,19 @@ def _pass_over(probe: Unfolder, branch: Branch) -> None:
     probe.keep(branch)
 
 
-def _states(store: Store, node: Node, goal: Term) -> Hashable:
-    """In `next(S0, E, S1), run(Es, S1)`, an atom for `S1` decides nothing until the next turn. It
-    counts as a choice all the same, so that each state of a machine gets its own loop."""
+def _goes_round(store: Store, node: Node, goal: Term, states: Collection[Term]) -> bool:
+    """Whether the goal takes one of these atoms into the next turn of a loop. There it will be a
+    machine's state, as `S1` is in `next(S0, E, S1), run(Es, S1)`, though it decides nothing yet."""
     around = (each.goal.skeleton for each in (node, *islice(node.branch, LONGEST_LOOP)))
     if is_control(goal) or not any(skeleton(goal) in shapes for shapes in around):
-        return None
-    atoms, pending = [], [goal]
+        return False
+    pending = [goal]
     for part in map(store.deref, pending):
-        if type(part) is Atom and part is not NIL:
-            atoms.append(part)
-        elif type(part) is Struct and len(pending) < LARGEST_STATE:
+        if type(part) is Atom and part in states:
+            return True
+        if type(part) is Struct and len(pending) < LARGEST_STATE:
             pending += () if part.ground and part.size > LARGEST_STATE else part.args
-    return tuple(atoms)
+    return False
 
 
 @contextmanager
@@ -94,6 +94,7 @@ def choices_of(
     store: Store,
     literals: Sequence[BodyLiteral],
     like: Choices | None,
+    states: Collection[Term],
 ) -> Choices:
     """The choices that each literal makes when they are unfolded in turn, determinately."""
     mark, probe, found = store.mark(), _Probe(context, node, FUEL_FOR_A_LEAF, store), []
@@ -102,7 +103,8 @@ def choices_of(
         branch.nested, probe.expected = True, like and like[at]
         with _tracing(context) as trace:
             found.append(trace)
-            context.note(_states(store, node, literal.term))
+            if states and _goes_round(store, node, literal.term, states):
+                context.note("state")
             if not probe.solve(branch) or (like and trace != like[at]):
                 break
     store.undo(mark)
