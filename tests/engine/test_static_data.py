@@ -204,4 +204,4 @@ def test_a_list_of_complaints_is_no_state():
     text = """all([], Es, Es).  all([X|Xs], Es0, Es) :- one(X, Es0, Es1), all(Xs, Es1, Es).
         one(X, Es, [bad(unbound)|Es]) :- var(X), !.  one(X, Es, [bad(type)|Es]) :- \\+ atom(X), !.
         one(_, Es, Es)."""
-    assert residual(text, "all(L, [], Es)", "all([1, a, _], [], Es)").figures["nodes"] < 10
+    assert len(residual(text, "all(L, [], Es)", "all([1, a, _], [], Es)").run.nodes) < 10
