@@ -111,8 +111,6 @@ class Generators:
         public = not goal.name.startswith(builtins.RESERVED)
         if public and (action == "keep" or not can_compile(callee)):
             otherwise = self._keep(goal)
-        elif public and action == "evaluate" and not self.forms.purity.names_volatile:
-            otherwise = struct("keep", goal)
         elif action == "memo":
             otherwise = struct("memo", self.table(callee, goal.args))
         else:
@@ -151,6 +149,9 @@ class Generators:
             return _DEAD if goal is FAIL else TRUE
         if key == ("=", 2):
             return Struct("unify", goal.args)
+        if builtin is not None and key in ((".", 3), ("get_dict", 3)):
+            whole, name = goal.args[:2] if key[0] == "." else goal.args[1::-1]
+            return struct("in_dict", whole, name, goal.args[2], self._keep(goal))
         if builtin is not None and not builtin.succeeds:
             return struct("then", self._keep(goal), _DEAD)
         if builtin is None or builtin.meta or not pure:

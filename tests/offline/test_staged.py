@@ -94,6 +94,22 @@ def test_goals_that_the_flag_would_change_keep_their_meaning_in_a_residual_file(
     assert "set_prolog_flag(optimise, true)" in residual
 
 
+def test_records_and_dicts_are_compiled_away():
+    text = """:- use_module(library(record)). :- record c(x:integer=0).
+        p(Rule, N, X) :- default_c(C0), loop(N, Rule, C0, C), c_x(C, X).
+        loop(0, _, C, C) :- !.
+        loop(N, Rule, C0, C) :- step(Rule, C0, C1), M is N-1, loop(M, Rule, C1, C).
+        step(Rule, C0, C) :- c_x(C0, X), Y is X + Rule.by, set_x_of_c(Y, C0, C)."""
+    program = lpe.parse_program(text)
+    extension = lpe.cogen(program, "p(s, d, d)")
+    for rule in "r{by: 3}", "r{by: 0.5}", "r{other: 1}":
+        report = extension.check(f"p({rule}, N, X)", f"p({rule}, 9, X)", generated=0, timed=False)
+        assert report.verdict == "same", str(report)
+    code = extension.residual("p(r{by: 3}, N, X)").partition("use_module")[0]
+    assert "integer(" in code
+    assert not re.search(r"step\(|c_x|'\.'", code)
+
+
 def test_a_jump_that_a_run_time_test_picks_is_compiled_too():
     path = ROOT / "kernels" / "programs" / "interpreters" / "stack_machine.pl"
     assert "nth0" not in lpe.cogen(path, "run(s, list(d), d)").residual("run(collatz, [N], Steps)")

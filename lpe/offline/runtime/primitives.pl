@@ -73,6 +73,15 @@ builtin(Goal) :-
     ;   keep(Goal)
     ).
 
+% Dict.key, or get_dict/3. Anything but a key that is there may fail, raise or call a function.
+in_dict(Dict, Key, Value, Otherwise) :-
+    (   is_dict(Dict),
+        atom(Key),
+        get_dict(Key, Dict, Known)
+    ->  unify(Value, Known)
+    ;   call(Otherwise)
+    ).
+
 % A test of the outermost symbol.
 type_test(Goal) :-
     (   arg(1, Goal, Term),
@@ -143,6 +152,11 @@ decided(is_list(List), true) :-
 decided(must_be(Type, List), true) :-
     Type == list,
     is_list(List).
+decided(must_be(Type, Term), choose([alt(type_test(Test), true), Otherwise], Term, join)) :-
+    atom(Type),
+    memberchk(Type, [atom, float, integer, number]),
+    Test =.. [Type, Term],
+    Otherwise = alt(none, keep(must_be(Type, Term))).
 decided(length(List, Length), Generator) :-
     (   is_list(List)
     ->  (   fresh(Length)
