@@ -26,6 +26,7 @@ from lpe.program.loading.directives import indicator_term
 from lpe.program.program import Program
 from lpe.residual.assembly import Item, original_items, unexpanded
 from lpe.residual.comments import shown
+from lpe.residual.targets.swi_optimise import sets_optimise
 from lpe.syntax import read_terms
 from lpe.terms import (
     TRUE,
@@ -54,7 +55,8 @@ class Guards:
 
     def __init__(self, program: Program, prefix: str = PREFIX, optimise: bool = False) -> None:
         """With `optimise`, the copies of its clauses are compiled under that flag."""
-        self.program, self.prefix, self.optimise = program, prefix, optimise
+        self.program, self.prefix = program, prefix
+        self.optimise = optimise and not sets_optimise(program)
         self.module = Atom(program.module or "user")
         self._database = Database(program)
         self._components = components(self._database, plain_predicates(self._database))

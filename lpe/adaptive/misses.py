@@ -16,7 +16,7 @@ from lpe.program.database import Database
 from lpe.program.loading.writing import Item
 from lpe.program.rules import no_matching_rule
 from lpe.residual.targets.swi import safe_to_compile
-from lpe.residual.targets.swi_optimise import same_under_optimise, sets_optimise, under_optimise
+from lpe.residual.targets.swi_optimise import same_under_optimise, under_optimise
 from lpe.terms import TRUE, CallableTerm, Indicator, indicator, struct
 
 
@@ -35,7 +35,7 @@ def copied(
         return struct(prefix + goal.name, *goal.args) if indicator(goal) in members else goal
 
     copies, quick = [], set()
-    plain, already_on = {(prefix + name, n) for name, n in members}, sets_optimise(database.program)
+    plain = {(prefix + name, arity) for name, arity in members}
     for key in component:
         clauses = database.clauses(key) or []
         if clauses[-1].guard is not None:  # If no `=>` rule matches, the error names the original.
@@ -44,7 +44,7 @@ def copied(
         for clause in clauses:
             body = map_calls(clause.body, builtin_modes, renamed)
             copy = Clause(renamed(clause.head), body, clause.guard)
-            safe = same_under_optimise(copy, plain) if optimise and not already_on else None
+            safe = same_under_optimise(copy, plain) if optimise else None
             copies.append(safe_to_compile(safe or copy, database.program))
             if safe:
                 quick.add(copies[-1])

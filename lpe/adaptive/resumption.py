@@ -11,11 +11,11 @@ from collections.abc import Collection, Hashable, Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from lpe.adaptive.reading import Predicates, Reading
 from lpe.engine.context import Context, candidates
 from lpe.engine.faithful.alternatives import search
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.control import Arm, arms
-from lpe.program.reachability import Reach
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,
@@ -38,8 +38,6 @@ from lpe.terms import (
 STEPS = 50_000
 DEEPEST = 100
 """Nested calls of one predicate, beyond which it is generalised in any case."""
-
-Predicates = frozenset[Indicator]
 
 
 class Course(NamedTuple):
@@ -108,7 +106,7 @@ class _Lateness:
         self.ancestors: dict[Indicator, list[Term]] = {}
         self.summaries: dict[Hashable, Course] = {}
         self.visited: set[Hashable] = set()
-        self.reached: dict[Indicator, Predicates] = {}
+        self.reading = Reading(context.database, frozen)
 
     def fixpoint(self, goal: CallableTerm) -> Course:
         while True:
@@ -253,14 +251,4 @@ class _Lateness:
         return course
 
     def _may_read(self, goal: Term) -> Predicates:
-        """By the call graph alone."""
-        assert isinstance(goal, Atom | Struct)
-        database, key = self.context.database, indicator(goal)
-        if key in self.reached:
-            return self.reached[key]
-        reach = Reach(database, [self.store.resolve(goal)])
-        anything = reach.unknown is not None or reach.inspects_any is not None
-        reads = self.frozen if anything else self.frozen.intersection(reach.predicates)
-        if not database.is_library(key):
-            self.reached[key] = reads
-        return reads
+        return self.reading.of(self.store.resolve(goal))
