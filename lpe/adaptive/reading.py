@@ -3,25 +3,12 @@
 from __future__ import annotations
 
 from lpe.program.analysis.graphs import components, reachable
+from lpe.program.clauses import bodies_of
 from lpe.program.database import Database
-from lpe.program.reachability import Reach
+from lpe.program.reachability import DirectCalls
 from lpe.terms import Indicator, Term
 
 Predicates = frozenset[Indicator]
-
-
-class _Callees(Reach):
-    """One step in the call graph: it follows the clauses of no predicate but the `caller`."""
-
-    def __init__(self, database: Database, caller: Indicator | None = None) -> None:
-        self.caller = caller
-        self.callees: dict[Indicator, None] = {}
-        super().__init__(database)
-
-    def _enter(self, key: Indicator, is_called: bool = True) -> None:
-        self.callees[key] = None
-        if key == self.caller:
-            super()._enter(key, is_called)
 
 
 class Reading:
@@ -32,26 +19,24 @@ class Reading:
         self._reads: dict[Indicator, Predicates] = {}
 
     def of(self, goal: Term) -> Predicates:
-        step = _Callees(self.database)
-        step.add([goal])
-        self._explore([key for key in step.callees if key not in self._reads])
+        step = DirectCalls(self.database, [goal])
+        self._explore([key for key in step.predicates if key not in self._reads])
         return self._through([step])
 
     def _explore(self, keys: list[Indicator]) -> None:
-        steps: dict[Indicator, _Callees] = {}
+        steps: dict[Indicator, DirectCalls] = {}
 
         def new_callees(key: Indicator) -> list[Indicator]:
-            steps[key] = _Callees(self.database, key)
-            steps[key].add(predicates=[key])
-            return [each for each in steps[key].callees if each not in self._reads]
+            steps[key] = DirectCalls(self.database, bodies_of(self.database.clauses(key) or ()))
+            return [each for each in steps[key].predicates if each not in self._reads]
 
         reachable(keys, new_callees)
-        for part in reversed(components({key: step.callees for key, step in steps.items()})):
+        for part in reversed(components({key: step.predicates for key, step in steps.items()})):
             self._reads |= dict.fromkeys(part, self._through([steps[key] for key in part]))
 
-    def _through(self, steps: list[_Callees]) -> Predicates:
+    def _through(self, steps: list[DirectCalls]) -> Predicates:
         if any(step.unknown is not None or step.inspects_any is not None for step in steps):
             return self.frozen
-        callees = {key for step in steps for key in step.callees}
+        callees = {key for step in steps for key in step.predicates}
         further = [self._reads[key] for key in callees if key in self._reads]
         return self.frozen.intersection(callees).union(*further)

@@ -58,6 +58,11 @@ class Directive:
         return body[0] if body else None
 
 
+def bodies_of(clauses: Iterable[Clause]) -> list[Term]:
+    """With the guards of `=>` rules."""
+    return [part for clause in clauses for part in (clause.guard, clause.body) if part]
+
+
 def written(items: Iterable[object]) -> list[Clause]:
     """The clauses that stand in the file's own text."""
     return [item for item in items if isinstance(item, Clause) and not item.implicit]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin
 from lpe.program.calls import calls_in
-from lpe.program.clauses import Clause
+from lpe.program.clauses import Clause, bodies_of
 from lpe.program.declarations import BEHAVIOURS, declarations
 from lpe.program.knowledge import Knowledge
 from lpe.program.linking import Linker
@@ -200,7 +200,7 @@ class Database:
         why, seen = CLEAR, {key: None}
         pending = [key]
         for caller in pending:
-            bodies = [part for c in self.linked(caller) or () for part in (c.guard, c.body) if part]
+            bodies = bodies_of(self.linked(caller) or ())
             for goal in calls_in(bodies, self.modes, self.link):
                 callee = self.definition(called := indicator(goal))
                 if callee is None or callee.origin == "system" or callee.is_builtin:

@@ -374,6 +374,13 @@ class Reach:
             self.is_open = True
 
 
+class DirectCalls(Reach):
+    """One step in the call graph: `predicates` has just those that the goals themselves call."""
+
+    def _follow(self, clause: Clause, module: str) -> None:
+        """The callee's own clauses are not looked at."""
+
+
 def is_unseen_setter(database: Database, key: Indicator) -> bool:
     """Whether it may be `set_x_of_point/2`, of a record whose clauses lpe could not get."""
     modules = database.program.modules.read.values()

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lpe.swi.behaviour import Agreement, Answer, Behaviour, compare
+    from lpe.swi.behaviour import Agreement, Behaviour, ObservedAnswer, compare
     from lpe.swi.checking import DEFAULT_GENERATED, check
     from lpe.swi.comparing import Pair, PairedRun, paired
     from lpe.swi.complaints import Complaint
@@ -24,13 +24,13 @@ __all__ = [
     "GENERATED",
     "GIVEN",
     "Agreement",
-    "Answer",
     "Behaviour",
     "Complaint",
     "Counterexample",
     "Limits",
     "Loaded",
     "Measurement",
+    "ObservedAnswer",
     "Pair",
     "PairedRun",
     "QueryOutcome",

@@ -28,7 +28,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ObservedAnswer:
     """`values` has a text for each variable of the query, and `printed` the output since the last
     answer. Cyclic or huge values are abbreviated, and then `serialised` holds them in full.
     The first few answers have the `changes` that the query has made until then."""
@@ -51,7 +51,7 @@ class Behaviour:
     """
 
     names: tuple[str, ...]
-    answers: tuple[Answer, ...]
+    answers: tuple[ObservedAnswer, ...]
     end: str
     detail: str = ""
     printed: str = ""
@@ -69,7 +69,7 @@ class Behaviour:
     def output(self) -> str:
         return "".join(answer.printed for answer in self.answers) + self.printed
 
-    def show(self, answer: Answer) -> str:
+    def show(self, answer: ObservedAnswer) -> str:
         bindings = (
             f"{name} = {text}" for name, text in zip(self.names, answer.values, strict=True)
         )

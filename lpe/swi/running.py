@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from lpe.program.program import Program
-from lpe.swi.behaviour import Answer, Behaviour, Change, without_addresses
+from lpe.swi.behaviour import Behaviour, Change, ObservedAnswer, without_addresses
 from lpe.swi.complaints import Complaint
 from lpe.swi.files import empty, file_changes
 from lpe.swi.sources import Query, Source, as_query, loading
@@ -229,7 +229,9 @@ def _behaviour(
         printed = output[start:stop].decode(errors="replace")
         texts = tuple(map(without_addresses, values))
         answers.append(
-            Answer(texts, tuple(constraints), printed, whole, _changes(changes), bool(choice))
+            ObservedAnswer(
+                texts, tuple(constraints), printed, whole, _changes(changes), bool(choice)
+            )
         )
         start = stop
     if max(len(output), len(errors)) >= MAX_OUTPUT:

@@ -9,7 +9,7 @@ from lpe.errors import LpeError
 from lpe.program.analysis.effects import Purity
 from lpe.program.database import Database
 from lpe.program.program import Program
-from lpe.swi.behaviour import Agreement, Answer
+from lpe.swi.behaviour import Agreement, ObservedAnswer
 from lpe.swi.comparing import SLACK, Pair, PairedRun
 from lpe.swi.running import GENERATED, Effects, Limits
 from lpe.swi.sources import Query, as_query
@@ -61,7 +61,7 @@ class SetPair(Pair):
         )
         return PairedRun(query, old, new, replace(comparison, index=len(shared)))
 
-    def _among(self, answer: Answer, other: Answer | None) -> bool:
+    def _among(self, answer: ObservedAnswer, other: ObservedAnswer | None) -> bool:
         if other is None or answer.serialised == other.serialised:
             return other is not None
         whole = answer.serialised, other.serialised

@@ -17,9 +17,9 @@ from functools import cached_property
 from lpe.program import builtins, library
 from lpe.program.analysis.graphs import reachable, transposed
 from lpe.program.builtins import VOLATILE, Builtin
-from lpe.program.clauses import Clause
+from lpe.program.clauses import bodies_of
 from lpe.program.database import Database
-from lpe.program.reachability import Reach
+from lpe.program.reachability import DirectCalls, Reach
 from lpe.syntax.reserved import split_name
 from lpe.terms import CallableTerm, Indicator, Term, indicator, subterms
 
@@ -108,8 +108,7 @@ class Purity:
                 continue
             found: list[Indicator] | None = [] if self._pure_clauses.get(key) else None
             if key not in self._pure_clauses and self.database.procedure(key) is not None:
-                clauses = self.database.clauses(key) or ()
-                found = self._callees([p for c in clauses for p in (c.guard, c.body) if p])
+                found = self._callees(bodies_of(self.database.clauses(key) or ()))
             impure += [key] if found is None else []
             callees[key] = found or []
             pending += callees[key]
@@ -119,7 +118,7 @@ class Purity:
 
     def _callees(self, bodies: list[Term]) -> list[Indicator] | None:
         """The predicates with clauses that they call. None if another of their goals is impure."""
-        reach = _OneStep(self.database, bodies, enters_libraries=True)
+        reach = DirectCalls(self.database, bodies, enters_libraries=True)
         if reach.unknown is not None or reach.libraries:
             return None
         for key in reach.builtins:
@@ -136,11 +135,6 @@ class Purity:
         database = self.database
         others = (c.term for key in database.linked_keys() for c in database.linked(key) or ())
         return any(map(is_volatile, (database.program.source, *others)))
-
-
-class _OneStep(Reach):
-    def _follow(self, clause: Clause, module: str) -> None:
-        """The callee's own clauses are not looked at."""
 
 
 def _joined(body: Term) -> Iterator[Term]:

@@ -37,7 +37,7 @@ MOST_HELPERS = 200
 """The calls of helpers that are looked into, for one stack."""
 
 
-class Step(NamedTuple):
+class StackUse(NamedTuple):
     """A rule that may run with cells on the stack, and the last calls that pass the stack on."""
 
     rule: Rule
@@ -50,7 +50,7 @@ class Stack(NamedTuple):
 
     popper: Indicator
     places: dict[Indicator, int]
-    steps: list[Step]
+    steps: list[StackUse]
     helpers: set[Indicator]
 
 
@@ -93,7 +93,7 @@ class _Finder:
             for rule in self._rules(key):
                 roles = _with_plain({}, *rule.head.args[:place], *rule.head.args[place + 1 :])
                 if (entered := _matched(rule.head.args[place], cells, roles)) is not None:
-                    self.stack.steps.append(Step(rule, []))
+                    self.stack.steps.append(StackUse(rule, []))
                     self._body(rule.body, entered, last=True)
 
     def _rules(self, key: Indicator) -> list[Rule]:
