@@ -195,7 +195,7 @@ STAGED = {
     facts: 2_000,
     many_arguments: 20,
     static_chain: 200,
-    many_loops: 30,
+    many_loops: 10,
     static_tests: 200,
     static_input: 1_000,
     static_program: 50,
