@@ -14,7 +14,9 @@ from lpe.engine.goals import Goal
 from lpe.engine.record import Run
 from lpe.engine.recursion import deep_recursion
 from lpe.engine.stacks import StackGrows, Stacks
+from lpe.engine.tabling import Tables, TablesRefused
 from lpe.errors import LpeError
+from lpe.program.analysis.effects import Purity
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
@@ -39,6 +41,7 @@ from lpe.residual.comments import comment_on, shown
 from lpe.residual.names import Names
 from lpe.residual.passes import run_passes
 from lpe.residual.predicates import Residual
+from lpe.residual.tabled import seal_tables
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
@@ -75,6 +78,7 @@ class Outcome:
     fallback: bool = False
     kept: str | None = None
     stacks: Stacks | None = None
+    tables: Tables | None = None
     deduction: Deduction | None = None
     """The stages of a classical partial deduction."""
 
@@ -112,14 +116,17 @@ def specialize(
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     stacks = Stacks(database) if "stacks" in strategy.passes else None
+    tables = Tables(Purity(database)) if "tabling" in strategy.passes else None
     with deep_recursion():
         # A hazard does no harm before it first runs, so a residual made without regard to it still
         # shows it. The work is then done again, with care.
         while True:
-            stacks = stacks if hazards == Hazards() else None
-            driver = FaithfulDriver(Context(database, strategy, budget, size, hazards, stacks))
+            if hazards != Hazards():
+                stacks = tables = None
+            context = Context(database, strategy, budget, size, hazards, stacks, tables)
+            driver = FaithfulDriver(context)
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
-            outcome.stacks = stacks
+            outcome.stacks, outcome.tables = stacks, tables
             try:
                 assembly = _generate(outcome, driver, assumptions, keep)
                 code = (clause for each in outcome.generated for clause in each.clauses)
@@ -131,7 +138,7 @@ def specialize(
                     return outcome
                 if hazards.mutation or hazards.lent:
                     database = _careful(program, goals, hazards)
-            except StackGrows:
+            except (StackGrows, TablesRefused):
                 continue
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
@@ -178,6 +185,7 @@ def _generate(
     bodies = [confine_cuts(as_body(database.link(call))) for call in calls]
     goals = [Goal(conjuncts(body) or [TRUE]) for body in bodies]
     run = driver.specialize(goals)
+    tabled = context.tabling.checked(run) if context.tabling else []
 
     # An entry that only called its own predicate would loop.
     unchanged = [
@@ -195,13 +203,14 @@ def _generate(
     residual = Residual(database, context.wakeups)
     add_versions(residual, run)
     entries = {at: add_entry(residual, heads[at], goals[at], run.roots[at]) for at in wanted}
+    names = Names(database, [heads[at] for at in wanted], Struct("", tuple(calls)))
+    seal_tables(residual, tabled, names)
     if assumptions:
         assume(
             residual, [(e, assumptions[at]) for at, e in entries.items() if at < len(assumptions)]
         )
     run_passes(residual, outcome.strategy.passes)
 
-    names = Names(database, [heads[at] for at in wanted], Struct("", tuple(calls)))
     versions = names.versions(residual)
     outcome.generated = [
         Generated(predicate, comment_on(predicate, program), clauses_of(residual, key, versions))

@@ -151,8 +151,9 @@ class Maker:
 
     def _specialize(self, program: Program, pattern: CallableTerm, name: str) -> Version | None:
         goal = Struct(",", (rename(pattern), TRUE))  # A conjunction gets an entry of its own.
+        strategy = self.strategy.without("tabling")  # Every version shares the program's tables.
         outcome = online.specialize(
-            program, [goal], self.strategy, self.budget, wakeups=self.hazards.wakeups
+            program, [goal], strategy, self.budget, wakeups=self.hazards.wakeups
         )
         root = None if outcome.kept else outcome.run.roots[0].node
         if root is None or root.tree is None or root.tree.action == "keep":

@@ -9,6 +9,7 @@ from lpe.engine.costs import work_of
 from lpe.engine.protocols import Control
 from lpe.engine.stacks import Stacks
 from lpe.engine.store import Store, Unsolved
+from lpe.engine.tabling import Tables
 from lpe.program.analysis.effects import Purity
 from lpe.program.control import (
     as_body,
@@ -55,6 +56,7 @@ class Context:
         input_size: int,
         hazards: Hazards,
         stacks: Stacks | None = None,
+        tables: Tables | None = None,
     ) -> None:
         self.database = database
         self.purity = Purity(database)
@@ -63,7 +65,7 @@ class Context:
         self.meter = Meter(budget, input_size)
         self.counts = self.meter.counts
         self.wakeups = hazards.wakeups
-        self.stacks = stacks
+        self.stacks, self.tabling = stacks, tables
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
         self.walkers: dict[Indicator, bool] = {}

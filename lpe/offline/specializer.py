@@ -46,7 +46,8 @@ def specialize(
 def following(annotations: Annotations) -> Strategy:
     """The strategy for one run. Its splitter and its passes are those of the default."""
     steering = Steering(annotations)
-    return replace(DEFAULT, unfold=steering, whistle=steering.whistle, generalize=steering.filter)
+    plain = DEFAULT.without("stacks", "tabling")  # The annotations say nothing of these.
+    return replace(plain, unfold=steering, whistle=steering.whistle, generalize=steering.filter)
 
 
 class Steering(UnfoldingRule):

@@ -144,10 +144,10 @@ class Database:
             if why := self.why_kept(key):
                 self.kept[key] = why
             clauses = None if why else self.careful.get(key) or self.clauses(key)
-            self._procedures[key] = self._prepare(key, clauses)
+            self._procedures[key] = self.prepare(key, clauses)
         return self._procedures[key]
 
-    def _prepare(self, key: Indicator, clauses: list[Clause] | None) -> Procedure | None:
+    def prepare(self, key: Indicator, clauses: list[Clause] | None) -> Procedure | None:
         if not clauses:
             return None
         self.sources |= {clause.position.file: None for clause in clauses if clause.position}
@@ -232,7 +232,7 @@ class Database:
             if why := self.opacity(key):
                 self.kept[key] = why
             clauses = None if why else self.linked(key)
-            self._installed[key] = self._prepare(key, clauses)
+            self._installed[key] = self.prepare(key, clauses)
         return self._installed[key]
 
     def may_see_layout(self, goal: CallableTerm) -> bool:

@@ -60,7 +60,7 @@ _WORDS: dict[Opaque, tuple[str, str | None]] = {
     Opaque.DYNAMIC: ("dynamic", _ADAPT),
     Opaque.THREAD_LOCAL: ("thread-local", None),
     Opaque.MULTIFILE: ("multifile", "drop the declaration, if no other file adds clauses"),
-    Opaque.TABLED: ("tabled", "do the static work before the tabled call"),
+    Opaque.TABLED: ("tabled", "give its calls static structure, or do that work before them"),
     Opaque.COINDUCTIVE: ("coinductive", None),
     Opaque.DET: ("checked for determinism", "drop det/1 or $ from it"),
     Opaque.TRANSPARENT: ("module-transparent", "declare it with meta_predicate/1 instead"),

@@ -48,6 +48,7 @@ from lpe.terms import (
     Indicator,
     Struct,
     Var,
+    arguments,
     indicator,
     make_list,
     rename,
@@ -87,7 +88,7 @@ class Assembly:
         self.optimise = optimise and has_arithmetic(c for each in generated for c in each.clauses)
         self.is_optimised = sets_optimise(self.program)
         self.new: set[Clause] = set()
-        self.entries = {each.key: each for each in generated if each.predicate.head}
+        self.entries = {each.key: each for each in generated if each.predicate.is_entry}
         self.wrapped = [key for key in self.entries if _is_implicit(self.program, key)]
         """The entries that another file or a macro defines, and that the text cannot replace."""
         self.reach = self._reach()
@@ -142,7 +143,7 @@ class Assembly:
         renamed = {key: self.names.beside(key[0], "original") for key in self.falling_back}
         qualifier = Qualifier(self.database, self.names, renamed, self.reach.known)
         blocks = {key: list(self._entry(key, qualifier)) for key in self.entries}
-        versions = [each for each in self.generated if not each.predicate.head]
+        versions = [each for each in self.generated if not each.predicate.is_entry]
         helpers = [item for each in versions for item in self._written(each, qualifier)]
         items: list[Item] = []
         first = None
@@ -175,7 +176,7 @@ class Assembly:
             head = Struct(key[0], tuple(map(mode_term, found.modes)))
             yield Directive(directive("meta_predicate", head), (key,), runs=False)
         for each in self.generated:
-            if each.predicate.head and each.key == key:
+            if each.predicate.is_entry and each.key == key:
                 yield from self._written(each, qualifier)
         if name := qualifier.renamed.get(key):
             args = [Var() for _ in range(key[1])]
@@ -183,8 +184,12 @@ class Assembly:
             yield from map(self._safe, qualifier.copy(key, name))
 
     def _written(self, each: Generated, qualifier: Qualifier) -> list[Item]:
-        is_entry = each.predicate.head is not None
-        return [each.comment, *(self._safe(qualifier.clause(c, is_entry)) for c in each.clauses)]
+        is_entry = each.predicate.is_entry
+        items: list[Item] = [each.comment]
+        if each.predicate.tabled:
+            table = directive("table", indicator_term(each.key))
+            items.append(Directive(table, (each.key,), runs=False))
+        return [*items, *(self._safe(qualifier.clause(c, is_entry)) for c in each.clauses)]
 
     def _safe(self, clause: Clause) -> Clause:
         # Whoever loads the residual may have loaded library(yall) already.
@@ -209,6 +214,8 @@ class Assembly:
         if isinstance(item, Directive):
             if item.declares and not any(map(is_needed, item.declares)):
                 return []
+            if self._tables_an_entry(item):
+                return []
             return [without_imports(item, self.entries)]
         key = indicator(item.head)
         if key in self.entries and not item.implicit:
@@ -219,6 +226,12 @@ class Assembly:
         if safe is not item and is_needed(key):
             return [qualifier.kept(safe)]
         return [item] if is_needed(key) else []
+
+    def _tables_an_entry(self, item: Directive) -> bool:
+        """An entry that only calls tabled versions needs no table of its own."""
+        replaced = self.entries.keys() - {*self.falling_back, *self.wrapped}
+        is_table = arguments(item.goal or TRUE, "table", 1) is not None
+        return is_table and bool(item.declares) and replaced.issuperset(item.declares)
 
     def _replaced_at(self, item: Clause | Directive) -> list[Indicator]:
         if item.implicit:

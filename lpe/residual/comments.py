@@ -33,7 +33,7 @@ def _in_one_line(term: Term, program: Program) -> str:
 
 
 def comment_on(predicate: Predicate, program: Program) -> str:
-    if predicate.head is not None:
+    if predicate.head is not None and not predicate.tabled:
         return f"The entry, for {_in_one_line(predicate.head, program)}"
     assert predicate.node is not None
     goal = _in_one_line(conjoin(predicate.node.atoms), program)

@@ -44,6 +44,8 @@ class Predicate:
         self.node = node
         self.head = head
         self.part = False
+        self.tabled = False
+        """Such a version has a `head` too, though it is no entry."""
         self.modes: dict[Var, int] = {}
         self.succeeds_with: list[int] | None = None
         self.walks: list[Walk] = []
@@ -65,6 +67,10 @@ class Predicate:
     def inputs(self) -> set[Var]:
         """The parameters that a call may have bound."""
         return {var for var in self.params if self.modes.get(var) != FREE}
+
+    @property
+    def is_entry(self) -> bool:
+        return self.head is not None and not self.tabled
 
     @property
     def guarded(self) -> bool:

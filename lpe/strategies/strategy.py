@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lpe.engine.protocols import (
     ComputationRule,
@@ -36,6 +36,9 @@ class Strategy:
                 raise LpeError("the pure local control takes no passes of your own")
             if not callable(each) and each not in PASSES:
                 raise LpeError(f"there is no pass {each}; there are {', '.join(PASSES)}")
+
+    def without(self, *names: str) -> Strategy:
+        return replace(self, passes=tuple(each for each in self.passes if each not in names))
 
     @property
     def success_patterns(self) -> bool:

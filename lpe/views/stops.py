@@ -107,6 +107,8 @@ def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
         return (changed, None) if mutable and name != "." else None
     if name in ("call", ":", "phrase", "call_dcg", "apply"):
         return "stays, because what it calls is known only at run time", "give it in the goal"
+    if outcome.tables and key in outcome.tables.refused:
+        return f"stays, because {shown_key(key)} is tabled, and {outcome.tables.refused[key]}", None
     if why := database.kept.get(key):
         found = database.definition(key)
         advice = why.advice if found and found.origin == "user" else None

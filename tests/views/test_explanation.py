@@ -11,7 +11,8 @@ import lpe
     ("rest", "said"),
     [
         ("q(K, X). :- dynamic q/2.", r"q\(a, X\) stays, because q/2 is dynamic.\n.*lpe adapt"),
-        ("q(K, X). :- table q/2. q(a, 1).", r"q/2 is tabled.\n  would help"),
+        ("q(_, X). :- table q/2. q(a, 1).", r"q/2 is tabled.\n  would help"),
+        ("q(K, X). :- table q/2. q(_, X) :- read(X).", r"q/2 is tabled, and it may call read/1"),
         ("q(K, X).", r"no definition of q/2.\n.*--load"),
         ("call(X, K).", r"known only at run time.\n  would help"),
         ("setup_call_cleanup(true, q(K, X), true). q(a, 1).", r"does not enter setup_call_cleanup"),

@@ -47,13 +47,19 @@ class HandOver:
         self._decided: dict[int, tuple[Goal, Decision]] = {}
 
     def carry_out(self) -> None:
-        strategy = self.unfolder.context.strategy
+        strategy, tables = self.unfolder.context.strategy, self.unfolder.context.tabling
+        if tables and tables.is_tabled(self.branch.literal.term):
+            goal = Goal([self.store.expose(self.branch.literal.term)], [self.branch.literal.site])
+            covering = tables.covering(goal, self.node.run)
+            return self._go_on(goal, self.control.decide(covering, self.node), 1)
         if strategy.unfold.rightward and self._is_doomed():
             return self.unfolder.fail(self.branch)
         if strategy.unfold.rightward and self._unfold_rightward():
             return
         count = max(1, min(int(strategy.split(_LeafView(self))), len(self.literals)))
-        goal, decision = self.decide(count)
+        self._go_on(*self.decide(count), count)
+
+    def _go_on(self, goal: Goal, decision: Decision, count: int) -> None:
         step = self.branch.step
         step.decision, step.taken = decision, count
         if decision.node is None:

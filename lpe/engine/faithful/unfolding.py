@@ -32,11 +32,13 @@ from lpe.terms import (
     TRUE,
     Atom,
     CallableTerm,
+    Number,
     Struct,
     Substitution,
     Term,
     conjoin,
     indicator,
+    symbol,
     variables,
 )
 
@@ -140,13 +142,27 @@ class Unfolder(Stepper):
             elif type(goal) is Struct and key in SCOPES and context.database.is_library(key):
                 SCOPES[key](self, branch, goal)
             else:
-                self.keep(branch)
+                self._opaque(branch, goal)
         except Unsolved:
             self.store.undo(mark)
             del branch.code[emitted:], self.exits[exits:], branch.step.children[:]
             self.keep(branch)
 
     # Steps that do not branch.
+
+    def _opaque(self, branch: Branch, goal: CallableTerm) -> None:
+        """A call with no rules to unfold in place. A tabled one may have a version."""
+        tables, node = self.context.tabling, self.node
+        procedure = tables and tables.procedure(indicator(goal))
+        if not tables or not procedure:
+            self.keep(branch)
+        elif branch.step is self.root and tables.is_table(node):
+            self._resolve(branch, goal, candidates(procedure, goal, self.store))
+        elif tables.wants(args := [self.store.deref(arg) for arg in goal.args], node):
+            self.context.note(tuple(None if isinstance(a, Number) else symbol(a) for a in args))
+            self._stop(branch, Alarm("it is tabled, so it needs a predicate of its own"))
+        else:
+            self.keep(branch)
 
     def _equate(self, branch: Branch, left: Term, right: Term) -> None:
         equations = self.store.unify(left, right)

@@ -25,6 +25,7 @@ from lpe.residual.predicates import Residual
 PASSES = {
     "success": "success patterns, which carry structure out of residual calls",
     "stacks": "splitting of a stack that would grow, such as an interpreter's list of goals",
+    "tabling": "tabled versions of tabled predicates",
     "inline": "inlining of small predicates, and of those called once",
     "simplify": "removal of decided tests, needless equations and repeated pure computations",
     "raf": "filtering of the arguments that no caller uses",

@@ -22,5 +22,6 @@ def absorb_entries(residual: Residual) -> None:
                 version.head = (
                     Struct(entry.head.name, tuple(version.params)) if version.params else entry.head
                 )
+                version.tabled = entry.tabled
                 del residual.predicates[name]
     residual.prune()

@@ -1,0 +1,145 @@
+"""Tabled interpreters, and the programs that could tell their versions from the original."""
+
+import pytest
+
+import lpe
+from lpe.engine.budget import Budget
+from tests.specializing import called, defined, output, residual
+
+DATALOG = """
+:- table holds/1.
+holds(G) :- law(G, Body), all(Body).
+all([]).
+all([G|Gs]) :- one(G), all(Gs).
+one({G}) :- !, G.
+one(not(G)) :- !, \\+ holds(G).
+one(G) :- holds(G).
+law(link(X, Y), [{between(1, 4, X)}, {Y is X mod 3 + 1}]).
+law(route(X, Y), [link(X, Y)]).
+law(route(X, Z), [route(X, Y), link(Y, Z)]).
+law(apart(X, Y), [link(X, _), link(Y, _), not(route(X, Y))]).
+p(X, Ys) :- findall(Y, holds(apart(X, Y)), Found), msort(Found, Ys).
+"""
+PARSER = """
+:- table parse/3.
+parse(Name, S0, S) :- grammar(Name, Body), match(Body, S0, S).
+match(t(T), [T|S], S).
+match(n(Name), S0, S) :- parse(Name, S0, S).
+match((A, B), S0, S) :- match(A, S0, S1), match(B, S1, S).
+match((A ; B), S0, S) :- ( match(A, S0, S) ; match(B, S0, S) ).
+grammar(sum, (n(sum), t(+), n(product) ; n(product))).
+grammar(product, (n(product), t(*), n(product) ; t(x) ; t(<), n(sum), t(>))).
+p(Text, Rests) :- is_list(Text), findall(S, parse(sum, Text, S), Found), msort(Found, Rests).
+"""
+VANILLA = """
+:- table solve/1.
+solve(true) :- !.
+solve((A, B)) :- !, solve(A), solve(B).
+solve(G) :- clause(G, Body), solve(Body).
+path(X, Z) :- path(X, Y), edge(Y, Z).
+path(X, Y) :- edge(X, Y).
+edge(1, 2). edge(2, 3). edge(3, 1). edge(4, 1).
+p(X, Ys) :- findall(Y, solve(path(X, Y)), Found), msort(Found, Ys).
+"""
+QUERIES = "p(1, Ys)", "p(4, Ys)", "p(X, Ys)", "p([x, +, x, *, x, *, <, x, >], Ys)"
+
+
+def tables(result):
+    return [each.key for each in result.outcome.generated if each.predicate.tabled]
+
+
+@pytest.mark.parametrize("text", [DATALOG, PARSER, VANILLA], ids=["datalog", "parser", "vanilla"])
+@pytest.mark.parametrize("strategy", ["default", "conjunctive", "minimal"])
+def test_a_tabled_interpreter_gets_tabled_versions(text, strategy):
+    result = residual(text, "p(X, Ys)", *QUERIES, strategy=strategy)
+    if strategy == "default":
+        assert len(tables(result)) >= 2
+        assert not {"holds", "law", "parse", "grammar", "solve"}.intersection(defined(result))
+
+
+def test_the_entry_may_be_the_tabled_predicate(tmp_path):
+    for fallback in False, True:
+        result = residual(DATALOG, "holds(route(X, Y))", "holds(route(4, Y))", fallback=fallback)
+        assert len(tables(result)) == 2
+    (tmp_path / "r.pl").write_text(result.residual)
+    assert output("aggregate_all(count, holds(apart(_, _)), N), print(N)", tmp_path / "r.pl") == "4"
+
+
+def test_the_entry_shares_a_declaration():
+    text = (
+        DATALOG.replace("table holds/1", "table holds/1, other/1")
+        + """
+        other(X) :- other(X). other(1). q(X) :- other(X)."""
+    )
+    residual(text, ["holds(route(X, Y))", "q(X)"], "holds(route(4, Y))", "q(X)")
+
+
+@pytest.mark.parametrize("goal", ["all([route(X, Y)])", "all([route(X, Y), link(Y, X)])"])
+def test_an_error_quotes_the_original_call(goal):
+    residual(DATALOG, goal, goal, f"dif(X, 1), {goal}", f"dif(Y, 1), {goal}")
+
+
+def test_a_table_of_another_module(tmp_path):
+    (tmp_path / "laws.pl").write_text(":- module(laws, [holds/1])." + DATALOG)
+    text = f":- use_module('{tmp_path}/laws'). q(X, Y) :- holds(route(X, Y))."
+    assert tables(residual(text, "q(X, Y)", "q(4, Y)", "dif(X, 1), q(X, Y)"))
+
+
+def test_a_version_keeps_the_arguments_that_nobody_uses():
+    text = """:- table t/3.
+        t(k, X, Y) :- member(X-Y, [1-a, 1-b, 1-a]).
+        p(X) :- t(k, X, _)."""
+    assert [arity for _, arity in tables(residual(text, "p(X)", "p(X)", "p(1)"))] == [2]
+
+
+def test_a_call_that_a_version_covers_shares_its_table():
+    text = DATALOG + "q(X, Y) :- holds(route(X, Y)), holds(route(1, X))."
+    assert len(tables(residual(text, "q(X, Y)", "q(X, Y)"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("more", "reason"),
+    [
+        ("law(link(X, X), [{X = 1}, {true}, {flag(calls, N, N + 1)}]).", "may call flag/3"),
+        ("law(link(X, Y), [{road(X, Y)}]). :- dynamic road/2. road(1, 4).", "may call road/2"),
+        ("law(link(4, 4), [not(apart(1, 1))]).", "not complete"),
+        ("law(route(4, 4), [{once(holds(route(4, _)))}]).", "not complete"),
+        ("law(route(4, 4), [{findall(Y, holds(route(4, Y)), [_|_])}]).", "not complete"),
+        ("law(link(5, Y), [{Y is random(1)}]).", "whose value changes"),
+        ("count(N) :- aggregate_all(count, current_table(holds(_), _), N).", "current_table"),
+        ("law(link(5, 5), [{tnot(holds(link(6, 6)))}]).", "tnot"),
+    ],
+)
+def test_a_program_that_could_tell_keeps_its_table(more, reason):
+    text = ":- discontiguous law/2." + DATALOG + more
+    result = lpe.specialize(lpe.parse_program(text), "p(X, Ys)")
+    assert not tables(result)
+    assert reason in result.explain()
+    assert ":- table holds/1" in result.residual
+
+
+def test_effects_happen_once_a_table():
+    text = """:- table t/2.
+        t(k, X) :- write(fill), X = 1.
+        p(K, X) :- abolish_all_tables, t(k, X), t(K, X), t(k, _)."""
+    assert not tables(residual(text, "p(K, X)", "p(k, X)", "p(k, 1)"))
+
+
+@pytest.mark.parametrize("how", ["best(_, _, min)", "best/3 as subsumptive", "best/3 as shared"])
+def test_other_kinds_of_table_stay(how):
+    text = f""":- table {how}.
+        best(k, X, N) :- member(X-N, [a-2, a-1, b-3]).
+        p(L) :- findall(X-N, best(k, X, N), Found), msort(Found, L)."""
+    assert not tables(residual(text, "p(L)", "p(L)"))
+
+
+def test_a_call_with_only_numbers_stays():
+    text = """:- table fib/2.
+        fib(N, F) :- ( N < 2 -> F = N ; A is N - 1, B is N - 2, fib(A, G), fib(B, H), F is G + H ).
+        p(F) :- fib(20, F)."""
+    assert "fib" in called(residual(text, "p(F)", "p(F)"))
+
+
+@pytest.mark.parametrize("steps", [10, 40, 80, 160])
+def test_a_budget_may_end_inside_a_version(steps):
+    residual(DATALOG, "p(X, Ys)", *QUERIES, budget=Budget(steps=steps))
