@@ -229,6 +229,7 @@ class Node(Sealed):
 
     def __init__(self, goal: Goal, parent: Node | None, previous: Node | None, run: Run) -> None:
         self.goal = goal
+        self.term, self.atoms, self.sites = goal.term, goal.atoms, goal.sites
         self.parent = parent
         self.previous = previous
         self.run = run
@@ -251,18 +252,6 @@ class Node(Sealed):
     @property
     def name(self) -> str:
         return f"{VERSION}{self.number}"
-
-    @property
-    def term(self) -> Struct:
-        return self.goal.term
-
-    @property
-    def atoms(self) -> tuple[Term, ...]:
-        return self.goal.atoms
-
-    @property
-    def sites(self) -> tuple[Site | None, ...]:
-        return self.goal.sites
 
     @property
     def ancestors(self) -> Iterator[Node]:

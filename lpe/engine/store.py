@@ -18,7 +18,7 @@ from lpe.program.knowledge import ANY, UNBOUND, kind_of
 from lpe.terms import Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
 
 
-class Known(NamedTuple):
+class Learnt(NamedTuple):
     """About a run-time variable: its possible kinds, the outermost symbols that it cannot have,
     and the residual call that it was last an argument of, as a `Parameter` of the record."""
 
@@ -27,7 +27,7 @@ class Known(NamedTuple):
     origin: object = None
 
 
-NOTHING = Known()
+NOTHING = Learnt()
 Mark = tuple[int, int]
 WALK = 16
 """Walking over this many compound terms takes about as long as a step."""
@@ -40,10 +40,10 @@ class Unsolved(Exception):
 class Store:
     def __init__(self, wakeups: bool = False) -> None:
         self.bindings: Substitution = {}
-        self.facts: dict[Var, Known] = {}
+        self.facts: dict[Var, Learnt] = {}
         self.wakeups = wakeups
         self.identities = Identities(self.bindings)
-        self._trail: list[tuple[Var, Known | None]] = []
+        self._trail: list[tuple[Var, Learnt | None]] = []
         self._bound: list[Var] = []
         self._walked = 0
         self._latest = Moment(self, None)
@@ -115,7 +115,7 @@ class Store:
             return kind_of(term)
         return self.facts[term].kind if term in self.facts else UNBOUND
 
-    def learn(self, var: Var, facts: Known) -> None:
+    def learn(self, var: Var, facts: Learnt) -> None:
         self._trail.append((var, self.facts.get(var)))
         self.facts[var] = facts
 
@@ -212,12 +212,12 @@ class Store:
         """Of two variables a fresh one is bound, or else one of which nothing is known."""
         return var not in self.facts or (other in self.facts and self.facts[var] is NOTHING)
 
-    def _admits(self, facts: Known, value: Term) -> bool:
+    def _admits(self, facts: Learnt, value: Term) -> bool:
         if type(value) is not Var:
             return bool(facts.kind & kind_of(value)) and symbol(value) not in facts.excluded
         other = self.facts[value]
         kind = facts.kind & other.kind
-        self.learn(value, Known(kind, facts.excluded | other.excluded, other.origin))
+        self.learn(value, Learnt(kind, facts.excluded | other.excluded, other.origin))
         return bool(kind)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -113,7 +114,7 @@ def alike_but_for_numbers(small: Term, large: Term) -> bool:
 
 def _repeats(node: Node) -> Alarm | None:
     """`p(a, X)` below `p(Y, X)`; or `count(L, 1)` below `count(L, 0)`, if both unfold alike."""
-    for ancestor in node.ancestors:
+    for ancestor in _worth_a_look(node):
         # A call that leaves more to the version to bind can have a better success pattern.
         more_outputs = len(node.goal.outputs) > len(ancestor.goal.outputs)
         if ancestor.term.size > node.term.size or more_outputs:
@@ -124,6 +125,24 @@ def _repeats(node: Node) -> Alarm | None:
         if alike and _embeds(ancestor, node, numbers=True):
             return Alarm("it embeds an ancestor with the same characteristic tree", ancestor)
     return None
+
+
+def _worth_a_look(node: Node) -> Iterator[Node]:
+    """The ancestors, nearest first. On a long branch, such as one through a machine's code, the far
+    ones count only if they have the node's characteristic tree."""
+    if node.repeats <= 2 * LONG_BRANCH:
+        yield from node.ancestors
+        return
+    by_tree: dict[Hashable, dict[Node, None]] = node.run.notes.setdefault(Patient, {})
+    for ancestor in node.ancestors:
+        alike = by_tree.setdefault((node.goal.skeleton, ancestor.characteristic_tree), {})
+        if ancestor in alike:
+            break
+        alike[ancestor] = None
+    yield from islice(node.ancestors, LONG_BRANCH)
+    far = by_tree.get((node.goal.skeleton, node.characteristic_tree), {})
+    far = {a: None for a in far if a.status == "open" and a.repeats < node.repeats - LONG_BRANCH}
+    yield from sorted(far, key=lambda ancestor: -ancestor.depth)
 
 
 def _is_a_new_case(node: Node, ancestor: Node) -> bool:
