@@ -94,6 +94,16 @@ NEEDS = {
         0,
         *of_suite("vanilla_cut"),
     ),
+    "guesses are nested": (
+        f"{FAITHFUL}.control.NESTED_GUESSES",
+        NEVER,
+        "".join(
+            f"n{i} --> [a], n{(i + 1) % 24}.  n{i} --> [b], n{(7 * i + 3) % 24}, n{i}."
+            f"  n{i} --> [c].\n"
+            for i in range(24)
+        ),
+        "n0(L, [])",
+    ),
     "fuel runs out twice": (
         f"{DEFAULT}.fuel.PENALTY",
         1,

@@ -21,9 +21,12 @@ from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Moded, Success
 from lpe.engine.record import Decision, Node, Run
 from lpe.engine.sealing import amend
+from lpe.terms import Struct
 
 WIDEN_AFTER = 5
 """Rounds of a recursive goal's fixpoint, after which its success pattern is given up."""
+NESTED_GUESSES = 4
+"""Each guess that is open costs a round of all that is below it, if it turns out wrong."""
 
 
 class FaithfulDriver(Driver):
@@ -89,10 +92,21 @@ class FaithfulDriver(Driver):
             states += [self._widened[goal.key]] if goal.key in self._widened else []
             self._guesses[callee] = (
                 common_pattern(self.context, goal, states)
-                if goal.outputs and self.context.strategy.unfold.guesses_results(goal.atoms)
+                if self._is_worth_a_guess(goal)
                 else Success.unknown(goal)
             )
         return self._guesses[callee]
+
+    def _is_worth_a_guess(self, goal: Goal) -> bool:
+        """In a large grammar, each `n(S0, S)` would have all the others built again, only to find
+        that nothing is known of `S`. A goal such as `exec(Loop, [x-X], Env)` is always worth it."""
+        if not goal.outputs or not self.strategy.unfold.guesses_results(goal.atoms):
+            return False
+        args = (arg for atom in goal.atoms if type(atom) is Struct for arg in atom.args)
+        has_structure = any(type(arg) is Struct and not arg.ground for arg in args)
+        return (
+            has_structure or sum(node.status == "open" for node in self._guesses) < NESTED_GUESSES
+        )
 
     def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         return probing.characteristic_tree(self.context, Node(goal, None, None, self.run))
