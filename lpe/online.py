@@ -42,6 +42,7 @@ from lpe.residual.names import Names
 from lpe.residual.passes import run_passes
 from lpe.residual.predicates import Residual
 from lpe.residual.tabled import seal_tables
+from lpe.residual.worth import costs_more_to_enter
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
@@ -210,6 +211,8 @@ def _generate(
             residual, [(e, assumptions[at]) for at, e in entries.items() if at < len(assumptions)]
         )
     run_passes(residual, outcome.strategy.passes)
+    if costs_more_to_enter(residual, run.counts.steps):
+        raise Unspecializable("checking the goal's arguments would cost more than it saves")
 
     versions = names.versions(residual)
     outcome.generated = [

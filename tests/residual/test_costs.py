@@ -2,6 +2,7 @@
 
 import pytest
 
+import lpe
 from lpe import Budget
 from lpe.strategies import vary
 from lpe.strategies.default import DEFAULT
@@ -239,6 +240,26 @@ def test_an_entry_passes_on_the_large_argument_that_it_has_matched():
     result = no_worse("p(T, I, V-T) :- arg(I, T, V).", f"p({table}, I, R)", *queries)
     assert code(result).count("59)") == 1
     assert observed(result.residual, ["p(_, 3, R)"])[0][0].startswith("raised(existence_error")
+
+
+def test_an_entry_that_costs_more_than_it_saves_is_not_written():
+    program = lpe.parse_program(
+        """
+        scaled([K|_], X, Y) :- Y is K * X.
+        each(_, [], []).
+        each(Ks, [X|Xs], [Y|Ys]) :- scaled(Ks, X, Y), each(Ks, Xs, Ys).
+        some(Ks, N, Y) :- between(1, N, X), scaled(Ks, X, Y).
+        total([], X, X).
+        total([K|Ks], X, Y) :- Z is X + K, total(Ks, Z, Y).
+        """
+    )
+
+    def kept(name, length):
+        return lpe.specialize(program, f"{name}({list(range(length))}, X, Y)").outcome.kept
+
+    assert "would cost more" in kept("scaled", 1000)
+    assert not kept("scaled", 100)
+    assert not any(kept(name, 1000) for name in ("each", "some", "total"))
 
 
 def test_a_position_in_a_long_list_is_left_to_swi_prolog():
