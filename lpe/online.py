@@ -116,6 +116,7 @@ def specialize(
         return _deduce(database, list(goals), strategy, budget, size)
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
+    database.cuts_long_choices = True
     stacks = Stacks(database) if "stacks" in strategy.passes else None
     tables = Tables(Purity(database)) if "tabling" in strategy.passes else None
     with deep_recursion():

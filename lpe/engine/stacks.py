@@ -17,7 +17,8 @@ from lpe.engine.store import Store
 from lpe.program.analysis.stacks import Stack, find_stack
 from lpe.program.clauses import Clause
 from lpe.program.control import map_subgoals
-from lpe.program.database import Database, derived_name
+from lpe.program.database import Database
+from lpe.syntax.reserved import derived_name
 from lpe.syntax.singletons import occurrences
 from lpe.terms import (
     CONS,

@@ -8,22 +8,19 @@ from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin
 from lpe.program.calls import calls_in
 from lpe.program.clauses import Clause, bodies_of
+from lpe.program.control import MOST_NESTED, is_too_nested
 from lpe.program.declarations import BEHAVIOURS, declarations
 from lpe.program.knowledge import Knowledge
 from lpe.program.linking import Linker
 from lpe.program.loading.opacity import is_ambiguous, unusual
 from lpe.program.modules import Definition, Modes
 from lpe.program.opacity import CLEAR, Opaque
+from lpe.program.pieces import Pieces
 from lpe.program.program import Program
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
-from lpe.syntax.reserved import RESERVED, is_dict, split_name
+from lpe.syntax.reserved import is_dict, split_name
 from lpe.terms import CallableTerm, Indicator, Term, indicator, subterms
-
-
-def derived_name(key: Indicator, role: str) -> str:
-    """For a predicate that lpe makes out of this one. People read only `solve_top`."""
-    return f"{RESERVED}{key[0]}/{key[1]}${library.plain_name(key[0])}_{role}"
 
 
 class Database:
@@ -35,6 +32,8 @@ class Database:
     ) -> None:
         self.program = program
         self.careful = careful or {}
+        self.cuts_long_choices = False
+        """Whether rules may call the new predicates of `lpe.program.pieces`."""
         self.reflection = Reflection(program)
         self.declared = declarations(program)
         self.has_dicts = any(map(is_dict, subterms(program.source)))
@@ -152,6 +151,11 @@ class Database:
             return None
         self.sources |= {clause.position.file: None for clause in clauses if clause.position}
         found = self._source(key) if clauses[0].guard else None
+        if self.cuts_long_choices:
+            pieces = Pieces(key, clauses)
+            clauses = pieces.first
+            for piece in pieces.more:
+                self.derive(piece)
         return prepare(key, clauses, (found.module, found.key[0]) if found else None)
 
     def unfolded(self) -> list[Indicator]:
@@ -171,6 +175,8 @@ class Database:
         place = next((c.position for c in self.clauses(key) or () if c.position), None)
         where = f", at {place.file}:{place.line}" if place else ""
         advice = f" ({why.advice})" if why.advice else ""
+        if not why and any(is_too_nested(clause.body) for clause in self.clauses(key) or ()):
+            return f"{key[0]}/{key[1]} has branches nested more than {MOST_NESTED} deep{where}"
         return f"{key[0]}/{key[1]} is {why or 'left to its own index'}{where}{advice}"
 
     def opacity(self, key: Indicator) -> Opaque:

@@ -6,7 +6,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from lpe.terms import NIL, Atom, CallableTerm, Int, Struct, Term, struct
+from lpe.terms import NIL, Atom, CallableTerm, Indicator, Int, Struct, Term, struct
 
 NIL_FUNCTOR = "\uffff[]"
 """The name of `[](a)`, which is not `'[]'(a)`."""
@@ -25,6 +25,11 @@ RESERVED = "lpe$"
 def public_part(name: str) -> str:
     """`append` of `lpe$append`, and `join` of `lpe$lists$join`."""
     return name.rpartition("$")[2] if name.startswith(RESERVED) else name
+
+
+def derived_name(key: Indicator, role: str) -> str:
+    """For a predicate that lpe makes out of this one. People read only `solve_top`."""
+    return f"{RESERVED}{key[0]}/{key[1]}${public_part(split_name(key[0])[1])}_{role}"
 
 
 def make_dict(tag: Term, pairs: Mapping[Term, Term]) -> Struct:

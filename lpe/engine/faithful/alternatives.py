@@ -7,6 +7,7 @@ a guarded one cuts off the later ones when its guard succeeds.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from lpe.engine.code import equation
@@ -219,7 +220,7 @@ def is_indexed(store: Store, goal: Term, choices: list[Alternative]) -> bool:
 
 def _is_source_of(site: Site, goal: Term) -> bool:
     """Whether the construct was written in the clause, and not handed to a meta-call there."""
-    written = list(subgoals(site.clause.body))[site.index :]
+    written = islice(subgoals(site.clause.body), site.index, site.index + 16)
     return all(
         not isinstance(a, Atom | Struct) or (isinstance(b, Atom | Struct) and a.name == b.name)
         for a, b in zip(written, subgoals(goal), strict=False)

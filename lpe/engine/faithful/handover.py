@@ -24,6 +24,10 @@ from lpe.terms import NIL, Atom, Struct, Substitution, Term, Var, indicator, ren
 
 LONGEST = 16
 """The most literals in one goal."""
+MOST_EXCLUDED = 100
+"""The symbols that a goal may say a variable has not. A long chain of tests adds one each."""
+NEAR, FAR = 8, 200
+"""The later literals in which to look for a variable: at first, and at most."""
 
 
 class GlobalControl(Protocol):
@@ -108,15 +112,23 @@ class HandOver:
             atoms = [store.resolve(literal.term) for literal in self.literals[:count]]
             found = variables(*atoms)
             fresh = [var for var in found if store.is_fresh(var)]
-            live: set[Var] = set()
-            if fresh:
-                later = [literal.term for literal in literals_of(self._after(count))]
-                live.update(variables(store.resolve(Struct("", (*later, *self.node.goal.outputs)))))
             excluded = {v: keys for v in found if (keys := store.facts.get(v, NOTHING).excluded)}
+            excluded = {v: keys for v, keys in excluded.items() if len(keys) <= MOST_EXCLUDED}
             sites = [literal.site for literal in self.literals[:count]]
-            goal = Goal(atoms, sites, fresh, live.intersection(fresh), excluded)
+            goal = Goal(atoms, sites, fresh, self._live(fresh, count), excluded)
             self._decided[count] = goal, self.control.decide(goal, self.node)
         return self._decided[count]
+
+    def _live(self, fresh: list[Var], count: int) -> set[Var]:
+        """Those that are used after the first literals. In a long body, any may be."""
+        live = set[Var]()
+        for most in (NEAR, FAR) if fresh else ():
+            later = [each.term for each in islice(literals_of(self._after(count)), most)]
+            terms = self.store.resolve(Struct("", (*later, *self.node.goal.outputs)))
+            live = set(variables(terms)).intersection(fresh)
+            if len(later) < most or len(live) == len(fresh):
+                return live
+        return set(fresh)
 
     def _call(self, goal: Goal, node: Node) -> tuple[Struct, bool]:
         """The call of a version, and whether it can succeed. Binds the outputs to its pattern."""

@@ -205,7 +205,7 @@ class Unfolder(Stepper):
         finds them all."""
         context, at_root = self.context, branch.step is self.root
         if len(rules) > context.budget.choices or need_their_index(rules):
-            return self.keep(branch)
+            return self._solve_or_keep(branch, goal)
         if not at_root and self._runs_to_its_end(branch, goal):
             return None
         choices = alternatives.of_rules(context, self.store, goal, rules)
@@ -226,6 +226,15 @@ class Unfolder(Stepper):
         if len(choices) > 1:
             return self._branch_out(branch, call, choices, call)
         self._follow(branch, choices[0], call, [FAIL])
+
+    def _solve_or_keep(self, branch: Branch, goal: CallableTerm) -> None:
+        """Too many clauses match to give each a branch, but their guards may all be static."""
+        searcher = search(self.context, self.store)
+        answers = searcher.answers(goal, goal, 1) if self.context.strategy.unfold.search else None
+        if answers is None:
+            return self.keep(branch)
+        self.replace(branch, equation(goal, answers[0]) if answers else FAIL)
+        branch.step.proofs = searcher.proofs
 
     def _runs_to_its_end(self, branch: Branch, goal: CallableTerm) -> bool:
         """A long recursion that only static data steers, such as a walk down an environment, is
