@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 from lpe.program import builtins, library
 from lpe.program.calls import map_calls, modes_in
 from lpe.program.clauses import Clause, Directive
-from lpe.program.control import is_control, map_subgoals
+from lpe.program.control import if_then_else, is_control, map_subgoals
 from lpe.program.database import Database
 from lpe.program.loading.directives import directive, loads
 from lpe.program.modules import Modes
@@ -17,6 +18,7 @@ from lpe.program.rules import no_matching_rule
 from lpe.residual.names import Names
 from lpe.syntax.reserved import QUALIFIED, split_name
 from lpe.terms import (
+    FAIL,
     NIL,
     TRUE,
     Atom,
@@ -27,9 +29,11 @@ from lpe.terms import (
     Var,
     arguments,
     conjoin,
+    conjuncts,
     indicator,
     struct,
     subterms,
+    variables,
 )
 
 _USER = Atom("user")
@@ -60,6 +64,14 @@ class Qualifier:
             for clause in program.predicates.get(key, ())
             for term in subterms(clause.term)
         )
+        self._names_user = self._is_anywhere and any(
+            _USER in (term.args[1:] if term.name == ":" else term.args)
+            for key in database.unfolded()
+            for clause in database.clauses(key) or ()
+            for term in subterms(clause.term)
+            if type(term) is Struct
+        )
+        """Whether `user` is written as data. If not, it can only have come from a qualifier."""
 
     def clause(self, clause: Clause, is_entry: bool = False) -> Clause:
         def finished(body: Term) -> Term:
@@ -184,14 +196,42 @@ class Qualifier:
 
     def _in_any_module(self, clause: Clause, is_entry: bool) -> Clause:
         """A file without a header may be loaded into any module, so `user:G` in data becomes
-        `context_module(M), ... M:G`."""
+        `context_module(M), ... M:G`. So does the module under which a library files its caller's
+        entries, as in `settings:st_value(top, user, X)`."""
         here = Var("Here")
         head = clause.head if is_entry or clause.guard else _with_module(clause.head, here)
         body = _with_module(clause.body, here)
+        if not self._names_user and any(_is_filed_under_user(part) for part in subterms(body)):
+            body = _rebuilt(body, partial(_refiled, here))
         if head is clause.head and body is clause.body:
             return clause
         assert isinstance(head, CallableTerm)
-        return replace(clause, head=head, body=conjoin([struct("context_module", here), body]))
+        return replace(clause, head=head, body=_asking(body, here, here in variables(head)))
+
+
+def _is_filed_under_user(term: Term) -> bool:
+    return type(term) is Struct and bool(split_name(term.name)[0]) and _USER in term.args
+
+
+def _refiled(module: Var, part: CallableTerm, args: tuple[Term, ...]) -> Term:
+    if _is_filed_under_user(part):
+        args = tuple(module if arg is _USER else arg for arg in args)
+    return Struct(part.name, args) if args else part
+
+
+def _asking(body: Term, here: Var, at_once: bool = False) -> Term:
+    """Most often only an error needs the module, so the branch that raises it asks for it."""
+    goals = conjuncts(body)
+    needing = [at for at, goal in enumerate(goals) if here in variables(goal)]
+    if not at_once and not needing:
+        return body
+    if not at_once and len(needing) == 1 and (parts := if_then_else(goals[needing[0]])):
+        condition, then, otherwise, soft = parts
+        if not soft and otherwise is not FAIL and here not in variables(condition):
+            test = Struct("->", (condition, _asking(then, here)))
+            goals[needing[0]] = Struct(";", (test, _asking(otherwise, here)))
+            return conjoin(goals)
+    return conjoin([struct("context_module", here), body])
 
 
 def _with_module(term: Term, module: Var) -> Term:

@@ -113,6 +113,13 @@ def test_a_file_without_a_header_can_be_loaded_into_any_module(tmp_path, steps):
     assert output("app:consult(r), app:p([1, 2]), write(yes)", cwd=tmp_path) == "yes"
 
 
+def test_a_library_finds_the_entries_of_the_module_that_loads_the_file(tmp_path):
+    (tmp_path / "p.pl").write_text(""":- use_module(library(settings)).
+        :- setting(top, integer, 9, 'Top'). p(X) :- setting(top, X).""")
+    lpe.specialize(tmp_path / "p.pl", "p(X)").save(tmp_path / "r.pl")
+    assert output("app:consult(r), app:p(X), print(X)", cwd=tmp_path) == "9"
+
+
 def test_the_operators_of_its_loader_stay(same, tmp_path):
     halves = ":- module(halves, [half/2]). :- use_module(library(clpfd)). half(X, Y) :- X #= 2*Y."
     main = ":- use_module(halves). quarter(X, Z) :- half(X, Y), half(Y, Z)."
