@@ -24,6 +24,7 @@ from lpe.program.database import Database
 from lpe.program.hazards import Hazards
 from lpe.program.loading.directives import unqualified
 from lpe.program.rules import Procedure, Rule
+from lpe.syntax.reserved import public_part
 from lpe.terms import (
     FAIL,
     Atom,
@@ -43,6 +44,8 @@ from lpe.terms import (
 
 LARGEST_BODY = 100_000
 """The symbols in a meta-called body, which is walked as a tree however much it shares."""
+_ONLY_CONTROL = {"once", "ignore", "not", "forall", "phrase", "call_dcg"}
+"""What they come to is what SWI-Prolog runs, unification for unification."""
 _BUILDERS = {"=..", "functor", "compound_name_arguments", "compound_name_arity"}
 _LOOKUPS = {("memberchk", 2), ("get_assoc", 3)}
 
@@ -117,7 +120,8 @@ class Context:
         if result is None:
             return procedure
         # Two unifications in place of one would wake suspended goals at other moments.
-        return None if self.wakeups and is_control(result) else as_body(result)
+        splits = is_control(result) and public_part(key[0]) not in _ONLY_CONTROL
+        return None if self.wakeups and splits else as_body(result)
 
     def called(self, goal: Struct, store: Store) -> Term | None:
         """The body that `call/N` runs, if its control structure is known."""

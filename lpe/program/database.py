@@ -86,10 +86,17 @@ class Database:
     def builtin(self, key: Indicator) -> Builtin | None:
         if key in self.program.predicates:
             return None
-        known = builtins.lookup(key)
+        known = builtins.lookup(key) or self._constraint(key)
         if key in self.declared:
             return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
         return known if known is None or self.is_library(key) else None
+
+    def _constraint(self, key: Indicator) -> Builtin | None:
+        """Another module's `#=`, which the main module need not have imported."""
+        plain = split_name(key[0])[1], key[1]
+        found = self.definition(key) if builtins.home(plain) == "clpfd" else None
+        known = builtins.lookup(plain) if found and found.is_builtin else None
+        return known if known and known.evaluate else None
 
     def modes(self, goal: CallableTerm) -> Modes:
         """Of a call that is made in the main module. Any other has qualified its arguments."""
@@ -156,7 +163,9 @@ class Database:
             clauses = pieces.first
             for piece in pieces.more:
                 self.derive(piece)
-        return prepare(key, clauses, (found.module, found.key[0]) if found else None)
+        if found is None:
+            return prepare(key, clauses)
+        return prepare(key, clauses, (found.module, found.key[0]), found.modes)
 
     def unfolded(self) -> list[Indicator]:
         """The predicates whose rules have been asked for."""

@@ -81,7 +81,7 @@ class Linker:
                 if guard is not None and type(arg) is not Var:
                     return None
                 args[at] = Var(arg.name if type(arg) is Var else "_")
-                first.append(_qualifying(args[at], arg))
+                first.append(qualifying(args[at], arg))
         if first and guard is not None:
             return None if guard is not TRUE else self._rule(clause, name, args, first, body)
         if first:
@@ -214,7 +214,7 @@ class Linker:
         return Struct(linked.name, linked.args)
 
 
-def _qualifying(given: Term, argument: Term) -> Term:
+def qualifying(given: Term, argument: Term) -> Term:
     assert type(_QUALIFYING) is Struct
     head, body = _QUALIFYING.args
     renaming: dict[Var, Term] = {var: Var(var.name) for var in variables(body)}

@@ -16,6 +16,8 @@ from lpe.program.control import (
     split_at_cut,
     subgoals,
 )
+from lpe.program.linking import qualifying
+from lpe.program.modules import Modes
 from lpe.terms import (
     CUT,
     Atom,
@@ -121,7 +123,7 @@ class Procedure:
 
 
 def prepare(
-    key: Indicator, clauses: list[Clause], source: tuple[str, str] | None = None
+    key: Indicator, clauses: list[Clause], source: tuple[str, str] | None = None, modes: Modes = ()
 ) -> Procedure | None:
     """None if the clauses have no equivalent in plain Prolog, or are too nested to unfold."""
     if any(clause.body.size > 300 and is_too_nested(clause.body) for clause in clauses):
@@ -138,7 +140,7 @@ def prepare(
         body = conjoin([*tests, confine_cuts(as_body(guard)), CUT, clause.body])
         key_head = struct(head.name, *[patterns.get(arg, arg) for arg in clause.head.args])
         rules.append(Rule(clause, number, head, body, key_head))
-    last = no_matching_rule(key, source)
+    last = no_matching_rule(key, source, modes)
     return Procedure([*rules, Rule(last, len(rules) + 1, last.head, last.body)])
 
 
@@ -149,15 +151,17 @@ def need_their_index(rules: Sequence[Rule]) -> bool:
     return many and all(any(key is not None for key in rule.symbols) for rule in rules[:-1])
 
 
-def no_matching_rule(key: Indicator, source: tuple[str, str] | None) -> Clause:
+def no_matching_rule(key: Indicator, source: tuple[str, str] | None, modes: Modes = ()) -> Clause:
     """What a predicate of `=>` rules does when none of them applies. The error gives the `source`:
-    the module that defines it, and its name there."""
+    the module that defines it, and its name there. Meta-arguments have their modules by then."""
     module, name = source or ("user", key[0])
     call = most_general(key)
-    plain = struct(name, *call.args)
+    metas = {arg: Var() for arg, mode in zip(call.args, modes, strict=False) if mode is not None}
+    plain = struct(name, *[metas.get(arg, arg) for arg in call.args])
     culprit = plain if module == "user" else Struct(":", (Atom(module), plain))
     formal = Struct("existence_error", (Atom("matching_rule"), culprit))
-    return Clause(call, Struct("throw", (Struct("error", (formal, Var())),)))
+    throw = Struct("throw", (Struct("error", (formal, Var())),))
+    return Clause(call, conjoin([*(qualifying(*pair) for pair in metas.items()), throw]))
 
 
 def _as_compiled(head: CallableTerm, guard: Term) -> tuple[dict[Term, Term], Term] | None:

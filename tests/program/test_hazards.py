@@ -7,6 +7,26 @@ from tests.specializing import called
 WATCHES = "( X = c -> R = c ; var(X) -> R = open ; R = bound )"
 
 
+def test_another_modules_constraints_on_known_integers_go(same):
+    u = """:- module(u, [copies/3]). :- use_module(library(clpfd)).
+        copies(0, _, []). copies(N, X, [X|T]) :- N #> 0, M #= N-1, copies(M, X, T)."""
+    main = ":- use_module(u). p(X, L) :- copies(3, X, L)."
+    assert "#" not in same(main, "p(X, L)", "p(a, L)", "p(X, [a|_])", u=u).residual
+
+
+def test_another_modules_constraints_on_unknowns_stay(same):
+    u = ":- module(u, [above/2]). :- use_module(library(clpfd)). above(X, N) :- X #> N."
+    main = f":- use_module(u). p(R) :- above(X, 3), {WATCHES.replace('X = c', 'X = 1')}."
+    same(main, "p(R)", u=u)
+
+
+def test_control_is_entered_where_goals_are_suspended(same):
+    main = """p(L, R) :- freeze(R, write(woken)), once(phrase(pair(a, b), L)), write(L), R = 1.
+        pair(X, Y) --> [X], [Y]."""
+    result = same(main, "p(L, R)", "p(L, R)", "p([a, c], R)", "p(x, R)", "p([a|L], L)")
+    assert "phrase" not in called(result)
+
+
 def test_attributes_from_another_module(same):
     u = """:- module(u, [domain/2]).
         domain(X, D) :- put_attr(X, u, D).
