@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
-from lpe.engine.faithful.scopes import SCOPES
+from lpe.engine.faithful.scopes import SCOPES, cleanup
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
 from lpe.online import Outcome
 from lpe.program import builtins, library
@@ -20,7 +20,8 @@ from lpe.terms import CallableTerm, Struct, Term, Var, conjoin, indicator, varia
 Reason = tuple[str, str | None]
 """What happened to a goal, and what would help."""
 
-_CONTROL = {*(name for name, _ in SCOPES), "!", "throw", "format"}
+_ALWAYS_ENTERED = (name for (name, _), scope in SCOPES.items() if scope is not cleanup)
+_CONTROL = {*_ALWAYS_ENTERED, "!", "throw", "format"}
 
 
 def stops(outcome: Outcome, node: Node) -> Iterator[str]:

@@ -186,6 +186,10 @@ def test_an_import_list_decides_what_a_name_means(same, imports, unfolded):
         "with_mutex(m, maplist(run(twice(succ)), L, R))",
         "limit(2, (member(X, L), run(twice(succ), X, R)))",
         "offset(1, (member(X, L), run(twice(succ), X, R)))",
+        "call_nth((member(X, L), run(twice(succ), X, R)), 2)",
+        "distinct(R, (member(X, [1|L]), run(twice(succ), X, R)))",
+        "setup_call_cleanup(write(a), once((member(X, L), run(twice(succ), X, R))), write(b))",
+        "call_cleanup(forall(member(X, L), (run(twice(succ), X, Y), print(Y))), R = done)",
         "predsort([O, A, B]>>(run(twice(succ), A, C), compare(O, C, B)), L, R)",
     ],
 )
@@ -194,6 +198,35 @@ def test_a_goal_under_a_wrapper_is_specialised(same, body):
         run(succ, X, Y) :- succ(X, Y). run(twice(F), X, Z) :- run(F, X, Y), run(F, Y, Z)."""
     result = same(main, "p(L, R)", "p([3, 1, 2], R)", "p([1, a], R)", "p([], R)")
     assert ("run", 3) not in lpe.parse_program(result.residual).predicates
+
+
+@pytest.mark.parametrize("goal", ["q(X)", "( true *-> q(X) ; true )", "once(true), q(X)"])
+def test_a_goal_that_may_leave_a_choice_for_its_handler_stays(same, goal):
+    main = f"""p(X) :- setup_call_cleanup(true, ({goal}), write(closed)), write(after).
+        q(X) :- X > 0. q(X) :- X =< 0."""
+    same(main, "p(X)", "p(1)", "p(0)")
+
+
+def test_an_unmatched_rule_shows_the_module_of_its_closure(same):
+    main = "p(L, M) :- max_member(below, M, L). below(A, B) :- A =< B."
+    result = same(main, "p(L, M)", "p(_, M)", "p([1|_], M)", "p([1, 3, 2], M)", "p(a, M)")
+    assert "max_member" not in called(result)
+
+
+def test_a_list_is_filtered_by_known_elements(same):
+    main = "p(L, R) :- subtract(L, [a, the], K), delete(K, b, R)."
+    result = same(main, "p(L, R)", "p([a, b, c, _], R)", "p([c|_], R)", "p([the, c], [])")
+    assert not {"subtract", "delete", "memberchk"} & set(called(result))
+
+
+@pytest.mark.parametrize("sink", ["atom", "string"])
+@pytest.mark.parametrize("template", ['"~w: ~d~n"', "'~~~a~w'", '"~w~w"'])
+def test_a_known_template_is_joined(same, sink, template):
+    values = ["a", "''", '"s"', "-12", "1.0e20", "[]", "'[]'", "f(x)", "1r2"]
+    queries = [f"p({a}, {b}, T)" for a in values for b in ("7", "b", "1+2")]
+    queries += ["p(a, 7, a7)", 'p(a, 7, "a7")', "p(1, 2, 12)", "p(a, 7, f(x))"]
+    result = same(f"p(A, B, T) :- format({sink}(T), {template}, [A, B]).", "p(A, B, T)", *queries)
+    assert {"atomic_list_concat", "atomics_to_string"} & set(called(result))
 
 
 def test_a_library_that_asks_what_is_defined_is_no_obstacle(same):

@@ -17,8 +17,8 @@ import lpe
         ("call(X, K).", r"known only at run time.\n  would help"),
         ("setup_call_cleanup(true, q(K, X), true). q(a, 1).", r"does not enter setup_call_cleanup"),
         (
-            "call_nth(q(K, X), 3). q(a, 1).",
-            r"call_nth/2 is at work on a term that is changed in place",
+            "occurrences_of_term(K, X, _).",
+            r"occurrences_of_term/3 is at work on a term that is changed in place",
         ),
         ("term_to_atom(f(K), X).", r"does not evaluate term_to_atom/2"),
         ("C = c(K), setarg(1, C, X), q(C). q(_).", r"setarg.* changed in place"),

@@ -1,8 +1,7 @@
 """Goals inside other goals: negation, `catch/3`, the all-solutions built-ins and a few wrappers.
 
 Each is solved now if a static search can do that. Otherwise its goal is unfolded in a scope of its
-own, whose bindings do not flow on. A goal under a cleanup handler is not among them: the handler
-would see the choice points change.
+own, whose bindings do not flow on.
 """
 
 from __future__ import annotations
@@ -19,7 +18,7 @@ from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
 from lpe.program.builtins import aggregate_solutions
 from lpe.program.builtins.goals import existential
-from lpe.program.control import as_body, confine_cuts
+from lpe.program.control import as_body, confine_cuts, if_then_else
 from lpe.terms import (
     FAIL,
     NIL,
@@ -37,6 +36,11 @@ from lpe.terms import (
 )
 
 Arguments = list[Term | Code]
+
+_COMMITTING = {
+    *((name, 1) for name in ("once", "ignore", "\\+", "not")),
+    ("forall", 2), ("findall", 3), ("findall", 4), ("=", 2), ("is", 2), ("true", 0), ("fail", 0),
+}  # fmt: skip
 
 
 def negation(tree: Stepper, branch: Branch, goal: Struct) -> None:
@@ -152,8 +156,33 @@ def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
 
 
 def wrapped(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    """The wrapper calls its second argument once, and sees only its answers and effects."""
-    _in_place(tree, branch, goal, 1)
+    """The wrapper calls its goal once, and sees only its answers and effects."""
+    modes = tree.context.database.modes(goal)
+    _in_place(tree, branch, goal, *(at for at, mode in enumerate(modes) if mode == 0))
+
+
+def cleanup(tree: Stepper, branch: Branch, goal: Struct) -> None:
+    """The handler runs when the goal's last choice point goes, which unfolding may change. So only
+    a goal that is written to leave none is entered, and `once/1` keeps it so."""
+    at = tree.context.database.modes(goal).index(0, goal.name != "call_cleanup")
+    body = _body(tree, goal.args[at])
+    if body is None or not _leaves_no_choice(tree, tree.store.resolve(body)):
+        return tree.keep(branch)
+    args: Arguments = [*map(tree.store.expose, goal.args)]
+    args[at] = [Meta("once", [_inside(tree, branch, body)[0]])]
+    _emit(tree, branch, goal, args)
+
+
+def _leaves_no_choice(tree: Stepper, body: Term) -> bool:
+    for goal in conjuncts(body):
+        if (parts := if_then_else(goal)) is not None:
+            certain = not parts[3] and all(_leaves_no_choice(tree, part) for part in parts[1:3])
+        else:
+            key = indicator(goal) if isinstance(goal, CallableTerm) else None
+            certain = key in _COMMITTING and tree.context.database.is_library(key)
+        if not certain:
+            return False
+    return True
 
 
 SCOPES = {
@@ -167,6 +196,10 @@ SCOPES = {
     ("with_mutex", 2): wrapped,
     ("limit", 2): wrapped,
     ("offset", 2): wrapped,
+    ("call_nth", 2): wrapped,
+    ("distinct", 2): wrapped,
+    ("call_cleanup", 2): cleanup,
+    ("setup_call_cleanup", 3): cleanup,
 }
 
 

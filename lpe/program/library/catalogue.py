@@ -94,6 +94,17 @@ def _small_set(args: Args, knowledge: Knowledge) -> bool:
     return members.ground and (element.ground or len(list_items(members)[0]) <= _LARGEST_SEARCH)
 
 
+def _against_few(args: Args, knowledge: Knowledge) -> bool:
+    """The loop unrolls, or its `memberchk/2` becomes a few tests."""
+    others = proper_list(args[1])
+    few = others is not None and len(others) <= _LARGEST_SEARCH
+    return few or proper_list(args[0]) is not None
+
+
+def _known_pattern(args: Args, knowledge: Knowledge) -> bool:
+    return type(args[1]) is not Var or proper_list(args[0]) is not None
+
+
 def _named_option(args: Args, knowledge: Knowledge) -> bool:
     option = args[0]
     return type(option) is Struct and len(option.args) == 1 and proper_list(args[1]) is not None
@@ -117,7 +128,7 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         ("selectchk", 3): _proper(1),
         ("selectchk", 4): _proper(1),
         ("nextto", 3): _proper(2),
-        ("delete", 3): _proper(0),
+        ("delete", 3): _known_pattern,
         ("last", 2): _proper(0),
         ("same_length", 2): _known(0, 1),
         ("reverse", 2): _proper(0, 1),
@@ -140,10 +151,10 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         ("min_list", 2): _proper(0),
         ("max_member", 2): _proper(1),
         ("min_member", 2): _proper(1),
-        ("intersection", 3): _proper(0),
-        ("union", 3): _proper(0),
-        ("subtract", 3): _proper(0),
-        ("subset", 2): _proper(0),
+        ("intersection", 3): _against_few,
+        ("union", 3): _against_few,
+        ("subtract", 3): _against_few,
+        ("subset", 2): _against_few,
     },
     "maplist": {
         **{("maplist", arity): _CLOSURE for arity in (2, 3, 4, 5)},

@@ -20,6 +20,7 @@ from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import tabulate
+from lpe.residual.passes.templates import join_templates
 from lpe.residual.predicates import Residual
 
 PASSES = {
@@ -32,6 +33,7 @@ PASSES = {
     "far": "filtering of the arguments that the predicate does not use",
     "switch": "if-then-else in place of choice points, behind a run-time test",
     "arithmetic": "merging of arithmetic goals",
+    "templates": "concatenation in place of format/3 into text, behind a run-time test",
     "index": "the switching argument first",
     "loops": "two turns for each call of a small inner loop, and is_list/1 for a bare walk",
     "merge": "merging of equal versions",
@@ -95,6 +97,7 @@ FINISHING = [
     Pass(filter_from_heads, ("far",)),
     Pass(merge_equal, ("merge",)),
     Pass(shorten_loops, ("simplify", "loops")),
+    Pass(join_templates, ("simplify", "templates")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
     Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),

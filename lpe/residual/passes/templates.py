@@ -1,0 +1,78 @@
+"""Gives `format/3` with a known template a quick path, which opens no stream and parses nothing.
+
+format(atom(A), "~a: ~d", [K, N])    ( var(A), atom(K), integer(N)
+                                     -> atomic_list_concat([K, ': ', N], A)
+                                     ;  format(atom(A), "~a: ~d", [K, N]) )
+"""
+
+from __future__ import annotations
+
+import re
+
+from lpe.engine.code import Code, If, Instruction
+from lpe.engine.origins import inheriting
+from lpe.program.builtins.goals import proper_list
+from lpe.program.builtins.text import text_of
+from lpe.residual.predicates import Residual, map_blocks
+from lpe.terms import (
+    Atom,
+    Number,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    make_list,
+)
+
+_JOINERS = {"atom": "atomic_list_concat", "string": "atomics_to_string"}
+_PLAIN = {"w": ("atom", "integer", "string"), "a": ("atom", "string"), "d": ("integer",)}
+"""The kinds of term that each directive writes as their bare text, whatever the flags are."""
+_CHARACTERS = {"~": "~", "n": "\n"}
+_USED = [("format", 3), ("string", 1), *((name, 2) for name in _JOINERS.values())]
+
+
+def join_templates(residual: Residual) -> None:
+    def block(code: Code) -> Code:
+        return inheriting([_quick(each) or map_blocks(each, block) for each in code], code)
+
+    if all(map(residual.database.is_library, _USED)):
+        for predicate in residual.predicates.values():
+            predicate.body = block(predicate.body)
+
+
+def _quick(goal: Instruction) -> If | None:
+    args = arguments(goal, "format", 3) if type(goal) is Struct else None
+    if not args or type(sink := args[0]) is not Struct or sink.name not in _JOINERS:
+        return None
+    template, items = text_of(args[1]), proper_list(args[2])
+    if len(sink.args) != 1 or type(sink.args[0]) is not Var or isinstance(args[1], Number):
+        return None
+    if template is None or items is None or (filled := _filled(template, items)) is None:
+        return None
+    parts, tests = filled
+    join = Struct(_JOINERS[sink.name], (make_list(parts), *sink.args))
+    return If([Struct("var", sink.args), *tests], [join], [goal])
+
+
+def _filled(template: str, items: list[Term]) -> tuple[list[Term], Code] | None:
+    """The pieces of the text, and the tests under which they are."""
+    parts: list[Term] = []
+    tests: Code = []
+    text, rest = "", items[::-1]
+    for at, piece in enumerate(re.split("~(.?)", template, flags=re.DOTALL)):
+        if at % 2 == 0 or piece in _CHARACTERS:
+            text += _CHARACTERS[piece] if at % 2 else piece
+            continue
+        if piece not in _PLAIN or not rest or type(item := rest.pop()) is Struct:
+            return None
+        parts += [Atom(text), item] if text else [item]
+        tests.append(_any_of(_PLAIN[piece], item))
+        text = ""
+    return None if rest else ([*parts, Atom(text)] if text else parts, tests)
+
+
+def _any_of(kinds: tuple[str, ...], item: Term) -> Instruction:
+    test: Instruction = Struct(kinds[-1], (item,))
+    for kind in reversed(kinds[:-1]):
+        test = If([Struct(kind, (item,))], [], [test])
+    return test
