@@ -260,6 +260,9 @@ class Reach:
         self._enter(indicator(goal))
         if found.origin == "library":
             self.runs_hooks = True
+            # The unknown part of `html(div(Content))` may name any rule of the caller.
+            sensitive = zip(goal.args, found.modes, strict=False)
+            self.is_open |= any(mode == ":" and not arg.ground for arg, mode in sensitive)
             if found.opaque & Opaque.TRANSPARENT:
                 self.unknown = self.unknown or goal
         if found.origin == "library" or found.opaque & Opaque.FOREIGN:

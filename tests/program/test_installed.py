@@ -229,6 +229,15 @@ def test_a_known_template_is_joined(same, sink, template):
     assert {"atomic_list_concat", "atomics_to_string"} & set(called(result))
 
 
+@pytest.mark.parametrize("declared", ["html_meta box(html, ?, ?)", "det(box/3)"])
+def test_a_rule_that_only_html_names_is_found(same, declared):
+    main = f""":- use_module(library(http/html_write)). :- {declared}.
+        box(C) --> html(div(C)). item(X) --> html(li(X)).
+        p(R) :- phrase(box(ul(\\item(a))), R)."""
+    result = same(main, "p(R)")
+    assert ("box" in called(result)) == declared.startswith("det")
+
+
 def test_a_library_that_asks_what_is_defined_is_no_obstacle(same):
     main = """:- use_module(library(main)). opt_type(n, count, nonneg).
         p(A, P, O) :- argv_options(A, P, O)."""

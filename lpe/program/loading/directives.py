@@ -19,6 +19,8 @@ from lpe.terms import (
     Struct,
     Term,
     arguments,
+    conjoin,
+    conjuncts,
     indicator,
     is_instance,
     list_items,
@@ -107,6 +109,19 @@ def declarations(goal: Term, module: str) -> list[tuple[str, Indicator, Struct]]
                 return None
             found.append((owner, key, _declaration(goal, spec, options)))
     return found
+
+
+def html_declarations(goal: Term, module: str) -> list[tuple[str, Indicator, Struct]] | None:
+    """`html_meta p(html, ?)` declares `meta_predicate p(:, ?)`."""
+    heads = conjuncts((arguments(goal, "html_meta", 1) or [NIL])[0])
+    modes: dict[Term, Term] = {Atom("html"): Atom(":")}
+    metas = [
+        Struct(head.name, tuple(modes.get(arg, arg) for arg in head.args))
+        for head in heads
+        if type(head) is Struct and head.ground and head.name.isidentifier()
+    ]
+    meta = Struct("meta_predicate", (conjoin(metas),))
+    return declarations(meta, module) if len(metas) == len(heads) else None
 
 
 def _declaration(like: Struct, spec: Term, options: Iterable[Term]) -> Struct:

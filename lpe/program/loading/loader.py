@@ -20,6 +20,7 @@ from lpe.program.loading.definitions import Definitions
 from lpe.program.loading.directives import (
     Load,
     declarations,
+    html_declarations,
     indicator_term,
     loads,
     parse_indicator,
@@ -218,6 +219,10 @@ class Loader:
             self.setting(goal, position)
         elif key == ("record", 1) and key in module.imports:
             self.definitions.macro(Struct(":-", (goal,)), position)
+        elif key in module.imports and (declared := html_declarations(goal, module.name)):
+            for declaration in declared:
+                self.definitions.declare(*declaration, position)
+            state.keep(goal, position, runs=False)
         elif key == ("export", 1) and goal.ground:
             module.exports += conjuncts(goal.args[0])
             state.keep(goal, position, runs=False)
