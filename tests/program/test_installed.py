@@ -219,8 +219,10 @@ def test_a_list_is_filtered_by_known_elements(same):
     assert not {"subtract", "delete", "memberchk"} & set(called(result))
 
 
-@pytest.mark.parametrize("sink", ["atom", "string"])
-@pytest.mark.parametrize("template", ['"~w: ~d~n"', "'~~~a~w'", '"~w~w"'])
+@pytest.mark.parametrize(
+    ("sink", "template"),
+    [("atom", '"~w: ~d~n"'), ("string", "'~~~a~w'"), ("codes", '"~w~w"'), ("chars", '"~a~d"')],
+)
 def test_a_known_template_is_joined(same, sink, template):
     values = ["a", "''", '"s"', "-12", "1.0e20", "[]", "'[]'", "f(x)", "1r2"]
     queries = [f"p({a}, {b}, T)" for a in values for b in ("7", "b", "1+2")]

@@ -213,6 +213,22 @@ def _atomic_list_concat(args: Args, knowledge: Knowledge) -> Term | None:
     return equal(parts, make_list(map(Atom, text.split(separator))))
 
 
+def _atomics_to_string(args: Args, knowledge: Knowledge) -> Term | None:
+    texts = [name_of(item) for item in proper_list(args[0]) or [NIL]]
+    known = [text for text in texts if text is not None]
+    return _made(args[1], String, "".join(known), knowledge) if known == texts else None
+
+
+def _name(args: Args, knowledge: Knowledge) -> Term | None:
+    """From text, only a plain decimal and a word without digits, which cannot be a number."""
+    if not is_unbound(args[0], knowledge):
+        return _made(args[1], codes, name_of(args[0]), knowledge)
+    text = spelling_of(args[1]) or ""
+    word = Atom(text) if re.fullmatch("[A-Za-z_]+", text) and text not in ("inf", "nan") else None
+    value = _number_of(text) or word
+    return value and equal(args[0], value)
+
+
 def _sub_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
     text, part = name_of(args[0]), name_of(args[4])
     before, length, after = bounds = [t.value if type(t) is Int else None for t in args[1:4]]
@@ -361,6 +377,8 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("string_concat", 3): partial(_concat, String),
     ("atomic_list_concat", 2): _atomic_list_concat,
     ("atomic_list_concat", 3): _atomic_list_concat,
+    ("atomics_to_string", 2): _atomics_to_string,
+    ("name", 2): _name,
     ("sub_atom", 5): partial(_sub_text, Atom),
     ("sub_string", 5): partial(_sub_text, String),
     ("split_string", 4): _split_string,

@@ -25,10 +25,12 @@ from lpe.terms import (
 )
 
 _JOINERS = {"atom": "atomic_list_concat", "string": "atomics_to_string"}
+_SPELLERS = {"codes": "string_codes", "chars": "string_chars"}
+_SINKS = _JOINERS | _SPELLERS
 _PLAIN = {"w": ("atom", "integer", "string"), "a": ("atom", "string"), "d": ("integer",)}
 """The kinds of term that each directive writes as their bare text, whatever the flags are."""
 _CHARACTERS = {"~": "~", "n": "\n"}
-_USED = [("format", 3), ("string", 1), *((name, 2) for name in _JOINERS.values())]
+_USED = [("format", 3), ("string", 1), *((name, 2) for name in _SINKS.values())]
 
 
 def join_templates(residual: Residual) -> None:
@@ -42,7 +44,7 @@ def join_templates(residual: Residual) -> None:
 
 def _quick(goal: Instruction) -> If | None:
     args = arguments(goal, "format", 3) if type(goal) is Struct else None
-    if not args or type(sink := args[0]) is not Struct or sink.name not in _JOINERS:
+    if not args or type(sink := args[0]) is not Struct or sink.name not in _SINKS:
         return None
     template, items = text_of(args[1]), proper_list(args[2])
     if len(sink.args) != 1 or type(sink.args[0]) is not Var or isinstance(args[1], Number):
@@ -50,8 +52,12 @@ def _quick(goal: Instruction) -> If | None:
     if template is None or items is None or (filled := _filled(template, items)) is None:
         return None
     parts, tests = filled
-    join = Struct(_JOINERS[sink.name], (make_list(parts), *sink.args))
-    return If([Struct("var", sink.args), *tests], [join], [goal])
+    source: Term = make_list(parts)
+    code: Code = []
+    if sink.name in _SPELLERS:
+        code.append(Struct(_JOINERS["string"], (source, source := Var("Text"))))
+    code.append(Struct(_SINKS[sink.name], (source, *sink.args)))
+    return If([Struct("var", sink.args), *tests], code, [goal])
 
 
 def _filled(template: str, items: list[Term]) -> tuple[list[Term], Code] | None:

@@ -181,7 +181,7 @@ _SIGNATURES = {
     "-char -char": "char_code",
     "index text -char": "string_code",
     "-text -text -text": "atom_concat string_concat",
-    "parts -text": "atomic_list_concat",
+    "parts -text": "atomic_list_concat atomics_to_string",
     "-parts separator -fields": "atomic_list_concat",
     "text -index -index -index -text": "sub_atom sub_string",
     "fields separator separator -parts": "split_string",
