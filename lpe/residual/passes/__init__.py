@@ -82,6 +82,7 @@ IMPROVING = [
         Pass(under_modes(Switching)),
         Pass(under_modes(Threading), ("inline",)),
     ),
+    Pass(fuse_equations, ("simplify", "switch")),
     *_round(None, inline),
 ]
 
