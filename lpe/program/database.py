@@ -47,6 +47,7 @@ class Database:
         self._opaque: dict[Indicator, Opaque] = {}
         self._procedures: dict[Indicator, Procedure | None] = {}
         self._installed: dict[Indicator, Procedure | None] = {}
+        self._checked: dict[Indicator, Procedure | None] = {}
 
     def link(self, body: Term, module: str | None = None) -> Term:
         """A body of that module, or of the main one, without the qualifiers that are known."""
@@ -249,6 +250,14 @@ class Database:
             clauses = None if why else self.linked(key)
             self._installed[key] = self.prepare(key, clauses)
         return self._installed[key]
+
+    def checked(self, key: Indicator) -> Procedure | None:
+        """The rules of an installed predicate that only `det/1` keeps from being unfolded."""
+        if self.kept.get(key) != Opaque.DET or self.is_users(key) or key in self.careful:
+            return None
+        if key not in self._checked:
+            self._checked[key] = self.prepare(key, self.linked(key))
+        return self._checked[key]
 
     def may_see_layout(self, goal: CallableTerm) -> bool:
         """Whether the built-in is given a dict that its evaluator would take for a plain term."""

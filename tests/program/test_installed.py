@@ -240,6 +240,17 @@ def test_a_rule_that_only_html_names_is_found(same, declared):
     assert ("box" in called(result)) == declared.startswith("det")
 
 
+def test_a_checked_library_predicate_is_run_on_known_data(same):
+    main = "p(K, V) :- list_to_rbtree([b-2, a-1, d-4, c-3], T), rb_lookup(K, V, T)."
+    result = same(main, "p(K, V)", "p(a, V)", "p(d, 1)", "p(e, V)", "p(K, V)")
+    assert not {"list_to_rbtree", "rb_lookup"} & set(called(result))
+
+
+@pytest.mark.parametrize("call", ["list_to_rbtree([a, b], T)", "rb_keys(t(x, y), T)"])
+def test_a_check_that_a_library_call_fails_stays(same, call):
+    assert call.partition("(")[0] in called(same(f"p(T) :- {call}.", "p(T)"))
+
+
 def test_a_library_that_asks_what_is_defined_is_no_obstacle(same):
     main = """:- use_module(library(main)). opt_type(n, count, nonneg).
         p(A, P, O) :- argv_options(A, P, O)."""

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from lpe.engine.context import Context, candidates
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
+from lpe.program import library
 from lpe.program.control import BRANCHING, arms, has_cut
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
@@ -23,6 +24,7 @@ from lpe.terms import (
     TRUE,
     Atom,
     CallableTerm,
+    Int,
     Struct,
     Substitution,
     Term,
@@ -265,13 +267,31 @@ class Search:
                         goals = meaning, here, goals
                         proof = (self.proofs, proof) if key == ("findall", 3) else proof
                         continue
-                    if rules := candidates(meaning, goal, store):
+                    if rules := self._candidates(meaning, goal):
                         choices.append(_Choice(store.mark(), supposed, goals, proof, goal, rules))
                     break
             else:
                 if supposed and not conditional:
                     raise Undecided
                 yield proof, None
+
+    def _candidates(self, procedure: Procedure, goal: CallableTerm) -> Sequence[Rule]:
+        return candidates(procedure, goal, self.store)
+
+    def _defined(self, goal: CallableTerm) -> Term | Procedure | None:
+        meaning = self.context.meaning(goal, self.store)
+        return TRUE if meaning is None and self.passes_its_check(goal) else meaning
+
+    def passes_its_check(self, goal: CallableTerm, depth: int = 0) -> bool:
+        """Whether it is a library's `det/1` predicate, and certain to succeed with no choice point
+        left. If so, the answer stays in the store."""
+        procedure = self.context.database.checked(indicator(goal))
+        if procedure is None or depth > _DEEPEST_CHECK or self.calls >= self.fuel:
+            return False
+        inner = _Unindexed(self, goal, procedure, depth)
+        passes = inner.only_answer(goal)
+        self.calls += inner.calls
+        return passes
 
     def _meaning(self, goal: CallableTerm, supposed: int) -> Term | Procedure:
         context, meaning = self.context, None
@@ -282,7 +302,7 @@ class Search:
         elif indicator(goal) == ("catch", 3):  # A goal that is decided does not raise.
             meaning = Struct("call", goal.args[:1])
         else:
-            meaning = context.meaning(goal, self.store)  # type: ignore[assignment]
+            meaning = self._defined(goal)  # type: ignore[assignment]
         if isinstance(meaning, Procedure):
             self.calls += 1
             self.lookahead -= supposed > 0
@@ -298,6 +318,31 @@ class Search:
         return meaning
 
 
+class _Unindexed(Search):
+    """Counts on no index, so it leaves every choice point that SWI-Prolog could."""
+
+    def __init__(self, outer: Search, goal: CallableTerm, rules: Procedure, depth: int) -> None:
+        super().__init__(outer.context, outer.store, outer.fuel - outer.calls, 0)
+        self.goal, self.rules, self.depth = goal, rules, depth
+
+    def _candidates(self, procedure: Procedure, goal: CallableTerm) -> Sequence[Rule]:
+        return procedure.rules
+
+    def _defined(self, goal: CallableTerm) -> Term | Procedure | None:
+        if goal is self.goal and not self.calls:
+            return self.rules
+        database, key = self.context.database, indicator(goal)
+        meaning = self.context.meaning(goal, self.store)
+        if meaning is None:
+            return TRUE if self.passes_its_check(goal, self.depth + 1) else None
+        # What lpe puts in place of a built-in need not leave the same choice points.
+        own = isinstance(meaning, Term) or library.definition(key) or key == ("clause", 2)
+        builtin = database.builtin(key)
+        picks_one = key == ("arg", 3) and type(self.store.deref(goal.args[0])) is Int
+        return None if own and not (builtin and (builtin.semidet or picks_one)) else meaning
+
+
+_DEEPEST_CHECK = 32
 _GROWING = 16
 _LITTLE = 100
 """The calls for a search inside another, and for a predicate on which one has been fruitless."""

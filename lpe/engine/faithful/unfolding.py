@@ -141,6 +141,8 @@ class Unfolder(Stepper):
                 self.replace(branch, confine_cuts(meaning))
             elif type(goal) is Struct and key in SCOPES and context.database.is_library(key):
                 SCOPES[key](self, branch, goal)
+            elif search(context, self.store).passes_its_check(goal):
+                self.advance(branch, "evaluate", branch.rest)
             else:
                 self._opaque(branch, goal)
         except Unsolved:
