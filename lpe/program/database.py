@@ -20,7 +20,7 @@ from lpe.program.program import Program
 from lpe.program.reflection import Reflection
 from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name
-from lpe.terms import CallableTerm, Indicator, Term, indicator, subterms
+from lpe.terms import CallableTerm, Indicator, Term, arguments, indicator, subterms
 
 
 class Database:
@@ -213,7 +213,8 @@ class Database:
         that the export reaches, since unfolding would bring those into the residual."""
         if found.library in installed.SUSPENDING:
             return Opaque.ATTRIBUTES
-        why, seen = CLEAR, {key: None}
+        why = Opaque.INTERNAL if found.library in installed.FINDING_THEIR_FRAMES else CLEAR
+        seen = {key: None}
         pending = [key]
         for caller in pending:
             bodies = bodies_of(self.linked(caller) or ())
@@ -240,7 +241,13 @@ class Database:
         found = self.definition(key)
         if found is None or not installed.is_worth_asking(found, goal):
             return None
-        return self.installed(key)
+        return None if self._needs_its_caller(goal) else self.installed(key)
+
+    def _needs_its_caller(self, goal: CallableTerm) -> bool:
+        """Unfolded, a meta-argument without a module would be taken for the main module's."""
+        found = self._source(indicator(goal)) if split_name(goal.name)[0] else None
+        metas = zip(goal.args, found.modes if found else (), strict=False)
+        return any(mode is not None and not arguments(arg, ":", 2) for arg, mode in metas)
 
     def installed(self, key: Indicator) -> Procedure | None:
         """The library's own rules for a predicate that the table describes."""

@@ -16,6 +16,9 @@ SUSPENDING = {
 }  # fmt: skip
 """The libraries that put attributes on their callers' variables."""
 
+FINDING_THEIR_FRAMES = {"intercept", "stomp", "thread", "dialect/xsb/timed_call"}
+"""One export looks on the stack for the frame of another, which must therefore stay a call."""
+
 _NOTHING_TO_GAIN = {
     "backcomp", "charsio", "codesio", "date", "debug", "dif", "error", "gensym", "listing",
     "operators", "random", "readutil", "statistics", "system", "time", "yall",

@@ -143,6 +143,9 @@ class Linker:
             return Struct("=", (goal.args[0], Atom(module)))
         if name == key[0] and (key in _TAKE_A_QUALIFIER or key == ("strip_module", 3)):
             return Struct(name, (self._argument(goal.args[0], ":", module), *goal.args[1:]))
+        if found.origin != "system" and ":" in found.modes and key[0] != ">>":
+            # Its clauses may be unfolded, and will then no longer know who called.
+            return self._with_arguments(goal, qualified_name(module, key[0]), found, module)
         if builtins.sees_its_caller(goal) or ":" in modes_in(goal, found.modes):
             return self._named(goal, module)
         return self._with_arguments(goal, name, found, module)

@@ -251,6 +251,24 @@ def test_a_check_that_a_library_call_fails_stays(same, call):
     assert call.partition("(")[0] in called(same(f"p(T) :- {call}.", "p(T)"))
 
 
+def test_a_signal_finds_its_interceptor(same):
+    main = "p(X) :- intercept(send_signal(got(X)), got(Y), print(Y))."
+    same(":- use_module(library(intercept)). " + main, "p(X)", "p(1)")
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "meta_options(is_meta, [cb(X), n(1)], R)",
+        'interpolate_string("<@{shown(1)}>", R, [x=X], [start("{"), end("}")])',
+    ],
+)
+def test_a_library_keeps_the_module_of_its_caller(same, goal):
+    u = f""":- module(u, [q/2]). :- use_module(library(strings)).
+        is_meta(cb). shown(X) :- write(X). q(X, R) :- {goal}."""
+    same(":- use_module(u). p(R) :- q(go, R).", "p(R)", u=u)
+
+
 def test_a_library_that_asks_what_is_defined_is_no_obstacle(same):
     main = """:- use_module(library(main)). opt_type(n, count, nonneg).
         p(A, P, O) :- argv_options(A, P, O)."""
