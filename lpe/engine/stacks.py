@@ -31,11 +31,13 @@ from lpe.terms import (
     Term,
     Var,
     arguments,
+    conjoin,
     indicator,
     list_items,
     make_list,
     match,
     most_general,
+    symbol,
     variables,
 )
 
@@ -141,7 +143,12 @@ class Splitting:
         args[place] = NIL
         head = self._top(Struct(stack.popper[0], tuple(args)), [args[at] for at in self._changing])
         takes_empty = any(type(each.head.args[place]) is Var for each in clauses[stack.popper])
-        clauses[stack.popper].insert(0, Clause(head, CUT if takes_empty else TRUE))
+        ending: Term = CUT if takes_empty else TRUE
+        if stack.cue is not None:
+            at, cue = stack.cue
+            shell = Struct(cue.name, tuple(Var() for _ in cue.args)) if type(cue) is Struct else cue
+            ending = conjoin([Struct("\\+", (Struct("\\=", (args[at], shell)),)), ending])
+        clauses[stack.popper].insert(0, Clause(head, ending))
         return clauses
 
     def _top(self, goal: CallableTerm, results: list[Var] | list[Term]) -> Struct:
@@ -152,9 +159,12 @@ class Splitting:
         stack, key = self.stack, self.originals[indicator(goal)]
         args, outer = [*goal.args[: key[1]]], goal.args[key[1] :]
         cell = arguments(store.deref(args[stack.places[key]]), CONS, 2)
-        if cell is None or (key == stack.popper and store.deref(cell[1]) is NIL):
+        pops = key == stack.popper
+        if pops and stack.cue is not None:
+            pops = symbol(store.deref(args[stack.cue[0]])) in (None, symbol(stack.cue[1]))
+        if cell is None or (pops and store.deref(cell[1]) is NIL):
             return None
-        top, below = (cell[:1], cell[1]) if key == stack.popper else ((), Struct(CONS, cell))
+        top, below = (cell[:1], cell[1]) if pops else ((), Struct(CONS, cell))
         results = {at: Var("Next") for at in self._changing}
         known = {at: args[places[key]] for at, places in self._passed.items()} | results
         later = tuple(known.get(at, below) for at in range(stack.popper[1]))
@@ -181,6 +191,8 @@ def _passed_on(stack: Stack, place: int) -> dict[Indicator, int] | None:
 
 def _is_idle(stack: Stack, places: dict[Indicator, int]) -> bool:
     """Whether it is only passed on, as a final result is."""
+    if stack.cue is not None and stack.cue[0] == places[stack.popper]:
+        return False
     for rule, calls in stack.steps:
         var = rule.head.args[places[indicator(rule.head)]]
         uses = sum(each is var for each in chain(occurrences(rule.head), occurrences(rule.body)))

@@ -3,7 +3,6 @@
 import pytest
 
 import lpe
-from lpe.engine.budget import Budget
 from lpe.syntax import write_term
 from tests.specializing import called, code, output, residual
 
@@ -84,6 +83,23 @@ INTERPRETERS = {
         solve([]).
         solve(Gs) :- step(Gs, Next), solve(Next).
         step([G|Gs], Next) :- rule(G, Body), append(Body, Gs, Next).""",
+    "goal apart": f"""{CLAUSES}
+        p(X, Y, done) :- solve(above(X, Y), []).
+        solve(true, []) :- !.
+        solve(true, [G|Gs]) :- !, solve(G, Gs).
+        solve((A, B), Gs) :- !, solve(A, [B|Gs]).
+        solve(G, Gs) :- clause(G, Body), solve(Body, Gs).""",
+    "stack of bodies": f"""{RULES}
+        p(X, Y, done) :- solve([above(X, Y)], []).
+        solve([], []).
+        solve([], [Gs|More]) :- solve(Gs, More).
+        solve([G|Gs], More) :- rule(G, Body), solve(Body, [Gs|More]).""",
+    "equations": f"""{CLAUSES} {TOP}
+        solve([]).
+        solve([G|Gs]) :-
+            ( G == true -> Next = Gs ; G = (A, B) -> Next = [A, B|Gs]
+            ; clause(G, B), Next = [B|Gs] ),
+            solve(Next).""",
     "last helper": f"""{CLAUSES} {TOP}
         solve([]).
         solve([G|Gs]) :- prove(G, Gs).
@@ -180,9 +196,11 @@ def test_a_bounded_stack_stays_whole():
     assert not is_split(residual(text, "p(S)", "p([a, b, c])", "p([a, c])"))
 
 
-@pytest.mark.parametrize("steps", [30, 60, 100, 150, 250, 400])
-def test_a_budget_may_end_inside_a_split_stack(steps):
-    residual(INTERPRETERS["accumulator"], "p(X, Y, R)", *QUERIES, budget=Budget(steps=steps))
+def test_a_call_that_stays_inside_a_split_stack_has_its_clauses():
+    text = INTERPRETERS["accumulator"].replace("solid(Y)|T]", "same(Z, f(Z)), solid(Y)|T]")
+    text += " solve([same(X, X)|Gs], N0, N) :- solve(Gs, N0, N)."
+    result = residual(text, "p(X, Y, R)", "p(a, b, R)", "p(a, d, R)")
+    assert any("solve_top" in name for name in called(result))
 
 
 def test_a_last_call_of_the_object_program_stays_last(tmp_path):

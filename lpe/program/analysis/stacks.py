@@ -11,6 +11,7 @@ and the last calls may pass through other predicates, as between `eval/3` and `c
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from lpe.program.control import arms
@@ -46,22 +47,38 @@ class StackUse(NamedTuple):
 
 class Stack(NamedTuple):
     """`popper` is the one predicate that sees the empty stack. `places` has the argument in each
-    predicate that a last call gives it to. `steps` has their rules, callers first."""
+    predicate that a last call gives it to. `steps` has their rules, callers first.
+
+    With a `cue`, the popper looks at the stack only if that argument has that outermost symbol:
+
+    solve(true, []).   solve(true, [G|Gs]) :- solve(G, Gs).   solve((A, B), Gs) :- solve(A, [B|Gs]).
+    """
 
     popper: Indicator
     places: dict[Indicator, int]
     steps: list[StackUse]
     helpers: set[Indicator]
+    cue: tuple[int, Term] | None
 
 
 def find_stack(database: Database, key: Indicator, place: int) -> Stack | None:
     """None unless the argument is a stack, and one that may grow."""
-    finder = _Finder(database, Stack(key, {key: place}, [], set()))
-    try:
-        finder.follow()
-    except _Exposed:
-        return None
-    return finder.stack if finder.pushes else None
+    for cue in (*_cues(database, key, place), None):
+        finder = _Finder(database, Stack(key, {key: place}, [], {("=", 2)}, cue))
+        with suppress(_Exposed):
+            finder.follow()
+            return finder.stack if finder.pushes else None
+    return None
+
+
+def _cues(database: Database, key: Indicator, place: int) -> Iterator[tuple[int, Term]]:
+    procedure = database.procedure(key)
+    rules = procedure.rules if procedure else []
+    looking = [rule for rule in rules if rule.symbols[place] is not None]
+    for at in range(key[1]) if 0 < len(looking) < len(rules) else ():
+        symbols = {rule.symbols[at] for rule in looking}
+        if at != place and len(symbols) == 1 and None not in symbols:
+            yield at, looking[0].head.args[at]
 
 
 class _Exposed(Exception):
@@ -89,8 +106,10 @@ class _Finder:
 
     def follow(self) -> None:
         for key in self._members:
-            place, cells = self.stack.places[key], int(key == self.stack.popper)
+            place = self.stack.places[key]
             for rule in self._rules(key):
+                blind = self.stack.cue is not None and rule.symbols[place] is None
+                cells = int(key == self.stack.popper and not blind)
                 roles = _with_plain({}, *rule.head.args[:place], *rule.head.args[place + 1 :])
                 if (entered := _matched(rule.head.args[place], cells, roles)) is not None:
                     self.stack.steps.append(StackUse(rule, []))
@@ -132,6 +151,7 @@ class _Finder:
             raise _Exposed
         cells, roles = _cells(parts[place] or NIL, roles)
         if indicator(goal) == ("=", 2) and len(parts) == 2 and place < 2:
+            self.pushes |= cells > 1
             return _matched(goal.args[1 - place], cells, roles)
         if goal.name in ("==", "\\==", "\\=") and NIL in goal.args and len(parts) == 2 and cells:
             return None if goal.name == "==" else roles
@@ -147,7 +167,7 @@ class _Finder:
         if stack.places.setdefault(key, place) != place or not self.database.is_users(key):
             raise _Exposed
         stack.steps[-1].calls.append(goal)
-        self.pushes |= cells > (key == stack.popper)
+        self.pushes |= cells > (key == stack.popper and stack.cue is None)
 
     def _helper(self, goal: Struct, shape: _Shape, place: int, cells: int, roles: _Roles) -> _Roles:
         """It may give a stack back, in a variable that is new."""
