@@ -163,7 +163,9 @@ def _grouped(meta: Meta, names: dict[str, str]) -> Term:
     assert isinstance(template, Term) and isinstance(result, Term) and isinstance(code, list)
     assert type(bound) is Struct and type(free) is Struct
     body = _body(code, names)
-    if free.args or arguments(body, "^", 2):
+    grouping = variables(free)
+    in_order = [var for var in variables(body) if var in grouping] == list(free.args)
+    if not in_order or arguments(body, "^", 2):  # A conjunction would be compiled at each call.
         body = conjoin([equation(Var("Free"), free), body])
     outer = set(variables(template, bound, free))
     local = [var for var in variables(body) if var not in outer]
