@@ -269,6 +269,12 @@ def test_a_library_keeps_the_module_of_its_caller(same, goal):
     same(":- use_module(u). p(R) :- q(go, R).", "p(R)", u=u)
 
 
+@pytest.mark.parametrize("kind", ["pair", "char", "between(0.0, 2)", "between(0, 1.5)"])
+def test_a_known_type_accepts_what_the_library_does(same, kind):
+    values = ["a-1", "_", "a", "ab", '"a"', "[]", "1", "0.5", "3.0", "1.5NaN"]
+    same(f"p(X) :- must_be(list({kind}), X).", "p(X)", *(f"p([{value}])" for value in values))
+
+
 def test_a_library_that_asks_what_is_defined_is_no_obstacle(same):
     main = """:- use_module(library(main)). opt_type(n, count, nonneg).
         p(A, P, O) :- argv_options(A, P, O)."""

@@ -8,6 +8,7 @@ from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     Args,
     disjoin,
+    equal,
     has_kind,
     if_then_else,
     proper_list,
@@ -31,6 +32,7 @@ from lpe.terms import (
     TRUE,
     Atom,
     Constant,
+    Float,
     Indicator,
     Int,
     Struct,
@@ -114,6 +116,9 @@ def _type_test(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
         low, high = bounds
         if type(low) is Int and type(high) is Int:
             return _integer_test(value, low.value, high.value)
+        if type(low) is Float and type(high) in (Int, Float) and type(value) is Var:
+            within = Struct(">=", (value, low)), Struct("=<", (value, high))
+            return conjoin([Struct("number", (value,)), *within])
     return None
 
 
@@ -135,6 +140,10 @@ def _named_type_test(name: str, value: Term, knowledge: Knowledge) -> Term | Non
         return _integer_test(value, _LEAST[name], None)
     if name in ("list", "proper_list"):
         return _is_list((value,), knowledge) or Struct(RESERVED + "is_list", (value,))
+    if name == "pair":
+        return conjoin([Struct("nonvar", (value,)), equal(value, Struct("-", (Var(), Var())))])
+    if name == "char":
+        return conjoin([Struct("atom", (value,)), Struct("atom_length", (value, Int(1)))])
     if name == "boolean":
         return _type_test(Struct("oneof", (make_list([TRUE, Atom("false")]),)), value, knowledge)
     return TRUE if name == "any" else None

@@ -83,7 +83,7 @@ SORTS = {
         integer atom atomic callable var nonvar ground list positive_integer nonneg boolean any
         number float compound string rational list(atom) list(integer) list(list) oneof([a,b,1])
         between(0,1) between(0.0,1.0) list(between(0,1)) list(oneof([a,b])) proper_list chars
-        unknown
+        unknown pair char list(pair) between(0,1.5)
     """),
     "goal": _sort("""
         true fail two(F) two(U) two(c) pair(F,G) pair(F,_) pair(U,F) pair(A,F) pair(F,I) two(V)
