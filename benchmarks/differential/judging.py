@@ -195,6 +195,8 @@ def _difference(case: Case, program: Program, residual: str, queries: Queries) -
                 continue
             if "clpfd:" in query and "type_error(integer," in old.detail + new.detail:
                 continue
+            if _undefined_before_waking(program, query, old.detail + new.detail):
+                continue
             if kind != "different" and (new.complete or not old.complete):
                 continue
             if not _miscompiled(program, query):
@@ -205,6 +207,13 @@ def _difference(case: Case, program: Program, residual: str, queries: Queries) -
                 )
                 return detail, (query,)
     return None
+
+
+def _undefined_before_waking(program: Program, query: str, errors: str) -> bool:
+    """A goal that the ball of `catch/3` wakes runs at the handler's first call. If that predicate
+    is undefined, SWI-Prolog raises first, even though the woken goal would have failed."""
+    suspends = query.startswith(("freeze(", "when("))
+    return suspends and "catch(" in program.text and "existence_error(procedure" in errors
 
 
 def _aliased(query: str) -> bool:

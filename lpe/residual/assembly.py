@@ -20,6 +20,7 @@ from lpe.program.loading.directives import directive, indicator_term, loads
 from lpe.program.loading.hooks import expands_goals, takes
 from lpe.program.loading.writing import Item as Item
 from lpe.program.modules import mode_term
+from lpe.program.opacity import Opaque
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.comments import shown_key
@@ -181,6 +182,9 @@ class Assembly:
         if name := qualifier.renamed.get(key):
             args = [Var() for _ in range(key[1])]
             yield self._new(Clause(struct(key[0], *args), struct(name, *args), guard=TRUE))
+            if found and Opaque.TABLED in found.opaque:  # The copy calls itself, not the entry.
+                copy = name, key[1]
+                yield Directive(directive("table", indicator_term(copy)), (copy,), runs=False)
             yield from map(self._safe, qualifier.copy(key, name))
 
     def _written(self, each: Generated, qualifier: Qualifier) -> list[Item]:

@@ -4,6 +4,7 @@ import pytest
 
 import lpe
 from lpe.engine.budget import Budget
+from lpe.swi import Session
 from tests.specializing import called, defined, output, residual
 
 DATALOG = """
@@ -143,3 +144,10 @@ def test_a_call_with_only_numbers_stays():
 @pytest.mark.parametrize("steps", [10, 40, 80, 160])
 def test_a_budget_may_end_inside_a_version(steps):
     residual(DATALOG, "p(X, Ys)", *QUERIES, budget=Budget(steps=steps))
+
+
+def test_calls_outside_the_goal_still_have_a_table():
+    text = ":- table q/2.\nq(A, _) :- q(A, _).\nq(a, 1).\nq(b, 2)."
+    result = residual(text, "q(a, X)", "q(a, X)", fallback=True)
+    with Session(result.residual) as session:
+        assert len(session.query("call_with_inference_limit(q(b, 2), 9999, !)").answers) == 1
