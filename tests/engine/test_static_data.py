@@ -205,3 +205,9 @@ def test_a_list_of_complaints_is_no_state():
         one(X, Es, [bad(unbound)|Es]) :- var(X), !.  one(X, Es, [bad(type)|Es]) :- \\+ atom(X), !.
         one(_, Es, Es)."""
     assert len(residual(text, "all(L, [], Es)", "all([1, a, _], [], Es)").run.nodes) < 10
+
+
+def test_a_table_of_built_in_goals_leaves_no_meta_call():
+    text = """test(small, X, X < 3).  test(big, X, X > 9).  test(name, X, atom(X)).
+        kind(K, X) :- test(K, X, Goal), Goal."""
+    assert "call" not in called(residual(text, "kind(K, X)", "kind(K, 1)", "kind(K, a)"))

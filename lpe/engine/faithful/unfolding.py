@@ -177,6 +177,7 @@ class Unfolder(Stepper):
         body = self.context.called(goal, self.store)
         if body is None:
             return self.keep(branch)
+        self.context.note("called")  # To know the goal is a gain, even if it is a built-in.
         confined = confine_cuts(body)
         if not (type(confined) is Struct and confined.name == "call" and has_cut(body)):
             self.replace(branch, confined)
