@@ -172,6 +172,7 @@ class _Check:
             if self.difference:
                 return
             trial = self.pair.trial(query, limits, effects)
+            trial = trial if self.doubt else self.pair.for_show(trial, limits, effects)
             self.given += 1
             self._record(trial)
             unpromised = trial.comparison.kind == "cut off" and trial.original.end == "raised"
@@ -318,7 +319,7 @@ class _Check:
         if trial := self.difference or self.doubt:
             verdict = "different" if self.difference else "inconclusive"
             reason = trial.comparison.reason
-            example = self._example(trial, trial.comparison.index)
+            example = self._example(self.pair.for_show(trial), trial.comparison.index)
         elif self.kinds["unspecified"] > self.kinds["same"]:
             verdict, reason = "inconclusive", UNSTEADY
         elif not self.kinds["same"]:

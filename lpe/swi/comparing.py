@@ -62,6 +62,16 @@ class Pair:
             comparison = self._confirm(comparison, old, again, new)
         return PairedRun(query, old, new, comparison)
 
+    def for_show(
+        self, trial: PairedRun, limits: Limits = GENERATED, effects: Effects = "none"
+    ) -> PairedRun:
+        """If the original was cut off before any answer, `trial` did not run the residual, as no
+        verdict could come of it. A report still has to say what the residual does."""
+        if trial.residual is not trial.original:
+            return trial
+        query, first = self.for_residual(trial.query), replace(limits, answers=1)
+        return replace(trial, residual=self.residual.run(query, first, effects))
+
     def compare_loading(self) -> PairedRun:
         """Of what the directives printed, wrote and stored. A residual may lack a place that its
         goal does not need. A difference has the original loaded again."""

@@ -48,6 +48,24 @@ def test_differences_are_found(original, residual, reason):
     assert reason in report.reason
 
 
+@pytest.mark.parametrize("queries", [[], ["p(X)"]])
+@pytest.mark.parametrize(
+    ("original", "residual", "shown"),
+    [
+        ("p(X) :- p(X).", "p(_) :- fail.", "residual: fails"),
+        ("p(X) :- p(X).", "p(_).", "residual: answers"),
+        ("p(_) :- halt.", "p(_) :- fail.", "residual: fails"),
+    ],
+)
+def test_a_report_says_what_the_residual_does_where_the_original_is_cut_off(
+    original, residual, shown, queries, monkeypatch
+):
+    monkeypatch.setattr("lpe.swi.checking.PATIENT", Limits(20, 50_000))
+    report = quick(original, residual, "p(X)", queries, generated=1, limits=Limits(50, 50_000))
+    assert report.verdict == "inconclusive"
+    assert shown in str(report)
+
+
 @pytest.mark.parametrize(
     ("original", "residual"),
     [
