@@ -120,8 +120,9 @@ def specialize(
     stacks = Stacks(database) if "stacks" in strategy.passes else None
     tables = Tables(Purity(database)) if "tabling" in strategy.passes else None
     with deep_recursion():
-        # A hazard does no harm before it first runs, so a residual made without regard to it still
-        # shows it. The work is then done again, with care.
+        # The first attempt supposes that there is no hazard, and may be wrong after one:
+        #   p(Y) :- T = f(a), setarg(1, T, b), T = f(Y).    gives    p(Y) :- setarg(1, ...), Y = a.
+        # But it is right up to the hazard, so that shows, and the work is done again with care.
         while True:
             if hazards != Hazards():
                 stacks = tables = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sized
+
 from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import Code
 from lpe.engine.goals import Goal
@@ -20,7 +22,7 @@ _MOST = 20_000
 """Sharing inflates sizes."""
 SMALL = 16
 """A term of so many symbols, or a goal with so many variables, costs nothing extra."""
-STEPS_A_VARIABLE = 4
+STEPS_A_VARIABLE = LITERALS_A_STEP = 4
 MOST_FOR_GROWTH, MOST_FOR_CODE = 2_000, 200
 """The most that one goal is charged for its size, in global control and in the residual."""
 
@@ -31,6 +33,11 @@ def goal_steps(goal: Goal, input_size: int) -> int:
     grown = goal.term.size - input_size * min(len(goal.atoms), INPUT_COPIES)
     crowded = len(goal.variables) - SMALL
     return 1 + STEPS_A_VARIABLE * max(0, crowded) + min(max(0, grown), MOST_FOR_GROWTH)
+
+
+def resolvent_steps(literals: Sized) -> int:
+    """A step of the pure local control applies its unifier to every literal."""
+    return 1 + len(literals) // LITERALS_A_STEP
 
 
 def code_steps(code: Code) -> int:

@@ -23,12 +23,13 @@ class Driver(ABC):
         self.tree = GlobalTree(self.run, context.database)
 
     def decide(self, goal: Goal, parent: Node | None, source: Decision | None = None) -> Decision:
-        """Finds or makes a node that covers the goal, which is at a leaf of the parent's tree."""
+        """Finds or makes a node that covers the goal, which is at a leaf of the parent's tree.
+        If the goal is a generalisation, `source` is the decision that proposed it."""
         node = self.tree.candidate(goal, parent)
         decision = self._judge(node)._replace(source=source)
         self.run.decisions.append(decision)
         if decision.kind == "rollback":
-            raise Rollback(decision)  # Caught below, where the ancestor is being unfolded.
+            raise Rollback(decision)  # The ancestor's `adding`, up the stack, catches it.
         if decision.kind == "unfold":
             with self.tree.adding(node, generalized=source is not None):
                 self.unfold(node)
@@ -38,14 +39,14 @@ class Driver(ABC):
     def _judge(self, node: Node) -> Decision:
         """The strategy advises. The global tree checks that the advice is legal."""
         goal, parent, strategy, tree = node.goal, node.parent, self.strategy, self.tree
-        if self.run.meter.ran_out():
+        if self.run.meter.ran_out():  # To close a goal is to leave it to the original program.
             return Decision("close", goal, parent, alarm=Alarm(self.run.meter.reason))
         earlier = tree.variant_of(goal) or strategy.fold(node)
         if tree.covers(earlier, goal):
             return Decision("fold", goal, parent, earlier)
-        if generalized_before := tree.as_before(node):
-            return generalized_before
-        if alarm := strategy.whistle(node):
+        if again := tree.as_before(node):  # It was rolled back once, and would be again.
+            return again
+        if alarm := strategy.whistle(node):  # Generalise this goal, or roll back to an ancestor.
             return tree.generalization(node, alarm, strategy.generalize(node, alarm))
         return Decision("unfold", goal, parent, node)
 

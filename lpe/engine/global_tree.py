@@ -111,7 +111,10 @@ class GlobalTree:
         return Decision("generalize", goal, parent, None, alarm, general)
 
     def note_call(self, caller: Node, callee: Node) -> None:
-        """If the callee is open, or calls a node that is, the caller goes when that one does."""
+        """If the callee is open, or calls a node that is, the caller is abandoned with that one:
+
+        p :- q.    q :- p.      % The finished version of q is useless after a rollback of p.
+        """
         awaited = callee if callee.status == "open" else self._awaited(callee)
         if awaited is None:
             return

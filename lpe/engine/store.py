@@ -31,6 +31,8 @@ NOTHING = Learnt()
 Mark = tuple[int, int]
 WALK = 16
 """Walking over this many compound terms takes about as long as a step."""
+LONG_TERM = 4 * WALK
+"""Resolving a term of up to so many symbols is not charged."""
 
 
 class Unsolved(Exception):
@@ -83,7 +85,7 @@ class Store:
         done: dict[int, Term] = {}
         resolved = resolve(term, self.bindings, done)
         self.identities.carry_over(done)
-        if resolved.size > 4 * WALK:
+        if resolved.size > LONG_TERM:
             self._walked += len(done)
         return resolved
 
@@ -209,7 +211,8 @@ class Store:
         return True
 
     def _yields(self, var: Var, other: Var) -> bool:
-        """Of two variables a fresh one is bound, or else one of which nothing is known."""
+        """Whether `var = other` binds `var`. A fresh variable goes first, as that needs no
+        equation; then one of which nothing is known, as that loses nothing."""
         return var not in self.facts or (other in self.facts and self.facts[var] is NOTHING)
 
     def _admits(self, facts: Learnt, value: Term) -> bool:

@@ -55,8 +55,14 @@ class Resultant(NamedTuple):
 
 
 class Deduction(Driver):
-    """`resultants` has those of each node as its tree gives them, and `renamed` as clauses of the
-    new predicates. `entries` lead from the user's goals to those."""
+    """The driver with the pure local control. Start at `unfold`. For the goal `app(X, [a], Z)`:
+
+    resultants    app([H|X], [a], [H|Z]) :- app(X, [a], Z).
+    renamed       app_1([H|X], [H|Z]) :- app_1(X, Z).
+    entries       app(X, [a], Z) :- app_1(X, Z).
+
+    A node's goal is a conjunction, so the head of a resultant is `goal(Atom, ...)`.
+    """
 
     def __init__(self, database: Database, strategy: Strategy, budget: Budget, size: int) -> None:
         super().__init__(Context(database, strategy, budget, size, Hazards()))
@@ -78,7 +84,7 @@ class Deduction(Driver):
     def unfold(self, node: Node) -> None:
         """Local control, for a goal that the driver has decided to unfold."""
         tree = SldBuilder(self.context, self.logic, node)
-        amend(node, tree=tree.root)
+        amend(node, tree=tree.root)  # Strategies see nodes, so plain assignment is refused.
         self.resultants[node], self.renamed[node] = [], []
         for leaf in tree.leaves:
             assert type(leaf.head) is Struct
@@ -87,11 +93,17 @@ class Deduction(Driver):
             head = call_of(node, leaf.head.args)
             assert isinstance(head, CallableTerm)
             self.renamed[node].append(Resultant(head, self._cover(node, leaf), steps))
+        # There are no success patterns here. The views only ask whether the goal can succeed.
         amend(node, success=Success.unknown(node.goal) if tree.leaves else None)
 
     def _cover(self, node: Node, leaf: BranchEnd) -> list[Term]:
-        """The leaf's body, with calls of new predicates. Literals keep their order, so that in
-        Prolog each still has the bindings that it had."""
+        """Closedness: each part of the leaf goes to `decide`, and becomes a call of its node.
+
+        p(X), q(X), X > 0, \\+ r(X)    becomes    p_1(X), X > 0, \\+ r_2(X)
+
+        Literals keep their order, so that in Prolog each still has the bindings that it had. The
+        `step`s only record this for the views, one for each part.
+        """
         body: list[Term] = []
         rest, step, alarm = leaf.body, leaf.step, leaf.step.alarm
         while rest:
@@ -112,7 +124,8 @@ class Deduction(Driver):
         return body
 
     def _next_part(self, node: Node, rest: list[BodyLiteral]) -> tuple[list[BodyLiteral], bool]:
-        """The literals that go to the driver next, and whether they are inside a negation."""
+        """The literals that go to the driver next, and whether they are inside a negation.
+        There are none if the first is a built-in, which stays as it is."""
         kind, first = self.logic.kind, rest[0]
         if kind(first.term) == "negation":
             inside = self.logic.negated(first.term)
@@ -139,6 +152,7 @@ def call_of(node: Node | None, atoms: Sequence[Term]) -> Term:
 
 
 def _choices(step: Step, leaves: set[Step]) -> tuple[Term, ...] | None:
+    """The characteristic tree below the step, or None if all its branches fail."""
     if step in leaves:
         return ()
     found: list[Term] = []
@@ -152,8 +166,8 @@ def _choices(step: Step, leaves: set[Step]) -> tuple[Term, ...] | None:
 
 
 def _goal(literals: Sequence[BodyLiteral]) -> Goal:
-    """Equal parts become one object. The driver then lets a variable stand for them all, as it must
-    not for a program that could change one of them in place."""
+    """Equal subterms become one object, so that `p(f(a), f(a))` may be generalised to `p(X, X)`.
+    Otherwise the driver keeps them apart, for fear of `setarg/3`, which no pure program calls."""
     known: dict[Term, Term] = {}
 
     def shared(term: Term) -> Term:
@@ -165,7 +179,8 @@ def _goal(literals: Sequence[BodyLiteral]) -> Goal:
 
 
 def _independent(goals: Sequence[Term]) -> list[Term]:
-    """Entries keep their names, so two goals with a common instance give way to their msg."""
+    """Entries are not renamed, so with the goals `p(a, Y)` and `p(X, b)`, the query `p(a, b)` would
+    get the answers of both. Such goals give way to their msg."""
     for one, other in combinations(goals, 2):
         if isinstance(one, CallableTerm) and indicator(one) != (",", 2) and unifiable(one, other):
             others = [goal for goal in goals if goal is not one and goal is not other]
@@ -180,4 +195,4 @@ class _Calls:
         self.node, self.atoms = node, tuple(each.term for each in calls)
 
     def is_fresh(self, var: Var) -> bool:
-        return False
+        return False  # Pure goals have no modes: a caller may bind any variable.

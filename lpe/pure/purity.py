@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lpe.engine.budget import Budget
+from lpe.engine.costs import resolvent_steps
 from lpe.engine.goals import Goal
 from lpe.engine.record import BodyLiteral, Call, Node
 from lpe.engine.store import Store
@@ -76,7 +77,7 @@ class _PurityWalk(Deduction):
             body, before = pending.pop()
             if not body:
                 continue
-            self.run.counts.steps += 1 + len(body) // 4
+            self.run.counts.steps += resolvent_steps(body)
             first, kind, call = body[0], self.logic.kind(body[0].term), None
             ways: list[Way] | None = None
             if kind == "impure":

@@ -3,6 +3,9 @@
 A step applies its unifier to the whole goal, and at a leaf the bindings reach the head. Built-ins
 and negations are evaluated wherever they stand, as soon as they are instantiated enough. Of the
 calls, the computation rule selects one, and the unfolding rule, with its whistle, may refuse it.
+
+Start at `SldBuilder._extend`. The `Step`s are the tree as the views show it, and whatever touches
+`counts` or `meter` only charges the budget.
 """
 
 from __future__ import annotations
@@ -12,10 +15,12 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from lpe.engine.context import Context
+from lpe.engine.costs import resolvent_steps
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Resolvent, Step
 from lpe.engine.store import Store
 from lpe.errors import LpeError
 from lpe.pure.logic import Logic, Way
+from lpe.syntax import write_term
 from lpe.terms import Term, substitute
 
 NOT_SELECTED = Alarm("the computation rule selects no call")
@@ -25,7 +30,7 @@ class SldBranch(NamedTuple):
     """A derivation so far: the literals that are left, and its last `step` in the record.
 
     `bound` counts the bindings before that step. `before` is the call that was unfolded last. The
-    branch is `fair` once a leftmost call has been.
+    branch is `fair` once a leftmost call has been unfolded on it, and may not end earlier.
     """
 
     body: list[BodyLiteral]
@@ -44,15 +49,20 @@ class BranchEnd(NamedTuple):
 
 
 class Selectable:
-    """A call in the body of a branch: see `lpe.engine.protocols.Candidate`."""
+    """A call in the body of a branch, as a computation rule gets it. A rule reads `atom`,
+    `position`, `leftmost` and `choices`."""
 
     def __init__(self, tree: SldBuilder, branch: SldBranch, position: int, leftmost: bool) -> None:
         self._tree, self._branch = tree, branch
         self.position, self.leftmost = position, leftmost
         self.atom = branch.body[position].term
 
+    def __repr__(self) -> str:
+        return f"<{write_term(self.atom)} at {self.position}>"
+
     @cached_property
     def ways(self) -> list[Way]:
+        """A unifier and a body for each clause that matches, and survives the lookahead."""
         ways = list(self._tree.logic.resolve(self.atom))
         if len(ways) < 2:
             return ways
@@ -75,18 +85,21 @@ class SldBuilder:
         self.root = Step(linked(body))
         self.leaves: list[BranchEnd] = []
         self._store = Store()
+        """The bindings of the branch in hand. Its body has them applied already; the head not."""
         self._pending = [SldBranch(body, self.root)]
         self._earlier: dict[Call, tuple[SldBranch, int, int]] = {}
+        """For a rollback to a call: its branch, and how long `_pending` and `leaves` were then."""
         while self._pending:
             self._extend(self._pending.pop())
 
     def _extend(self, branch: SldBranch) -> None:
+        """Evaluates a built-in or a negation; or else unfolds a call; or else ends the branch."""
         context = self.context
-        context.counts.steps += 1 + len(branch.body) // 4
+        context.counts.steps += resolvent_steps(branch.body)
         self._go_to(branch)
         for position, literal in enumerate(branch.body):
-            before = partial(self._before, branch, position)
-            if (ways := self.logic.evaluate(literal.term, before)) is not None:
+            binders = partial(self._binders, branch, position)
+            if (ways := self.logic.evaluate(literal.term, binders)) is not None:
                 return self._take(branch, position, ways, None)
 
         calls = self._calls(branch)
@@ -102,8 +115,8 @@ class SldBuilder:
             alarms[chosen.position] = alarm
             offered.remove(chosen)
 
-        # A tree that took no step would give `p :- p`. And one that left its first call alone
-        # could put off for ever the call that fails, and so lose finite failure.
+        # A tree that took no step would give `p :- p`. And if `q(c)` fails, always selecting on
+        # the right of `q(c), nat(N)` would give a loop in place of that finite failure.
         if calls and not branch.fair:
             return self._unfold(branch, calls[0], self._as_call(branch, calls[0]))
         return self._stop(branch, alarms[min(alarms)] if alarms else NOT_SELECTED)
@@ -113,8 +126,9 @@ class SldBuilder:
         self._store.undo((branch.bound, 0))
         self._store.bindings.update(branch.step.unifier)
 
-    def _before(self, branch: SldBranch, position: int) -> list[Term]:
-        """The head, and the literals to the left: all that can bind a variable of this one."""
+    def _binders(self, branch: SldBranch, position: int) -> list[Term]:
+        """The head, and the literals to the left: all that can bind a variable of this one.
+        `atom_codes(ab, X)` waits if one of them has `X`, since `X = [a, b]` would pass too."""
         return [self._store.resolve(self.node.term), *(g.term for g in branch.body[:position])]
 
     def _stop(self, branch: SldBranch, alarm: Alarm) -> None:
@@ -152,7 +166,8 @@ class SldBuilder:
         self._take(branch, chosen.position, chosen.ways, call)
 
     def _take(self, branch: SldBranch, position: int, ways: list[Way], call: Call | None) -> None:
-        """One derivation step, with a child for each way to solve the selected literal."""
+        """One derivation step, with a child for each way to solve the selected literal. `call` is
+        None if the literal is evaluated; otherwise it is the covering ancestor of the new ones."""
         step, selected = branch.step, branch.body[position]
         step.selected = position
         step.action = "failure" if not ways else "unfold" if call else "evaluate"
@@ -167,7 +182,8 @@ class SldBuilder:
         self._pending += reversed(children)
 
     def _roll_back(self, call: Call, alarm: Alarm) -> bool:
-        """Ends the branch at the ancestor that the alarm names, or as near to it as is fair."""
+        """Throws away the subtree of the ancestor that the alarm names, and ends the branch there.
+        If the branch was not yet fair there, a later ancestor serves. False if none does."""
         oldest = None
         for ancestor in call.ancestors:
             oldest = self._earlier.get(ancestor, oldest)

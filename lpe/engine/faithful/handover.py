@@ -37,7 +37,11 @@ class GlobalControl(Protocol):
 
 
 class HandOver:
-    """Of the literals from a stopped call onwards, of which the splitter picks the first few."""
+    """Takes the first few literals from a stopped call onwards to global control. The splitter
+    says how many, and the tree goes on with the rest:
+
+    len(L, N), show(N)    becomes    len_1(L, N)    in the code, and show(N) is selected next.
+    """
 
     def __init__(self, control: GlobalControl, unfolder: Unfolder, branch: Branch) -> None:
         self.control = control
@@ -155,7 +159,8 @@ class HandOver:
         return Struct(node.name, args), True
 
     def _is_doomed(self) -> bool:
-        """Whether only logical goals stand before one that fails, whatever they bind."""
+        """Whether only logical goals stand before one that fails, whatever they bind, as in
+        `app(X, Y, Z), member(Z, [])`."""
         context, store = self.unfolder.context, self.store
         mark = store.mark()
         try:

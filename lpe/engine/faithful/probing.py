@@ -23,7 +23,7 @@ from lpe.program.control import is_control, skeleton
 from lpe.terms import Atom, CallableTerm, Struct, Term
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
-"""The calls that a probe may unfold: at least, for a goal; and in all, for the rest of a leaf."""
+"""The calls that a probe may unfold. A large goal gets more; the literals of a leaf share it."""
 LONGEST_LOOP = 8
 """The ancestors among which to look for the loop that a call goes back to."""
 LARGEST_STATE = 40

@@ -96,6 +96,11 @@ def _cut_follows(call: Call) -> bool:
 
 
 def _shrinks(call: Call) -> bool:
-    """An ancestor that was not leftmost either has passed this test, and stands for the others."""
+    """A call on the right is unfolded only while it is smaller than all its ancestors:
+
+    gen(T), len([a, b|T], N)    becomes    gen(T), len(T, M), ...    and stops there.
+
+    If the nearest was on the right too, it has passed this test, and stands for the others.
+    """
     size, passed = call.term.size, call.previous and not call.previous.leftmost
     return all(size < each.term.size for each in islice(call.ancestors, 1 if passed else None))

@@ -90,7 +90,8 @@ def _is_fused(node: Node) -> bool:
 
 
 def _outgrows(leaf: Leaf, count: int) -> bool:
-    """Whether a shorter conjunction on the branch embeds in these literals, one by one."""
+    """Whether a shorter conjunction on the branch embeds in these literals, one by one, as
+    `rev(T, S), app(S, [A], R)` does in `rev(U, V), app(V, [B], S), app(S, [A], R)`."""
     atoms: Sequence[Term] = leaf.atoms[:count]
     shapes = [skeleton(atom) for atom in atoms]
     embedding = EmbeddingTest(alike_but_for_numbers)

@@ -24,7 +24,7 @@ STEPS_A_SYMBOL = 20
 FEW_VERSIONS = 8
 """Up to so many versions of a predicate, an instance of an ancestor may get its own."""
 SIBLING_WINDOW = 20
-"""Siblings are looked for among this many times as many of the latest versions."""
+"""`Patient` looks for its `siblings` among the latest `SIBLING_WINDOW * siblings` versions."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,7 @@ class Patient:
         return None
 
     def _multiplies(self, node: Node) -> Alarm | None:
+        """`bits(D, 4), bits(D, 5), bits(D, 6), ...`, on different branches of one recursion."""
         if len(node.earlier) < self.siblings:
             return None
         alike = [
