@@ -10,6 +10,7 @@ from lpe.engine.goals import Goal
 from lpe.engine.protocols import Generalization
 from lpe.engine.record import Alarm, Decision, Node, Run
 from lpe.engine.sealing import amend
+from lpe.errors import LpeError
 from lpe.program.database import Database
 from lpe.terms import Struct, Term, Var, indicator, variables
 
@@ -75,6 +76,8 @@ class GlobalTree:
 
     def covers(self, node: Node | None, goal: Goal) -> bool:
         """Whether the goal may be folded onto the node."""
+        if not isinstance(node, Node | None):
+            raise LpeError("a folder must return one of node.earlier, or None")
         if node is None or self.variant_of(node.goal) is not node:
             return False
         return node.goal.skeleton == goal.skeleton and node.goal.stands_for(goal)
@@ -92,6 +95,8 @@ class GlobalTree:
         goal, parent = node.goal, node.parent
         if proposal is None:
             return Decision("close", goal, parent, alarm=alarm)
+        if not isinstance(proposal, Generalization):
+            raise LpeError("a generaliser must return Generalization(term), or None")
         _name_variables(proposal.term, self.database)
         general, ancestor = None, proposal.replaces
         if ancestor and ancestor.status == "open" and self.variant_of(ancestor.goal) is ancestor:

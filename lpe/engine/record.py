@@ -272,7 +272,7 @@ class Node(Sealed):
     @property
     def earlier(self) -> list[Node]:
         """Every comparable node so far, on any branch, oldest first."""
-        return self.run.comparable.get(self.goal.skeleton, [])
+        return [*self.run.comparable.get(self.goal.skeleton, ())]
 
     @cached_property
     def characteristic_tree(self) -> tuple[Hashable, ...]:

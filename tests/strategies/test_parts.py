@@ -3,7 +3,7 @@
 import pytest
 
 import lpe
-from lpe.strategies import PRESETS, vary
+from lpe.strategies import PRESETS, Alarm, vary
 from lpe.syntax import read_term, write_term
 from lpe.terms import conjoin, is_variant
 
@@ -112,3 +112,32 @@ def test_a_growing_conjunction_is_split_at_the_part_that_matches():
     result = run(text, "rev(L, R)", split="connected:16")
     assert result.figures["status"] == "finished"
     assert {len(node.atoms) for node in result.nodes} == {1}
+
+
+MUTUAL = "p([], A, A).  p([H|T], A, R) :- q(T, [H|A], R).  q(L, A, R) :- ( p(L, A, R) ; R = [] )."
+
+
+@pytest.mark.parametrize("generalize", ["msg", "rollback", "msg-top", "tree-keeping"])
+def test_an_alarm_may_name_an_ancestor_with_other_predicates(generalize):
+    def blames_the_parent(node):
+        return Alarm("it is deep", node.parent) if node.depth > 1 else None
+
+    result = run(MUTUAL, "p(L, [], R)", whistle=blames_the_parent, generalize=generalize)
+    assert result.figures["generalizations"]
+    assert result.check("p([a, b], [], R)", generated=0, timed=False).same
+
+
+def test_a_whistle_cannot_take_nodes_out_of_the_tree():
+    def pops(node):
+        return Alarm("it came before", node.earlier.pop()) if node.earlier else None
+
+    result = run(MUTUAL, "p(L, [], R)", whistle=pops, generalize="rollback")
+    assert result.check("p([a, b], [], R)", generated=0, timed=False).same
+
+
+@pytest.mark.parametrize(
+    ("axis", "part"), [("generalize", lambda node, alarm: node.term), ("fold", lambda node: True)]
+)
+def test_a_part_is_told_what_it_must_return(axis, part):
+    with pytest.raises(lpe.LpeError, match="must return"):
+        run(MUTUAL, "p(L, [], R)", **{axis: part})

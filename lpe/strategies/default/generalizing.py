@@ -24,7 +24,9 @@ class MsgFromTheTop:
     def __call__(self, node: Node, alarm: Alarm) -> Generalization | None:
         if not isinstance(alarm.ancestor, Node):
             return None
-        general, oldest = _without_long_lists(msg(alarm.ancestor.term, node.term)), alarm.ancestor
+        comparable = alarm.ancestor.goal.skeleton == node.goal.skeleton
+        oldest = alarm.ancestor if comparable else node.previous or node
+        general = _without_long_lists(msg(oldest.term, node.term))
         if oldest.status != "open":
             return Generalization(general)
         for ancestor in oldest.ancestors:
