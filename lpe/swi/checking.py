@@ -23,7 +23,7 @@ from lpe.swi.measuring import ROUNDS, measure
 from lpe.swi.report import Counterexample, Report, Verdict
 from lpe.swi.running import GENERATED, GIVEN, Effects, Limits
 from lpe.swi.sets import SetPair, by_sets
-from lpe.swi.sources import Entries, Query, Source, as_program, as_query, text_of
+from lpe.swi.sources import Entries, Query, Source, as_query, program_of, text_of
 from lpe.swi.worker import Ended, WorkerLost
 from lpe.syntax import read_term, write_term
 from lpe.terms import Struct, Term, variables
@@ -68,7 +68,7 @@ def check(
     it leaves a new choice point, or needs far more time or stack. With `pure`, only the sets of
     answers are compared, and no costs.
     """
-    program = as_program(original)
+    program = program_of(original)
     goals = [goals] if isinstance(goals, Term | str) else goals
     terms = [read_goal(goal, program) for goal in goals]
     given = [as_query(query, program.syntax) for query in queries]

@@ -10,7 +10,7 @@ from typing import Any
 
 from lpe.swi.racing import race, speedup
 from lpe.swi.running import GIVEN, Effects, Limits, Loaded, loaded
-from lpe.swi.sources import Entries, Query, Source, as_program, as_query, as_term
+from lpe.swi.sources import Entries, Query, Source, as_query, as_term, program_of
 from lpe.swi.worker import Ended
 from lpe.terms import Term
 
@@ -81,7 +81,7 @@ def measure(
     `rounds=0` only inferences are counted. With `optimise` all are loaded under that flag.
     """
     first = programs[0].source if isinstance(programs[0], Loaded) else programs[0]
-    first = as_program(first) if goals else first
+    first = program_of(first) if goals else first
     with ExitStack() as stack:
         runners = []
         for each in programs[0] if isinstance(programs[0], Loaded) else first, *programs[1:]:
@@ -93,7 +93,7 @@ def measure(
         if not asked:
             return [Measurement()] * len(programs)
         if goals:
-            entries = Entries([as_term(goal, syntax, "goal") for goal in goals], as_program(first))
+            entries = Entries([as_term(goal, syntax, "goal") for goal in goals], program_of(first))
             asked = [entries.translate(query) or query for query in asked]
         able = [runners[0], *(runner for runner in runners[1:] if all(map(runner.add, asked)))]
         times = dict(zip(able, _race(able, rounds), strict=True))

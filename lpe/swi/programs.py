@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from os.path import exists
 from pathlib import Path
 
+from lpe.errors import LpeError
 from lpe.files import AnyPath
 from lpe.program import loading
 from lpe.program.program import Program
@@ -28,6 +31,8 @@ def parse_program(
 
 def as_program(program: Program | AnyPath, load: bool = False) -> Program:
     """With `load`, a program that was only read is read again."""
+    if isinstance(program, str) and re.search(r":-|\n|\)\.$", program) and not exists(program):
+        raise LpeError("a string is taken as a path: for text, pass lpe.parse_program(text)")
     if not isinstance(program, Program):
         return load_program(program, load)
     if load and not program.modules.loaded:

@@ -23,7 +23,7 @@ Source = Program | Path | str
 _ENCODING = re.compile(r"^:- *encoding\(\w+\) *\.", re.MULTILINE)
 
 
-def as_program(source: Source) -> Program:
+def program_of(source: Source) -> Program:
     if isinstance(source, Program):
         return source
     return load_program(source) if isinstance(source, Path) else parse_program(source)
