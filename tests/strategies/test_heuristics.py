@@ -110,6 +110,20 @@ NEEDS = {
         "p(X) :- ( X = a, up(0) ; X = b, up(1) ; X = c, up(2) ).  up(N) :- M is N + 1, up(M).",
         "p(X)",
     ),
+    "the turns of a walk are dear": (
+        f"{DEFAULT}.fuel._walks_down",
+        nothing,
+        f"""above([], _).  above([N|T], X) :- sum(N, S), X > S, above(T, X).
+            sum(0, 0).  sum(N, S) :- N > 0, M is N - 1, sum(M, R), S is R + N.
+            p(X) :- above({[100] * 21}, X).""",
+        "p(X)",
+    ),
+    "a call on the right grows": (
+        f"{DEFAULT}.fuel._shrinks",
+        lambda call: True,
+        "p(X) :- nat(X), grow(X).  nat(0).  nat(s(X)) :- nat(X).  grow(X) :- grow(s(X)).",
+        "p(X)",
+    ),
     "a rolled back goal comes again": (
         "lpe.engine.global_tree.GlobalTree.as_before",
         nothing,

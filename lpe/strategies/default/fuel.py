@@ -98,7 +98,7 @@ def _cut_follows(call: Call) -> bool:
 def _shrinks(call: Call) -> bool:
     """A call on the right is unfolded only while it is smaller than all its ancestors:
 
-    gen(T), len([a, b|T], N)    becomes    gen(T), len(T, M), ...    and stops there.
+    nat(X), grow(X)    with    grow(X) :- grow(s(X)).    stops at nat(X), grow(s(X)).
 
     If the nearest was on the right too, it has passed this test, and stands for the others.
     """
