@@ -71,6 +71,8 @@ class Context:
         self.stacks, self.tabling = stacks, tables
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
+        self.steps_in_vain = 0
+        """Those of the searches that have found no way to split a guard."""
         self.walkers: dict[Indicator, bool] = {}
         """Recursive predicates whose last call a static search has solved, or has run out on."""
         self.tables: dict[int, object] = {}

@@ -211,3 +211,14 @@ def test_a_table_of_built_in_goals_leaves_no_meta_call():
     text = """test(small, X, X < 3).  test(big, X, X > 9).  test(name, X, atom(X)).
         kind(K, X) :- test(K, X, Goal), Goal."""
     assert "call" not in called(residual(text, "kind(K, X)", "kind(K, 1)", "kind(K, a)"))
+
+
+def test_a_counter_is_generalised_after_a_long_way_round():
+    text = """run(X, N) :- step(0, X, 0, N).
+        step(_, [], N, N).
+        step(PC, [X|Xs], M, N) :- code(C), arg(I, f(1), 1), J is PC + I, arg(J, C, K), X > K,
+            Next is J mod 80, ( Next =:= 0 -> L is M + 1 ; L = M ), step(Next, Xs, L, N)."""
+    text += f" pad({list(range(300))}). code(c({', '.join(map(str, range(80)))}))."
+    result = residual(text, "run(X, N)", "run([5, 6], N)")
+    alarms = [each.alarm.reason for each in result.run.decisions if each.alarm]
+    assert alarms and all("same characteristic tree" in reason for reason in alarms)

@@ -104,6 +104,13 @@ NEEDS = {
         ),
         "n0(L, [])",
     ),
+    "guards seldom split": (
+        f"{FAITHFUL}.alternatives.STEPS_IN_VAIN",
+        NEVER,
+        "".join(f"p(L, R) :- L = [{n}|T], word(T, W), !, R = {n}-W.\n" for n in range(150))
+        + "word([], []).  word([a|T], [x|W]) :- word(T, W).  word([b|T], [y|W]) :- word(T, W).",
+        "p(L, R)",
+    ),
     "fuel runs out twice": (
         f"{DEFAULT}.fuel.PENALTY",
         1,

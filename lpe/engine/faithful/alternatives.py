@@ -38,6 +38,8 @@ from lpe.terms import (
 
 MOST_ROWS = 40
 """The cases into which one guard may be split."""
+STEPS_IN_VAIN = 20_000
+"""The steps that searches for such cases may waste before their share is looked at."""
 LONGEST_LOOKUP = 3
 """The first goals of a guard that may together make up a look in a table."""
 
@@ -81,7 +83,7 @@ def of_rules(
             elif guard is not None:
                 outcome = search(context, store).succeeds(body, bool(equations))
                 if outcome is None:
-                    choices = _by_answers(context, store, choices[0], body)
+                    choices = _split(context, store, choices[0], body)
             elif body:
                 # A cut in the body could fail the whole call, which is more than this clause.
                 lookahead = context.strategy.unfold.lookahead
@@ -129,8 +131,23 @@ def of_control(context: Context, store: Store, literal: BodyLiteral) -> list[Alt
     if outcome and not soft:
         return [first]
     goals = [goal for goal, _ in first.guard or ()]
-    firsts = [first] if soft else _by_answers(context, store, first, goals)
+    firsts = [first] if soft else _split(context, store, first, goals)
     return firsts if otherwise is FAIL else [*firsts, second]
+
+
+def _split(
+    context: Context, store: Store, choice: Alternative, guard: list[Term]
+) -> list[Alternative]:
+    """The guard as one for each of its static results. In a large grammar most searches for those
+    find nothing, so together they may take only half of the steps."""
+    if not context.strategy.unfold.search or context.probing:  # A probe goes only up to a choice.
+        return [choice]
+    if context.steps_in_vain > max(STEPS_IN_VAIN, context.counts.steps // 2):
+        return [choice]
+    before, choices = context.counts.steps, _by_answers(context, store, choice, guard)
+    if len(choices) == 1:
+        context.steps_in_vain += context.counts.steps - before
+    return choices
 
 
 def _by_answers(
@@ -139,8 +156,6 @@ def _by_answers(
     """A guard that starts by looking in a table, as one guard a row: `( row(K, V) -> T ; E )`
     is `( K = a, V = 1 -> T ; K = b, V = 2 -> T ; E )`. Each copy of `T` knows its row."""
     fuel = context.strategy.unfold.search
-    if not fuel or context.probing:  # A probe goes no further than a choice.
-        return [choice]
     for count in range(1, min(len(guard), LONGEST_LOOKUP) + 1):
         prefix = conjoin(guard[:count])
         searcher = Search(context, store, fuel, 2 * MOST_ROWS)
