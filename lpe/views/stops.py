@@ -103,7 +103,8 @@ def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
     if is_control(goal) or name in _CONTROL or (name == "=" and module is None):
         return None
     if module == "":
-        changed = "stays, because it works on a term that is changed in place"
+        how = "is changed" if outcome.hazards.mutation else "code out of sight may change"
+        changed = f"stays, because it works on a term that {how} in place"
         mutable = outcome.hazards.mutation or outcome.hazards.lent
         return (changed, None) if mutable and name != "." else None
     if name in ("call", ":", "phrase", "call_dcg", "apply"):

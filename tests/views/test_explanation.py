@@ -22,6 +22,7 @@ import lpe
         ),
         ("term_to_atom(f(K), X).", r"does not evaluate term_to_atom/2"),
         ("C = c(K), setarg(1, C, X), q(C). q(_).", r"setarg.* changed in place"),
+        ("C = c(K), call(X, C), C = c(a).", r"c\(a\).* code out of sight may change in place"),
         ("freeze(X, true), q(K, X). q(a, 1).", r"freeze.* may suspend goals"),
         ("arg(X, f(K, b), Y), q(Y). q(a).", r"by a run-time index"),
         (
