@@ -22,6 +22,7 @@ from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
 from lpe.program.entries import as_called, entry_head, needing_entries
 from lpe.program.hazards import Hazards
+from lpe.program.headers import module_as_data
 from lpe.program.lending import lent_records
 from lpe.program.loading import write_program
 from lpe.program.loading.relocation import relocated
@@ -132,9 +133,10 @@ def specialize(
             outcome.stacks, outcome.tables = stacks, tables
             try:
                 assembly = _generate(outcome, driver, assumptions, keep)
-                code = (clause for each in outcome.generated for clause in each.clauses)
+                code = [clause for each in outcome.generated for clause in each.clauses]
                 hazards = hazards.join(assembly.hazards)
                 hazards = hazards.join(lent_records(assembly.reach, goals, code))
+                hazards = hazards.join(module_as_data(database, code))
                 if hazards == outcome.hazards:
                     outcome.items, outcome.fallback = assembly.items(), bool(assembly.falling_back)
                     outcome.text = _written(outcome)

@@ -34,6 +34,7 @@ from lpe.terms import (
     Term,
     Var,
     arguments,
+    conjoin,
     conjuncts,
     indicator,
     struct,
@@ -68,6 +69,7 @@ class Context:
         self.meter = Meter(budget, input_size)
         self.counts = self.meter.counts
         self.wakeups = hazards.wakeups
+        self.asks_for_module = hazards.module
         self.stacks, self.tabling = stacks, tables
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
@@ -102,7 +104,7 @@ class Context:
         if key == ("predicate_property", 2):
             return database.property_test(goal)
         if key == ("strip_module", 3) and builtin:
-            return _stripped(goal, database.program.home, store)
+            return _stripped(goal, database.program.home, store, self.asks_for_module)
         if builtin and builtin.evaluate and database.may_see_layout(goal):
             builtin = builtin._replace(evaluate=None)
         result = builtin.evaluate(goal.args, store) if builtin and builtin.evaluate else None
@@ -159,13 +161,15 @@ def _is_settled(body: Term, store: Store) -> bool:
     return True
 
 
-def _stripped(goal: CallableTerm, module: str, store: Store) -> Term | None:
+def _stripped(goal: CallableTerm, home: str, store: Store, asks: bool) -> Term | None:
     """What `strip_module/3` comes to, if the qualifiers are all to be seen."""
-    plain, module = unqualified(goal.args[0], module)
+    plain, name = unqualified(goal.args[0], home)
     first = (arguments(plain, ":", 2) or [plain])[0]
     if type(first) is Var and not store.is_fresh(first):
         return None
-    return Struct("=", (Struct("-", goal.args[1:]), Struct("-", (Atom(module), plain))))
+    module = Var("Here") if asks and name == home else Atom(name)
+    parts = Struct("=", (Struct("-", goal.args[1:]), Struct("-", (module, plain))))
+    return conjoin([struct("context_module", module), parts]) if type(module) is Var else parts
 
 
 def _comes_straight_back(result: Term, store: Store) -> bool:

@@ -37,6 +37,8 @@ class Database:
         self.reflection = Reflection(program)
         self.declared = declarations(program)
         self.has_dicts = any(map(is_dict, subterms(program.source)))
+        self.redefines_format = ("format_predicate", 2) in program.functors
+        """Whether even `~w` may run a predicate of the program's."""
         self.sources: dict[str, None] = {}
         """The files whose clauses have been prepared for unfolding."""
         self.kept: dict[Indicator, Opaque] = {}
@@ -90,6 +92,8 @@ class Database:
         known = builtins.lookup(key) or self._constraint(key)
         if key in self.declared:
             return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
+        if known and key[0] == "format" and self.redefines_format:
+            known = known._replace(evaluate=None)
         return known if known is None or self.is_library(key) else None
 
     def _constraint(self, key: Indicator) -> Builtin | None:

@@ -24,7 +24,8 @@ _CONTINUATIONS = {"shift", "shift_for_copy", "call_continuation"}
 class Hazards(NamedTuple):
     """`fatal` says why nothing may be specialised. `wakeups`: a unification may run suspended
     goals. `mutation`: some terms are changed in place. `opened`: and a goal is built at run time.
-    `lent` has the functors of the records that unseen code may change.
+    `lent` has the functors of the records that unseen code may change. `module`: the name of the
+    module that loads the file is data, and must be asked for at run time.
     """
 
     fatal: str | None = None
@@ -32,6 +33,7 @@ class Hazards(NamedTuple):
     mutation: bool = False
     opened: bool = False
     lent: frozenset[Indicator] = frozenset()
+    module: bool = False
 
     def join(self, other: Hazards) -> Hazards:
         return Hazards(
@@ -40,6 +42,7 @@ class Hazards(NamedTuple):
             self.mutation or other.mutation,
             self.opened or other.opened,
             self.lent | other.lent,
+            self.module or other.module,
         )
 
 

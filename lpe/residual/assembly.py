@@ -188,12 +188,12 @@ class Assembly:
             yield from map(self._safe, qualifier.copy(key, name))
 
     def _written(self, each: Generated, qualifier: Qualifier) -> list[Item]:
-        is_entry = each.predicate.is_entry
+        guarded = each.predicate.guarded
         items: list[Item] = [each.comment]
         if each.predicate.tabled:
             table = directive("table", indicator_term(each.key))
             items.append(Directive(table, (each.key,), runs=False))
-        return [*items, *(self._safe(qualifier.clause(c, is_entry)) for c in each.clauses)]
+        return [*items, *(self._safe(qualifier.clause(c, guarded)) for c in each.clauses)]
 
     def _safe(self, clause: Clause) -> Clause:
         # Whoever loads the residual may have loaded library(yall) already.

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from functools import partial
 
 from lpe.program import builtins, library
 from lpe.program.calls import map_calls, modes_in
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import if_then_else, is_control, map_subgoals
 from lpe.program.database import Database
+from lpe.program.headers import USER, is_for_any_module
 from lpe.program.loading.directives import directive, loads
 from lpe.program.modules import Modes
 from lpe.program.rules import no_matching_rule
@@ -36,7 +36,6 @@ from lpe.terms import (
     variables,
 )
 
-_USER = Atom("user")
 _ELSEWHERE = (QUALIFIED, "__aux_")
 
 
@@ -57,23 +56,9 @@ class Qualifier:
         self.own = own
         self._copied: dict[Indicator, str] = {}
         self._specs: dict[Term, None] = {}
-        program = database.program
-        self._is_anywhere = program.module is None and not any(
-            (pair := arguments(term, ":", 2)) and pair[0] is _USER
-            for key in database.unfolded()
-            for clause in program.predicates.get(key, ())
-            for term in subterms(clause.term)
-        )
-        self._names_user = self._is_anywhere and any(
-            _USER in (term.args[1:] if term.name == ":" else term.args)
-            for key in database.unfolded()
-            for clause in database.clauses(key) or ()
-            for term in subterms(clause.term)
-            if type(term) is Struct
-        )
-        """Whether `user` is written as data. If not, it can only have come from a qualifier."""
+        self._is_anywhere = is_for_any_module(database)
 
-    def clause(self, clause: Clause, is_entry: bool = False) -> Clause:
+    def clause(self, clause: Clause, is_guarded: bool = False) -> Clause:
         def finished(body: Term) -> Term:
             body = map_calls(body, self._modes, _revealed)
             # Only at the top: a built-in might show its goal, in an error or to a handler.
@@ -89,7 +74,7 @@ class Qualifier:
         for term in subterms(clause.term):
             if isinstance(term, CallableTerm):
                 self._note_module(term)
-        return self._in_any_module(clause, is_entry) if self._is_anywhere else clause
+        return self._in_any_module(clause, is_guarded) if self._is_anywhere else clause
 
     def kept(self, clause: Clause) -> Clause:
         """A clause that is written again loses the auxiliary predicates that its macros made."""
@@ -194,29 +179,16 @@ class Qualifier:
         if module and (spec := self.database.program.modules.spec_of(module)):
             self._specs[spec] = None
 
-    def _in_any_module(self, clause: Clause, is_entry: bool) -> Clause:
+    def _in_any_module(self, clause: Clause, is_guarded: bool) -> Clause:
         """A file without a header may be loaded into any module, so `user:G` in data becomes
-        `context_module(M), ... M:G`. So does the module under which a library files its caller's
-        entries, as in `settings:st_value(top, user, X)`."""
+        `context_module(M), ... M:G`."""
         here = Var("Here")
-        head = clause.head if is_entry or clause.guard else _with_module(clause.head, here)
+        head = clause.head if is_guarded or clause.guard else _with_module(clause.head, here)
         body = _with_module(clause.body, here)
-        if not self._names_user and any(_is_filed_under_user(part) for part in subterms(body)):
-            body = _rebuilt(body, partial(_refiled, here))
         if head is clause.head and body is clause.body:
             return clause
         assert isinstance(head, CallableTerm)
         return replace(clause, head=head, body=_asking(body, here, here in variables(head)))
-
-
-def _is_filed_under_user(term: Term) -> bool:
-    return type(term) is Struct and bool(split_name(term.name)[0]) and _USER in term.args
-
-
-def _refiled(module: Var, part: CallableTerm, args: tuple[Term, ...]) -> Term:
-    if _is_filed_under_user(part):
-        args = tuple(module if arg is _USER else arg for arg in args)
-    return Struct(part.name, args) if args else part
 
 
 def _asking(body: Term, here: Var, at_once: bool = False) -> Term:
@@ -236,7 +208,7 @@ def _asking(body: Term, here: Var, at_once: bool = False) -> Term:
 
 def _with_module(term: Term, module: Var) -> Term:
     def is_users(part: Term) -> bool:
-        return (arguments(part, ":", 2) or (None,))[0] is _USER
+        return (arguments(part, ":", 2) or (None,))[0] is USER
 
     def changed(part: CallableTerm, args: tuple[Term, ...]) -> Term:
         return Struct(part.name, (module, *args[1:]) if is_users(part) else args) if args else part

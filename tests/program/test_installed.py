@@ -207,6 +207,17 @@ def test_a_goal_that_may_leave_a_choice_for_its_handler_stays(same, goal):
     same(main, "p(X)", "p(1)", "p(0)")
 
 
+def test_a_woken_goal_keeps_its_answers_under_a_handler(same):
+    same("p(R) :- freeze(X, member(R, [1, 2])), call_cleanup(X = 1, write(c)), write(a).", "p(R)")
+
+
+@pytest.mark.parametrize("item", ["a", "X"])
+def test_a_redefined_directive_of_format_is_run(same, item):
+    main = f""":- format_predicate(w, marked(_, _)). marked(_, X) :- write(<), write(X).
+        p(X, A) :- format(atom(A), "~w", [{item}])."""
+    same(main, "p(X, A)", "p(a, A)")
+
+
 def test_an_unmatched_rule_shows_the_module_of_its_closure(same):
     main = "p(L, M) :- max_member(below, M, L). below(A, B) :- A =< B."
     result = same(main, "p(L, M)", "p(_, M)", "p([1|_], M)", "p([1, 3, 2], M)", "p(a, M)")

@@ -120,6 +120,31 @@ def test_a_library_finds_the_entries_of_the_module_that_loads_the_file(tmp_path)
     assert output("app:consult(r), app:p(X), print(X)", cwd=tmp_path) == "9"
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("p(M-user) :- strip_module(a, M, _).", "app-user"),
+        (":- meta_predicate w(:, -). w(G, G). p(G) :- w(c, G).", "app:c"),
+        (":- meta_predicate w(:, -). w(M:_, M). p(M) :- w(c, M).", "app"),
+        ("p(X) :- listen(ev(Y), h(Y)), broadcast_request(ev(X)). h(1).", "1"),
+        (
+            """:- use_module(library(settings)). :- setting(top, integer, 9, 'Top').
+            p(X) :- set_setting(top, 4), setting(top, X).""",
+            "4",
+        ),
+        (
+            """:- use_module(library(http/json_convert)). :- json_object pt(x:integer).
+            p(X) :- prolog_to_json(pt(1), X).""",
+            "json([x=1])",
+        ),
+    ],
+)
+def test_the_module_that_loads_the_file_is_right_as_data(tmp_path, text, answer):
+    (tmp_path / "p.pl").write_text(text)
+    lpe.specialize(tmp_path / "p.pl", "p(X)").save(tmp_path / "r.pl")
+    assert output("app:consult(r), app:p(X), print(X)", cwd=tmp_path) == answer
+
+
 def test_the_operators_of_its_loader_stay(same, tmp_path):
     halves = ":- module(halves, [half/2]). :- use_module(library(clpfd)). half(X, Y) :- X #= 2*Y."
     main = ":- use_module(halves). quarter(X, Z) :- half(X, Y), half(Y, Z)."

@@ -163,10 +163,11 @@ def wrapped(tree: Stepper, branch: Branch, goal: Struct) -> None:
 
 def cleanup(tree: Stepper, branch: Branch, goal: Struct) -> None:
     """The handler runs when the goal's last choice point goes, which unfolding may change. So only
-    a goal that is written to leave none is entered, and `once/1` keeps it so."""
+    a goal that is written to leave none is entered, and `once/1` keeps it so. A goal that a
+    binding wakes may leave one anywhere."""
     at = tree.context.database.modes(goal).index(0, goal.name != "call_cleanup")
     body = _body(tree, goal.args[at])
-    if body is None or not _leaves_no_choice(tree, tree.store.resolve(body)):
+    if tree.context.wakeups or not (body and _leaves_no_choice(tree, tree.store.resolve(body))):
         return tree.keep(branch)
     args: Arguments = [*map(tree.store.expose, goal.args)]
     args[at] = [Meta("once", [_inside(tree, branch, body)[0]])]

@@ -37,7 +37,8 @@ def join_templates(residual: Residual) -> None:
     def block(code: Code) -> Code:
         return inheriting([_quick(each) or map_blocks(each, block) for each in code], code)
 
-    if all(map(residual.database.is_library, _USED)):
+    database = residual.database
+    if all(map(database.is_library, _USED)) and not database.redefines_format:
         for predicate in residual.predicates.values():
             predicate.body = block(predicate.body)
 
