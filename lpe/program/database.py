@@ -136,7 +136,9 @@ class Database:
         if clauses is None:
             return None
         linked = [self._linker.clause(c, key[0], found.module, found.modes) for c in clauses]
-        if None in linked:  # It will not be unfolded, but what it calls still matters.
+        # The linker's own call of strip_module/3 must not reach a predicate of the program's.
+        misled = bool(found.modes) and ("strip_module", 3) in program.predicates
+        if None in linked or misled:  # It will not be unfolded, but what it calls still matters.
             self._opaque[key] = found.opaque | Opaque.TRANSPARENT
             linked = [self._linker.clause(c, key[0], found.module, ()) for c in clauses]
         if not own and not self.has_dicts:

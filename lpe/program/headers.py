@@ -7,7 +7,7 @@ program's own data, or what `setting(Module:Name, X) :- value(Name, Module, X)` 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
@@ -26,10 +26,13 @@ def is_for_any_module(database: Database) -> bool:
     return program.module is None and all(USER not in _qualifiers(term) for term in written)
 
 
-def module_as_data(database: Database, code: Iterable[Clause]) -> Hazards:
+def module_as_data(database: Database, code: Sequence[Clause]) -> Hazards:
     """Whether the generated `code` may have the name of the file's module as plain data."""
     if not any(_has_bare_user(clause.term) for clause in code) or not is_for_any_module(database):
         return Hazards()
+    parts = (part for clause in code for part in subterms(clause.term))
+    if any(arguments(part, "strip_module", 3) for part in parts):  # To be compared with `user`.
+        return Hazards(module=True)
     clauses = (clause for key in database.linked_keys() for clause in database.linked(key) or ())
     return Hazards(module=any(_takes_a_module_off(clause.term) for clause in clauses))
 

@@ -19,6 +19,9 @@ SUSPENDING = {
 FINDING_THEIR_FRAMES = {"intercept", "stomp", "thread", "dialect/xsb/timed_call"}
 """One export looks on the stack for the frame of another, which must therefore stay a call."""
 
+CALLING_BY_NAME = {"prolog_stream"}
+"""They are given a module, and call predicates with agreed names in it."""
+
 _NOTHING_TO_GAIN = {
     "backcomp", "charsio", "codesio", "date", "debug", "dif", "error", "gensym", "listing",
     "operators", "random", "readutil", "statistics", "system", "time", "yall",

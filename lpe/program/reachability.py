@@ -11,7 +11,7 @@ from lpe.program.calls import goals_of, is_known, modes_in, within
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, subgoals
 from lpe.program.database import Database
-from lpe.program.installed import is_a_way_in
+from lpe.program.installed import CALLING_BY_NAME, is_a_way_in
 from lpe.program.libraries import library_name
 from lpe.program.loading.directives import loads, parse_indicator, unqualified
 from lpe.program.loading.opacity import CHANGE_A_PREDICATE, subjects
@@ -263,6 +263,7 @@ class Reach:
             # The unknown part of `html(div(Content))` may name any rule of the caller.
             sensitive = zip(goal.args, found.modes, strict=False)
             self.is_open |= any(mode == ":" and not arg.ground for arg, mode in sensitive)
+            self.is_open |= found.library in CALLING_BY_NAME
             if found.opaque & Opaque.TRANSPARENT:
                 self.unknown = self.unknown or goal
         if found.origin == "library" or found.opaque & Opaque.FOREIGN:

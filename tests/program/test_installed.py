@@ -262,6 +262,36 @@ def test_a_check_that_a_library_call_fails_stays(same, call):
     assert call.partition("(")[0] in called(same(f"p(T) :- {call}.", "p(T)"))
 
 
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "open_prolog_stream(m, write, S, []), write(S, a), close(S)",
+        "portray_clause(current_output, f(a), [portray_goal(stream_write)])",
+    ],
+)
+def test_a_predicate_that_a_library_calls_back_stays(tmp_path, goal):
+    (tmp_path / "m.pl").write_text(f""":- module(m, [p/0]). p :- {goal}, write(done).
+        stream_write(_, _). stream_close(_).""")
+    lpe.specialize(tmp_path / "m.pl", "p").save(tmp_path / "r.pl")
+    assert output("use_module(r), p", cwd=tmp_path).endswith("done")
+
+
+@pytest.mark.parametrize("body", ["g", "[x]", '"x"', "(g, g)"])
+@pytest.mark.parametrize("library", ["apply_macros", "lists"])
+def test_phrase_checks_its_list_unless_a_macro_has_compiled_it(tmp_path, library, body):
+    text = f":- use_module(library({library})). p(L) :- phrase({body}, L). g --> [x]."
+    (tmp_path / "p.pl").write_text(text)
+    lpe.specialize(tmp_path / "p.pl", "p(L)").save(tmp_path / "r.pl")
+    query = "findall(L, p(L), A), catch((p(a) ; E = no), error(E, _), true), print(A-E)"
+    original, residual = (output(f"consult({file}), {query}", cwd=tmp_path) for file in "pr")
+    assert residual == original != ""
+
+
+def test_a_check_of_determinism_shows_its_goal_as_written(same):
+    u = ":- module(u, [q/1]). q(E) :- catch($(h(_)), error(E, _), true). h(1). h(2)."
+    same(":- use_module(u). p(E) :- q(E).", "p(E)", u=u)
+
+
 def test_a_signal_finds_its_interceptor(same):
     main = "p(X) :- intercept(send_signal(got(X)), got(Y), print(Y))."
     same(":- use_module(library(intercept)). " + main, "p(X)", "p(1)")

@@ -126,6 +126,12 @@ def test_a_library_finds_the_entries_of_the_module_that_loads_the_file(tmp_path)
         ("p(M-user) :- strip_module(a, M, _).", "app-user"),
         (":- meta_predicate w(:, -). w(G, G). p(G) :- w(c, G).", "app:c"),
         (":- meta_predicate w(:, -). w(M:_, M). p(M) :- w(c, M).", "app"),
+        (":- meta_predicate w(:, :). w(G, G). p(G) :- w(G, b).", "b"),
+        (
+            """strip_module(_, no, no). :- meta_predicate w(:, -). w(G, G).
+            :- dynamic v/1. v(c). p(G) :- v(X), w(X, G).""",
+            "app:c",
+        ),
         ("p(X) :- listen(ev(Y), h(Y)), broadcast_request(ev(X)). h(1).", "1"),
         (
             """:- use_module(library(settings)). :- setting(top, integer, 9, 'Top').

@@ -92,7 +92,7 @@ def calls_unknown(goal: CallableTerm) -> bool:
     position = _FORMAT_POSITION.get((name, len(args)))
     if position is not None:
         return not _is_plain_format(args[position])
-    if name == "write_term" and args:
+    if (name == "write_term" and args) or (name, len(args)) == ("portray_clause", 3):
         options, tail = list_items(args[-1])
         return tail is not NIL or not all(
             type(option) is Struct and option.name in _PLAIN_WRITE_OPTIONS for option in options
@@ -120,7 +120,7 @@ def sees_its_caller(goal: CallableTerm) -> bool:
     """Whether a goal of the table depends on its module other than through goals that it takes."""
     if (goal.name, len(goal.args)) in _FORMAT_POSITION:
         return calls_unknown(goal)
-    return goal.name in MODULE_SENSITIVE or goal.name == "@"
+    return goal.name in MODULE_SENSITIVE or goal.name in ("@", "$")
 
 
 def _is_plain_format(template: Term) -> bool:

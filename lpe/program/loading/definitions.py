@@ -13,6 +13,7 @@ from lpe.program.loading.directives import DECLARATIONS, unqualified
 from lpe.program.loading.hooks import EXPANSIONS, Hooks
 from lpe.program.loading.lambdas import open_lambdas
 from lpe.program.loading.opacity import USER_HOOKS, uses_dict_functions
+from lpe.program.loading.phrases import with_compiled_phrases
 from lpe.program.loading.state import File, State
 from lpe.program.modules import Module, modes_of
 from lpe.program.opacity import CLEAR, OPEN, Opaque
@@ -146,7 +147,7 @@ class Definitions:
         state, module = self.state, self.state.file.module
         loads_yall = any(map(may_load_yall, state.libraries))
         if not (uses_dict_functions(clause) or (loads_yall and _has_open_lambda(clause))):
-            return [clause]
+            return [with_compiled_phrases(clause, state)]
         terms = state.modules.prolog.expand(module.name, clause.term, state.setting)
         if not terms:
             state.modules.missed["dicts" if uses_dict_functions(clause) else "lambdas"] = None
