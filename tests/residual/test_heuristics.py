@@ -87,6 +87,13 @@ CASES = [
         "p(X) :- nl, ( X = a, {0} ; X = b, {0}, nl ).".format(each("write({i})", 6, ", ")),
         size,
     ),
+    (
+        "passes.switching.MOST_COPIED",
+        NEVER,
+        each("q{i}([X|T]) :- ( X > {i}, write(a), nl ; X =< {i}, write(b), nl ), q{j}(T).", 300)
+        + " q300(_). p(X) :- q0(X).",
+        size,
+    ),
     ("passes.switching.FEW", NEVER, f"p(X) :- nl, ( {each('X = {i}', 6, ' ; ')} ).", conditions),
     (
         "passes.switching._with_common_equation",

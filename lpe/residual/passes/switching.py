@@ -24,6 +24,8 @@ LARGEST = 40
 """The most goals in a disjunction that is copied for a quick path."""
 LARGEST_SWITCH = 8
 """The same, where an indexed predicate would do nearly as well."""
+MOST_COPIED = 1_500
+"""The goals that are copied in all. A residual with more choices has no hot spot to speak of."""
 FEW = 3
 """The most branches that tests tell apart as quickly as an index."""
 
@@ -31,6 +33,7 @@ FEW = 3
 class Switching(Simplifier):
     def __init__(self, residual: Residual, successes: Successes) -> None:
         super().__init__(residual, successes)
+        self._copied = 0
         self._clausal: dict[int, Or] = {}
         """The rewritten disjunctions that will be clauses."""
         self._settled: dict[int, Or] = {}
@@ -130,7 +133,7 @@ class Switching(Simplifier):
         """`( Guard -> ( Test -> Choice ; Converse -> Choice ; Slow ) ; Slow )`, if both copies of
         the choice then lose a branch. `clausal`: it would otherwise become clauses."""
         choice = Or(branches)
-        if len(branches) < 2 or size_of([choice]) > LARGEST:
+        if len(branches) < 2 or size_of([choice]) > LARGEST or self._copied > MOST_COPIED:
             return None
 
         for guard, test, converse in self._candidates(branches, known, clausal):
@@ -147,6 +150,7 @@ class Switching(Simplifier):
                 for case in (yes, supposed)
             ):
                 continue
+            self._copied += size_of([choice])
             slow: Code = [settled := Or(branches)]
             self._settled[id(settled)] = settled
             otherwise: Code = slow if converse == test else [If(converse, [choice], slow)]

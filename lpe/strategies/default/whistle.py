@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
 from lpe.terms import Constant, EmbeddingTest, Int, Number, Term, Var, is_instance, msg, subterms
@@ -130,20 +130,35 @@ def _repeats(node: Node) -> Alarm | None:
 
 def _worth_a_look(node: Node) -> Iterator[Node]:
     """The ancestors, nearest first. On a long branch, such as one through a machine's code, the far
-    ones count only if they have the node's characteristic tree."""
-    if node.repeats <= 2 * LONG_BRANCH:
-        yield from node.ancestors
-        return
-    by_tree: dict[Hashable, dict[Node, None]] = node.run.notes.setdefault(Patient, {})
-    for ancestor in node.ancestors:
-        alike = by_tree.setdefault((node.goal.skeleton, ancestor.characteristic_tree), {})
-        if ancestor in alike:
-            break
-        alike[ancestor] = None
-    yield from islice(node.ancestors, LONG_BRANCH)
-    far = by_tree.get((node.goal.skeleton, node.characteristic_tree), {})
-    far = {a: None for a in far if a.status == "open" and a.repeats < node.repeats - LONG_BRANCH}
-    yield from sorted(far, key=lambda ancestor: -ancestor.depth)
+    ones count only if they have the node's size and characteristic tree."""
+    yield from islice(node.ancestors, 2 * LONG_BRANCH)
+    if node.repeats > 2 * LONG_BRANCH:
+        far = node.run.notes.setdefault(_FarAncestors, _FarAncestors())
+        yield from far.like(node, node.repeats - 2 * LONG_BRANCH)
+
+
+class _FarAncestors:
+    """An index. A tree costs a probe, so a node's is looked at once another has its size."""
+
+    def __init__(self) -> None:
+        self.seen: set[Node] = set()
+        self.by_size: dict[int, list[Node]] = {}
+        self.by_tree: dict[Hashable, list[Node]] = {}
+
+    def like(self, node: Node, repeats: int) -> list[Node]:
+        for ancestor in takewhile(lambda each: each not in self.seen, node.ancestors):
+            self.seen.add(ancestor)
+            self.by_size.setdefault(ancestor.term.size, []).append(ancestor)
+        if (waiting := self.by_size.get(node.term.size)) is None:
+            return []
+        while waiting:
+            self.by_tree.setdefault(self._key(waiting[-1]), []).append(waiting.pop())
+        alike = self.by_tree.get(self._key(node), [])
+        found = (each for each in alike if each.status == "open" and each.repeats < repeats)
+        return sorted(found, key=lambda each: -each.depth)
+
+    def _key(self, node: Node) -> Hashable:
+        return node.goal.skeleton, node.term.size, node.characteristic_tree
 
 
 def _is_a_new_case(node: Node, ancestor: Node) -> bool:
