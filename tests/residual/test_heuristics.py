@@ -90,8 +90,8 @@ CASES = [
     (
         "passes.switching.MOST_COPIED",
         NEVER,
-        each("q{i}([X|T]) :- ( X > {i}, write(a), nl ; X =< {i}, write(b), nl ), q{j}(T).", 300)
-        + " q300(_). p(X) :- q0(X).",
+        each("q{i}(X) :- X > 0, nl, q{j}(X).  q{i}(X) :- X =< 0, tab(1), q{j}(X).", 400)
+        + " q400(_). p(X) :- q0(X).",
         size,
     ),
     ("passes.switching.FEW", NEVER, f"p(X) :- nl, ( {each('X = {i}', 6, ' ; ')} ).", conditions),
