@@ -152,7 +152,7 @@ AXES: dict[str, dict[str, Part]] = {
 def around(whistle: object) -> Strategy:
     """Classical partial deduction in which one whistle, or order, decides at both levels."""
     criterion = user_defined.as_whistle(whistle)
-    return Strategy(Determinate(criterion), criterion, Msg(), Variant(), Atoms())
+    return Strategy(Determinate(criterion), criterion, Msg(), Variant(), Atoms()).without("stacks")
 
 
 _TABLE = {
@@ -202,7 +202,11 @@ _TABLE = {
     "none": (around(Never()), "No whistle. Only the budget ends a loop."),
 }
 
-PRESETS: dict[str, Strategy] = {name: strategy for name, (strategy, _) in _TABLE.items()}
+PRESETS: dict[str, Strategy] = {
+    name: strategy if strategy is DEFAULT else strategy.without("stacks")
+    for name, (strategy, _) in _TABLE.items()
+}
+"""Splitting stacks would make up for a whistle that blows too soon, and so hide it."""
 DESCRIPTIONS: dict[str, str] = {name: text for name, (_, text) in _TABLE.items()}
 MAIN = ("default", "classic", "open-embedding", "conjunctive", "mixtus", "depth", "none")
 """The presets that are graded when none is named."""

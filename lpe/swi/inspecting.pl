@@ -24,7 +24,8 @@ inspect(Text, Reply) :-
 answer(library(Spec, Load), library(Module, Exports, Hooks, Origin)) :-
     source(Spec, File),
     (   Load == true
-    ->  as_written(use_module(lpe_autoloading:File, []))
+    ->  % As programs load it: SWI-Prolog 10 then takes a compiled file, which has no assertions.
+        as_written(use_module(lpe_autoloading:Spec, []))
     ;   true
     ),
     module_property(Module, file(File)),

@@ -95,7 +95,7 @@ def test_vary_changes_only_what_it_names():
     assert varied.unfold == strategies.Determinate(strategies.Mixtus(), lookahead=2)
     assert varied.whistle == strategies.Mixtus(max_depth=2)
     assert varied.generalize == PRESETS["mixtus"].generalize
-    assert set(PASSES) - set(varied.passes) == {"raf"}
+    assert set(PRESETS["mixtus"].passes) - set(varied.passes) == {"raf"}
     assert vary(PRESETS["default"], local="size").unfold.whistle == strategies.TermSize()
 
 

@@ -170,6 +170,8 @@ def ports(outcome):
 
 
 def test_a_spy_point_needs_no_earlier_trace(session):
+    if session.query("current_prolog_flag(version, V), V >= 100000").answers:
+        pytest.skip("SWI-Prolog 10.1 does not call prolog_trace_interception/4 at a spy point")
     session.load("n(1). m(X) :- n(X).")
     session.query("spy(n/1)")
     assert ports(session.query("m(X)")) == [("Call", "n(_)"), ("Exit", "n(1)")]
