@@ -20,6 +20,7 @@ from benchmarks.differential.cases import Case, Made
 from lpe import swi
 from lpe.program.entries import entry_head
 from lpe.program.program import Program
+from lpe.swi.behaviour import Behaviour
 from lpe.swi.running import loaded
 from lpe.swi.sources import Entries, as_query
 from lpe.swi.worker import Ended
@@ -29,9 +30,9 @@ from lpe.terms import Atom, String, Struct, make_list
 CPU_SECONDS = 10
 """For specialising one case."""
 SCREEN_SECONDS = 5
-OF_REPRESENTATION = re.compile(r"@\(|type_error\((expression|\[\]),")
-"""What depends on how a term is laid out: a printed cycle, the error for a cyclic expression, and
-SWI-Prolog's refusal to evaluate `[0|T]` when `T` was bound to `[]` later."""
+OF_REPRESENTATION = re.compile(r"@\(|type_error\((expression|acyclic_term|\[\]),")
+"""What depends on how a term is laid out: a printed cycle, the error for a cyclic expression or
+tabled call, and SWI-Prolog's refusal to evaluate `[0|T]` when `T` was bound to `[]` later."""
 CONSTRAINED = re.compile(r"(dif|freeze|when)\(|clpfd:")
 LIMITS = swi.Limits(answers=8, inferences=100_000, seconds=1, stack=64 << 20)
 SUSPICIONS = ("difference", "choice point", "stack")
@@ -199,7 +200,7 @@ def _difference(case: Case, program: Program, residual: str, queries: Queries) -
                 continue
             if kind != "different" and (new.complete or not old.complete):
                 continue
-            if not _miscompiled(program, query):
+            if not (_miscompiled(program, query) or _as_users_load_it(case, program, query, new)):
                 detail = "\n".join(
                     f"{name}: {[*map(run.show, run.answers[:4])]}, prints {run.output[:80]!r}, "
                     f"{run.ending()}"
@@ -229,11 +230,22 @@ def _miscompiled(program: Program, query: str) -> bool:
             f"set_prolog_flag(last_call_optimisation, {on}), {query}" for on in ("true", "false")
         )
         runs = [original.run(as_query(text, program.syntax), LIMITS, "none") for text in texts]
-    old, new = (
-        ([answer.values for answer in run.answers], run.end, run.detail, run.output)
-        for run in (run.without_variable_names() for run in runs)
-    )
-    return old != new
+    return _seen(runs[0]) != _seen(runs[1])
+
+
+def _as_users_load_it(case: Case, program: Program, query: str, residual: Behaviour) -> bool:
+    """A module beside the residual keeps the flag `optimise_unify`, under which a failing clause
+    may not wake a goal. The original then does the same."""
+    if ":- use_module(helper)" not in case.program or "freeze(" not in case.program + query:
+        return False
+    with loaded(program, reference=False) as original:
+        run = original.run(as_query(query, program.syntax), LIMITS, "none")
+    return _seen(run) == _seen(residual)
+
+
+def _seen(run: Behaviour) -> tuple[object, ...]:
+    run = run.without_variable_names()
+    return [answer.values for answer in run.answers], run.end, run.detail, run.output
 
 
 def _excess(case: Case, program: Program, residual: str, queries: Queries) -> Finding | None:

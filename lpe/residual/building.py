@@ -43,7 +43,8 @@ def assume(residual: Residual, assumptions: Sequence[tuple[Predicate, Term]]) ->
     def copied(code: Code) -> Code:
         return map_goals(code, lambda g: Struct(twins[g.name], g.args) if is_call(g) else g)
 
-    for twin in twins.values():
+    for name, twin in twins.items():
+        residual.predicates[twin].modes = dict(versions[name].modes)
         residual.predicates[twin].body = copied(residual.predicates[twin].body)
     for entry, test in assumptions:
         if test is not TRUE:

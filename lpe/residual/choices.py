@@ -20,7 +20,7 @@ from lpe.residual.predicates import (
     sides,
     variables_in,
 )
-from lpe.terms import CUT, FAIL, Var, symbol
+from lpe.terms import CUT, FAIL, Struct, Var, symbol, variables
 
 CHAIN = 4
 """The cases from which clauses with cuts beat a chain of if-then-else. Twice as many with a
@@ -101,6 +101,15 @@ def flattens(outer: Var | None, before: Code, inner: Or, bound: Set[Var]) -> boo
     return own is None or (own in bound and outer in (None, own))
 
 
+def misleads(equations: Code, table: Or, bound: Set[Var]) -> bool:
+    """Whether one of the equations must stay out of the rows. With `L = [_|_]` in every head,
+    SWI-Prolog may index on `L` in the hope of keys inside it, and so leave a choice point."""
+    pairs = leading_equations(equations) if len(table.branches) > 2 else []
+    cells = [(var, term) for var, term in pairs if var in bound and type(term) is Struct]
+    own = set(variables_in([table])) if cells else set()
+    return any(own.isdisjoint(variables(*pair)) for pair in cells)
+
+
 def is_indexable(instruction: Instruction) -> bool:
     """Whether an index would pick the branch."""
     cases = instruction.branches if type(instruction) is Or else _with_cuts([instruction], set())
@@ -123,7 +132,7 @@ def _disjuncts(code: Code, bound: Set[Var], copying: bool, outer: Var | None = N
     before, after = code[:at], code[at + 1 :]
     if (before or after) and not (copying and only_equations(after) and is_table([choice])):
         return [code]
-    if not flattens(outer, before, choice, bound):
+    if not flattens(outer, before, choice, bound) or misleads(before + after, choice, bound):
         return [code]
     outer = outer or selector(choice.branches, bound)
     return [

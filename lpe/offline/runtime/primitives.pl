@@ -94,7 +94,13 @@ type_test(Goal) :-
 
 arithmetic(Goal) :-
     Goal =.. [Operator, Left, Right],
-    (   steady(Goal)
+    (   Operator == (is),
+        fresh(Left),
+        term_variables(Right, Operands),
+        member(Operand, Operands),
+        Operand == Left
+    ->  keep(call(Goal))                % SWI-Prolog miscompiles `X is X+1` for a new X.
+    ;   steady(Goal)
     ->  folded(Right, Y),
         (   Operator == (is)
         ->  X = Left
