@@ -102,9 +102,12 @@ def _univ(args: Args, knowledge: Knowledge) -> Term | None:
 
 
 def _listed(call: Struct, output: Term, value: Term, knowledge: Knowledge) -> Term | None:
-    """The answer of a call whose output must be a list, of anything."""
-    answer = equal(output, value)
-    listed = has_kind(list_items(output)[1], EMPTY_LIST | UNBOUND, knowledge)
+    """The answer of a call whose output must be a list, of anything. In `a =.. [T|T]` it is
+    one no longer when its tail is reached."""
+    answer, (items, tail) = equal(output, value), list_items(output)
+    listed = has_kind(tail, EMPTY_LIST | UNBOUND, knowledge)
+    if items and type(tail) is Var:
+        listed &= knowledge.is_fresh(tail) and tail not in variables(value, *items)
     return answer if listed else guarded(answer, call)
 
 

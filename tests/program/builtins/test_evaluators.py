@@ -79,6 +79,7 @@ def test_aggregates_of_known_solutions(tmp_path):
         ("length(U, 2)", "U = [_, _] -> true ; length(U, 2), fail"),
         ("U =.. [tag, F, G]", "U = tag(F, G) -> true ; U =.. [tag, F, G], fail"),
         ("f(U, W) =.. [F, G, V]", "[F, G, V] = [f, U, W]"),
+        ("a =.. [F|F]", "[F|F] = [a] -> true ; a =.. [F|F], fail"),
         ("functor(U, f, 2)", "U = f(_, _) -> true ; functor(U, f, 2), fail"),
         ("atom_length(abc, U)", "U = 3 -> true ; atom_length(abc, U), fail"),
         ("nth0(2, U, W)", "U = [_, _, W|_]"),
