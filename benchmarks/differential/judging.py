@@ -33,6 +33,7 @@ SCREEN_SECONDS = 5
 OF_REPRESENTATION = re.compile(r"@\(|type_error\((expression|acyclic_term|\[\]),")
 """What depends on how a term is laid out: a printed cycle, the error for a cyclic expression or
 tabled call, and SWI-Prolog's refusal to evaluate `[0|T]` when `T` was bound to `[]` later."""
+CLPFD = re.compile(r"clpfd:[^(]+\((\w+), (?:'\.\.'\(0, 2\)|[^)]*)\)")
 CONSTRAINED = re.compile(r"(dif|freeze|when)\(|clpfd:")
 LIMITS = swi.Limits(answers=8, inferences=100_000, seconds=1, stack=64 << 20)
 SUSPICIONS = ("difference", "choice point", "stack")
@@ -196,6 +197,12 @@ def _difference(case: Case, program: Program, residual: str, queries: Queries) -
                 continue
             if "clpfd:" in query and "type_error(integer," in old.detail + new.detail:
                 continue
+            if "clpfd:" in query and "catch(" in program.text:  # That error may have been caught.
+                without_errors = CLPFD.sub(r"freeze(\1, integer(\1))", query)
+                if pair.trial(without_errors).comparison.kind != "different":
+                    continue
+            if "clause(" in program.text and _names_an_entry_as_data(case, query):
+                continue
             if _undefined_before_waking(program, query, old.detail + new.detail):
                 continue
             if kind != "different" and (new.complete or not old.complete):
@@ -215,6 +222,12 @@ def _undefined_before_waking(program: Program, query: str, errors: str) -> bool:
     is undefined, SWI-Prolog raises first, even though the woken goal would have failed."""
     suspends = query.startswith(("freeze(", "when("))
     return suspends and "catch(" in program.text and "existence_error(procedure" in errors
+
+
+def _names_an_entry_as_data(case: Case, query: str) -> bool:
+    """Under `--fallback`, `solve(solve(G))` has `clause/2` look at the entry itself."""
+    names = (goal.partition("(")[0] for goal in case.goal)
+    return case.fallback and any(len(re.findall(rf"\b{re.escape(n)}\(", query)) > 1 for n in names)
 
 
 def _aliased(query: str) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from lpe.terms import TRUE, Atom, Struct, Term, Var, arguments
+from lpe.terms import TRUE, Atom, Struct, Term, Var, arguments, subterms
 
 _TYPE_TESTS = "var nonvar atom atomic callable compound float integer number rational string"
 _TESTS = {("==", 2), ("\\==", 2), *[(name, 1) for name in _TYPE_TESTS.split()]}
@@ -45,6 +45,12 @@ def has_idle_test(clause: Term) -> bool:
     """Whether the compiler may know the result of a test, as of `var(X)` where X is new."""
     if not (arguments(clause, ":-", 2) or arguments(clause, "=>", 2)):
         return False
+    # library(apply_macros) unrolls `maplist(nonvar, [b])` into such tests.
+    mapped = (
+        t.args[0] for t in subterms(clause) if arguments(t, "maplist", 2) and type(t) is Struct
+    )
+    if any(type(test) is Atom and (test.name, 1) in _TESTS for test in mapped):
+        return True
     return any(
         (None in earlier and any(type(arg) is Var for arg in goal.args))
         or (len(goal.args) == 1 and type(goal.args[0]) is not Var)
