@@ -164,6 +164,8 @@ class Splitting:
             pops = symbol(store.deref(args[stack.cue[0]])) in (None, symbol(stack.cue[1]))
         if cell is None or (pops and store.deref(cell[1]) is NIL):
             return None
+        if pops and key != indicator(goal) and type(store.deref(cell[1])) is Var:
+            return None  # `top([A|B]) :- top([A]), top(B)` could fold onto itself, with no step.
         top, below = (cell[:1], cell[1]) if pops else ((), Struct(CONS, cell))
         results = {at: Var("Next") for at in self._changing}
         known = {at: args[places[key]] for at, places in self._passed.items()} | results
