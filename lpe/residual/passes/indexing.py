@@ -16,17 +16,22 @@ from lpe.residual.predicates import (
     Predicate,
     Residual,
     cuts,
+    leading_equations,
     map_blocks,
+    sides,
+    substituted,
     uses,
     variables_in,
 )
-from lpe.terms import FAIL, Int, Struct, Term, Var
+from lpe.terms import FAIL, Int, Struct, Term, Var, symbol, variables
 
 
 def index_first(residual: Residual) -> None:
     """Gives each indexable choice inside a body, and each meta-called body, a predicate of its
     own. Moves the argument that tells clauses apart to the front."""
     for predicate in list(residual.predicates.values()):
+        if not residual.wakeups:
+            _factor_common_cell(residual, predicate)
         _Extraction(residual, predicate).run()
     orders = {}
     for name, predicate in residual.predicates.items():
@@ -35,6 +40,42 @@ def index_first(residual: Residual) -> None:
         if switch is not None and predicate.head is None:
             order.insert(0, order.pop(predicate.params.index(switch)))
     rearrange(residual, orders)
+
+
+def _factor_common_cell(residual: Residual, predicate: Predicate) -> None:
+    """If the first argument leaves a doubt, SWI-Prolog may index on a cell that all heads have, in
+    the hope of keys inside it, and so leave a choice point. Such a cell is opened first:
+
+        p(a, [_|T]) :- A.  p(_, [_|T]) :- B.  ...        p(K, [_|T]) :- p1(K, T).
+    """
+    clauses = bodies_of(residual, predicate)
+    switch = _first_argument(predicate, clauses)
+    if len(clauses) <= 2 or any(map(cuts, clauses)) or all(switch in keys_of(c) for c in clauses):
+        return
+    for var in (
+        each for each in predicate.params if each is not switch and each in predicate.inputs
+    ):
+        cells = [_bare_cell(clause, var, predicate) for clause in clauses]
+        found = [cell for cell in cells if cell and symbol(cell) == symbol(cells[0] or cell)]
+        if len(found) == len(clauses):
+            shell = Struct(found[0].name, tuple(Var() for _ in found[0].args))
+            branches = [
+                substituted(
+                    inheriting([each for each in clause if sides(each) != (var, cell)], clause),
+                    dict(zip(variables(cell), shell.args, strict=True)),
+                )
+                for clause, cell in zip(clauses, found, strict=True)
+            ]
+            predicate.body = [equation(var, shell), Or(branches)]
+            return
+
+
+def _bare_cell(clause: Code, var: Var, predicate: Predicate) -> Struct | None:
+    """The term over new variables that the clause's head has for the parameter."""
+    for left, term in leading_equations(clause):
+        if left is var and type(term) is Struct and list(term.args) == variables(term):
+            return term if set(term.args).isdisjoint(predicate.params) else None
+    return None
 
 
 def _first_argument(predicate: Predicate, clauses: list[Code]) -> Var | None:

@@ -5,22 +5,18 @@ p(X, Y) :- ( X = 1, q(Y) ; X = 2, Y = c ).  q(a).  q(b).        p(1, a).  p(1, b
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from lpe.engine.code import Code, Instruction, Or
 from lpe.engine.origins import inheriting
 from lpe.residual.choices import flattens, misleads, reached, selector
 from lpe.residual.predicates import (
-    Predicate,
     Residual,
     called_with,
     is_call,
     sides,
     size_of,
     swells,
-    uses,
 )
-from lpe.terms import Struct, Var, symbol
+from lpe.terms import Struct, Var
 
 MOST_ROWS = 48
 """Rows in a table that is made of others. Tables of tables would multiply."""
@@ -71,38 +67,10 @@ def tabulate(residual: Residual) -> None:
             tables[name] = False
             predicate = residual.predicates[name]
             if table := flat(predicate.body, predicate.inputs):
-                predicate.body = _factored(table, predicate, not residual.wakeups)
+                predicate.body = [table] if len(table.branches) > 1 else table.branches[0]
                 tables[name] = True
         return tables[name]
 
     for name in residual.predicates:
         is_tabulated(name)
     residual.prune()
-
-
-def _factored(table: Or, predicate: Predicate, may_move: bool) -> Code:
-    """The table, after any `L = [_|_]` that all its rows have, and that misleads the index."""
-    if len(table.branches) == 1:
-        return table.branches[0]
-    rows = [_bare_cells(row, predicate) for row in table.branches]
-    common = [key for key in rows[0] if all(key in cells for cells in rows)]
-    if not common or len(rows) <= 2 or not may_move:
-        return [table]
-    rest = [
-        inheriting([each for each in row if all(each is not cells[key] for key in common)], row)
-        for row, cells in zip(table.branches, rows, strict=True)
-    ]
-    return [*(rows[0][key] for key in common), Or(rest, table.indexed)]
-
-
-def _bare_cells(row: Code, predicate: Predicate) -> dict[Hashable, Instruction]:
-    """The equations that give an argument a compound term, whose parts have no other use."""
-    used, found = uses(row), dict[Hashable, Instruction]()
-    for each in row:
-        var, term = sides(each) or (None, None)
-        if var in predicate.inputs and type(term) is Struct:
-            parts = (
-                type(a) is Var and used[a] == 1 and a not in predicate.params for a in term.args
-            )
-            found |= {(var, symbol(term)): each} if all(parts) else {}
-    return found
