@@ -6,8 +6,8 @@ and is then treated like any other mutable term:
 
     p(Goal, R) :- S = count(0), call(Goal, S), arg(1, S, R).
 
-A *record* has one functor wherever it flows, is no list or operator term, holds no term of its own
-kind, and is no part of the goal. Programs, grammars and other static data are none.
+A *record* has one functor wherever it flows, is no list, operator term or goal, holds no term of
+its own kind, and is no part of the goal. Programs, grammars and other static data are none.
 """
 
 from __future__ import annotations
@@ -99,12 +99,15 @@ class Lending(Flow):
             regions += [region for region in answers if len(terms.get(region, ())) == 1]
         parts = (part for goal in goals for part in subterms(goal))
         static = {self.region(part) for part in parts if type(part) is Struct}
+        program = database.program
         self.records: dict[Indicator, list[Term]] = {}
         for region in dict.fromkeys(regions):
             found = terms.get(region, [])
             if region not in static and _is_record(region, {key for _, key in found}):
                 term, key = found[0]
-                self.records.setdefault(key, []).append(term)
+                # `X mod 3` and `holds(G)`, in an interpreter's rules, are code.
+                if not (program.syntax.is_operator(key[0]) or key in program.predicates):
+                    self.records.setdefault(key, []).append(term)
 
     def _within_reach(self, starts: list[Region]) -> list[Region]:
         """With their parts, and the terms that a library goal may have put there."""
