@@ -67,7 +67,7 @@ class Pair:
     ) -> PairedRun:
         """If the original was cut off before any answer, `trial` did not run the residual, as no
         verdict could come of it. A report still has to say what the residual does."""
-        if trial.residual is not trial.original:
+        if trial.residual is not trial.original or trial.original.end == "crashed":
             return trial
         query, first = self.for_residual(trial.query), replace(limits, answers=1)
         return replace(trial, residual=self.residual.run(query, first, effects))
