@@ -14,7 +14,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from lpe.program import builtins
-from lpe.program.builtins.builtin import Builtin
 from lpe.program.calls import goals_of, is_known, modes_in
 from lpe.program.control import subgoals
 from lpe.program.database import Database
@@ -164,7 +163,7 @@ class Flow:
             self._blend(goal.args[1:], self._globals)
         elif builtins.calls_unknown(Struct(name, goal.args)) and name != ">>":
             self._unknown(goal.args)
-        elif builtin.meta or builtin.hazard or shares_terms(key, builtin):
+        elif builtin.meta or builtin.hazard or (builtin.binds and key not in _SHARE_NOTHING):
             self._summary(goal, builtin.meta, builtin.hazard == "mutation")
         return None
 
@@ -238,11 +237,6 @@ class Flow:
             if (every := kept.fields.get(ANY)) is not None:
                 pairs += [(every, cell) for cell in kept.fields.values()]
                 kept.fields = {ANY: every}
-
-
-def shares_terms(key: Indicator, builtin: Builtin) -> bool:
-    """Whether it may bind one argument to a part of another."""
-    return builtin.binds and key not in _SHARE_NOTHING
 
 
 def data_of(goal: CallableTerm, modes: tuple[int | str | None, ...]) -> list[Term]:

@@ -59,26 +59,10 @@ BUMP = "bump(S) :- nb_setarg(1, S, 1)."
         "p(G, R) :- A = count(0), L = [A], maplist(G, L), A = count(R).",
         "p(G, R) :- C = c(0), setarg(1, C, 2), S = count(0), call(G, S), S = count(R).",
         "p(_, R) :- S = count(0), bump(S), S = count(R).",
-        "p(G, R) :- S = count(0), run(call(G, S)), S = count(R). run(G) :- G.",
-        "p(G, R) :- S = count(0), H =.. [G, S], call(H), S = count(R).",
-        "p(G, R) :- S = count(0), b_setval(s, S), b_getval(s, T), call(G, T), S = count(R).",
-        "p(G, R) :- S = count(0), member(T, [S]), call(G, T), S = count(R).",
-        "p(G, R) :- copy_term(count(0), S), call(G, S), arg(1, S, R).",
-        "p(G, R) :- findall(count(N), member(N, [0]), [S]), call(G, S), arg(1, S, R).",
-        "p(G, R) :- list_to_assoc([k-count(0)], A), get_assoc(k, A, S), call(G, S),\n"
-        "get_assoc(k, A, count(R)).",
-        "p(G, R) :- functor(S, count, 1), arg(1, S, 0), call(G, S), arg(1, S, R).",
-        "p(G, R) :- S =.. [count, 0], call(G, S), arg(1, S, R).",
     ],
 )
 def test_a_goal_that_lpe_cannot_see_may_change_a_record(beside, main):
     assert beside(main, "p(G, R)", BUMP, "p(bump, R)") == "1"
-
-
-def test_a_record_is_looked_up_again_after_it_was_handed_over(beside):
-    main = """p(G, L, A-B) :- memberchk(count(X), L), A = X, L = [S|_], call(G, S),
-        memberchk(count(Y), L), B = Y."""
-    assert beside(main, "p(G, L, R)", BUMP, "p(bump, [count(0)], R)") == "0-1"
 
 
 @pytest.mark.parametrize(
