@@ -83,17 +83,21 @@ class Case:
 
     def parsed(self, folder: Path, after: str = "") -> Program:
         """The main file. The files that it loads are written to the folder."""
-        helper, found, text = self.program.rpartition(IMPORT)
-        if found:
-            (folder / "helper.pl").write_text(helper)
-        header = re.match(r"(:- module\(.*\n)?", text)[0]
-        terms = re.split(r"(?<=\.\n)", text.removeprefix(header))
+        self.write_helper(folder)
+        _, found, text = self.program.rpartition(IMPORT)
+        header, rest = _after_header(text)
+        terms = re.split(r"(?<=\.\n)", rest)
         if self.include:
             middle = slice(len(terms) // 3, 2 * len(terms) // 3)
             (folder / "part.pl").write_text("".join(terms[middle]))
             terms[middle] = [":- include(part).\n"]
         text = header + found + "".join(terms) + after
         return parse_program(text, path=folder / "main.pl", load=bool(self.load))
+
+    def write_helper(self, folder: Path, directives: str = "") -> None:
+        helper, found, _ = self.program.rpartition(IMPORT)
+        if found:
+            (folder / "helper.pl").write_text(directives.join(_after_header(helper)))
 
     def made(self, program: Program) -> Made:
         if self.control not in STAGED:
@@ -123,6 +127,11 @@ class Case:
         if name == "axes":
             return vary(PRESETS["classic"], **dict(word.split("=") for word in words))
         return PRESETS[name]
+
+
+def _after_header(text: str) -> tuple[str, str]:
+    header = re.match(r"(:- module\(.*\n)?", text)[0]
+    return header, text.removeprefix(header)
 
 
 def random_case(seed: int, control: str | None = None) -> Case:

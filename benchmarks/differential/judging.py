@@ -17,12 +17,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.differential.cases import Case, Made
-from lpe import swi
+from benchmarks.differential.confirming import Suspect
 from lpe.program.entries import entry_head
 from lpe.program.program import Program
-from lpe.swi.behaviour import Behaviour
-from lpe.swi.running import loaded
-from lpe.swi.sources import Entries, as_query
 from lpe.swi.worker import Ended
 from lpe.syntax import write_term
 from lpe.terms import Atom, String, Struct, make_list
@@ -30,19 +27,9 @@ from lpe.terms import Atom, String, Struct, make_list
 CPU_SECONDS = 10
 """For specialising one case."""
 SCREEN_SECONDS = 5
-OF_REPRESENTATION = re.compile(r"@\(|type_error\((expression|acyclic_term|\[\]),")
-"""What depends on how a term is laid out: a printed cycle, the error for a cyclic expression or
-tabled call, and SWI-Prolog's refusal to evaluate `[0|T]` when `T` was bound to `[]` later."""
-CLPFD = re.compile(r"clpfd:[^(]+\((\w+), (?:'\.\.'\(0, 2\)|[^)]*)\)")
-CONSTRAINED = re.compile(r"(dif|freeze|when)\(|clpfd:")
-LIMITS = swi.Limits(answers=8, inferences=100_000, seconds=1, stack=64 << 20)
 SUSPICIONS = ("difference", "choice point", "stack")
 LARGEST = 500_000
 """Characters in a residual."""
-
-Queries = tuple[str, ...]
-Finding = tuple[str, Queries]
-"""What is wrong, and the queries that show it."""
 
 
 @dataclass(frozen=True)
@@ -150,13 +137,10 @@ class Judge:
         """Keeps a suspicion only if `lpe.swi`, which knows what the promise leaves open, agrees."""
         if suspicion.fault not in SUSPICIONS:
             return suspicion
-        after = f"{case.plugin}\n"
-        if any("clpfd:" in query for query in suspicion.queries):
-            after += ":- use_module(library(clpfd), []).\n"
-        program = case.parsed(self.folder, after)
-        find = _difference if suspicion.fault == "difference" else _excess
+        suspect = Suspect(case, self.folder, suspicion.residual, suspicion.queries)
+        find = suspect.difference if suspicion.fault == "difference" else suspect.excess
         with suppress(Ended):  # SWI-Prolog 9 crashes when it reads back a cyclic dict.
-            if found := find(case, program, suspicion.residual + after, suspicion.queries):
+            if found := find():
                 return replace(suspicion, detail=found[0], queries=found[1])
         return replace(suspicion, fault="", dismissed=True)
 
@@ -182,97 +166,10 @@ class Judge:
         return self._stop()
 
 
-def _difference(case: Case, program: Program, residual: str, queries: Queries) -> Finding | None:
-    entries = Entries([swi.sources.as_term(g, program.syntax, "goal") for g in case.goal], program)
-    with swi.paired(program, residual, entries) as pair:
-        if (loading := pair.compare_loading().comparison).kind == "different":
-            return f"while loading, {loading.reason}", ()
-        for query in queries:
-            trial = pair.trial(query)
-            old, new, kind = trial.original, trial.residual, trial.comparison.kind
-            covered = case.fallback or CONSTRAINED.match(query) or entries.translate(trial.query)
-            if not covered and new.end == "raised" and not new.answers:
-                continue
-            if OF_REPRESENTATION.search(old.output + old.errors + old.detail):
-                continue
-            if "clpfd:" in query and "type_error(integer," in old.detail + new.detail:
-                continue
-            if "clpfd:" in query and "catch(" in program.text:  # That error may have been caught.
-                without_errors = CLPFD.sub(r"freeze(\1, integer(\1))", query)
-                if pair.trial(without_errors).comparison.kind != "different":
-                    continue
-            if "clause(" in program.text and _names_an_entry_as_data(case, query):
-                continue
-            if _undefined_before_waking(program, query, old.detail + new.detail):
-                continue
-            if kind != "different" and (new.complete or not old.complete):
-                continue
-            if not (_miscompiled(program, query) or _as_users_load_it(case, program, query, new)):
-                detail = "\n".join(
-                    f"{name}: {[*map(run.show, run.answers[:4])]}, prints {run.output[:80]!r}, "
-                    f"{run.ending()}"
-                    for name, run in (("original", old), ("residual", new))
-                )
-                return detail, (query,)
-    return None
-
-
-def _undefined_before_waking(program: Program, query: str, errors: str) -> bool:
-    """A goal that the ball of `catch/3` wakes runs at the handler's first call. If that predicate
-    is undefined, SWI-Prolog raises first, even though the woken goal would have failed."""
-    suspends = query.startswith(("freeze(", "when("))
-    return suspends and "catch(" in program.text and "existence_error(procedure" in errors
-
-
-def _names_an_entry_as_data(case: Case, query: str) -> bool:
-    """Under `--fallback`, `solve(solve(G))` has `clause/2` look at the entry itself."""
-    names = (goal.partition("(")[0] for goal in case.goal)
-    return case.fallback and any(len(re.findall(rf"\b{re.escape(n)}\(", query)) > 1 for n in names)
-
-
 def _aliased(query: str) -> bool:
     """One binding can then decide an index of the original, which a flattened table has not."""
     names = re.findall(r"\b[A-Z]\w*", query)
     return len(set(names)) < len(names)
-
-
-def _miscompiled(program: Program, query: str) -> bool:
-    """SWI-Prolog 9 calls `r(_, _)` in `p :- X = X, r(X, X)`, but only as a last call."""
-    with loaded(program, reference=True) as original:
-        texts = (
-            f"set_prolog_flag(last_call_optimisation, {on}), {query}" for on in ("true", "false")
-        )
-        runs = [original.run(as_query(text, program.syntax), LIMITS, "none") for text in texts]
-    return _seen(runs[0]) != _seen(runs[1])
-
-
-def _as_users_load_it(case: Case, program: Program, query: str, residual: Behaviour) -> bool:
-    """A module beside the residual keeps the flag `optimise_unify`, under which a failing clause
-    may not wake a goal. The original then does the same."""
-    if ":- use_module(helper)" not in case.program or "freeze(" not in case.program + query:
-        return False
-    with loaded(program, reference=False) as original:
-        run = original.run(as_query(query, program.syntax), LIMITS, "none")
-    return _seen(run) == _seen(residual)
-
-
-def _seen(run: Behaviour) -> tuple[object, ...]:
-    run = run.without_variable_names()
-    return [answer.values for answer in run.answers], run.end, run.detail, run.output
-
-
-def _excess(case: Case, program: Program, residual: str, queries: Queries) -> Finding | None:
-    report = swi.check(
-        program,
-        residual,
-        case.goal,
-        queries,
-        generated=0,
-        measured=False,
-        costs=True,
-        limits=LIMITS,
-    )
-    return (str(report), queries) if report.verdict == "different" else None
 
 
 @contextmanager

@@ -224,9 +224,10 @@ trial(Query, Covered, run(Events, Printed, Work)-run(Others, Output, Inferences)
     ->  Verdict = "cut off"
     ;   Old =@= New, Printed == Output
     ->  ( nth1(Answers, Events, _-(!)), nth1(Answers, Others, _-true) -> Verdict = "choice point" ; Verdict = "same" )
-    ;   subsumes_term((clpfd:_, _), Query),     % A constraint's own errors may differ.
-        ( last(Old, Last) ; last(New, Last) ),
-        subsumes_term(raised(error(type_error(integer, _))), Last)
+    ;   subsumes_term((clpfd:_, _), Query),     % A constraint's own error may go.
+        subsumes_term(raised(error(type_error(integer, _))), End),
+        same_start(Found, New),
+        append(Printed, _, Output)
     ->  Verdict = "cut off"
     ;   New = [raised(error(_))], Output == []
     ->  Verdict = "refused"

@@ -56,7 +56,7 @@ class Pair:
         )
         # Of a run that was cut off, only the answers can be compared.
         new = self.residual.run(self.for_residual(query), wider, effects) if wider.answers else old
-        comparison = self._compare(old, new)
+        comparison = self.compare(old, new)
         if comparison.kind == "different":
             again = self.original.run(query, limits, effects, mirrored=True)
             comparison = self._confirm(comparison, old, again, new)
@@ -83,7 +83,7 @@ class Pair:
             return replace(program.loading, changes=(*program.loading.changes, *changes))
 
         old, new = map(loading, (self.original, self.residual), stored)
-        comparison = self._compare(old, new)
+        comparison = self.compare(old, new)
         if comparison.kind == "different":
             with loaded(self.original.source, reference=True, name="original") as again:
                 repeated = loading(again, again.stored(again))
@@ -103,7 +103,7 @@ class Pair:
         if not all(run.complete or len(run.answers) == answers for run in (old, again)):
             return None
         new = self.residual.run(self.for_residual(query), replace(AMPLE, answers=answers))
-        comparison = self._compare(old, new)
+        comparison = self.compare(old, new)
         if comparison.kind == "undecided" and new.end == "limit" and new.detail in _BUDGETS:
             step = "ends" if old.complete else f"gives answer {answers}"
             reason = f"the original {step} at once, and the residual not within "
@@ -112,7 +112,7 @@ class Pair:
             comparison = self._confirm(comparison, old, again, new)
         return PairedRun(query, old, new, comparison) if comparison.kind == "different" else None
 
-    def _compare(self, old: Behaviour, new: Behaviour) -> Agreement:
+    def compare(self, old: Behaviour, new: Behaviour) -> Agreement:
         comparison = compare(old, new, self.original.variants)
         if comparison.kind != "different" or not old.tabled:
             return comparison
@@ -134,11 +134,11 @@ class Pair:
             whether |= {change.place for change in first} ^ {change.place for change in second}
         if how:
             old, again, new = (run.ignoring(how, whether) for run in (old, again, new))
-            difference = self._compare(old, new)
-        if self._compare(old, again).kind != "different":
+            difference = self.compare(old, new)
+        if self.compare(old, again).kind != "different":
             return difference
         old, again, new = (run.without_variable_names() for run in (old, again, new))
-        comparison, unsteady = self._compare(old, new), self._compare(old, again)
+        comparison, unsteady = self.compare(old, new), self.compare(old, again)
         if comparison.kind == unsteady.kind == "different" and unsteady.index <= comparison.index:
             return replace(comparison, kind="unspecified", reason=UNSTEADY)
         return comparison

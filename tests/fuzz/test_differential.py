@@ -129,6 +129,49 @@ def test_a_miscompiled_original_is_no_fault_of_the_residual(judge):
     assert judged_with(judge, plain, lambda _: "p(_, _) :- fail.\n").fault == "difference"
 
 
+CYCLIC = Case("p(1).\np(_) :- X = X + 1, Y = X + 2, _ is Y.\n", ("p(X)",), ("p(X)",))
+PRINTED = Case("p(1) :- X = f(X), print(X).\n", ("p(X)",), ("p(X)",))
+CAUGHT = Case(
+    "p(X) :- catch((X = a, fail), _, write(caught)).\np(1).\np(7).\n",
+    ("p(X)",),
+    ("clpfd:in(X, '..'(0, 2)), p(X)",),
+)
+HANDLER = Case(
+    "p(X) :- catch(throw(a), X, undefined(1)).\np(1).\n",
+    ("p(X)",),
+    ("freeze(X, integer(X)), p(X)",),
+)
+WAKING = Case(
+    ":- module(helper, [q/2]).\nq(X, Y) :- X = a, Y = b.\n:- use_module(helper).\n"
+    "p(_, _) :- freeze(X, write(woke)), q(X, c).\np(X, Y) :- X = f(Y), Y = a.\n",
+    ("p(X, Y)",),
+    ("p(f(b), b)",),
+)
+INSPECTING = Case(
+    "p(G) :- clause(G, _).\nq(1).\n", ("p(q(X))",), ("p(p(X))", "p(q(p(X)))"), fallback="yes"
+)
+
+
+@pytest.mark.parametrize(
+    ("case", "allowed", "wrong"),
+    [
+        (CYCLIC, ("is Y", "is X"), ("p(1)", "p(2)")),
+        (CYCLIC, ("is Y", "is X"), ("_ is X", "fail")),
+        (PRINTED, ("f(X)", "f(f(X))"), ("p(1)", "p(2)")),
+        (CAUGHT, ("(X = a, fail)", "(fail, X = a)"), ("p(1).", "p(1). p(1).")),
+        (CAUGHT, ("(X = a, fail)", "(fail, X = a)"), ("p(1).\np(7).", "p(7) :- !.\np(7).")),
+        (HANDLER, ("catch(throw(a), X, undefined(1))", "X = a, undefined(1)"), ("p(1)", "p(2)")),
+        (WAKING, ("f(Y), Y", "f(Y), \\+ fail, Y"), ("\\+ fail,", "")),
+        (INSPECTING, ("q(1).", "p(0) :- fail.\nq(1)."), ("q(1).", "q(_).")),
+    ],
+)
+def test_an_allowed_difference_hides_no_fault(judge, case, allowed, wrong):
+    result = judged_with(judge, case, lambda text: text.replace(*allowed))
+    assert result.dismissed and not result.fault, result.detail
+    result = judged_with(judge, case, lambda text: text.replace(*allowed).replace(*wrong))
+    assert result.fault == "difference"
+
+
 def test_shrinking_keeps_only_what_the_fault_needs(judge):
     def loses_a_cut(case):
         if judge.screen(case).fault:
