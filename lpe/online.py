@@ -26,7 +26,6 @@ from lpe.program.headers import module_as_data
 from lpe.program.lending import lent_records
 from lpe.program.loading import write_program
 from lpe.program.loading.relocation import relocated
-from lpe.program.mutation import careful_clauses
 from lpe.program.program import Program
 from lpe.residual.assembly import (
     Assembly,
@@ -174,6 +173,8 @@ def _deduce(
 
 
 def _careful(program: Program, goals: Sequence[Term], hazards: Hazards) -> Database:
+    from lpe.program.mutation import careful_clauses
+
     careful = careful_clauses(Database(program), goals, hazards)
     if careful is None:
         raise Unspecializable("a part of the goal itself may be changed in place")

@@ -30,7 +30,7 @@ from lpe.terms import (
 
 ASSUMABLE = (*TYPE_TESTS, "ground", "is_list")
 MOST_ARGUMENTS = 1024
-_REQUEST = re.compile(r"^%+[ \t]*lpe:[ \t]*speciali[sz]e\b(.*)$", re.MULTILINE)
+_REQUEST = r"(?m)^%+[ \t]*lpe:[ \t]*speciali[sz]e\b(.*)$"
 
 
 def read_query(query: str | Term, program: Program) -> Term:
@@ -71,7 +71,7 @@ def goals_for(program: Program, given: Sequence[str | Term], exports: bool = Fal
     if exports:
         own = (key for key in program.exports if key in program.replaceable)
         goals += [_most_general(key, program) for key in own]
-    for match in _REQUEST.finditer(program.text) if not goals else ():
+    for match in re.finditer(_REQUEST, program.text) if not goals else ():
         try:
             goals.append(read_goal(match[1], program))
         except LpeError as error:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from textwrap import dedent
 
 from lpe.errors import LpeError
 from lpe.program.loading import read_text
 
-_COMMENT = re.compile(r"^[ \t]*/\*(.*?)\*/|^((?:%[^\n]*\n)+)", re.DOTALL | re.MULTILINE)
-_NOTICE = re.compile(r"copyright|\(c\)\s*\d|©|licen[cs]e\b", re.IGNORECASE)
+_COMMENT = r"(?sm)^[ \t]*/\*(.*?)\*/|^((?:%[^\n]*\n)+)"
+_NOTICE = r"(?i)copyright|\(c\)\s*\d|©|licen[cs]e\b"
 
 
 def notices(files: Iterable[str]) -> list[str]:
@@ -22,8 +21,8 @@ def notices(files: Iterable[str]) -> list[str]:
             text = read_text(file)
         except LpeError:  # A library may be installed without its source.
             continue
-        comments = (_plain(*match.groups()) for match in _COMMENT.finditer(text))
-        if notice := "\n\n".join(filter(_NOTICE.search, comments)):
+        comments = (_plain(*match.groups()) for match in re.finditer(_COMMENT, text))
+        if notice := "\n\n".join(each for each in comments if re.search(_NOTICE, each)):
             found.setdefault(notice, []).append(os.path.basename(file))
     return [
         f"Some code above comes from {', '.join(names)}, under this notice:\n\n{notice}"
@@ -32,5 +31,7 @@ def notices(files: Iterable[str]) -> list[str]:
 
 
 def _plain(block: str | None, lines: str | None) -> str:
+    from textwrap import dedent  # Slow to import, and most residuals have no notice.
+
     text = f"  {block}" if block is not None else re.sub(r"(?m)^%+", "", lines or "")
     return dedent(text.expandtabs()).strip("\n").rstrip()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial, reduce
 from operator import add
 
@@ -20,15 +19,15 @@ MOST_REPEATED = 400
 """Symbols of a call's arguments that its body may repeat, if it is to be inlined."""
 
 
-@dataclass
 class Walk:
     """One step of the mode analysis: under the modes with which a predicate is `called`, and the
     answers to its own `calls`, its simplified body and the modes after it."""
 
-    called: dict[Var, int]
-    calls: list[tuple[str, list[int], list[int] | None]] = field(default_factory=list)
-    body: Code = field(default_factory=list)
-    succeeds_with: list[int] | None = None
+    def __init__(self, called: dict[Var, int]) -> None:
+        self.called = called
+        self.calls: list[tuple[str, list[int], list[int] | None]] = []
+        self.body: Code = []
+        self.succeeds_with: list[int] | None = None
 
 
 class Predicate:

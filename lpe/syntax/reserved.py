@@ -3,7 +3,6 @@ noncharacter."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 
 from lpe.terms import NIL, Atom, CallableTerm, Indicator, Int, Struct, Term, struct
@@ -34,6 +33,8 @@ def derived_name(key: Indicator, role: str) -> str:
 
 def make_dict(tag: Term, pairs: Mapping[Term, Term]) -> Struct:
     """The keys are atoms and integers."""
+    import json  # Few programs have dicts.
+
     coded = {_code(key): value for key, value in pairs.items()}
     keys = sorted(coded, key=lambda key: (type(key).__name__, key))
     return Struct(DICT + json.dumps(keys), (tag, *[coded[key] for key in keys]))
@@ -46,6 +47,8 @@ def is_dict(term: Term) -> bool:
 def dict_pairs(term: Term) -> dict[Term, Term] | None:
     if type(term) is not Struct or not term.name.startswith(DICT):
         return None
+    import json
+
     codes = json.loads(term.name.removeprefix(DICT))
     keys = [NIL if c is None else Int(c) if type(c) is int else Atom(c) for c in codes]
     return dict(zip(keys, term.args[1:], strict=True))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from lpe.program.builtins import home
 from lpe.program.libraries import library_name
@@ -47,12 +46,12 @@ def decide(goal: Term, is_defined: Callable[[Indicator], bool]) -> bool | None:
     return None
 
 
-@dataclass
 class _Conditional:
-    position: Position
-    active: bool = False  # The current branch may be loaded.
-    settled: bool = False  # No later branch can be.
-    kept: bool = False  # Its `:- if` stays in the program.
+    def __init__(self, position: Position, settled: bool) -> None:
+        self.position = position
+        self.active = False  # The current branch may be loaded.
+        self.settled = settled  # No later branch can be.
+        self.kept = False  # Its `:- if` stays in the program.
 
 
 class Conditions:

@@ -15,12 +15,12 @@ MAX_BYTES = 32 * 2**20
 
 TOO_LARGE = f"a program may have at most {MAX_BYTES >> 20} MB of text"
 
-_LATIN_1 = re.compile(r"^(:-\s*encoding\(\s*)(?:iso_latin_1|octet)(?=\s*\))", re.MULTILINE)
-_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|\r\n|.)", re.DOTALL)
-_QUOTED = "|".join(rf"{q}(?:[^{q}\\]+|{_ESCAPE.pattern})*+{q}" for q in "'\"`")
-_PIECE = re.compile(
-    rf"\r\n|%[^\n]*\n?|/\*.*?(?:\*/|\Z)|\b0'(?:{_ESCAPE.pattern}|''|.)|\b[0-9]+'|(?P<quoted>{_QUOTED})",
-    re.DOTALL,
+# `re` compiles these when they are first used, which few files need.
+_LATIN_1 = r"(?m)^(:-\s*encoding\(\s*)(?:iso_latin_1|octet)(?=\s*\))"
+_ESCAPE = r"\\(?:x[0-9a-fA-F]+\\?|[0-7]+\\?|\r\n|(?s:.))"
+_QUOTED = "|".join(rf"{q}(?:[^{q}\\]+|{_ESCAPE})*+{q}" for q in "'\"`")
+_PIECE = (
+    rf"(?s)\r\n|%[^\n]*\n?|/\*.*?(?:\*/|\Z)|\b0'(?:{_ESCAPE}|''|.)|\b[0-9]+'|(?P<quoted>{_QUOTED})"
 )
 """Line ends, quoted text, and what else may hold a quote."""
 
@@ -40,8 +40,8 @@ def read_text(path: AnyPath) -> str:
         raise LpeError(f"{path} is too large: {TOO_LARGE}")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = plain_text(data.decode("utf-16" if wide else "utf-8", "replace"))
-    if not wide and _LATIN_1.search(text):
-        return _LATIN_1.sub(r"\1utf8", plain_text(data.decode("latin-1")))
+    if not wide and re.search(_LATIN_1, text):
+        return re.sub(_LATIN_1, r"\1utf8", plain_text(data.decode("latin-1")))
     return text
 
 
@@ -50,13 +50,13 @@ def plain_text(text: str) -> str:
 
     def plain(found: re.Match[str]) -> str:
         if found["quoted"]:
-            return _ESCAPE.sub(lambda escape: escape[0].replace("\r\n", "\n"), found[0])
+            return re.sub(_ESCAPE, lambda escape: escape[0].replace("\r\n", "\n"), found[0])
         return found[0].replace("\r\n", "\n")
 
     text = text.removeprefix("\ufeff")
     if "\n" not in text:
         return text.replace("\r", "\n")
-    return _PIECE.sub(plain, text) if "\r\n" in text else text
+    return re.sub(_PIECE, plain, text) if "\r\n" in text else text
 
 
 def find_source(name: str, beside: Path | None) -> Path | None:

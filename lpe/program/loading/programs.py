@@ -11,7 +11,6 @@ from lpe.program.clauses import Clause, Directive
 from lpe.program.libraries import may_load_yall
 from lpe.program.loading import files
 from lpe.program.loading.collector import collector_paused
-from lpe.program.loading.consulting import consult
 from lpe.program.loading.directives import directive, indicator_term, parse_indicator
 from lpe.program.loading.loader import Loader
 from lpe.program.loading.opacity import find_opaque
@@ -46,6 +45,8 @@ def parse_program(
 def _program(text: str, name: str, path: Path | None, prolog: Prolog | None, load: bool) -> Program:
     modules = Modules(prolog)
     if load:
+        from lpe.program.loading.consulting import consult
+
         terms, read = consult(modules, text, name, path)
         compiles_lambdas = True
     else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,17 +16,13 @@ from lpe.syntax.operators import FLAG_VALUES
 from lpe.terms import Atom, Struct, Term
 
 
-@dataclass(eq=False)
 class File:
     """A file that is being loaded. What it includes is part of it."""
 
-    path: Path | None
-    module: Module
-    optimise: bool = False
-    has_header: bool = False
-    started: bool = False
-    in_tests: bool = False
-    conditions: Conditions = field(default_factory=Conditions)
+    def __init__(self, path: Path | None, module: Module, optimise: bool) -> None:
+        self.path, self.module, self.optimise = path, module, optimise
+        self.has_header = self.started = self.in_tests = False
+        self.conditions = Conditions()
 
 
 class State:
