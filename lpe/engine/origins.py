@@ -19,7 +19,7 @@ class Traced(list[Instruction]):
     __slots__ = ("steps",)
 
     def __init__(self, code: Iterable[Instruction], steps: Iterable[Step]) -> None:
-        super().__init__(code)
+        self.extend(code)
         self.steps = frozenset(steps)
 
     def __iadd__(self, other: Any) -> Self:  # type: ignore[misc, override]
@@ -31,11 +31,11 @@ class Traced(list[Instruction]):
 
 def inheriting(code: Code, *sources: Code) -> Code:
     """A copy of the code, which also comes from wherever the sources do."""
-    traced = Traced(code, ())
-    for source in code, *sources:
-        if type(source) is Traced:
-            traced.steps = traced.steps | source.steps if traced.steps else source.steps
-    return traced
+    steps = code.steps if type(code) is Traced else ()
+    for source in sources:
+        if type(source) is Traced and source.steps is not steps:
+            steps = source.steps.union(steps) if steps else source.steps
+    return Traced(code, steps)
 
 
 def origins(code: Code) -> set[Step]:

@@ -60,11 +60,12 @@ class Store:
 
     def undo(self, mark: Mark) -> None:
         bindings, trail = self.bindings, self._trail
-        for _ in range(len(bindings) - mark[0]):
+        bound, learnt = mark
+        while len(bindings) > bound:
             bindings.popitem()
-        while self._latest.count > mark[0]:
+        while self._latest.count > bound:
             self._latest = self._latest.leave()
-        while len(trail) > mark[1]:
+        while len(trail) > learnt:
             var, old = trail.pop()
             if old is None:
                 del self.facts[var]
@@ -80,7 +81,7 @@ class Store:
         return term
 
     def resolve(self, term: Term) -> Term:
-        if term.ground:
+        if term.ground or (type(term) is Var and term not in self.bindings):
             return term
         done: dict[int, Term] = {}
         resolved = resolve(term, self.bindings, done)
@@ -153,22 +154,27 @@ class Store:
     def unify_head(self, head: Term, goal: Term, renaming: Substitution) -> list[Struct] | None:
         """As `unify`, for a clause's head, whose variables are collected in `renaming`."""
         self._bound = []
-        stack = [(head, goal)]
-        while stack:
-            pattern, term = stack.pop()
+        return self._equations() if self._unify_parts((head,), (goal,), renaming) else None
+
+    def _unify_parts(
+        self, patterns: tuple[Term, ...], terms: tuple[Term, ...], renaming: Substitution
+    ) -> bool:
+        bindings = self.bindings
+        for at, pattern in enumerate(patterns):
+            term = terms[at]
+            while type(term) is Var and term in bindings:
+                term = bindings[term]
             if type(pattern) is Var and pattern not in renaming:
-                term = renaming[pattern] = self.identities.built(self.deref(term))
+                renaming[pattern] = self.identities.built(term) if term.ground else term
                 if type(term) is Var and term.name == "_":
                     term.name = pattern.name
-                continue
-            term = self.deref(term)
-            if type(pattern) is Struct and type(term) is Struct and not pattern.ground:
-                if pattern.name != term.name or len(pattern.args) != len(term.args):
-                    return None
-                stack += zip(pattern.args[::-1], term.args[::-1], strict=True)
-            elif not self._unify(term, instantiate(pattern, renaming)):
-                return None
-        return self._equations()
+            elif type(pattern) is Struct and type(term) is Struct and not pattern.ground:
+                same = pattern.name == term.name and len(pattern.args) == len(term.args)
+                if not (same and self._unify_parts(pattern.args, term.args, renaming)):
+                    return False
+            elif pattern is not term and not self._unify(term, instantiate(pattern, renaming)):
+                return False
+        return True
 
     def _equations(self) -> list[Struct]:
         if self._bound and self.wakeups:
@@ -273,6 +279,11 @@ def instantiate(term: Term, renaming: Substitution) -> Term:
             value = renaming[term] = Var(term.name)
         return value
     assert type(term) is Struct
-    return Struct(
-        term.name, tuple([a if a.ground else instantiate(a, renaming) for a in term.args])
-    )
+    args = []
+    for arg in term.args:
+        if type(arg) is Var and arg in renaming:
+            arg = renaming[arg]
+        elif not arg.ground:
+            arg = instantiate(arg, renaming)
+        args.append(arg)
+    return Struct(term.name, tuple(args))

@@ -81,7 +81,8 @@ class Known:
         self.__dict__ = other.__dict__
 
     def current(self, term: Term) -> Term:
-        return resolve(term, self.replaced) if self.replaced else term
+        same = term.ground or not self.replaced or (type(term) is Var and term not in self.replaced)
+        return term if same else resolve(term, self.replaced)
 
     def is_fresh(self, var: Var) -> bool:
         return var not in self.modes
@@ -131,7 +132,8 @@ class Known:
                 return False
             if not (self.modes[var] & UNBOUND or self.kind(other) & (self.kind(var) | UNBOUND)):
                 return False
-        return unifiable(self.value(left), self.value(right))
+        left, right = self.value(left), self.value(right)
+        return type(left) is Var or type(right) is Var or unifiable(left, right)
 
     def value(self, term: Term) -> Term:
         value = self.values.get(term) if type(term) is Var else None

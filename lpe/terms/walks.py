@@ -26,15 +26,20 @@ def subterms(term: Term) -> Iterator[Term]:
 def variables(*terms: Term) -> list[Var]:
     """The distinct variables, in order of first occurrence."""
     found: dict[Var, None] = {}
-    stack, seen = list(terms[::-1]), set()
-    while stack:
-        term = stack.pop()
-        if type(term) is Var:
-            found[term] = None
-        elif not term.ground and type(term) is Struct and id(term) not in seen:
-            seen.add(id(term))
-            stack += term.args[::-1]
-    return list(found)
+    stack, seen, rest = [], set(), iter(terms)
+    while True:
+        for term in rest:
+            if type(term) is Var:
+                found[term] = None
+            elif not term.ground and type(term) is Struct and id(term) not in seen:
+                seen.add(id(term))
+                stack.append(rest)
+                rest = iter(term.args)
+                break
+        else:
+            if not stack:
+                return list(found)
+            rest = stack.pop()
 
 
 def substitute(term: Term, substitution: Mapping[Var, Term]) -> Term:

@@ -77,10 +77,11 @@ def of_rules(
             mark = store.mark()
             renaming: Substitution = {}
             equations = store.unify_head(rule.head, goal, renaming)
-            body = [instantiate(term, renaming) for term, _ in (rest if guard is None else guard)]
             if equations is None:
-                outcome = False
-            elif guard is not None:
+                store.undo(mark)
+                continue
+            body = [instantiate(term, renaming) for term, _ in (rest if guard is None else guard)]
+            if guard is not None:
                 outcome = search(context, store).succeeds(body, bool(equations))
                 if outcome is None:
                     choices = _split(context, store, choices[0], body)

@@ -53,24 +53,12 @@ class Case(NamedTuple):
     proof: Proof
 
 
-class _Barrier(NamedTuple):
-    """How far a cut reaches, and how many suppositions had been made there."""
-
-    height: int
-    supposed: int
-
-
+# Plain tuples, since a search makes several at each step and named ones are slow to make.
+_Barrier = tuple[int, int]
+"""The height of the stack of choices after a cut, and the suppositions that had been made there."""
 _Goals = tuple[Term, _Barrier, "_Goals"] | None
-
-
-class _Choice(NamedTuple):
-    mark: Mark
-    supposed: int
-    goals: _Goals
-    proof: Proof = None
-    call: CallableTerm | None = None
-    rules: Sequence[Rule] = ()
-    next: int = 0
+_Choice = tuple[Mark, int, _Goals, Proof, CallableTerm | None, Sequence[Rule], int]
+"""What to go back to, the goals to go on with, and perhaps a call, its rules, and which is next."""
 
 
 class Search:
@@ -197,14 +185,15 @@ class Search:
         goals left."""
         store, counts = self.store, self.context.counts
         choices = [] if choices is None else choices
-        choices.append(_Choice(store.mark(), supposed, _push(body, _Barrier(0, supposed), None)))
+        goals = _push(body, (0, supposed), None)
+        choices.append((store.mark(), supposed, goals, None, None, (), 0))
         while choices:
             mark, supposed, goals, proof, call, rules, index = choices.pop()
             store.undo(mark)
             if call is not None:
-                barrier = _Barrier(len(choices), supposed)
+                barrier = len(choices), supposed
                 if index + 1 < len(rules):
-                    choices.append(_Choice(mark, supposed, goals, proof, call, rules, index + 1))
+                    choices.append((mark, supposed, goals, proof, call, rules, index + 1))
                 renaming: Substitution = {}
                 equations = store.unify_head(rules[index].head, call, renaming)
                 if equations is None:
@@ -222,19 +211,20 @@ class Search:
                 effort = store.effort()
                 counts.steps += 1 + effort
                 self.calls += effort if self.fuel > _LITTLE else 0
-                here = _Barrier(len(choices), supposed)
+                here = len(choices), supposed
                 key = indicator(goal)
                 if goal is TRUE:
                     pass
                 elif goal is FAIL:
                     break
                 elif goal is CUT:
-                    if supposed > barrier.supposed and partial:
+                    height, supposed_there = barrier
+                    if supposed > supposed_there and partial:
                         yield proof, remaining
                         break
-                    if supposed > barrier.supposed:
+                    if supposed > supposed_there:
                         raise Undecided
-                    del choices[barrier.height :]
+                    del choices[height:]
                 elif key == (",", 2):
                     goals = _push(goal.args, barrier, goals)
                 elif key == ("=", 2):
@@ -246,15 +236,15 @@ class Search:
                     yield proof, remaining
                     break
                 elif key in BRANCHING and (both := arms(goal)):
-                    first, other = both[0], both[1].body
-                    choices.append(_Choice(store.mark(), supposed, (other, barrier, goals), proof))
+                    first, other = both[0], (both[1].body, barrier, goals)
+                    choices.append((store.mark(), supposed, other, proof, None, (), 0))
                     if first.guard is None:
                         goals = first.body, barrier, goals
                     elif first.soft:
                         raise Undecided
                     else:
                         then = CUT, here, (first.body, barrier, goals)
-                        goals = first.guard, _Barrier(len(choices), supposed), then
+                        goals = first.guard, (len(choices), supposed), then
                 else:
                     try:
                         meaning = self._meaning(goal, supposed)
@@ -268,7 +258,7 @@ class Search:
                         proof = (self.proofs, proof) if key == ("findall", 3) else proof
                         continue
                     if rules := self._candidates(meaning, goal):
-                        choices.append(_Choice(store.mark(), supposed, goals, proof, goal, rules))
+                        choices.append((store.mark(), supposed, goals, proof, goal, rules, 0))
                     break
             else:
                 if supposed and not conditional:
@@ -294,19 +284,18 @@ class Search:
         return passes
 
     def _meaning(self, goal: CallableTerm, supposed: int) -> Term | Procedure:
-        context, meaning = self.context, None
+        context, meaning, key = self.context, None, indicator(goal)
         if type(goal) is Struct and goal.name == "call":
             meaning = context.called(goal, self.store)
-        elif type(goal) is Struct and indicator(goal) == ("findall", 3):
+        elif type(goal) is Struct and key == ("findall", 3):
             meaning = self.findall(goal)
-        elif indicator(goal) == ("catch", 3):  # A goal that is decided does not raise.
+        elif key == ("catch", 3):  # A goal that is decided does not raise.
             meaning = Struct("call", goal.args[:1])
         else:
             meaning = self._defined(goal)  # type: ignore[assignment]
         if isinstance(meaning, Procedure):
             self.calls += 1
             self.lookahead -= supposed > 0
-            key = indicator(goal)
             if self.calls > self.fuel > _LITTLE:
                 self.fruitless.add(key)
             if self.calls > (min(self.fuel, _LITTLE) if key in self.fruitless else self.fuel):
