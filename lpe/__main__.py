@@ -10,12 +10,18 @@ def start() -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Imports leave no garbage to collect, and at the exit none is worth collecting.
     gc.disable()
-    from lpe.cli import main
+    from lpe.engine.recursion import roomy
 
     try:
-        main(prog_name="lpe")
+        roomy(_run)()
     finally:
         gc.freeze()
+
+
+def _run() -> None:
+    from lpe.cli import main
+
+    main(prog_name="lpe")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from lpe.engine.context import Context
 from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.goals import Goal
 from lpe.engine.record import Run
-from lpe.engine.recursion import deep_recursion
+from lpe.engine.recursion import deep_recursion, roomy
 from lpe.engine.stacks import StackGrows, Stacks
 from lpe.engine.tabling import Tables, TablesRefused
 from lpe.errors import LpeError
@@ -95,6 +95,7 @@ class Outcome:
         return write_program(items, self.program, folder)
 
 
+@roomy
 def specialize(
     program: Program,
     goals: Sequence[Term],

@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 import click
 
+from lpe.engine.recursion import RARE_COLLECTIONS
 from lpe.errors import LpeError
 
 COMMANDS = (
@@ -115,6 +116,7 @@ def main() -> None:
     # The command is imported by now. From here on it may have things to clear away.
     if not gc.isenabled():
         gc.freeze()
+        gc.set_threshold(RARE_COLLECTIONS)
         gc.enable()
     if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+RARE_COLLECTIONS = 500_000
+"""The objects that are made between two garbage collections."""
 
 
 @contextmanager
@@ -15,9 +21,17 @@ def deep_recursion() -> Iterator[None]:
     frequent garbage collections would only walk that again and again."""
     limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
     sys.setrecursionlimit(max(limit, 1_000_000))
-    gc.set_threshold(max(thresholds[0], 200_000), *thresholds[1:])
+    gc.set_threshold(max(thresholds[0], RARE_COLLECTIONS), *thresholds[1:])
     try:
         yield
     finally:
         sys.setrecursionlimit(limit)
         gc.set_threshold(*thresholds)
+
+
+def roomy(function: Function) -> Function:
+    """CPython keeps its frames in blocks of 16 KB, and asks the system for a new one each time that
+    a recursion crosses an edge: a tenth of a deep run's time. A frame of just over 4 MB gets a
+    block of 8, and the calls below it have the rest. Room that is not touched costs nothing."""
+    function.__code__ = function.__code__.replace(co_stacksize=2**19)
+    return function
