@@ -166,6 +166,10 @@ def _by_answers(
         if len(answers) > 1:
             copies = any(goal is not TRUE for goal, _ in choice.rest)
             if _tells_apart(store, prefix, answers, copies):
+                # Later goals may look in tables too: `member(S, States), transition(S, Event, T)`.
+                finer = _by_cases(context, store, choice, guard) if count < len(guard) else []
+                if len(finer) > len(answers):
+                    return finer
                 return [
                     choice._replace(answered=count, answer=answer, proof=proof)
                     for answer, proof in zip(answers, searcher.proofs, strict=True)
