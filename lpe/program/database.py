@@ -36,7 +36,7 @@ class Database:
         """Whether rules may call the new predicates of `lpe.program.pieces`."""
         self.reflection = Reflection(program)
         self.declared = declarations(program)
-        self.has_dicts = any(map(is_dict, subterms(program.source)))
+        self.has_dicts = any(map(builtins.shows_dicts, subterms(program.source)))
         self.redefines_format = ("format_predicate", 2) in program.functors
         """Whether even `~w` may run a predicate of the program's."""
         self.sources: dict[str, None] = {}
@@ -142,7 +142,7 @@ class Database:
             self._opaque[key] = found.opaque | Opaque.TRANSPARENT
             linked = [self._linker.clause(c, key[0], found.module, ()) for c in clauses]
         if not own and not self.has_dicts:
-            self.has_dicts = any(is_dict(part) for c in clauses for part in subterms(c.term))
+            self.has_dicts = any(builtins.shows_dicts(t) for c in clauses for t in subterms(c.term))
         return [clause for clause in linked if clause]
 
     def _source(self, key: Indicator) -> Definition | None:

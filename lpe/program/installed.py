@@ -35,7 +35,12 @@ def is_worth_asking(found: Definition, goal: CallableTerm) -> bool:
     if builtin is None or builtin.evaluate or builtin.hazard or name in _NOTHING_TO_GAIN:
         return False
     # A nonterminal on unknown input still joins the grammar around it.
-    return name.startswith("dcg/") or any(type(arg) is not Var for arg in goal.args)
+    if name.startswith("dcg/"):
+        return True
+    # `rb_empty(Tree)` is where a static tree begins.
+    return not {"empty", "new"}.isdisjoint(goal.name.split("_")) or any(
+        type(arg) is not Var for arg in goal.args
+    )
 
 
 def is_a_way_in(found: Definition) -> bool:

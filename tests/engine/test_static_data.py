@@ -222,3 +222,30 @@ def test_a_counter_is_generalised_after_a_long_way_round():
     result = residual(text, "run(X, N)", "run([5, 6], N)")
     alarms = [each.alarm.reason for each in result.run.decisions if each.alarm]
     assert alarms and all("same characteristic tree" in reason for reason in alarms)
+
+
+def test_a_condition_may_look_in_one_table_after_another():
+    text = f"""{SHOW}
+        on(inner, X, minus) :- X < 0.   on(inner, X, nil) :- X =:= 0.   on(outer, _, plus).
+        p(X) :- member(State, [inner, outer]), on(State, X, S), !, show(S).
+    """
+    assert "minus" not in code(residual(text, "p(X)", "p(-1)", "p(0)", "p(1)", "p(X)"))
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "predsort([O, A, B]>>compare(O, B, A), [b, a, c], [R|_])",
+        "rb_empty(T0), rb_insert(T0, k, c, T), rb_lookup(k, R, T)",
+        '( number_string(T, "c") -> true ; atom_string(T, "c") ), R = T',
+        "dict_pairs(D0, t, [j-b]), put_dict([k=c], D0, D), del_dict(j, D, _, E), get_dict(k, E, R)",
+        "aggregate_all(max(N, W), member(N-W, [1-a, 3-c, 2-b]), max(_, R))",
+    ],
+)
+def test_what_a_library_makes_of_static_data_is_static(goal):
+    assert code(residual(f"p(R) :- {goal}.", "p(R)", "p(R)")) == "p(c)."
+
+
+def test_a_dict_that_is_built_is_no_plain_term():
+    text = "p(N, A) :- dict_pairs(D, t, [a-1]), compound_name_arity(D, N, A)."
+    residual(text, "p(N, A)", "p(_, 3)")

@@ -3,7 +3,7 @@
 from lpe.program.builtins.arithmetic import VOLATILE
 from lpe.program.builtins.builtin import Builtin, Evaluator, Hazard
 from lpe.program.builtins.control import aggregate_solutions
-from lpe.program.builtins.dicts import BLIND_TO_LAYOUT
+from lpe.program.builtins.dicts import BLIND_TO_LAYOUT, shows_dicts
 from lpe.program.builtins.expressions import expression_kind, may_raise, partial_evaluate
 from lpe.program.builtins.hazards import calls_unknown, runs_hooks, sees_its_caller
 from lpe.program.builtins.table import ASSUMED_FLAGS, home, is_protected, lookup
@@ -27,4 +27,5 @@ __all__ = [
     "partial_evaluate",
     "runs_hooks",
     "sees_its_caller",
+    "shows_dicts",
 ]

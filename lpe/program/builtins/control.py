@@ -129,6 +129,8 @@ def aggregate_solutions(args: Args, solutions: list[Term], knowledge: Knowledge)
     spec, _, output = args
     if spec is Atom("count"):
         return equal(output, Int(len(solutions)))
+    if type(spec) is Struct and len(spec.args) == 2 and spec.name in ("max", "min"):
+        return _witness(spec.name, solutions, output, knowledge)
     if type(spec) is not Struct or len(spec.args) != 1 or spec.name not in ("sum", "max", "min"):
         return None
     items = [solution.args[0] for solution in solutions if type(solution) is Struct]
@@ -141,6 +143,17 @@ def aggregate_solutions(args: Args, solutions: list[Term], knowledge: Knowledge)
     else:
         value = fold_numbers(spec.name, items[0], items, knowledge)
     return equal(output, value) if isinstance(value, Number) else None
+
+
+def _witness(name: str, solutions: list[Term], output: Term, knowledge: Knowledge) -> Term | None:
+    """`max(Value, Witness)` or its opposite. The first of equals wins."""
+    pairs = [each.args for each in solutions if type(each) is Struct and each.ground]
+    rows = [(value.value, witness) for value, witness in pairs if type(value) is Int]
+    fits = has_kind(output, UNBOUND, knowledge) or arguments(output, name, 2)
+    if not rows or len(rows) < len(solutions) or not fits:
+        return None
+    best, witness = (max if name == "max" else min)(rows, key=lambda row: row[0])
+    return equal(output, Struct(name, (Int(best), witness)))
 
 
 def _list_check(term: Term, knowledge: Knowledge) -> Term:

@@ -3,21 +3,61 @@
 from __future__ import annotations
 
 from lpe.program.builtins.builtin import Evaluator
-from lpe.program.builtins.goals import Args, equal, if_then_else, names, truth
+from lpe.program.builtins.goals import (
+    Args,
+    equal,
+    if_then_else,
+    is_unbound,
+    names,
+    proper_list,
+    truth,
+)
 from lpe.program.knowledge import ATOM, COMPOUND, Knowledge
 from lpe.syntax.reserved import as_it_is, dict_pairs, is_dict, make_dict
-from lpe.terms import FAIL, Atom, Indicator, Int, Struct, Term, Var, arguments, make_list, variables
+from lpe.terms import (
+    FAIL,
+    NIL,
+    Atom,
+    CallableTerm,
+    Indicator,
+    Int,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    conjoin,
+    make_list,
+    variables,
+)
 
 BLIND_TO_LAYOUT = names(
     r"== \== \= var nonvar atom number atomic integer float string is_list ground copy_term "
     "copy_term_nat once ignore not forall findall phrase call_dcg >> / length nth0 nth1 memberchk "
-    "strip_module . get_dict put_dict is_dict dict_pairs"
+    "strip_module . get_dict put_dict is_dict dict_pairs dict_create del_dict :<"
 )
 """The evaluators that may be given a dict. Others could see its arguments, whose order depends on
 where SWI-Prolog has put the keys' atoms."""
 
+_MAKERS = names("dict_pairs dict_create")
 _SMALL = 1 << 23
 _MOST_TESTS = 8
+
+
+def shows_dicts(part: Term) -> bool:
+    """Whether a program with this term in it may come to have a static dict."""
+    return is_dict(part) or (isinstance(part, CallableTerm) and part.name in _MAKERS)
+
+
+def _listed(term: Term) -> dict[Term, Term] | None:
+    """The pairs of a list such as `[a=1, b-2, c:3, d(4)]`, if no key comes twice."""
+    items, pairs = proper_list(term), {}
+    for item in items or ():
+        if type(item) is Struct and len(item.args) == 2 and item.name in ("=", "-", ":"):
+            pairs[item.args[0]] = item.args[1]
+        elif type(item) is Struct and len(item.args) == 1 and item.name.isidentifier():
+            pairs[Atom(item.name)] = item.args[0]
+    whole = items is not None and len(pairs) == len(items)
+    return pairs if whole and all(map(_is_key, pairs)) else None
 
 
 def _is_key(term: Term) -> bool:
@@ -38,11 +78,41 @@ def _put_dict(args: Args, knowledge: Knowledge) -> Term | None:
         key, old, value, new = args
         added = {key: value} if _is_key(key) else None
     else:
-        added, old, new = dict_pairs(args[0]), *args[1:]
+        added, old, new = (dict_pairs if is_dict(args[0]) else _listed)(args[0]), *args[1:]
     pairs = dict_pairs(old)
     if added is None or pairs is None or type(old) is not Struct:
         return None
     return equal(new, make_dict(old.args[0], pairs | added))
+
+
+def _del_dict(args: Args, knowledge: Knowledge) -> Term | None:
+    key, old, value, new = args
+    pairs = dict_pairs(old)
+    if pairs is None or type(old) is not Struct or not _is_key(key):
+        return None
+    if key not in pairs:
+        return FAIL
+    others = {other: pairs[other] for other in pairs if other != key}
+    return conjoin([equal(value, pairs[key]), equal(new, make_dict(old.args[0], others))])
+
+
+def _dict_create(args: Args, knowledge: Knowledge) -> Term | None:
+    whole, tag, pairs = args[0], args[1], _listed(args[2])
+    writable = type(tag) in (Var, Atom) and tag is not NIL
+    if pairs is None or not writable or not is_unbound(whole, knowledge):
+        return None
+    return equal(whole, make_dict(tag, pairs))
+
+
+def _select(args: Args, knowledge: Knowledge) -> Term | None:
+    """`_{a: X} :< Dict`"""
+    part, whole = args
+    wanted, pairs = map(dict_pairs, args)
+    if wanted is None or pairs is None or type(part) is not Struct or type(whole) is not Struct:
+        return None
+    if not wanted.keys() <= pairs.keys():
+        return FAIL
+    return equal(part, make_dict(whole.args[0], {key: pairs[key] for key in wanted}))
 
 
 def _dot(args: Args, knowledge: Knowledge) -> Term | None:
@@ -79,7 +149,9 @@ def _is_dict(args: Args, knowledge: Knowledge) -> Term | None:
 
 def _dict_pairs(args: Args, knowledge: Knowledge) -> Term | None:
     whole, pairs = args[0], dict_pairs(args[0])
-    if type(whole) is not Struct or pairs is None or not all(type(key) is Atom for key in pairs):
+    if pairs is None:
+        return _dict_create(args, knowledge)
+    if type(whole) is not Struct or not all(type(key) is Atom for key in pairs):
         return None
     if not all(key.name.isascii() and key.name != "[]" for key in pairs if type(key) is Atom):
         return None
@@ -100,4 +172,7 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("is_dict", 1): _is_dict,
     ("is_dict", 2): _is_dict,
     ("dict_pairs", 3): _dict_pairs,
+    ("dict_create", 3): _dict_create,
+    ("del_dict", 4): _del_dict,
+    (":<", 2): _select,
 }

@@ -35,6 +35,7 @@ from lpe.terms import (
     Term,
     Var,
     arguments,
+    conjoin,
     list_items,
     make_list,
 )
@@ -75,11 +76,7 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     skip = index.value - base
     if skip < 0:
         return FAIL
-    while 0 < skip <= NEAR and (cell := arguments(rest, "[|]", 2)):
-        skip, rest = skip - 1, cell[1]
-    if not skip and (cell := arguments(rest, "[|]", 2)):
-        return equal(element, cell[0])
-    items, rest = list_items(rest)
+    items, rest = _cells(rest, skip + 1)
     if skip < len(items):
         return equal(element, items[skip])
     skip -= len(items)
@@ -88,6 +85,17 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     if skip >= LONGEST_PATTERN:
         return None
     return equal(rest, make_list([*fresh_variables(skip), element], Var()))
+
+
+def _cells(cells: Term, count: int) -> tuple[list[Term], Term]:
+    """At least so many items, if the list has them, and what follows those."""
+    if count > NEAR:
+        return list_items(cells)
+    items: list[Term] = []
+    while len(items) < count and (cell := arguments(cells, "[|]", 2)):
+        items.append(cell[0])
+        cells = cell[1]
+    return items, cells
 
 
 def _places(base: int, args: Args) -> Term | None:
@@ -245,9 +253,18 @@ def _proper_length(args: Args, knowledge: Knowledge) -> Term | None:
     return None if items is None else equal(args[1], Int(len(items)))
 
 
+def _skip_list(args: Args, knowledge: Knowledge) -> Term | None:
+    """How libraries, as for `predsort/3`, measure a list."""
+    items = proper_list(args[1])
+    if items is None:
+        return None
+    return conjoin([equal(args[2], NIL), equal(args[0], Int(len(items)))])
+
+
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("length", 2): _length,
     ("proper_length", 2): _proper_length,
+    ("$skip_list", 3): _skip_list,
     ("nth0", 3): partial(_nth, 0),
     ("nth1", 3): partial(_nth, 1),
     ("memberchk", 2): _memberchk,

@@ -63,6 +63,14 @@ def _plus(args: Args, knowledge: Knowledge) -> Term | None:
     )
 
 
+def _divmod(args: Args, knowledge: Knowledge) -> Term | None:
+    x, y, *outputs = args
+    if type(x) is not Int or type(y) is not Int or not y.value:
+        return None
+    values = map(Int, divmod(x.value, y.value))
+    return checked(Struct("divmod", args), [*zip(outputs, values, strict=True)], knowledge)
+
+
 def _between(args: Args, knowledge: Knowledge) -> Term | None:
     low, high, value = args
     if type(low) is not Int:
@@ -84,6 +92,7 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("is", 2): _is,
     ("succ", 2): _succ,
     ("plus", 3): _plus,
+    ("divmod", 4): _divmod,
     ("between", 3): _between,
     **{(name, 2): partial(_comparison, signs) for name, signs in _SIGNS.items()},
 }

@@ -12,7 +12,9 @@ from lpe.program.builtins import (
     constraints,
     control,
     dicts,
+    formats,
     lists,
+    numerals,
     numeric,
     structure,
     text,
@@ -44,7 +46,10 @@ ASSUMED_FLAGS = frozenset(
 
 EVALUATORS: dict[Indicator, Evaluator] = {
     key: evaluate
-    for family in (comparison, constraints, control, dicts, lists, numeric, structure, text, types)
+    for family in (
+        *(comparison, constraints, control, dicts, formats, lists),
+        *(numerals, numeric, structure, text, types),
+    )
     for key, evaluate in family.EVALUATORS.items()
 }
 

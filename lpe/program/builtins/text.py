@@ -1,8 +1,7 @@
-"""Evaluators for the built-ins on atoms, strings, characters and the text of numbers."""
+"""Evaluators for the built-ins on atoms, strings and characters."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -84,19 +83,26 @@ def text_of(term: Term) -> str | None:
     return spelling_of(term) if type(term) is Struct else name_of(term)
 
 
-def _number_of(text: str | None) -> Number | None:
-    """The value of a plain decimal. SWI-Prolog reads many other forms, which are left to it."""
-    found = re.fullmatch(r"-?[0-9]{1,200}(\.[0-9]{1,15})?", text or "")
-    if not found:
-        return None
-    return Float(float(found[0])) if found[1] else Int(int(found[0]))
-
-
-def _made(output: Term, make: Maker, text: str | None, knowledge: Knowledge) -> Term | None:
+def made(output: Term, make: Maker, text: str | None, knowledge: Knowledge) -> Term | None:
     # Without a limit, a loop that doubles an atom would exhaust memory within its budget.
     if text is None or len(text) > LONGEST_RESULT:
         return None
     return converted(output, make(text), knowledge)
+
+
+_SINKS: dict[str, Maker] = {"atom": Atom, "string": String, "codes": codes, "chars": chars}
+
+
+def written(sink: Term, text: str, knowledge: Knowledge) -> Term | None:
+    """The answer of a call that writes the text to a sink such as `atom(A)`."""
+    if type(sink) is not Struct or sink.name not in _SINKS or len(sink.args) != 1:
+        return None
+    return made(sink.args[0], _SINKS[sink.name], text, knowledge)
+
+
+def spelt(term: Term) -> str | None:
+    """The text of what stands for a list of codes: such a list, or a string."""
+    return term.value if type(term) is String else spelling_of(term)
 
 
 def _conversion(
@@ -108,25 +114,8 @@ def _conversion(
 ) -> Term | None:
     left, right = args
     if is_unbound(left, knowledge):
-        return _made(left, make_left, read_right(right), knowledge)
-    return _made(right, make_right, name_of(left), knowledge)
-
-
-def _number_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
-    number, text = args
-    if isinstance(number, Number) and is_unbound(text, knowledge):
-        return _made(text, make, name_of(number), knowledge)
-    value = _number_of(text.value if type(text) is String else spelling_of(text))
-    return equal(number, value) if value and is_unbound(number, knowledge) else None
-
-
-def _atom_number(args: Args, knowledge: Knowledge) -> Term | None:
-    atom, number = args
-    text = name_of(atom) if type(atom) in (Atom, String) else None
-    if text is not None and text.isascii() and not re.search("[0-9]", text):
-        return FAIL
-    value = _number_of(text)
-    return value and equal(number, value)
+        return made(left, make_left, read_right(right), knowledge)
+    return made(right, make_right, name_of(left), knowledge)
 
 
 def _length(name: str, args: Args, knowledge: Knowledge) -> Term | None:
@@ -151,12 +140,20 @@ def _recase(
 ) -> Term | None:
     text = name_of(args[0])
     # Beyond ASCII, case depends on the locale.
-    return _made(args[1], make, change(text), knowledge) if text and text.isascii() else None
+    plain = text is not None and text.isascii()
+    return made(args[1], make, change(text or ""), knowledge) if plain else None
 
 
 def _text_to_string(args: Args, knowledge: Knowledge) -> Term | None:
     text = None if isinstance(args[0], Number) else text_of(args[0])
-    return _made(args[1], String, text, knowledge)
+    return made(args[1], String, text, knowledge)
+
+
+def _normalize_space(args: Args, knowledge: Knowledge) -> Term | None:
+    text = name_of(args[1])
+    if text is None or not all(" " <= char <= "~" or char in "\t\n" for char in text):
+        return None
+    return written(args[0], " ".join(text.split()), knowledge)
 
 
 def _string_code(args: Args, knowledge: Knowledge) -> Term | None:
@@ -175,7 +172,7 @@ def _concat(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
     if left is not None and right is not None:
         if whole is not None:
             return truth(left + right == whole)
-        return _made(args[2], make, left + right, knowledge)
+        return made(args[2], make, left + right, knowledge)
     if whole is None:
         return None
     if left is not None and is_unbound(args[1], knowledge):
@@ -206,9 +203,11 @@ def _atomic_list_concat(args: Args, knowledge: Knowledge) -> Term | None:
     if items is not None:
         texts = [text for text in map(name_of, items) if text is not None]
         if len(texts) == len(items):
-            return _made(whole, Atom, separator.join(texts), knowledge)
+            return made(whole, Atom, separator.join(texts), knowledge)
     text = name_of(whole)
-    if not separator or text is None or not _distinct_and_fresh(tuple(items or [parts]), knowledge):
+    # A field that is given may also match as a number or a string, unless it is an atom.
+    holes = tuple(item for item in items or [parts] if type(item) is not Atom or item is NIL)
+    if not separator or text is None or not holes or not _distinct_and_fresh(holes, knowledge):
         return None
     return equal(parts, make_list(map(Atom, text.split(separator))))
 
@@ -216,17 +215,7 @@ def _atomic_list_concat(args: Args, knowledge: Knowledge) -> Term | None:
 def _atomics_to_string(args: Args, knowledge: Knowledge) -> Term | None:
     texts = [name_of(item) for item in proper_list(args[0]) or [NIL]]
     known = [text for text in texts if text is not None]
-    return _made(args[1], String, "".join(known), knowledge) if known == texts else None
-
-
-def _name(args: Args, knowledge: Knowledge) -> Term | None:
-    """From text, only a plain decimal and a word without digits, which cannot be a number."""
-    if not is_unbound(args[0], knowledge):
-        return _made(args[1], codes, name_of(args[0]), knowledge)
-    text = spelling_of(args[1]) or ""
-    word = Atom(text) if re.fullmatch("[A-Za-z_]+", text) and text not in ("inf", "nan") else None
-    value = _number_of(text) or word
-    return value and equal(args[0], value)
+    return made(args[1], String, "".join(known), knowledge) if known == texts else None
 
 
 def _sub_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
@@ -325,45 +314,12 @@ def _character_type(make: Maker, args: Args, knowledge: Knowledge) -> Term | Non
     return FAIL if value is None else equal(wanted.args[0], value)
 
 
-_SINKS: dict[str, Maker] = {"atom": Atom, "string": String, "codes": codes, "chars": chars}
-
-
-def _format(args: Args, knowledge: Knowledge) -> Term | None:
-    """`format/3` into text, for the directives that operators and flags cannot affect."""
-    sink, template, items = args[0], text_of(args[1]), proper_list(args[2])
-    if type(sink) is not Struct or sink.name not in _SINKS or len(sink.args) != 1:
-        return None
-    if template is None or isinstance(args[1], Number) or items is None:
-        return None
-    pieces = re.split("(~.?)", template, flags=re.DOTALL)
-    rest = items[::-1]
-    for i in range(1, len(pieces), 2):
-        directive = pieces[i][1:]
-        text = {"~": "~", "n": "\n"}.get(directive)
-        if text is None and rest:
-            item = rest.pop()
-            # Version 10 refuses a number for ~a.
-            fitting = {"w": True, "d": type(item) is Int, "a": not isinstance(item, Number)}
-            if fitting.get(directive):
-                text = name_of(item)
-            elif directive == "s":
-                text = spelling_of(item)
-        if text is None:
-            return None
-        pieces[i] = text
-    return None if rest else _made(sink.args[0], _SINKS[sink.name], "".join(pieces), knowledge)
-
-
 EVALUATORS: dict[Indicator, Evaluator] = {
-    ("atom_codes", 2): partial(_conversion, Atom, codes, spelling_of),
-    ("atom_chars", 2): partial(_conversion, Atom, chars, spelling_of),
+    ("atom_codes", 2): partial(_conversion, Atom, codes, spelt),
+    ("atom_chars", 2): partial(_conversion, Atom, chars, spelt),
     ("atom_string", 2): partial(_conversion, Atom, String, name_of),
-    ("string_codes", 2): partial(_conversion, String, codes, spelling_of),
-    ("string_chars", 2): partial(_conversion, String, chars, spelling_of),
-    ("number_codes", 2): partial(_number_text, codes),
-    ("number_chars", 2): partial(_number_text, chars),
-    ("number_string", 2): partial(_number_text, String),
-    ("atom_number", 2): _atom_number,
+    ("string_codes", 2): partial(_conversion, String, codes, spelt),
+    ("string_chars", 2): partial(_conversion, String, chars, spelt),
     ("atom_length", 2): partial(_length, "atom_length"),
     ("string_length", 2): partial(_length, "string_length"),
     ("char_code", 2): _char_code,
@@ -372,17 +328,16 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("string_upper", 2): partial(_recase, String, str.upper),
     ("string_lower", 2): partial(_recase, String, str.lower),
     ("text_to_string", 2): _text_to_string,
+    ("normalize_space", 2): _normalize_space,
     ("string_code", 3): _string_code,
     ("atom_concat", 3): partial(_concat, Atom),
     ("string_concat", 3): partial(_concat, String),
     ("atomic_list_concat", 2): _atomic_list_concat,
     ("atomic_list_concat", 3): _atomic_list_concat,
     ("atomics_to_string", 2): _atomics_to_string,
-    ("name", 2): _name,
     ("sub_atom", 5): partial(_sub_text, Atom),
     ("sub_string", 5): partial(_sub_text, String),
     ("split_string", 4): _split_string,
     ("char_type", 2): partial(_character_type, Atom),
     ("code_type", 2): partial(_character_type, lambda char: Int(ord(char))),
-    ("format", 3): _format,
 }

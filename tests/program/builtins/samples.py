@@ -30,6 +30,7 @@ SORTS = {
     "text": _sort("""
         a b ab ab ba aab '' 'aB' é "a" "b" "ab" "" "AB" 'AB' 12 '12' "12" 1 2 1.5 '1.5' -1 '-1'
         [a,b] [97,98] [] 'a,b' "a,b" ',' A '0x1A' '1e3' '007' '+1' '-0' '-0.0' inf nan '-' 'a1'
+        "a1" "-" "inf" "2a" '2a' "+1" "0x1A" "1.5e3" '1.5E-3' "2e" '1+' '\\sa\\s\\tb\\n'
     """),
     "spelling": _sort("""
         [] [a] [a,b] [a,b] [97] [97,98] [97,98] [49,50] ['1','2'] [1,2] [F,G] [97|F] [a|F] [F]
@@ -111,9 +112,13 @@ SORTS = {
     """),
     "free": _sort("{} {U} {F} {U,V} U a"),
     "sink": _sort("atom(F) atom(F) string(F) codes(F) chars(F) atom(U) atom(ab) codes(F,G)"),
-    "format": _sort("""'~w' "~w~w" '~a' 'a~d' "~s" ab '~~~n' '~' '~2d' '~q' `~w` '~a~a' 1"""),
+    "format": _sort("""
+        '~w' "~w~w" '~a' 'a~d' "~s" ab '~~~n' '~' '~2d' '~q' `~w` '~a~a' 1
+        '~c' '~2c' '~*c' '~2n' '~0n' '~2w' '~*'
+    """),
     "arguments": _sort("""
         [] [a] [ab] [a,b] [1] [-12] [1.5] ["ab"] [[97,98]] [[]] [f(a)] [U] a ['A'] [1,"b"] [[a]]
+        [97] [2,97] [0,97] [-1,97] 97 "ab"
     """),
     "option": _sort("a(F) a(F) b(F) a(1) a(2) a(U) c(F) a(V) a a(F,G) a()"),
     "options": _sort("""
@@ -121,6 +126,7 @@ SORTS = {
         [a(1)|U] [b(1)|F] [b(1)|c] [a,a(1,2)] [F=1] [a(V)]
     """),
     "dict": _sort("t{} t{a:1} t{a:1} t{b:U,a:F} F{a:a,1:b} u{b:2} t{a:t{b:1}} f(a) [a-1] I"),
+    "entries": _sort("[] [a=1] [b-U,a:F] [a(1),1-b] [a=1,a=2] [a=1|F] [a] [U=1] [f(a)-1] t{a:2}"),
     "field": _sort('a a b c 1 "a" f(a) A'),
     "function": _sort("""
         a b 1 U A get(a) get(c) get(U) get(a,0) get(c,0) get(a/b) put(a,2) put(c,F) put(u{b:1})
@@ -187,6 +193,7 @@ _SIGNATURES = {
     "fields separator separator -parts": "split_string",
     "char class": "char_type code_type",
     "sink format arguments": "format",
+    "sink text": "normalize_space",
     "format arguments": "format",
     "-index list -list": "$skip_list",
     "list -index": "length proper_length",
@@ -250,11 +257,14 @@ _SIGNATURES = {
     "option options -options element": "select_option",
     "dict function -element": ".",
     "field dict -element": "get_dict",
-    "dict dict -dict": "put_dict",
+    "entries dict -dict": "put_dict",
+    "field dict -element -dict": "del_dict",
+    "dict dict": ":<",
+    "-dict name entries": "dict_create",
     "field dict element -dict": "put_dict",
     "dict": "is_dict",
     "dict -name": "is_dict",
-    "dict -name -pairs": "dict_pairs",
+    "-dict -name -pairs": "dict_pairs",
 }
 
 SIGNATURES = {

@@ -1,9 +1,11 @@
+from itertools import product
+
 import pytest
 
 from lpe.program.builtins import RESERVED, aggregate_solutions, lookup
 from lpe.program.builtins.table import EVALUATORS
 from lpe.syntax import read_term, write_term
-from lpe.terms import FAIL, TRUE, Atom, Int, Struct, Var, indicator, is_variant, make_list
+from lpe.terms import FAIL, TRUE, Atom, Int, String, Struct, Var, indicator, is_variant, make_list
 from tests.program.builtins.oracle import KNOWLEDGE, Call, calls, faults
 from tests.program.builtins.samples import SIGNATURES
 
@@ -48,10 +50,39 @@ def test_character_classes_agree_on_all_of_ascii(tmp_path):
     assert faults([same(Call(goal, "[true]"), evaluate(goal)) for goal in goals], tmp_path) == []
 
 
+def test_text_is_taken_for_a_number_exactly_where_swi_prolog_does(tmp_path):
+    pieces = ["", "12", ".5", "e3", "inf", *"0-+exr_ 'a#%"]
+    texts = sorted({"".join(parts) for parts in product(pieces, repeat=3)} - {""})
+    number = read_term("F")
+    goals = [
+        goal
+        for text in texts
+        for goal in (
+            Struct("atom_number", (Atom(text), number)),
+            Struct("number_string", (number, String(text))),
+            Struct("name", (number, make_list(Int(ord(char)) for char in text))),
+        )
+    ]
+    decided = [same(Call(g, "[true]"), found) for g in goals if (found := evaluate(g)) is not None]
+    assert len(decided) > len(goals) / 2
+    assert faults(decided, tmp_path) == []
+
+
+def test_the_first_of_equal_extremes_is_the_witness(tmp_path):
+    cases = []
+    for name in ("max", "min"):
+        goal = read_term(f"aggregate_all({name}(F, G), member(F-G, [1-a, 2-b, 2-c, 1-d]), V)")
+        solutions = [read_term(f"{name}({pair})") for pair in ("1,a", "2,b", "2,c", "1,d")]
+        cases.append(
+            same(Call(goal, "[true]"), aggregate_solutions(goal.args, solutions, KNOWLEDGE))
+        )
+    assert faults(cases, tmp_path) == []
+
+
 def test_aggregates_of_known_solutions(tmp_path):
     cases = []
     for items in ("[]", "[1]", "[3,1,2]", "[1.5,2]", "[1+1]", "[1,2*3]", "[a]", "[1,1.0]"):
-        for spec in ("count", "sum(F)", "max(F)", "min(F)", "sum(F*2)", "max(F*2)"):
+        for spec in ("count", "sum(F)", "max(F)", "min(F)", "sum(F*2)", "max(F*2)", "min(F,w(F))"):
             goal = read_term(f"aggregate_all({spec}, member(F, {items}), U)")
             elements = items[1:-1].split(",") if items != "[]" else []
             solutions = [read_term(spec.replace("F", f"({item})")) for item in elements]
