@@ -141,7 +141,7 @@ def specialize(
                     outcome.items, outcome.fallback = assembly.items(), bool(assembly.falling_back)
                     outcome.text = _written(outcome)
                     return outcome
-                if hazards.mutation or hazards.lent:
+                if hazards.changes_terms:
                     database = _careful(program, goals, hazards)
             except (StackGrows, TablesRefused):
                 continue

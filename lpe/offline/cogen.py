@@ -134,9 +134,9 @@ def generating_extension(annotations: Annotations, module: str) -> Extension:
 def _generators(annotations: Annotations, survey: Survey) -> tuple[list[Generators], list[Clause]]:
     """The plain ones. If a term may be changed, also the careful ones, and `may_change/2`."""
     plain = Generators(annotations, survey)
-    if not survey.hazards.mutation:
+    if not survey.hazards.changes_terms:
         return [plain], []
-    mutation = Mutation(survey.database, annotations.patterns[0], survey.hazards.opened)
+    mutation = Mutation(survey.database, annotations.patterns[0], survey.hazards)
     careful = analyze_forms(careful_forms(mutation.flow), annotations.patterns)
     if not careful.roots:
         return [plain], []

@@ -263,7 +263,7 @@ def _uses(goals: Iterable[Term]) -> Counter[Var]:
 
 
 def hazard_names(hazards: Hazards) -> Term:
-    found = {"mutation": hazards.mutation, "wakeups": hazards.wakeups}
+    found = {"mutation": hazards.changes_terms, "wakeups": hazards.wakeups}
     return make_list(Atom(name) for name in found if found[name])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards, find_hazards, reach_of_goals, reach_of_loading
+from lpe.program.lending import Lending
 from lpe.program.reachability import Reach
 from lpe.terms import CallableTerm, Indicator, indicator, most_general
 
@@ -17,12 +18,15 @@ class Survey:
         self.reach = reach_of_goals(Reach(database, enters_libraries=True), [most_general(key)])
         self._loading = reach_of_loading(database)
         self.hazards = find_hazards(self.reach, self._loading)
+        if self.reach.unknown is not None or self.reach.is_open:
+            lent = Lending(database, [most_general(key)]).records
+            self.hazards = self.hazards._replace(lent=frozenset(lent))
         self.obstacle = self.hazards.fatal if database.procedure(key) else database.excuse(key)
         self._by_predicate: dict[Indicator, Hazards] = {}
 
     def hazards_of(self, goal: CallableTerm) -> Hazards:
         """Those that running one of the goals reached may bring."""
-        if not (self.hazards.mutation or self.hazards.wakeups):
+        if not (self.hazards.changes_terms or self.hazards.wakeups):
             return self.hazards
         key = indicator(goal)
         if self.database.is_library(key) or self.database.modes(goal):

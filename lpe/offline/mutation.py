@@ -11,9 +11,12 @@ from lpe.offline.patterns import Entry
 from lpe.offline.types import STATIC, Type, as_term
 from lpe.program.analysis.effects import Purity
 from lpe.program.analysis.graphs import reachable
+from lpe.program.calls import calls_in
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
-from lpe.program.flow import ANY, Flow, Region
+from lpe.program.flow import ANY, Field, Flow, Region
+from lpe.program.hazards import Hazards
+from lpe.program.lending import Lending
 from lpe.program.mutation import hiding
 from lpe.syntax.reserved import is_hidden
 from lpe.terms import (
@@ -25,7 +28,6 @@ from lpe.terms import (
     Term,
     Var,
     conjoin,
-    indicator,
     most_general,
     struct,
     subterms,
@@ -33,12 +35,14 @@ from lpe.terms import (
 
 
 class Mutation:
-    def __init__(self, database: Database, entry: Entry, opened: bool) -> None:
+    def __init__(self, database: Database, entry: Entry, hazards: Hazards) -> None:
         (name, _), pattern = entry
         self._static: list[Var] = []
         self._spines: list[Term] = []
         self._goal = struct(name, *map(self._stand_in, pattern))
-        self.flow = Flow(database, [self._goal, *self._spines], opened, self._static)
+        goals = [self._goal, *self._spines]
+        changed = Flow(database, goals, hazards.opened, self._static) if hazards.mutation else None
+        self.flow = Lending(database, goals, self._static).mark(hazards.lent, changed)
 
     def _stand_in(self, type_: Type) -> Term:
         """For `list(d)` it is a variable `L`, with the goal `L = [_|L]`."""
@@ -72,12 +76,12 @@ class Mutation:
                 clauses.append(Clause(head, conjoin(goals)))
         return clauses or [Clause(most_general((name, 2)), FAIL)]
 
-    def _inside(self, region: Region) -> dict[tuple[str, int, int], Region]:
+    def _inside(self, region: Region) -> dict[Field, Region]:
         fields = {} if region.mutable else region.fields
         return {at: inner.root for at, inner in fields.items() if self.flow.is_involved(inner)}
 
 
-def _selection(field: tuple[str, int, int], whole: Var, part: Var) -> Term:
+def _selection(field: Field, whole: Var, part: Var) -> Term:
     if field == ANY:
         return struct("arg", Var(), whole, part)
     name, arity, at = field
@@ -100,5 +104,5 @@ class _CarefulPurity(Purity):
         """Running `new(C)` early would make a static value of the `count(0)` that it gives."""
         if not isinstance(goal, CallableTerm) or any(map(is_hidden, subterms(goal))):
             return False
-        terms = goal, *self.flow.parameters.get(indicator(goal), ())
-        return not any(map(self.flow.is_involved, terms)) and super().is_pure(goal)
+        calls = calls_in([goal], self.database.modes)
+        return not any(map(self.flow.passes_mutable, calls)) and super().is_pure(goal)

@@ -72,9 +72,9 @@ def split(annotations: Annotations) -> Split:
     survey = Survey(database, key)
     kept, wakeups, mutation = survey.obstacle, survey.hazards.wakeups, None
     with deep_recursion():
-        if survey.hazards.mutation and not kept:
+        if survey.hazards.changes_terms and not kept:
             division = tuple(STATIC if at in static else DYNAMIC for at in range(key[1]))
-            mutation = Mutation(database, (key, division), survey.hazards.opened)
+            mutation = Mutation(database, (key, division), survey.hazards)
         stager = Stager(annotations, mutation.flow if mutation else None, wakeups)
         found = None if kept else stager.routine(goal)
         root = stager.stage(found[0] if found else Routine(key, key[0], args, goal, []), static)

@@ -14,7 +14,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 
 from lpe.program import builtins
+from lpe.program.builtins import Builtin
 from lpe.program.calls import goals_of, is_known, modes_in
+from lpe.program.clauses import Clause
 from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.program.hazards import reach_of_goals
@@ -26,14 +28,16 @@ from lpe.terms import CallableTerm, Indicator, Struct, Term, Var, indicator, var
 _ASSIGN = {"setarg", "nb_setarg", "nb_linkarg", "b_set_dict", "nb_set_dict", "nb_link_dict"}
 _GLOBAL = {"b_setval", "nb_setval", "nb_linkval", "b_getval", "nb_getval", "nb_current"}
 _SHARE_NOTHING = {("is", 2), ("functor", 3), ("length", 2), ("format", 2), ("format", 3)}
-ANY = ("", 0, 0)
+Field = tuple[str, int, int]
+"""A name, an arity, and the place of an argument."""
+ANY: Field = ("", 0, 0)
 """The field of a cell whose arguments are not told apart."""
 
 
 class Region:
     def __init__(self) -> None:
         self.parent = self
-        self.fields: dict[tuple[str, int, int], Region] = {}
+        self.fields: dict[Field, Region] = {}
         self.mutable = False
 
     @property
@@ -46,6 +50,9 @@ class Region:
 class Flow:
     """`opened` says that a goal which is built at run time may call any of the predicates. The
     variables that are `apart` stand for ground terms, and not for what a caller passes."""
+
+    also: Flow | None = None
+    """Another analysis of the same text, whose mutable terms count too."""
 
     def __init__(
         self, database: Database, goals: Sequence[Term], opened: bool, apart: Collection[Var] = ()
@@ -78,14 +85,19 @@ class Flow:
         self._calls_unknown = False
         self._settle()
 
+    def clauses(self, key: Indicator) -> list[Clause]:
+        return self.database.clauses(key) or []
+
     def region(self, term: Term) -> Region:
         return self._cell(term)
 
     def is_mutable(self, term: Term) -> bool:
-        return self._cell(term).mutable
+        return self._cell(term).mutable or bool(self.also and self.also.is_mutable(term))
 
     def is_involved(self, term: Term | Region) -> bool:
         """Whether it may hold a mutable term, at any depth."""
+        if self.also and not isinstance(term, Region) and self.also.is_involved(term):
+            return True
         start = term.root if isinstance(term, Region) else self._cell(term)
         if start not in self._involved:
             seen, pending = {start}, [start]
@@ -97,6 +109,13 @@ class Flow:
             if not self._involved[start]:
                 self._involved |= dict.fromkeys(pending, False)
         return self._involved[start]
+
+    def passes_mutable(self, goal: CallableTerm) -> bool:
+        """Whether this or any other call of its predicate may get or give a mutable term."""
+        places = goal, *self.parameters.get(indicator(goal), ())
+        return any(map(self.is_involved, places)) or bool(
+            self.also and self.also.passes_mutable(goal)
+        )
 
     def _add_unknown_callees(self, goals: Sequence[Term]) -> None:
         reach = Reach(self.database, goals)
@@ -126,7 +145,7 @@ class Flow:
     def _enter(self, key: Indicator) -> list[Region]:
         if key not in self.parameters:
             cells = self.parameters[key] = [Region() for _ in range(key[1])]
-            for clause in self.database.clauses(key) or ():
+            for clause in self.clauses(key):
                 for cell, arg in zip(cells, clause.head.args, strict=True):
                     self._join(cell, self._cell(arg))
                 self._pending += [part for part in (clause.guard, clause.body) if part]
@@ -163,7 +182,7 @@ class Flow:
             self._blend(goal.args[1:], self._globals)
         elif builtins.calls_unknown(Struct(name, goal.args)) and name != ">>":
             self._unknown(goal.args)
-        elif builtin.meta or builtin.hazard or (builtin.binds and key not in _SHARE_NOTHING):
+        elif builtin.meta or builtin.hazard or shares_terms(key, builtin):
             self._summary(goal, builtin.meta, builtin.hazard == "mutation")
         return None
 
@@ -202,12 +221,13 @@ class Flow:
                         self._cells[id(arg)] = arg, Region()
                         pending.append(arg)
                     field = whole.name, len(whole.args), at  # type: ignore[attr-defined]
+                    # In this order, asking about a new term leaves the roots of its parts alone.
                     self._join(
-                        self._field(self._cells[id(whole)][1], field), self._cells[id(arg)][1]
+                        self._cells[id(arg)][1], self._field(self._cells[id(whole)][1], field)
                     )
         return self._cells[id(term)][1].root
 
-    def _field(self, cell: Region, field: tuple[str, int, int]) -> Region:
+    def _field(self, cell: Region, field: Field) -> Region:
         holder = Region()
         inner = holder.fields[field] = Region()
         self._join(cell, holder)
@@ -237,6 +257,11 @@ class Flow:
             if (every := kept.fields.get(ANY)) is not None:
                 pairs += [(every, cell) for cell in kept.fields.values()]
                 kept.fields = {ANY: every}
+
+
+def shares_terms(key: Indicator, builtin: Builtin) -> bool:
+    """Whether it may bind one argument to a part of another."""
+    return builtin.binds and key not in _SHARE_NOTHING
 
 
 def data_of(goal: CallableTerm, modes: tuple[int | str | None, ...]) -> list[Term]:

@@ -24,7 +24,7 @@ _CONTINUATIONS = {"shift", "shift_for_copy", "call_continuation"}
 class Hazards(NamedTuple):
     """`fatal` says why nothing may be specialised. `wakeups`: a unification may run suspended
     goals. `mutation`: some terms are changed in place. `opened`: and a goal is built at run time.
-    `lent` has the functors of the records that unseen code may change. `module`: the name of the
+    `lent` has the names of the records that unseen code may change. `module`: the name of the
     module that loads the file is data, and must be asked for at run time.
     """
 
@@ -32,8 +32,12 @@ class Hazards(NamedTuple):
     wakeups: bool = False
     mutation: bool = False
     opened: bool = False
-    lent: frozenset[Indicator] = frozenset()
+    lent: frozenset[str] = frozenset()
     module: bool = False
+
+    @property
+    def changes_terms(self) -> bool:
+        return self.mutation or bool(self.lent)
 
     def join(self, other: Hazards) -> Hazards:
         return Hazards(

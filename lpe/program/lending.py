@@ -1,42 +1,68 @@
 """Which terms code that lpe cannot see may change in place.
 
-A plug-in's clause, or a goal that a query supplies, could call `setarg/3` on anything. To expect
-that of all it gets would leave nothing static. State that is meant to be changed has a plain form,
-and is then treated like any other mutable term:
+A plug-in's clause, or a goal that a query supplies, could call `setarg/3` on anything that it gets:
 
     p(Goal, R) :- S = count(0), call(Goal, S), arg(1, S, R).
 
-A *record* has one functor wherever it flows, is no list or operator term, holds no term of its own
-kind, and is no part of the goal. Programs, grammars and other static data are none.
+So a *record* such as `count(0)` is treated like any other mutable term. Two things keep that from
+making run-time values of an interpreter's data. The record must reach unseen code in the generated
+clauses too, where closures and library calls have been unfolded. And what steers the program is
+no record: the lists that it walks, and the syntax that it dispatches on.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from lpe.program import builtins
-from lpe.program.analysis.graphs import reachable
-from lpe.program.calls import goals_of, is_known
+from lpe.program.analysis.graphs import cycles, reachable
 from lpe.program.clauses import Clause
+from lpe.program.control import subgoals
 from lpe.program.database import Database
-from lpe.program.flow import Flow, Region, data_of
+from lpe.program.flow import Flow, Region
 from lpe.program.hazards import Hazards
-from lpe.program.loading.opacity import subjects
-from lpe.program.opacity import OPEN, Opaque
+from lpe.program.loading.directives import unqualified
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.terms import CONS, CallableTerm, Indicator, Struct, Term, indicator, subterms, variables
+from lpe.program.unseen import Unseen, parts_of
+from lpe.syntax.reserved import DICT, split_name
+from lpe.terms import (
+    CONS,
+    Atom,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    indicator,
+    list_items,
+    subterms,
+    variables,
+)
+
+UNNAMED = ""
+"""Stands for the name of a term that a library goal makes."""
+_MAKERS = {
+    *[("functor", 3), ("=..", 2), ("compound_name_arity", 3), ("compound_name_arguments", 3)],
+    *[("dict_create", 3), ("dict_pairs", 3), ("rb_new", 1), ("rb_empty", 1)],
+}
+"""Each makes a record of its first argument."""
 
 
-def lent_records(reach: Reach, goals: Sequence[Term], code: Iterable[Clause]) -> Hazards:
-    """`reach` is of the generated `code`. A record that is not in it has been handed to nobody."""
-    database = reach.database
-    if reach.unknown is None and not reach.is_open and not _changes_terms(database.program):
+def lent_records(reach: Reach, goals: Sequence[Term], code: Sequence[Clause]) -> Hazards:
+    """`reach` is of the generated `code`."""
+    database, answers = reach.database, _changes_terms(reach.database.program)
+    if reach.unknown is None and not reach.is_open and not answers:
         return Hazards()
-    records = Lending(database, goals, reach.unknown is not None).records
-    parts = (part for clause in code if records for part in subterms(clause.term))
-    built = (indicator(part) for part in parts if type(part) is Struct)
-    return Hazards(lent=frozenset(records.keys() & built))
+    heads = [c.head for c in code if indicator(c.head) in reach.entries]
+    residual = Unseen(database, heads, code)
+    given = [arg for head in heads for arg in head.args] if answers else []
+    regions = residual.within_reach([*residual.handed, *given])
+    names = {term.name for term, region in residual.compounds() if region in regions}
+    if not names:
+        return Hazards()
+    lending = Lending(database, goals)
+    names |= {UNNAMED} if names - lending.written else set()
+    return Hazards(lent=frozenset(names & lending.records.keys()))
 
 
 def _changes_terms(program: Program) -> bool:
@@ -44,81 +70,106 @@ def _changes_terms(program: Program) -> bool:
     return any((b := builtins.lookup(key)) and b.hazard == "mutation" for key in program.functors)
 
 
-class Lending(Flow):
-    """`records` has the terms of the text that may be so changed, by their functors. Only the
-    user's own clauses are followed, and unknown goals pass nothing on."""
+class Lending:
+    """`records` has the terms of the text that may be so changed, by their names. The `static`
+    variables of the goals stand for values that are given later."""
 
-    def __init__(self, database: Database, goals: Sequence[Term], calls_unknown: bool) -> None:
-        self.database, self._opened = database, False
-        self._handed: list[Term] = []
-        self._hooks: list[CallableTerm] = []
-        self._asserted: set[Indicator] = set()
-        self._start(goals, [])
-        handed = self._handed if calls_unknown else []
-        handed += [a for call in self._hooks if self._is_for_plugins(call) for a in call.args]
-        terms: dict[Region, list[Struct]] = {}
-        for term, region in self._cells.values():
-            if type(term) is Struct:
-                terms.setdefault(region.root, []).append(term)
+    def __init__(
+        self, database: Database, goals: Sequence[Term], static: Collection[Var] = ()
+    ) -> None:
+        self.flow = flow = Unseen(database, goals)
+        self._terms: dict[Region, list[tuple[Term, str]]] = {}
+        for term, name in [*((t, t.name) for t, _ in flow.compounds()), *_made(flow)]:
+            self._terms.setdefault(flow.region(term), []).append((term, name))
+        self.written = {term.name for term, _ in flow.compounds()}
+        self._called = {flow.region(unqualified(each, "")[0]) for each in flow.closures}
+        graph = {region: parts_of(region) for region in reachable(self._terms, parts_of)}
+        self._recursive = {region for cycle in cycles(graph) for region in cycle}
+        lists = [region for region in self._terms if CONS in self._names(region)]
+        self._contained = set(reachable([*self._recursive, *lists], parts_of))
+        self._static = {flow.region(t) for g in goals for t in subterms(g) if type(t) is Struct}
+        self._in_heads, self._dispatching = _steering(flow)
+
         # A term that is written in the call itself is not seen again.
-        regions = [self.region(var) for var in variables(*handed)]
-        regions += [_elements(region) for region in regions]
+        reused = [term for term in flow.handed if id(term) in flow.reused]
+        handed = [*variables(*flow.handed), *reused]
+        direct = {*map(flow.region, handed)}
+        regions = {*reachable(direct, parts_of), *filter(self._is_plain, flow.within_reach(handed))}
         if _changes_terms(database.program):
             # Of the answers, only what is made in one place and passed on can come to be copied.
-            answers = reachable(map(self.region, variables(*goals)), _fields)
-            regions += [region for region in answers if len(terms.get(region, ())) == 1]
-        parts = (part for goal in goals for part in subterms(goal))
-        static = {self.region(part) for part in parts if type(part) is Struct}
-        self.records: dict[Indicator, list[Struct]] = {}
-        for region in dict.fromkeys(regions):
-            if region not in static and _is_record(region, found := terms.get(region, [])):
-                self.records.setdefault(indicator(found[0]), []).append(found[0])
+            answers = reachable(map(flow.region, variables(*goals)), parts_of)
+            regions.update(region for region in answers if len(self._terms.get(region, ())) == 1)
+        syntax = [term for term, region in flow.compounds() if self._is_syntax(region)]
+        forms = {indicator(term) for term in syntax if term.name.isidentifier()}
+        syntax += [term for term, _ in flow.compounds() if indicator(term) in forms]
+        written = (part for part in subterms(Struct("", tuple(syntax))) if type(part) is Struct)
+        regions -= {*map(flow.region, written), *self._called}
+        regions -= {*reachable(map(flow.region, static), parts_of)}
+        self.records: dict[str, list[Term]] = {}
+        for region, terms in self._terms.items():
+            if region in regions and self._is_record(region, region in direct):
+                for term, name in terms:
+                    self.records.setdefault(name, []).append(term)
 
-    def mark(self, flow: Flow, functors: Collection[Indicator]) -> None:
-        """Makes these records mutable in a flow of the same goals."""
-        for key in functors:
-            for term in self.records.get(key, ()):
-                flow.region(term).mutable = True
+    def mark(self, names: Iterable[str], beside: Flow | None) -> Flow:
+        """A flow in which these records are mutable, and all that is in the one `beside` it."""
+        for name in names:
+            for term in self.records.get(name, ()):
+                self.flow.region(term).mutable = True
+        if beside is not None:
+            beside.also = self.flow
+        return beside or self.flow
 
-    def _is_for_plugins(self, call: CallableTerm) -> bool:
-        """A dynamic predicate that the program fills is a table of its own."""
-        key = indicator(call)
-        found = self.database.definition(key)
-        is_filled = bool(self.database.clauses(key)) or (found and found.key in self._asserted)
-        return bool(found and found.opaque & Opaque.MULTIFILE) or not is_filled
+    def _names(self, region: Region) -> set[str]:
+        return {name for _, name in self._terms[region]} - {UNNAMED}
 
-    def _goal(self, goal: Term) -> None:
-        if not isinstance(goal, CallableTerm):
-            return
-        database, key = self.database, indicator(goal)
-        found = database.definition(key)
-        if found is None and builtins.lookup(key) is None and not database.clauses(key):
-            self._handed += goal.args
-        elif found and found.origin == "user":
-            self._hooks += [goal] if found.opaque & OPEN else []
-            super()._goal(goal)
-        elif key in (("=", 2), ("arg", 3)):
-            super()._goal(goal)
-        elif goal.name in ("assert", "asserta", "assertz") and goal.args:
-            self._asserted.update(each for _, each in subjects(goal, ""))
-        else:
-            modes = database.modes(goal)
-            if not all(is_known(inside) for inside, _ in goals_of(goal, modes)):
-                self._handed += data_of(goal, modes)
-            self._summary(goal, modes, mutates=False)
+    def _is_plain(self, region: Region) -> bool:
+        """Whether it has one form, and so is worth following through library goals."""
+        return region in self._terms and len(self._names(region)) <= 1
 
-    def _blend(self, terms: Iterable[Term], cell: Region | None = None) -> Region:
-        return Region()
+    def _is_syntax(self, region: Region) -> bool:
+        """Whether it has several forms, and is a tree, or is told apart in a list or a tree."""
+        told_apart = region in self._dispatching and region in self._contained
+        return told_apart or (region in self._recursive and len(self._names(region)) > 1)
 
-
-def _fields(region: Region) -> list[Region]:
-    return [field.root for field in region.fields.values()]
+    def _is_record(self, region: Region, is_handed: bool) -> bool:
+        names = self._names(region)
+        if region in self._static:
+            alone = region not in self._contained and len(names) == 1
+            return alone and is_handed and min(names).isidentifier()
+        if all(name.isidentifier() or name.startswith(DICT) for name in names):
+            return True
+        # Lists and pairs are everywhere, so one counts only if it is plainly made for the purpose.
+        return is_handed and region not in self._recursive and region not in self._in_heads
 
 
-def _elements(region: Region) -> Region:
-    return region.fields.get((CONS, 2, 0), region).root
+def _made(flow: Unseen) -> Iterator[tuple[Term, str]]:
+    for goal in flow.library_goals:
+        if (split_name(goal.name)[1], len(goal.args)) in _MAKERS:
+            named = list_items(goal.args[1])[0] if goal.name == "=.." else goal.args[1:]
+            is_named = named and type(named[0]) is Atom and not goal.name.startswith("dict")
+            yield goal.args[0], named[0].name if is_named else UNNAMED  # type: ignore[attr-defined]
 
 
-def _is_record(region: Region, terms: list[Struct]) -> bool:
-    plain = len({*map(indicator, terms)}) == 1 and terms[0].name.isidentifier()
-    return plain and region not in reachable(_fields(region), _fields)
+def _steering(flow: Unseen) -> tuple[set[Region], set[Region]]:
+    """The regions that stand in the heads of predicates with several clauses, and those whose forms
+    one predicate tells apart, by its heads or by equations."""
+    in_heads, dispatching = set[Region](), set[Region]()
+    for key in flow.parameters:
+        clauses, forms = flow.clauses(key), dict[Region, set[frozenset[str]]]()
+        for clause in clauses:
+            equations = [goal for goal in subgoals(clause.body) if arguments(goal, "=", 2)]
+            for test in clause.head, *equations:
+                for region, names in _forms_in(flow, test).items():
+                    forms.setdefault(region, set()).add(frozenset(names))
+            in_heads.update(_forms_in(flow, clause.head) if len(clauses) > 1 else ())
+        dispatching.update(r for r, sets in forms.items() if not frozenset.intersection(*sets))
+    return in_heads, dispatching
+
+
+def _forms_in(flow: Unseen, goal: Term) -> dict[Region, set[str]]:
+    forms: dict[Region, set[str]] = {}
+    for part in subterms(goal):
+        if type(part) is Struct and part is not goal:
+            forms.setdefault(flow.region(part), set()).add(part.name)
+    return forms

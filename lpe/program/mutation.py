@@ -40,9 +40,8 @@ Careful = dict[Indicator, list[Clause] | None]
 
 def careful_clauses(database: Database, goals: Sequence[Term], hazards: Hazards) -> Careful | None:
     """For `Database`. None if a part of a goal itself may be changed."""
-    lending = Lending(database, goals, calls_unknown=True)
-    flow = Flow(database, goals, hazards.opened) if hazards.mutation else lending
-    lending.mark(flow, hazards.lent)
+    changed = Flow(database, goals, hazards.opened) if hazards.mutation else None
+    flow = Lending(database, goals).mark(hazards.lent, changed)
     for goal in goals:
         whole = Clause(Atom("goal"), goal)
         repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]
@@ -55,7 +54,7 @@ def hiding(flow: Flow) -> Careful:
     """The clauses of each predicate that has a goal to hide."""
     careful: Careful = {}
     for key in flow.parameters:
-        clauses = flow.database.clauses(key) or []
+        clauses = flow.clauses(key)
         hidden = [_Hider(flow, clause).clause(len(clauses) == 1) for clause in clauses]
         if hidden != clauses:
             careful[key] = None if None in hidden else [clause for clause in hidden if clause]

@@ -105,8 +105,7 @@ def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
     if module == "":
         how = "is changed" if outcome.hazards.mutation else "code out of sight may change"
         changed = f"stays, because it works on a term that {how} in place"
-        mutable = outcome.hazards.mutation or outcome.hazards.lent
-        return (changed, None) if mutable and name != "." else None
+        return (changed, None) if outcome.hazards.changes_terms and name != "." else None
     if name in ("call", ":", "phrase", "call_dcg", "apply"):
         return "stays, because what it calls is known only at run time", "give it in the goal"
     if outcome.tables and key in outcome.tables.refused:

@@ -49,26 +49,91 @@ def test_a_type_is_checked_by_the_library_where_the_main_file_has_its_own_must_b
 BUMP = "bump(S) :- nb_setarg(1, S, 1)."
 
 
+HELPERS = """
+new(count(0)). value(count(N), N). run(G) :- G. made(Name, S) :- S =.. [Name, 0].
+each([], _). each([X|T], C) :- call(C, X), each(T, C).
+twice(G, S, _) :- S = count(A), call(G, S), S = count(B), print(A-B).
+walk(nil, _). walk(N, G) :- N = node(_, L, R), call(G, N), walk(L, G), walk(R, G).
+"""
+LENDING = [
+    "S = count(0), call(G, S), arg(1, S, R)",
+    "new(S), each([S], G), value(S, R)",
+    "A = count(0), B = count(0), maplist(G, [A, B]), B = count(R)",
+    "C = c(0), setarg(1, C, 2), S = count(0), call(G, S), S = count(R)",
+    "S = count(0), bump(S), S = count(R)",
+    "S = count(0), maplist(bump(S), [a]), S = count(R)",
+    "maplist(bump(count(0)), [a, b]), R = 1",
+    "S = count(0), run(call(G, S)), S = count(R)",
+    "S = count(0), H =.. [G, S], call(H), S = count(R)",
+    "S = count(0), b_setval(s, S), b_getval(s, T), call(G, T), S = count(R)",
+    "S = count(0), b_setval(s, S), bump, S = count(R)",
+    "S = count(0), member(T, [S]), call(G, T), S = count(R)",
+    "S = count(0), option(state(T), [state(S)]), call(G, T), S = count(R)",
+    "E = [x-count(0)], memberchk(x-C, E), call(G, C), memberchk(x-count(R), E)",
+    "copy_term(count(0), S), call(G, S), arg(1, S, R)",
+    "findall(count(N), member(N, [0]), [S]), call(G, S), arg(1, S, R)",
+    "list_to_assoc([k-count(0)], A), get_assoc(k, A, S), call(G, S), get_assoc(k, A, count(R))",
+    "length(L, 1), maplist(new, L), maplist(G, L), maplist(value, L, [R])",
+    "functor(S, count, 1), arg(1, S, 0), call(G, S), arg(1, S, R)",
+    "made(tally, S), call(G, S), arg(1, S, R)",
+    "S = 0-0, call(G, S), S = R-_",
+    "S = [0, 0], call(G, S), sum_list(S, R)",
+    "L = [count(0), sum(5)], each(L, G), L = [count(R)|_]",
+    "each([a, b], twice(G, count(0))), R = 1",
+    "T = node(0, nil, nil), walk(T, G), T = node(R, _, _)",
+]
+PLUG_IN = """bump(S) :- arg(1, S, N), print(N), M is N+1, nb_setarg(1, S, M).
+bump(S, _) :- bump(S).
+bump :- b_getval(s, S), bump(S)."""
+
+
+@pytest.mark.parametrize("body", LENDING)
+def test_a_goal_that_lpe_cannot_see_may_change_a_record(beside, body):
+    main = f"p(G, R) :- nonvar(G), {body}. {HELPERS}"
+    assert beside(main, "p(G, R)", PLUG_IN, "p(bump, R)").endswith("1")
+
+
+@pytest.mark.parametrize("body", LENDING)
+def test_it_may_under_a_generating_extension_too(tmp_path, body):
+    (tmp_path / "main.pl").write_text(f"p(k, G, R) :- nonvar(G), {body}. {HELPERS}")
+    (tmp_path / "app.pl").write_text(PLUG_IN)
+    lpe.cogen(tmp_path / "main.pl", "p(s, d, d)").save(tmp_path / "gen.pl")
+    old = output("consult([main, app]), p(k, bump, R), print(R)", cwd=tmp_path)
+    asked = "specialize(p(k, G, R), C), G = bump, C, print(R)"
+    assert output(f"consult([gen, app]), {asked}", cwd=tmp_path) == old
+
+
+def test_a_split_program_caches_no_record(tmp_path):
+    (tmp_path / "main.pl").write_text("p(N, G, R) :- S =.. [count, N], call(G, S), arg(1, S, R).")
+    (tmp_path / "app.pl").write_text(PLUG_IN)
+    lpe.split(tmp_path / "main.pl", "p(s, d, d)").save(tmp_path / "r.pl")
+    reads = "p_load(0, C), p_read(C, bump, _), p_read(C, bump, R), print(R)"
+    assert output(f"consult([r, app]), {reads}", cwd=tmp_path) == "001"
+
+
 @pytest.mark.parametrize(
-    "main",
+    ("body", "given"),
     [
-        "p(G, R) :- S = count(0), call(G, S), arg(1, S, R).",
-        "p(G, R) :- new(S), each([a], G, S), S = count(R). new(count(0)).\n"
-        "each([], _, _). each([_|T], G, S) :- call(G, S), each(T, G, S).",
-        "p(G, R) :- A = count(0), B = count(0), maplist(G, [A, B]), B = count(R).",
-        "p(G, R) :- A = count(0), L = [A], maplist(G, L), A = count(R).",
-        "p(G, R) :- C = c(0), setarg(1, C, 2), S = count(0), call(G, S), S = count(R).",
-        "p(_, R) :- S = count(0), bump(S), S = count(R).",
+        ("memberchk(count(A), L), L = [S|_], call(G, S), memberchk(count(B), L)", "[count(0)]"),
+        ("L = [A|_], call(G, L), L = [B|_]", "[0]"),
+        ("L = A-_, call(G, L), L = B-_", "0-0"),
     ],
 )
-def test_a_goal_that_lpe_cannot_see_may_change_a_record(beside, main):
-    assert beside(main, "p(G, R)", BUMP, "p(bump, R)") == "1"
+def test_the_callers_record_is_read_again_after_it_was_handed_over(beside, body, given):
+    main = f"p(G, L, A-B) :- {body}."
+    assert beside(main, "p(G, L, R)", BUMP, f"p(bump, {given}, R)") == "0-1"
+
+
+def test_a_record_in_the_goal_leaves_the_program_as_it_is():
+    program = lpe.parse_program("p(G, S, R) :- call(G, S), arg(1, S, R).")
+    assert "changed in place" in lpe.specialize(program, "p(G, count(0), R)").outcome.kept
 
 
 @pytest.mark.parametrize(
     ("declaration", "app"),
     [
         (":- multifile bump/1.", f":- multifile bump/1. {BUMP}"),
+        (":- dynamic bump/1. bump(_).", f":- asserta(({BUMP[:-1]}, !))."),
         (":- dynamic bump/1.", f":- assertz(({BUMP[:-1]}))."),
     ],
 )
@@ -95,6 +160,11 @@ def test_a_record_that_answers_share_stays_one_if_the_program_can_change_it(besi
         "p(G, X) :- E = add(n(1), n(2)), q(E, G, X).\n"
         "q(n(X), _, X). q(add(A, B), G, X) :- call(G, A), q(A, G, U), q(B, G, V), X is U+V.",
         ":- dynamic seen/1. p(_, X) :- P = at(1), \\+ seen(P), assertz(seen(P)), P = at(X).",
+        "p(G, X) :- q([add(1), other(2)], G, 0, X). q([], _, X, X).\n"
+        "q([add(K)|T], G, X, Z) :- !, Y is X+K, q(T, G, Y, Z).\n"
+        "q([mul(K)|T], G, X, Z) :- !, Y is X*K, q(T, G, Y, Z).\n"
+        "q([Op|T], G, X, Y) :- call(G, Op), q(T, G, X, Y).",
+        "p(G, X) :- S = size(2), run(get(S, X)), call(G, X). run(G) :- G. get(size(N), N).",
     ],
 )
 def test_other_terms_stay_static(same, text):
