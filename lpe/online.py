@@ -46,6 +46,7 @@ from lpe.residual.worth import costs_more_to_enter
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
+    Atom,
     Indicator,
     String,
     Struct,
@@ -150,8 +151,9 @@ def specialize(
 
 
 def _symbols(given: Term) -> int:
-    """A long string counts as the list of codes that it may become."""
-    lengths = (len(part.value) for part in subterms(given) if type(part) is String)
+    """A long text counts as the list of codes that it may become."""
+    parts = [part for part in subterms(given) if isinstance(part, Atom | String)]
+    lengths = (len(part.name if isinstance(part, Atom) else part.value) for part in parts)
     return given.size + sum(2 * length for length in lengths if length > 100)
 
 

@@ -43,6 +43,8 @@ class Counts:
     comparisons: int = 0
     generalizations: int = 0
     emitted: int = 0
+    dear: int = 0
+    """Residual goals that take far longer to run than a resolution step, such as `format/3`."""
 
 
 class Meter:

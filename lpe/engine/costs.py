@@ -7,10 +7,20 @@ from collections.abc import Sized
 from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import Code
 from lpe.engine.goals import Goal
-from lpe.program.builtins import Builtin, comparison, control, numeric
+from lpe.program.builtins import Builtin, comparison, control, numeric, structure, types
 from lpe.program.builtins.lists import NEAR
 from lpe.program.library import plain_name
-from lpe.terms import Atom, CallableTerm, Int, String, Struct, Term, arguments, list_items
+from lpe.terms import (
+    Atom,
+    CallableTerm,
+    Int,
+    String,
+    Struct,
+    Term,
+    arguments,
+    indicator,
+    list_items,
+)
 
 _SORTING = {"sort", "msort", "keysort", "list_to_ord_set", "list_to_set"}
 _SEARCHING = {
@@ -18,6 +28,7 @@ _SEARCHING = {
     "option", "select_option",
 }  # fmt: skip
 """All of the data is looked over before these are unfolded, though they may need little of it."""
+_CHEAP = {("=", 2)}.union(*(each.EVALUATORS for each in (comparison, numeric, structure, types)))
 _MOST = 20_000
 """Sharing inflates sizes."""
 SMALL = 16
@@ -43,6 +54,12 @@ def resolvent_steps(literals: Sized) -> int:
 def code_steps(code: Code) -> int:
     """Every pass walks each goal of the residual."""
     return sum(min(each.size // SMALL, MOST_FOR_CODE) for each in code if type(each) is Struct)
+
+
+def is_dear(goal: CallableTerm) -> bool:
+    """Whether a goal that is left to run time outweighs the steps around it. Tests and arithmetic
+    do not, and nor does a ground goal such as `put_char(a)`, which may join its neighbours."""
+    return not goal.ground and indicator(goal) not in _CHEAP
 
 
 def work_of(

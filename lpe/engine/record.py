@@ -68,13 +68,19 @@ class Call:
         """The oldest such ancestor, or else this call."""
         self.store = StoreView(store)
         self._moment = store.moment()
-        self._counts = node.run.counts.steps, node.run.counts.emitted
+        counts = node.run.counts
+        self._counts = counts.steps, counts.emitted, counts.dear
 
     @property
     def work_since(self) -> tuple[int, int]:
         """The steps taken since it was selected, and the residual goals emitted."""
         counts = self.node.run.counts
         return counts.steps - self._counts[0], counts.emitted - self._counts[1]
+
+    @property
+    def dear_since(self) -> int:
+        """How many of those goals take far longer to run than a resolution step."""
+        return self.node.run.counts.dear - self._counts[2]
 
     @property
     def ends_parent(self) -> bool:

@@ -118,8 +118,9 @@ def test_a_machine_with_many_labels_compiles_away():
     assert result.figures["size"] < 10 * result.figures["original_size"]
 
 
-def test_a_long_string_is_walked_to_its_end():
-    text = f"""p(L) :- string_codes("{"a~" * 1500}", Cs), fill(Cs, L).
+@pytest.mark.parametrize("quote", "\"'")
+def test_a_long_text_is_walked_to_its_end(quote):
+    text = f"""p(L) :- string_codes({quote}{"a~" * 1500}{quote}, Cs), fill(Cs, L).
         fill([], []). fill([C|Cs], L) :- ( C == 126 -> L = [x|T] ; L = T ), fill(Cs, T)."""
     assert defined(residual(text, "p(L)", "p(L)")) == ["p"]
 

@@ -125,6 +125,27 @@ NEEDS = {
             p(X) :- above({[100] * 21}, X).""",
         "p(X)",
     ),
+    "unrolling leaves only dear goals": (
+        f"{DEFAULT}.fuel.DEAR_GOALS",
+        NEVER,
+        """log(0, _) :- !.  log(N, X) :- format("~q ~d~n", [X, N]), M is N - 1, log(M, X).
+           p(X) :- log(200, X).""",
+        "p(X)",
+    ),
+    "the whistle would unroll it in turn": (
+        f"{DEFAULT}.whistle.not_worth_unrolling",
+        lambda run: (),
+        """p(X, R) :- numlist(1, 120, L), maplist(show(X), L, R).
+           show(X, I, A) :- format(atom(A), "~q-~4d", [X, I]).""",
+        "p(X, R)",
+    ),
+    "versions of one shape multiply outside a recursion": (
+        f"{DEFAULT}.whistle.Patient._multiplies",
+        nothing,
+        """p(G) :- numlist(1, 120, L), maplist(near(G), L).
+           near([], _).  near([X|T], N) :- abs(X - N) < 200, near(T, N).""",
+        "p(G)",
+    ),
     "a call on the right grows": (
         f"{DEFAULT}.fuel._shrinks",
         lambda call: True,

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 
 from lpe.engine.code import Code, code_of
 from lpe.engine.context import Context
-from lpe.engine.costs import code_steps
+from lpe.engine.costs import code_steps, is_dear
 from lpe.engine.faithful.branches import Branch, prepend
 from lpe.engine.faithful.learning import learn_success
 from lpe.engine.record import Action, Resolvent, Step
@@ -55,6 +55,7 @@ class Stepper(ABC):
         if not takes_goals:
             goal = struct(goal.name, *map(self.store.identities.named, goal.args))
         self.emit(branch, code_of(goal))
+        self.context.counts.dear += is_dear(goal)
 
     def fail(self, branch: Branch) -> None:
         self.context.note("failure")

@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from itertools import islice
 
 from lpe.engine.protocols import UnfoldingRule
-from lpe.engine.record import Alarm, Call, literals_of
+from lpe.engine.record import Alarm, Call, Node, Run, literals_of
 from lpe.program.control import has_cut
 from lpe.terms import Struct, is_variant
 
 STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
+DEAR_GOALS, STEPS_A_DEAR_GOAL = 16, 10
+"""The dear goals that any recursion may leave, and the steps that each further one must save."""
+DOES_NOT_PAY = "unrolling it would save little for its length"
 PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
 CUT_HORIZON = 100
@@ -62,7 +65,26 @@ class StaticControl(UnfoldingRule):
         ):
             ran_out[call.skeleton] += 1
             return Alarm("its recursion ran out of fuel", first, rollback=True)
+        if _does_not_pay(call):
+            if first.before is None:
+                not_worth_unrolling(call.run).add(call.node)
+            return Alarm(DOES_NOT_PAY, first, rollback=True)
         return None
+
+
+def not_worth_unrolling(run: Run) -> set[Node]:
+    """The nodes whose own recursion does not pay. The whistle must not unroll it either."""
+    found: set[Node] = run.notes.setdefault(DOES_NOT_PAY, set())
+    return found
+
+
+def _does_not_pay(call: Call) -> bool:
+    """The code is far longer than the input, and its time goes to goals that stay anyway:
+
+    log(0, _) :- !.    log(N, X) :- assertz(seen(N, X)), M is N - 1, log(M, X).    % log(250, X)
+    """
+    dear, (steps, _) = call.first.dear_since, call.first.work_since
+    return dear > DEAR_GOALS + call.run.input_size // 2 and steps < STEPS_A_DEAR_GOAL * dear
 
 
 def _walks_down(call: Call) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
+from lpe.strategies.default.fuel import DOES_NOT_PAY, not_worth_unrolling
 from lpe.terms import Constant, EmbeddingTest, Int, Number, Term, Var, is_instance, msg, subterms
 from lpe.terms.embedding import same_symbol
 
@@ -44,7 +45,9 @@ class Patient:
 
     def __call__(self, node: Node) -> Alarm | None:
         if node.previous is None:
-            return None
+            return self._multiplies(node) if has_many_nodes(node.run) else None
+        if node.previous in not_worth_unrolling(node.run):
+            return Alarm(DOES_NOT_PAY, node.previous)
         return (
             _repeats(node)
             or self._counts(node)
