@@ -17,6 +17,7 @@ from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.integers import IntegerPaths
 from lpe.residual.passes.loops import shorten_loops
 from lpe.residual.passes.merging import merge_equal
+from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import tabulate
@@ -34,6 +35,7 @@ PASSES = {
     "switch": "if-then-else in place of choice points, behind a run-time test",
     "arithmetic": "merging of arithmetic goals",
     "templates": "concatenation in place of format/3 into text, behind a run-time test",
+    "output": "one goal in place of several that write",
     "index": "the switching argument first",
     "loops": "two turns for each call of a small inner loop, and is_list/1 for a bare walk",
     "merge": "merging of equal versions",
@@ -99,6 +101,7 @@ FINISHING = [
     Pass(merge_equal, ("merge",)),
     Pass(shorten_loops, ("simplify", "loops")),
     Pass(join_templates, ("simplify", "templates")),
+    Pass(join_output, ("simplify", "output")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
     Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),

@@ -8,6 +8,7 @@ format(atom(A), "~a: ~d", [K, N])    ( var(A), atom(K), integer(N)
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction
 from lpe.engine.origins import inheriting
@@ -33,6 +34,11 @@ _CHARACTERS = {"~": "~", "n": "\n"}
 _USED = [("format", 3), ("string", 1), *((name, 2) for name in _SINKS.values())]
 
 
+class Hole(NamedTuple):
+    directive: str
+    item: Term
+
+
 def join_templates(residual: Residual) -> None:
     def block(code: Code) -> Code:
         return inheriting([_quick(each) or map_blocks(each, block) for each in code], code)
@@ -47,12 +53,16 @@ def _quick(goal: Instruction) -> If | None:
     args = arguments(goal, "format", 3) if type(goal) is Struct else None
     if not args or type(sink := args[0]) is not Struct or sink.name not in _SINKS:
         return None
-    template, items = text_of(args[1]), proper_list(args[2])
-    if len(sink.args) != 1 or type(sink.args[0]) is not Var or isinstance(args[1], Number):
+    items = proper_list(args[2])
+    if len(sink.args) != 1 or type(sink.args[0]) is not Var:
         return None
-    if template is None or items is None or (filled := _filled(template, items)) is None:
+    if items is None or (pieces := pieces_of(args[1], items)) is None:
         return None
-    parts, tests = filled
+    holes = [piece for piece in pieces if isinstance(piece, Hole)]
+    if any(type(item) is Struct for _, item in holes):
+        return None
+    tests = [_any_of(_PLAIN[directive], item) for directive, item in holes]
+    parts = [piece.item if isinstance(piece, Hole) else Atom(piece) for piece in pieces]
     source: Term = make_list(parts)
     code: Code = []
     if sink.name in _SPELLERS:
@@ -61,21 +71,22 @@ def _quick(goal: Instruction) -> If | None:
     return If([Struct("var", sink.args), *tests], code, [goal])
 
 
-def _filled(template: str, items: list[Term]) -> tuple[list[Term], Code] | None:
-    """The pieces of the text, and the tests under which they are."""
-    parts: list[Term] = []
-    tests: Code = []
+def pieces_of(template: Term, items: list[Term]) -> list[str | Hole] | None:
+    """Its stretches of text and its holes, if these are plain and take all the items."""
+    whole = None if isinstance(template, Number) else text_of(template)
+    if whole is None:
+        return None
+    pieces: list[str | Hole] = []
     text, rest = "", items[::-1]
-    for at, piece in enumerate(re.split("~(.?)", template, flags=re.DOTALL)):
+    for at, piece in enumerate(re.split("~(.?)", whole, flags=re.DOTALL)):
         if at % 2 == 0 or piece in _CHARACTERS:
             text += _CHARACTERS[piece] if at % 2 else piece
             continue
-        if piece not in _PLAIN or not rest or type(item := rest.pop()) is Struct:
+        if piece not in _PLAIN or not rest:
             return None
-        parts += [Atom(text), item] if text else [item]
-        tests.append(_any_of(_PLAIN[piece], item))
+        pieces += [*filter(None, [text]), Hole(piece, rest.pop())]
         text = ""
-    return None if rest else ([*parts, Atom(text)] if text else parts, tests)
+    return None if rest else [*pieces, *filter(None, [text])]
 
 
 def _any_of(kinds: tuple[str, ...], item: Term) -> Instruction:
