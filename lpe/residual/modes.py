@@ -28,39 +28,40 @@ class ModeAnalysis:
         self._simplifier = Simplifier(residual, self._noted)
         self._callers: dict[str, dict[str, None]] = {}
         self._pending: dict[str, None] = {}
-        self._active: list[tuple[str, Walk]] = []
+        self._active: dict[str, Walk] = {}
+        """The walks that are under way, the innermost last."""
+        self._outdated: set[str] = set()
+        """Those of them that must be done again once they end."""
         for name, predicate in residual.predicates.items():
             if predicate.head is not None:
                 self.after(name, [UNKNOWN] * len(predicate.params))
-        while self._pending:
-            self._visit(self._pending.popitem()[0])
         for name, modes in self.called.items():
             predicate = residual.predicates[name]
             predicate.modes = dict(zip(predicate.params, modes, strict=True))
             predicate.succeeds_with = self.succeeded.get(name)
 
     def after(self, name: str, modes: list[int]) -> list[int] | None:
+        """The modes after a call. The callee settles first, as far as it can: a body of n calls
+        would otherwise be walked again for each of them."""
         before = self.called.get(name)
-        self.called[name] = _join(before, modes)
-        if before is None:
-            self._visit(name)
-        elif self.called[name] != before:
-            self._pending[name] = None
+        if modes != before and (joined := _join(before, modes)) != before:
+            self.called[name], self._pending[name] = joined, None
+            while self._pending:
+                self._visit(self._pending.popitem()[0])
         if self._active:
-            self._callers.setdefault(name, {})[self._active[-1][0]] = None
+            self._callers.setdefault(name, {})[next(reversed(self._active))] = None
         return self.succeeded.get(name)
 
     def _noted(self, name: str, modes: list[int]) -> list[int] | None:
         answer = self.after(name, modes)
-        self._active[-1][1].calls.append((name, modes, answer))
+        next(reversed(self._active.values())).calls.append((name, modes, answer))
         return answer
 
     def _walk(self, name: str) -> Walk:
         """Most bodies are as the last analysis saw them. A walk of then holds again if it began
         with the same modes, and each of its calls gets the same answer."""
         predicate, called = self.residual.predicates[name], self.called[name]
-        new = Walk(dict(zip(predicate.params, called, strict=True)))
-        self._active.append((name, new))
+        new = self._active[name] = Walk(dict(zip(predicate.params, called, strict=True)))
         for walk in predicate.walks:
             same = [*walk.called.items()] == [*new.called.items()]
             if same and all(self.after(callee, modes) == old for callee, modes, old in walk.calls):
@@ -68,11 +69,16 @@ class ModeAnalysis:
         else:
             new.body, new.succeeds_with = self._simplifier.predicate(predicate, called)
             predicate.walks.append(walk := new)
-        self._active.pop()
+        self._active.popitem()
         return walk
 
     def _visit(self, name: str) -> None:
+        if name in self._active:
+            return self._outdated.add(name)
         walk = self._walk(name)
+        if name in self._outdated:
+            self._outdated.remove(name)
+            self._pending[name] = None
         self.bodies[name], modes = walk.body, walk.succeeds_with
         before = self.succeeded.get(name)
         if modes is not None and _join(before, modes) != before:
