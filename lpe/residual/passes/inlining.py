@@ -78,9 +78,12 @@ class _Inliner:
             self._copies = SPARE_COPIES + COPIES_A_GOAL * size_of(predicate.body)
             self.bodies[predicate] = self._expand(predicate.body, 0, not predicate.guarded, False)
 
-    def _expand(self, code: Code, depth: int, clausal: bool, copied: bool) -> Code:
+    def _expand(
+        self, code: Code, depth: int, clausal: bool, copied: bool, beside: bool = False
+    ) -> Code:
         """`clausal`: a disjunction here would become clauses, if it is `plain`, with nothing but
-        equations around it. `copied`: this code is also inlined elsewhere."""
+        equations around it. `copied`: this code is also inlined elsewhere. `beside`: it stands for
+        a call that has other goals next to it."""
         out = inheriting([], code)
         last = max((at for at, each in enumerate(code) if not sides(each)), default=0)
         for at, each in enumerate(code):
@@ -96,13 +99,13 @@ class _Inliner:
             crowded = len(out) > LONGEST and any(map(blocks, callee.body))
             # A choice that is copied into copies of choices doubles with each level.
             crowded |= copied and any(map(blocks, callee.body)) and any(calls_in(callee.body))
-            has_neighbours = bool(out) or at + 1 < len(code)
+            has_neighbours = beside or bool(out) or at + 1 < len(code)
             wanted = not crowded and self._worthwhile(callee, once, depth, plain, has_neighbours)
             if wanted and (once or self._copies > 0) and not swells(callee, each):
                 self._copies -= not once
                 self._open.add(callee)
                 out += self._expand(
-                    called_with(callee, each.args), depth, plain, copied or not once
+                    called_with(callee, each.args), depth, plain, copied or not once, has_neighbours
                 )
                 self._open.remove(callee)
             else:
