@@ -19,6 +19,8 @@ DEAR_GOALS, STEPS_A_DEAR_GOAL = 16, 10
 DOES_NOT_PAY = "unrolling it would save little for its length"
 PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
+MOST_REDONE = 2_000
+"""The steps on a part of static data that are given up for a version to start at its top."""
 CUT_HORIZON = 100
 """The later literals in which to look for a cut."""
 
@@ -108,7 +110,13 @@ def _at_branching(call: Call) -> Alarm | None:
     if (parent and parent.before is None) or (call.previous is None and _cut_follows(call)):
         return None
     whole = parent is not None and parent.choices == 1 and parent.leftmost
+    whole = whole and parent is not None and not _is_far_back(parent)
     return Alarm("its branches depend on run-time data", parent if whole else None, whole)
+
+
+def _is_far_back(call: Call) -> bool:
+    """To go back to each level of `max(max(max(...), B), A)` would do all below it once more."""
+    return call.work_since[0] > MOST_REDONE and call.previous is not None and _walks_down(call)
 
 
 def _cut_follows(call: Call) -> bool:
