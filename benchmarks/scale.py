@@ -186,6 +186,38 @@ def static_program(n):
     return program, f"run({code}, X, Y)", f"run({code}, 40, _)"
 
 
+def many_helpers(n):
+    helper = """
+        h{0}([], _, S, S).
+        h{0}([X|Xs], K, A, S) :- B is A + X * K + {0}, h{0}(Xs, K, B, S).
+    """
+    calls = ", ".join(f"h{i}(L, K, S{i}, S{i + 1})" for i in range(n))
+    program = f"all(K, L, S0, S{n}) :- {calls}." + "".join(map(helper.format, range(n)))
+    return program, "all(2, L, A, S)", "all(2, [1, 2, 3], 0, _)"
+
+
+def left_nested(n):
+    program = """
+        value(x, X, X).
+        value(add(A, N), X, V) :- value(A, X, U), V is U + N.
+        value(max(A, N), X, V) :- value(A, X, U), ( U > N -> V = U ; V = N ).
+    """
+    expression = "x"
+    for i in range(n):
+        expression = f"{'add' if i % 3 else 'max'}({expression}, {i})"
+    return program, f"value({expression}, X, V)", f"value({expression}, 3, _)"
+
+
+def interpreted_cycle(n):
+    clauses = """
+        rule(p{0}([], []), []).
+        rule(p{0}([X|Xs], [w{0}(X)|Ys]), [p{1}(Xs, Ys)]).
+    """
+    program = "".join(clauses.format(i, (i + 1) % n) for i in range(n))
+    program += "solve([]).\nsolve([G|Gs]) :- rule(G, Body), solve(Body), solve(Gs).\n"
+    return program, "solve([p0(A, B)])", "solve([p0([a, b, c], _)])"
+
+
 STAGED = {
     grammar: 30,
     predicates: 200,
@@ -208,6 +240,9 @@ CASES = {
     object_program: 50,
     long_list: 10_000,
     deep_term: 999,
+    many_helpers: 40,
+    left_nested: 200,
+    interpreted_cycle: 50,
 }
 
 

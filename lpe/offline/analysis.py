@@ -46,9 +46,10 @@ MOST_VARIANTS = 12
 """For one predicate. Further patterns lose their shapes, and after as many again, everything."""
 MOST_ROUNDS = 30
 """Of the fixpoint. Stopping early costs only precision."""
-MOST_RESTARTS = 10
-"""In a chain of loops, making one's argument dynamic shows the next to grow. Arguments that are
-left known are watched while specialising."""
+PATIENCE = 4
+"""Restarts. In a chain of loops, making one's argument dynamic shows the next to grow. From here on
+a predicate that calls itself is widened on the way, and the analysis starts again only as often
+once more. Arguments that are left known are watched while specialising."""
 MOST_FACTS = 50
 """The ground facts of one table that are looked at. The rest seldom add anything."""
 MOST_GENERAL = 200
@@ -60,15 +61,17 @@ def analyze(program: Program, patterns: Sequence[Entry]) -> Annotations:
 
 
 def analyze_forms(
-    forms: Forms, patterns: Sequence[Entry], most_restarts: float = MOST_RESTARTS
+    forms: Forms, patterns: Sequence[Entry], patience: float = PATIENCE
 ) -> Annotations:
     splits: set[Point] = set()
     widened: termination.Widened = {}
     restarts = 0
     with deep_recursion():
         while True:
-            known, last = len(splits), restarts >= most_restarts
-            annotations = _Analysis(forms, splits, widened).run(list(patterns))
+            known, last = len(splits), restarts >= 2 * patience
+            annotations = _Analysis(forms, splits, widened, restarts >= patience).run(
+                list(patterns)
+            )
             if len(splits) == known or last:
                 has_widened = termination.ensure(annotations, widened)
                 if last or not has_widened:
@@ -77,10 +80,13 @@ def analyze_forms(
 
 
 class _Analysis:
-    def __init__(self, forms: Forms, splits: set[Point], widened: termination.Widened) -> None:
+    def __init__(
+        self, forms: Forms, splits: set[Point], widened: termination.Widened, hasty: bool
+    ) -> None:
         self.forms = forms
         self.splits = splits
         self.widened = widened
+        self.hasty = hasty
         self.table: dict[tuple[Indicator, Pattern], PredicateVariant] = {}
         self.counts: Counter[Indicator] = Counter()
         self.seen: dict[PredicateVariant, None] = {}
@@ -137,6 +143,9 @@ class _Analysis:
         if variant not in self.seen:
             self.seen[variant] = None
             self._clauses(variant)
+            if self.hasty and termination.widen_at_once(variant, self.widened):
+                self.changed = True
+                return self.variant(key, values)
         return variant
 
     def _clauses(self, variant: PredicateVariant) -> None:

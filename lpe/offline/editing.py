@@ -13,7 +13,7 @@ from hashlib import sha256
 
 from lpe.errors import LpeError
 from lpe.offline import termination
-from lpe.offline.analysis import MOST_RESTARTS, analyze_forms
+from lpe.offline.analysis import PATIENCE, analyze_forms
 from lpe.offline.annotations import Action, Annotations, Note, PredicateVariant, pattern_term, place
 from lpe.offline.forms import Forms
 from lpe.offline.patterns import read_pattern, shown
@@ -75,9 +75,9 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
         fits = header[2] is Atom(_fingerprint(program))
     if not fits:
         raise LpeError(f"{name} was made for other clauses than these: run lpe annotate again")
-    restarts = math.inf if header[0] == Int(1) else MOST_RESTARTS  # They change the numbers.
+    patience = math.inf if header[0] == Int(1) else PATIENCE  # It changes the numbers.
     patterns = [read_pattern(header[1], program)]
-    annotations = analyze_forms(Forms(Database(program)), patterns, restarts)
+    annotations = analyze_forms(Forms(Database(program)), patterns, patience)
     variants: dict[Term, PredicateVariant] = {
         Int(each.number): each for each in _editable(annotations)
     }

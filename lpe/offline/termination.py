@@ -50,6 +50,20 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
     return len(widened) > before
 
 
+def widen_at_once(variant: PredicateVariant, widened: Widened) -> bool:
+    """Whether a known argument grows in a call of its own predicate under a run-time test. Even the
+    first turn then loses it, so `rev(L, [], R)` is taken as `rev(L, A, R)`."""
+    for note in variant.notes.values():
+        if note.callee and note.callee.key == variant.key and note.control == BindingTime.DYNAMIC:
+            arcs = frozenset(
+                (i, j, change)
+                for i, j, change in note.arcs
+                if is_known(variant.pattern[i]) and (change != ">" or i not in variant.selectors)
+            )
+            _widen(CallChain(variant, note.callee, arcs, note.control, (note,)), widened)
+    return (variant.key, variant.pattern) in widened
+
+
 def unsafe_loops(group: list[PredicateVariant]) -> list[CallChain]:
     """Ways round the recursion, by unfolded calls alone, that might go on for ever. The shortest
     come first. Where the closure is too large, each is one call on such a way."""

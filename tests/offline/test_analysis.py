@@ -1,6 +1,3 @@
-import cProfile
-import pstats
-
 import pytest
 
 import lpe
@@ -150,23 +147,6 @@ def test_the_listing_says_why_and_escapes_the_source():
     assert "<b>" not in html
 
 
-def calls_made(work):
-    profile = cProfile.Profile()
-    profile.runcall(work)
-    return pstats.Stats(profile).total_calls
-
-
-@pytest.mark.parametrize(("case", "size"), [(scale.long_body, 100), (scale.static_chain, 20)])
-def test_work_grows_in_step_with_the_program(case, size):
-    def work(n):
-        text, goal, _ = case(n)
-        pattern = shown(patterns_of([read_term(goal)])[0])
-        return calls_made(lambda: lpe.split(lpe.parse_program(text), pattern))
-
-    small = work(size)
-    assert work(3 * size) < 4 * small
-
-
 def test_a_recursion_too_large_for_size_change_analysis_is_still_compiled():
     text, goal, query = scale.grammar(60)
     annotated = lpe.annotate(lpe.parse_program(text), "parse(s, d)")
@@ -175,3 +155,9 @@ def test_a_recursion_too_large_for_size_change_analysis_is_still_compiled():
         goal, query, generated=0, measured=False
     )
     assert report.verdict == "same", str(report)
+
+
+def test_every_accumulator_of_a_long_chain_of_loops_is_dynamic():
+    found = variants(scale.many_loops(14)[0], "count(s, d, d)")
+    loops = [name for name, variant in found.items() if variant.loops and name.startswith("l13(")]
+    assert loops == ["l13(d, d, d, d)"]

@@ -1,0 +1,41 @@
+"""Work grows in step with the input. It is counted in Python's calls, since no test is timed."""
+
+import cProfile
+import pstats
+
+import pytest
+
+import lpe
+from benchmarks import scale
+from lpe.api.offline import specialize_offline
+from lpe.offline.patterns import patterns_of, shown
+from lpe.syntax import read_term
+
+
+def split(program, goal):
+    lpe.split(program, shown(patterns_of([read_term(goal)])[0]))
+
+
+def offline(program, goal):
+    specialize_offline(program, [read_term(goal)])
+
+
+def calls_made(interface, text, goal, _):
+    profile = cProfile.Profile()
+    profile.runcall(lambda: interface(lpe.parse_program(text), goal))
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize(
+    ("interface", "case", "size"),
+    [
+        (split, scale.long_body, 100),
+        (split, scale.static_chain, 20),
+        (offline, scale.interpreted_cycle, 25),
+        (lpe.specialize, scale.many_helpers, 20),
+        (lpe.specialize, scale.left_nested, 100),
+    ],
+)
+def test_three_times_the_input_is_less_than_four_times_the_work(interface, case, size):
+    small = calls_made(interface, *case(size))
+    assert calls_made(interface, *case(3 * size)) < 4 * small
