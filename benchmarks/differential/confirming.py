@@ -91,8 +91,8 @@ class Suspect:
 
     def _has_an_allowed_cause(self, pair: Pair, query: str, trial: PairedRun) -> bool:
         old, new, catches = trial.original, trial.residual, "catch(" in self.case.program
-        # The error of a suspended goal may go, in a branch that fails anyway.
-        if "clpfd:" in query and (catches or "type_error(integer," in old.detail):
+        # In a branch that fails anyway, a suspended goal may raise in only one of the two.
+        if "clpfd:" in query and (catches or "type_error(integer," in old.detail + new.detail):
             tame = pair.trial(_CLPFD.sub(r"freeze(\1, (integer(\1), \g<0>))", query))
             if _agree(pair, tame.original, tame.residual):
                 return True
