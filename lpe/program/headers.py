@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
@@ -27,8 +28,11 @@ def is_for_any_module(database: Database) -> bool:
 
 
 def module_as_data(database: Database, code: Sequence[Clause]) -> Hazards:
-    """Whether the generated `code` may have the name of the file's module as plain data."""
-    if not any(_has_bare_user(clause.term) for clause in code) or not is_for_any_module(database):
+    """Whether the generated `code` may have the name of the file's module as plain data, or may
+    rest on a test such as `Module == user`."""
+    unfolded = (c for key in database.unfolded() for c in database.clauses(key) or ())
+    has_user = any(_has_bare_user(clause.term) for clause in chain(code, unfolded))
+    if not has_user or not is_for_any_module(database):
         return Hazards()
     parts = (part for clause in code for part in subterms(clause.term))
     if any(arguments(part, "strip_module", 3) for part in parts):  # To be compared with `user`.

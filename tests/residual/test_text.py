@@ -126,6 +126,8 @@ def test_a_library_finds_the_entries_of_the_module_that_loads_the_file(tmp_path)
         ("p(M-user) :- strip_module(a, M, _).", "app-user"),
         (":- meta_predicate w(:, -). w(G, G). p(G) :- w(c, G).", "app:c"),
         (":- meta_predicate w(:, -). w(M:_, M). p(M) :- w(c, M).", "app"),
+        ("p(X) :- strip_module(a, M, _), ( M == user -> X = y ; X = n ).", "n"),
+        (":- meta_predicate w(:, -). w(M:_, M). p(n) :- w(c, M), M \\== user.", "n"),
         (":- meta_predicate w(:, :). w(G, G). p(G) :- w(G, b).", "b"),
         (
             """strip_module(_, no, no). :- meta_predicate w(:, -). w(G, G).
