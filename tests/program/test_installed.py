@@ -276,13 +276,23 @@ def test_a_predicate_that_a_library_calls_back_stays(tmp_path, goal):
     assert output("use_module(r), p", cwd=tmp_path).endswith("done")
 
 
-@pytest.mark.parametrize("body", ["g", "[x]", '"x"', "(g, g)"])
-@pytest.mark.parametrize("library", ["apply_macros", "lists"])
-def test_phrase_checks_its_list_unless_a_macro_has_compiled_it(tmp_path, library, body):
-    text = f":- use_module(library({library})). p(L) :- phrase({body}, L). g --> [x]."
+@pytest.mark.parametrize(
+    ("library", "clauses"),
+    [
+        ("lists", "p(L) :- phrase(g, L)."),
+        *[("apply_macros", f"p(L) :- phrase({g}, L).") for g in ("g", "[x]", '"x"', "(g, g)")],
+        ("apply_macros", "p(L), phrase(g, L) => true. p(_) => fail."),
+        ("apply_macros", ":- meta_predicate w(0). w(G) :- G. p(L) :- w(phrase(g, L))."),
+        ("apply_macros", "p(L) :- aggregate_all(count, phrase(g, L), 1)."),
+        ("apply_macros", "p(L) :- maplist([X]>>phrase(g, X), [L])."),
+        ("apply_macros", ":- use_module(library(aggregate)). p(L) :- foreach(true, phrase(g, L))."),
+    ],
+)
+def test_phrase_checks_its_list_unless_a_macro_has_compiled_it(tmp_path, library, clauses):
+    text = f":- use_module(library({library})). {clauses} g --> [x]."
     (tmp_path / "p.pl").write_text(text)
     lpe.specialize(tmp_path / "p.pl", "p(L)").save(tmp_path / "r.pl")
-    query = "findall(L, p(L), A), catch((p(a) ; E = no), error(E, _), true), print(A-E)"
+    query = "findall(y, p([x]), A), catch((p(a) ; E = no), error(E, _), true), print(A-E)"
     original, residual = (output(f"consult({file}), {query}", cwd=tmp_path) for file in "pr")
     assert residual == original != ""
 

@@ -7,14 +7,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lpe.program import calls  # As a module, since it imports from this package in turn.
+from lpe.program import builtins, calls  # As modules: `calls` imports from this package in turn.
 from lpe.program.clauses import Clause
 from lpe.program.loading.directives import unqualified
 from lpe.program.loading.state import State
+from lpe.program.modules import Modes
 from lpe.syntax import read_term
 from lpe.terms import CONS, NIL, CallableTerm, String, Struct, Term, indicator, list_items, subterms
 
 _LOADING_THE_MACROS = {"apply_macros", "chr", "clpb", "clpfd", "protobufs", "sandbox"}
+_MACROS = {"maplist", ">>"}
 _PHRASES = {("phrase", 2), ("phrase", 3)}
 _LEFT_ALONE = {
     ("!", 0),
@@ -26,12 +28,23 @@ _PROBE = read_term("probe(List) :- phrase(nonterminal, List)")
 
 
 def with_compiled_phrases(clause: Clause, state: State) -> Clause:
-    if _LOADING_THE_MACROS.isdisjoint(state.libraries) or not _has_phrase(clause.body):
+    if _LOADING_THE_MACROS.isdisjoint(state.libraries) or not _has_phrase(clause.term):
         return clause
-    probed = state.modules.prolog.expand(state.file.module.name, _PROBE, state.setting)
+    module = state.file.module
+    probed = state.modules.prolog.expand(module.name, _PROBE, state.setting)
     if not probed or _has_phrase(probed[0]):
         return clause
-    return replace(clause, body=calls.map_calls(clause.body, calls.builtin_modes, _unchecked))
+
+    def modes(goal: CallableTerm) -> Modes:
+        """Macros reach into a meta-predicate that is known by then, and autoload none."""
+        key = indicator(goal)
+        if key in module.imports and (found := state.modules.find(module.name, key)):
+            return found.modes
+        is_known = builtins.home(key) == "system" or goal.name in _MACROS
+        return module.modes.get(key, calls.builtin_modes(goal) if is_known else ())
+
+    guard = clause.guard and calls.map_calls(clause.guard, modes, _unchecked)
+    return replace(clause, guard=guard, body=calls.map_calls(clause.body, modes, _unchecked))
 
 
 def _has_phrase(term: Term) -> bool:
