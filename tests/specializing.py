@@ -39,5 +39,6 @@ def output(goal, *files, cwd=None):
     """What plain SWI-Prolog prints for the goal, once it has loaded the files without complaint."""
     command = ["swipl", "-f", "none", "-g", goal, "-t", "halt", *map(str, files)]
     done = subprocess.run(command, capture_output=True, text=True, input="", cwd=cwd, check=False)
-    assert not done.stderr, done.stderr
+    # SWI-Prolog 10 has a new name for library(http/json), and says so.
+    assert not re.sub(r"% Library was moved.*\n", "", done.stderr), done.stderr
     return done.stdout
