@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from lpe.engine.code import Code, If, Meta, blocks, equation
+from lpe.engine.code import Code, If, Instruction, Meta, blocks, equation
 from lpe.engine.faithful.alternatives import MOST_ROWS, search
 from lpe.engine.faithful.branches import Branch, prepend
 from lpe.engine.faithful.learning import learn_failure
@@ -32,6 +32,7 @@ from lpe.terms import (
     indicator,
     make_list,
     substitute,
+    symbol,
     variables,
 )
 
@@ -122,7 +123,18 @@ def _only_tests(tree: Stepper, code: Code) -> bool:
 def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     if search(tree.context, tree.store).answers(goal, TRUE, 1) is not None:
         return tree.replace(branch, Struct("call", goal.args[:1]))
-    _in_place(tree, branch, goal, 0, 2)
+    _, catcher, handler = map(tree.store.resolve, goal.args)
+    may_wake = not all(map(tree.store.is_fresh, variables(catcher)))
+    args = _entered(tree, branch, goal, 0, 2)
+    # SWI-Prolog 9 runs a built-in at the start of the handler before the goals that the ball wakes.
+    code = args[2]
+    if may_wake and isinstance(code, list) and code and not _starts_alike(code[0], handler):
+        args[2] = [Meta("call", [code])]
+    _emit(tree, branch, goal, args)
+
+
+def _starts_alike(first: Instruction, body: Term) -> bool:
+    return isinstance(first, CallableTerm) and symbol(first) == symbol(conjuncts(body)[0])
 
 
 def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
@@ -205,12 +217,16 @@ SCOPES = {
 
 
 def _in_place(tree: Stepper, branch: Branch, goal: Struct, *positions: int) -> None:
+    _emit(tree, branch, goal, _entered(tree, branch, goal, *positions))
+
+
+def _entered(tree: Stepper, branch: Branch, goal: Struct, *positions: int) -> Arguments:
     args: Arguments = [*map(tree.store.expose, goal.args)]
     bodies = {at: _body(tree, goal.args[at]) for at in positions}
     for at, body in bodies.items():
         if body is not None:
             args[at], _ = _inside(tree, branch, body)
-    _emit(tree, branch, goal, args)
+    return args
 
 
 def _body(tree: Stepper, goal: Term) -> Term | None:
