@@ -250,3 +250,31 @@ def test_what_a_library_makes_of_static_data_is_static(goal):
 def test_a_dict_that_is_built_is_no_plain_term():
     text = "p(N, A) :- dict_pairs(D, t, [a-1]), compound_name_arity(D, N, A)."
     residual(text, "p(N, A)", "p(_, 3)")
+
+
+@pytest.mark.parametrize("collect", ["bagof", "setof"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "{}(V, row(K, _, V), L), R = K-L",
+        "{}(V, J^row(K, J, V), L), R = K-L",
+        "findall(J-K-L, {}(V, row(K, J, V), L), R)",
+        "{}(V, (row(K, J, V), V > 9), L), R = J-K-L",
+    ],
+)
+def test_static_solutions_are_grouped(collect, use):
+    rows = "row(b, y, 2). row(a, y, 3). row(b, x, 1). row(b, y, 2). row(a, z, 0). row(b, y, 1)."
+    assert collect not in code(residual(f"{rows} p(R) :- {use.format(collect)}.", "p(R)", "p(R)"))
+
+
+def test_a_path_into_static_dicts_is_followed():
+    text = "p(X, R) :- D = s{v: v{n: 0}}.put(v/n, X), R = D.get(v/n)."
+    assert code(residual(text, "p(X, R)", "p(1, R)")).count("{") == 0
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    ["ord_memberchk(K, [1, a, b, f(a)])", "list_to_assoc([a-1, b-2], T), get_assoc(K, T, _)"],
+)
+def test_an_unknown_key_is_not_ordered_against_a_few_known_ones(lookup):
+    assert "@" not in code(residual(f"p(K) :- {lookup}.", "p(K)", "p(b)", "p(1.0)", "p(K)"))

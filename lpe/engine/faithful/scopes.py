@@ -16,9 +16,8 @@ from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.steps import Stepper
 from lpe.engine.origins import Traced
 from lpe.engine.record import BodyLiteral, Step
-from lpe.program.builtins import aggregate_solutions
 from lpe.program.builtins.goals import existential
-from lpe.program.control import as_body, confine_cuts, if_then_else
+from lpe.program.control import confine_cuts, if_then_else
 from lpe.terms import (
     FAIL,
     NIL,
@@ -138,24 +137,23 @@ def _starts_alike(first: Instruction, body: Term) -> bool:
 
 
 def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    store, searcher = tree.store, search(tree.context, tree.store)
-    found = searcher.answers(Struct("call", goal.args[1:2]), goal.args[0], searcher.fuel)
-    known = (
-        None
-        if found is None
-        else aggregate_solutions(tuple(map(store.resolve, goal.args)), found, store)
-    )
-    if known is not None:
-        store.identities.forget()
-        tree.replace(branch, as_body(known))
-        branch.step.proofs = searcher.proofs
-    else:
+    if not _is_collected(tree, branch, goal):
         _in_place(tree, branch, goal, 1)
+
+
+def _is_collected(tree: Stepper, branch: Branch, goal: Struct) -> bool:
+    searcher = search(tree.context, tree.store)
+    if (known := searcher.collected(goal)) is not None:
+        tree.replace(branch, known)
+        branch.step.proofs = searcher.proofs
+    return known is not None
 
 
 def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
     """The answers are grouped by the goal's free variables, in order of occurrence. The code may
     have others, so these go along, and `lpe.residual.clauses` hides the rest."""
+    if _is_collected(tree, branch, goal):
+        return None
     template, generator, result = map(tree.store.resolve, goal.args)
     bound, generator = existential(generator)
     tree.store.expose(goal)

@@ -16,7 +16,9 @@ from lpe.engine.context import Context, candidates
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program import library
-from lpe.program.control import BRANCHING, arms, has_cut
+from lpe.program.builtins import aggregate_solutions, grouped_solutions
+from lpe.program.builtins.goals import all_fresh, existential
+from lpe.program.control import BRANCHING, arms, as_body, has_cut
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,
@@ -172,6 +174,36 @@ class Search:
         self.store.identities.forget()
         return Struct("=", (result, make_list(map(rename, found))))
 
+    def collected(self, goal: CallableTerm) -> Term | None:
+        """The same for the other built-ins that collect all solutions."""
+        key = indicator(goal)
+        if type(goal) is not Struct or key not in _COLLECTORS:
+            return None
+        if not self.context.database.is_library(key):
+            return None
+        known = self._aggregate_all(goal) if key == ("aggregate_all", 3) else self._bagof(goal)
+        if known is not None:
+            self.store.identities.forget()
+        return known and as_body(known)
+
+    def _aggregate_all(self, goal: Struct) -> Term | None:
+        found = self.answers(Struct("call", goal.args[1:2]), goal.args[0], self.fuel)
+        if found is None:
+            return None
+        return aggregate_solutions(tuple(map(self.store.resolve, goal.args)), found, self.store)
+
+    def _bagof(self, goal: Struct) -> Term | None:
+        template, generator, result = map(self.store.resolve, goal.args)
+        bound, generator = existential(generator)
+        hidden = set(variables(template, *bound))
+        free = make_list(var for var in variables(generator) if var not in hidden)
+        if not all_fresh(free, self.store):
+            return None
+        found = self.answers(Struct("call", (generator,)), Struct("-", (free, template)), self.fuel)
+        if found is None or not all(pair.ground for pair in found):
+            return None
+        return grouped_solutions((free, result), found, goal.name == "setof", self.store)
+
     def _solve(
         self,
         body: Sequence[Term],
@@ -292,7 +324,7 @@ class Search:
         elif key == ("catch", 3):  # A goal that is decided does not raise.
             meaning = Struct("call", goal.args[:1])
         else:
-            meaning = self._defined(goal)  # type: ignore[assignment]
+            meaning = self._defined(goal) or self.collected(goal)  # type: ignore[assignment]
         if isinstance(meaning, Procedure):
             self.calls += 1
             self.lookahead -= supposed > 0
@@ -331,6 +363,7 @@ class _Unindexed(Search):
         return None if own and not (builtin and (builtin.semidet or picks_one)) else meaning
 
 
+_COLLECTORS = {("aggregate_all", 3), ("bagof", 3), ("setof", 3)}
 _DEEPEST_CHECK = 32
 _GROWING = 16
 _LITTLE = 100

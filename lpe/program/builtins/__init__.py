@@ -2,7 +2,7 @@
 
 from lpe.program.builtins.arithmetic import VOLATILE
 from lpe.program.builtins.builtin import Builtin, Evaluator, Hazard
-from lpe.program.builtins.control import aggregate_solutions
+from lpe.program.builtins.control import aggregate_solutions, grouped_solutions
 from lpe.program.builtins.dicts import BLIND_TO_LAYOUT, shows_dicts
 from lpe.program.builtins.expressions import expression_kind, may_raise, partial_evaluate
 from lpe.program.builtins.hazards import calls_unknown, runs_hooks, sees_its_caller
@@ -20,6 +20,7 @@ __all__ = [
     "aggregate_solutions",
     "calls_unknown",
     "expression_kind",
+    "grouped_solutions",
     "home",
     "is_protected",
     "lookup",

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import groupby
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     Args,
     all_fresh,
+    disjoin,
     equal,
     existential,
     has_kind,
@@ -15,7 +17,7 @@ from lpe.program.builtins.goals import (
     negate,
     proper_list,
 )
-from lpe.program.builtins.lists import fold_numbers
+from lpe.program.builtins.lists import fold_numbers, sort_terms
 from lpe.program.control import CONNECTIVES
 from lpe.program.knowledge import ATOMIC, EMPTY_LIST, UNBOUND, Knowledge
 from lpe.syntax import translate_body
@@ -111,6 +113,27 @@ def _bag_or_set(sort: bool, args: Args, knowledge: Knowledge) -> Term | None:
             Struct("sort", (found, output)) if sort else equal(output, found),
         ]
     )
+
+
+def grouped_solutions(
+    args: Args, pairs: list[Term], sort: bool, knowledge: Knowledge
+) -> Term | None:
+    """A goal for `bagof/3` or `setof/3`, given a ground `Free-Template` for each solution. `args`
+    are the free variables and the result."""
+    free, output = args
+    rows = sort_terms(pairs, "@<", knowledge) if sort else sort_terms(pairs, "@=<", knowledge, _key)
+    if rows is None or not has_kind(output, UNBOUND, knowledge):
+        return None
+    answers = []
+    for key, group in groupby(rows, _key):
+        bag = make_list(row.args[1] for row in group if type(row) is Struct)
+        answers.append(conjoin([equal(free, key), equal(output, bag)]))
+    return disjoin(answers)
+
+
+def _key(pair: Term) -> Term:
+    assert type(pair) is Struct
+    return pair.args[0]
 
 
 def _aggregate_all(args: Args, knowledge: Knowledge) -> Term | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     Args,
+    disjoin,
     equal,
     if_then_else,
     is_unbound,
@@ -115,6 +116,35 @@ def _select(args: Args, knowledge: Knowledge) -> Term | None:
     return equal(part, make_dict(whole.args[0], {key: pairs[key] for key in wanted}))
 
 
+def _path(term: Term) -> list[Term]:
+    """`a/b/c` is the key `c` of the dict under `b` of that under `a`."""
+    keys: list[Term] = []
+    while pair := arguments(term, "/", 2):
+        term = pair[0]
+        keys.insert(0, pair[1])
+    return [term, *keys]
+
+
+def _get_at(whole: Term, path: list[Term]) -> list[Term] | None:
+    """The value, if there is one."""
+    for key in path:
+        if (pairs := dict_pairs(whole)) is None or not _is_key(key):
+            return None
+        if key not in pairs:
+            return []
+        whole = pairs[key]
+    return [whole]
+
+
+def _put_at(whole: Term, path: list[Term], value: Term) -> Term | None:
+    key, *rest = path
+    pairs = dict_pairs(whole)
+    if pairs is None or type(whole) is not Struct or not _is_key(key):
+        return None
+    inner = _put_at(pairs.get(key, NIL), rest, value) if rest else value
+    return inner and make_dict(whole.args[0], pairs | {key: inner})
+
+
 def _dot(args: Args, knowledge: Knowledge) -> Term | None:
     whole, function, value = args
     pairs = dict_pairs(whole)
@@ -122,13 +152,15 @@ def _dot(args: Args, knowledge: Knowledge) -> Term | None:
         return None
     if _is_key(function):
         return _get(function, pairs, value) if function in pairs else None
-    if put := arguments(function, "put", 1) or arguments(function, "put", 2):
-        return _put_dict((put[0], whole, *put[1:], value), knowledge)
-    if (get := arguments(function, "get", 2)) and _is_key(get[0]):
-        return equal(value, pairs.get(get[0], get[1]))
-    if (get := arguments(function, "get", 1)) and _is_key(get[0]):
-        return _get(get[0], pairs, value)
-    key = get[0] if get else function
+    if put := arguments(function, "put", 1):
+        return _put_dict((put[0], whole, value), knowledge)
+    if put := arguments(function, "put", 2):
+        new = _put_at(whole, _path(put[0]), put[1])
+        return new and equal(value, new)
+    get = arguments(function, "get", 1) or arguments(function, "get", 2)
+    if get and (found := _get_at(whole, _path(get[0]))) is not None:
+        return disjoin([equal(value, each) for each in found or get[1:]])
+    key = get[0] if get and len(get) == 1 else function
     if type(key) is not Var or not knowledge.kind(key) & ATOM or len(pairs) > _MOST_TESTS:
         return None
     # An unknown key is tried against each. The last resort is not evaluated again.

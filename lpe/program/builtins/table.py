@@ -16,6 +16,7 @@ from lpe.program.builtins import (
     lists,
     numerals,
     numeric,
+    ordered,
     structure,
     text,
     types,
@@ -48,7 +49,7 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     key: evaluate
     for family in (
         *(comparison, constraints, control, dicts, formats, lists),
-        *(numerals, numeric, structure, text, types),
+        *(numerals, numeric, ordered, structure, text, types),
     )
     for key, evaluate in family.EVALUATORS.items()
 }

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from lpe.program.builtins.goals import Args, is_unbound, proper_list
 from lpe.program.knowledge import Knowledge
-from lpe.terms import Atom, Indicator, Int, Struct, Var, arguments, list_items, variables
+from lpe.terms import Atom, Indicator, Int, Struct, Var, arguments, variables
 
 Condition = Callable[[Args, Knowledge], bool]
 
@@ -87,11 +87,6 @@ def _nodes(args: Args) -> int | None:
             seen.add(id(tree))
             stack += node[3:]
     return len(seen)
-
-
-def _small_set(args: Args, knowledge: Knowledge) -> bool:
-    element, members = args
-    return members.ground and (element.ground or len(list_items(members)[0]) <= _LARGEST_SEARCH)
 
 
 def _against_few(args: Args, knowledge: Knowledge) -> bool:
@@ -192,7 +187,7 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         ("ord_empty", 1): always,
         ("ord_add_element", 3): _static(0, 1),
         ("ord_del_element", 3): _static(0, 1),
-        ("ord_memberchk", 2): _small_set,
+        ("ord_memberchk", 2): _static(0, 1),
         ("ord_subset", 2): _static(0, 1),
         ("ord_intersect", 2): _static(0, 1),
         ("ord_disjoint", 2): _static(0, 1),

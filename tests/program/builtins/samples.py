@@ -130,6 +130,7 @@ SORTS = {
     "field": _sort('a a b c 1 "a" f(a) A'),
     "function": _sort("""
         a b 1 U A get(a) get(c) get(U) get(a,0) get(c,0) get(a/b) put(a,2) put(c,F) put(u{b:1})
+        put(a/b,2) put(a/c,F) put(c/b,2) put(a/1,2) get(a/c) get(a/c,0) get(c/b) get(U,0)
     """),
 }
 
