@@ -9,6 +9,7 @@ from lpe.program.knowledge import (
     ANY,
     ATOMIC,
     COMPOUND,
+    FLOAT,
     INTEGER,
     NONVAR,
     NUMBER,
@@ -29,7 +30,18 @@ from lpe.residual.ranges import (
     compared,
     mirrored,
 )
-from lpe.terms import Int, Struct, Substitution, Term, Var, resolve, symbol, unifiable, variables
+from lpe.terms import (
+    Float,
+    Int,
+    Struct,
+    Substitution,
+    Term,
+    Var,
+    resolve,
+    symbol,
+    unifiable,
+    variables,
+)
 
 OPEN = ANY + 1
 """A bit beside the kinds: the term may have variables in it."""
@@ -45,6 +57,8 @@ COMPARISONS = {
     ">=": GREATER | EQUAL,
     "=\\=": LESS | GREATER | UNORDERED,
 }
+
+_NOT_RATIONAL = INTEGER | FLOAT
 
 REMEMBERED = 8
 """Failed identity tests that may yet show two terms to be apart for good."""
@@ -185,10 +199,9 @@ class Known:
                 self.separate(left, right)
 
     def _learn_order(self, left: Term, right: Term, outcomes: int) -> None:
-        if type(left) is Var and type(right) is Int:
-            self.bound(left, compared(outcomes, right.value))
-        elif type(right) is Var and type(left) is Int:
-            self.bound(right, compared(mirrored(outcomes), left.value))
+        for var, limit, order in (left, right, outcomes), (right, left, mirrored(outcomes)):
+            if type(limit) is Int or (type(limit) is Float and self.within(var, _NOT_RATIONAL)):
+                self.bound(var, compared(order, limit.value))
         if self._are_numbers(left, right):
             self.relations[left, right] = self._relation(left, right) & outcomes
 
@@ -197,6 +210,8 @@ class Known:
             self.ranges[term] = self.ranges.get(term, EVERY_NUMBER) & limits
 
     def range(self, term: Term) -> Range:
+        if type(term) is Float:
+            return compared(EQUAL, term.value)
         return self.range_of_integer(term) or self.ranges.get(term, EVERY_NUMBER)
 
     def range_of_integer(self, term: Term) -> Range | None:
@@ -241,6 +256,7 @@ class Known:
         if (right, left) in self.relations:
             possible &= mirrored(self.relations[right, left])
         # A rational is rounded to be compared with a float, so their bounds prove nothing.
-        if self.within(left, INTEGER) or self.within(right, INTEGER):
+        exact = self.within(left, _NOT_RATIONAL) and self.within(right, _NOT_RATIONAL)
+        if exact or self.within(left, INTEGER) or self.within(right, INTEGER):
             possible &= self.range(left).outcomes(self.range(right))
         return possible

@@ -13,7 +13,18 @@ from lpe.engine.record import Node
 from lpe.program.builtins import Builtin
 from lpe.program.database import Database
 from lpe.residual.known import FREE
-from lpe.terms import CUT, Atom, CallableTerm, Struct, Term, Var, indicator, substitute, variables
+from lpe.terms import (
+    CUT,
+    FAIL,
+    Atom,
+    CallableTerm,
+    Struct,
+    Term,
+    Var,
+    indicator,
+    substitute,
+    variables,
+)
 
 MOST_REPEATED = 400
 """Symbols of a call's arguments that its body may repeat, if it is to be inlined."""
@@ -182,6 +193,30 @@ def map_blocks(instruction: Instruction, change: Callable[[Code], Code]) -> Inst
         args = [changed(a) if isinstance(a, list) else a for a in instruction.args]
         return Meta(instruction.name, args)
     return instruction
+
+
+def ends(code: Code) -> Iterator[Code]:
+    """The innermost blocks with which the code can end."""
+    last = code[-1] if code else None
+    if type(last) is If or type(last) is Or:
+        for block in blocks(last)[type(last) is If :]:
+            yield from ends(block)
+    elif last is not FAIL:
+        yield code
+
+
+def map_ends(code: Code, change: Callable[[Code], Code]) -> Code:
+    """Changes each of the `ends`."""
+    last = code[-1] if code else None
+    if type(last) is If:
+        last = last._replace(
+            then=map_ends(last.then, change), otherwise=map_ends(last.otherwise, change)
+        )
+    elif type(last) is Or:
+        last = map_blocks(last, lambda branch: map_ends(branch, change))
+    else:
+        return code if last is FAIL else inheriting(change(code), code)
+    return inheriting([*code[:-1], last], code)
 
 
 def map_goals(code: Code, change: Callable[[Struct], Struct]) -> Code:

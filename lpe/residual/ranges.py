@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import inf
+from math import ceil, floor, inf, isfinite
 from typing import NamedTuple
 
 from lpe.terms import Int, Struct, Term
@@ -15,7 +15,7 @@ EXACT = 1 << 53
 """Up to here, an integer compares with a float as in mathematics."""
 
 Bound = tuple[float, int]
-"""A whole or infinite number, and a side of it: `(5, 1)` is just above 5, `(5, -1)` just below."""
+"""A number, and a side of it: `(5, 1)` is just above 5, `(5, -1)` just below."""
 
 
 class Range(NamedTuple):
@@ -43,7 +43,12 @@ class Range(NamedTuple):
     @property
     def integers(self) -> tuple[float, float]:
         """The least and the greatest in it."""
-        return self.low[0] + (self.low[1] > 0), self.high[0] - (self.high[1] < 0)
+        (low, above), (high, below) = self.low, self.high
+        if isfinite(low):
+            low = floor(low) + 1 if above > 0 else ceil(low)
+        if isfinite(high):
+            high = ceil(high) - 1 if below < 0 else floor(high)
+        return low, high
 
 
 EVERY_NUMBER = Range()
@@ -61,9 +66,9 @@ def between(low: float, high: float) -> Range:
     return Range((low if low >= -EXACT else -inf, 0), (high if high <= EXACT else inf, 0), False)
 
 
-def compared(outcomes: int, constant: int) -> Range:
+def compared(outcomes: int, constant: float) -> Range:
     """The numbers that compare with the constant in one of these ways."""
-    if abs(constant) >= EXACT:
+    if not abs(constant) < EXACT:
         return EVERY_NUMBER
     strict = int(not outcomes & EQUAL)
     low = EVERY_NUMBER.low if outcomes & LESS else (constant, strict)

@@ -25,7 +25,8 @@ def strategy():
 def test_it_runs_and_can_be_switched_off(strategy):
     on = called(residual(SHOW, "show(L)", "show([a, 'B'])", strategy=strategy))
     assert "write" in on and "format" not in on
-    assert "format" in called(residual(SHOW, "show(L)", strategy=vary(strategy, "plain_writes")))
+    plain = vary(strategy, without=["plain_writes", "output"])
+    assert "format" in called(residual(SHOW, "show(L)", strategy=plain))
 
 
 def test_a_grade_runs_it_and_finds_a_wrong_one(strategy, tmp_path, monkeypatch):

@@ -8,10 +8,13 @@ from typing import NamedTuple
 from lpe.residual.modes import infer_modes, simplify, under_modes
 from lpe.residual.passes.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.passes.arithmetic import Arithmetic
+from lpe.residual.passes.collecting import collect_in_loops
 from lpe.residual.passes.constants import lift_constants
 from lpe.residual.passes.cuts import compile_called_bodies, remove_cuts
 from lpe.residual.passes.entries import absorb_entries
 from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls
+from lpe.residual.passes.flags import forward_flags
+from lpe.residual.passes.identity import IdentityTests
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.integers import IntegerPaths
@@ -19,8 +22,10 @@ from lpe.residual.passes.loops import shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
+from lpe.residual.passes.searches import commit_searches
+from lpe.residual.passes.shortcuts import Shortcuts
 from lpe.residual.passes.switching import Switching
-from lpe.residual.passes.tables import tabulate
+from lpe.residual.passes.tables import index_long_lists, tabulate
 from lpe.residual.passes.templates import join_templates
 from lpe.residual.predicates import Residual
 
@@ -33,6 +38,8 @@ PASSES = {
     "raf": "filtering of the arguments that no caller uses",
     "far": "filtering of the arguments that the predicate does not use",
     "switch": "if-then-else in place of choice points, behind a run-time test",
+    "searches": "if-then-else and plain loops in place of backtracking in conditions and findall/3",
+    "shortcuts": "goals that compile in line in place of succ/2 and its like, behind a test",
     "arithmetic": "merging of arithmetic goals",
     "templates": "concatenation in place of format/3 into text, behind a run-time test",
     "output": "one goal in place of several that write",
@@ -71,12 +78,14 @@ def _round(name: str | None, inlining: Rewrite, *rewrites: Pass) -> Iterator[Pas
 
 IMPROVING = [
     Pass(compile_called_bodies),
+    Pass(index_long_lists, ("index", "simplify")),
     Pass(propagate_backwards, ("simplify",)),
     Pass(fuse_equations, ("simplify",)),
     Pass(keep_last_calls, instead_of="simplify"),
     # Choices keep their own predicates until they have been shaped, which copies their branches.
     *_round("inline", inline_straight_code),
     Pass(tabulate, ("inline",)),
+    Pass(commit_searches, ("switch", "searches")),
     *_round(
         "switch",
         inline_straight_code,
@@ -86,6 +95,9 @@ IMPROVING = [
     ),
     Pass(fuse_equations, ("simplify", "switch")),
     *_round(None, inline),
+    Pass(commit_searches, ("switch", "searches")),
+    Pass(collect_in_loops, ("simplify", "searches")),
+    Pass(forward_flags, ("simplify",)),
 ]
 
 FINISHING = [
@@ -104,6 +116,8 @@ FINISHING = [
     Pass(join_output, ("simplify", "output")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
+    Pass(under_modes(IdentityTests), ("simplify", "shortcuts")),
+    Pass(under_modes(Shortcuts), ("simplify", "shortcuts", "optimise")),
     Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),
     Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
     Pass(fuse_equations, ("simplify",)),

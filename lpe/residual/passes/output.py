@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from lpe.engine.code import Code, Instruction
 from lpe.engine.origins import inheriting
+from lpe.program.builtins.formats import formatted
 from lpe.program.builtins.goals import proper_list
 from lpe.program.builtins.text import character_of, name_of
 from lpe.program.database import Database
@@ -43,13 +44,18 @@ def join_output(residual: Residual) -> None:
             run = list(group)
             pieces = [piece for _, output in run if output for piece in output.pieces]
             joined = [] if stream is None else _goals(stream, pieces)
-            shorter = 0 < len(joined) < len(run)
-            out += joined if shorter else [map_blocks(each, block) for each, _ in run]
+            quicker = 0 < _cost(joined) < _cost([each for each, _ in run])
+            out += joined if quicker else [map_blocks(each, block) for each, _ in run]
         return out
 
     if database.is_library(("format", 2)) and not database.redefines_format:
         for predicate in residual.predicates.values():
             predicate.body = block(predicate.body)
+
+
+def _cost(code: Code) -> int:
+    """`format/2` takes twice the time of `write/1`."""
+    return sum(2 if type(each) is Struct and each.name == "format" else 1 for each in code)
 
 
 def _output(goal: Instruction, database: Database) -> Output | None:
@@ -78,6 +84,8 @@ def _output(goal: Instruction, database: Database) -> Output | None:
 
 
 def _formatted(template: Term = NIL, arguments: Term = NIL) -> list[Piece] | None:
+    if (text := formatted(template, arguments)) is not None:
+        return [text]
     items = proper_list(arguments)
     parts = None if items is None else pieces_of(template, items)
     if not parts or any(part.directive != "w" for part in parts if isinstance(part, Hole)):

@@ -9,7 +9,7 @@ in order, for the other calls:
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
 
 from lpe.engine.code import Code, If, Instruction, Or, equation
@@ -18,7 +18,7 @@ from lpe.residual.choices import is_indexable, is_table, keys_of, selector, swit
 from lpe.residual.known import COMPARISONS, Known
 from lpe.residual.predicates import Residual, constructs_in, leading_equations, sides, size_of
 from lpe.residual.simplifier import Block, Simplifier, Successes
-from lpe.terms import FAIL, Constant, Struct, Term, Var, symbol, variables
+from lpe.terms import FAIL, Constant, Float, Struct, Term, Var, symbol, variables
 
 LARGEST = 40
 """The most goals in a disjunction that is copied for a quick path."""
@@ -29,6 +29,8 @@ MOST_COPIED = 1_500
 FEW = 3
 """The most branches that tests tell apart as quickly as an index."""
 
+Candidate = tuple[Code, Code, Code]
+
 
 class Switching(Simplifier):
     def __init__(self, residual: Residual, successes: Successes) -> None:
@@ -38,6 +40,8 @@ class Switching(Simplifier):
         """The rewritten disjunctions that will be clauses."""
         self._settled: dict[int, Or] = {}
         """The disjunctions kept for the calls that no quick path takes."""
+        self._for_floats: dict[int, Or] = {}
+        """Those of them that get a second quick path, after one for integers."""
         self._tails: dict[int, tuple[Instruction, Var]] = {}
         """The last clauses of an indexed choice, with the variable of its index. In
         `( K = a, P ; ( K = b, Q ; K = c, R ) )` a quick path for the inner choice would hide `b`
@@ -48,6 +52,12 @@ class Switching(Simplifier):
 
     def disjunction(self, choice: Or, known: Known, block: Block) -> bool:
         plain = Simplifier(self.residual, self.successes)
+        if self._for_floats.pop(id(choice), None):
+            candidates = _comparisons(choice.branches, known, "float")
+            if quick := self._quick_path(choice.branches, known, block, plain, candidates):
+                code, succeeds = self.block(quick, known, block)
+                block.out += code
+                return succeeds
         if id(choice) in self._settled:
             return plain.disjunction(choice, known, block)
         branches, _ = plain.branches(choice, known, block)
@@ -60,7 +70,7 @@ class Switching(Simplifier):
             self._tails |= {id(each): (each, key) for each in better or ()}
         elif better is None:
             better = _unify_or_not(branches, known) or self._quick_path(
-                branches, known, block, plain, clausal
+                branches, known, block, plain, self._candidates(branches, known, clausal)
             )
         if better is None:
             if index := selector(branches, known.modes):
@@ -128,15 +138,20 @@ class Switching(Simplifier):
         return factored[0] if len(factored) == 1 else [Or(factored)]
 
     def _quick_path(
-        self, branches: list[Code], known: Known, block: Block, plain: Simplifier, clausal: bool
+        self,
+        branches: list[Code],
+        known: Known,
+        block: Block,
+        plain: Simplifier,
+        candidates: Iterable[Candidate],
     ) -> Code | None:
         """`( Guard -> ( Test -> Choice ; Converse -> Choice ; Slow ) ; Slow )`, if both copies of
-        the choice then lose a branch. `clausal`: it would otherwise become clauses."""
+        the choice then lose a branch."""
         choice = Or(branches)
         if len(branches) < 2 or size_of([choice]) > LARGEST or self._copied > MOST_COPIED:
             return None
 
-        for guard, test, converse in self._candidates(branches, known, clausal):
+        for guard, test, converse in candidates:
             supposed = known.copy()
             plain.block(guard, supposed, block, [choice])
             yes = supposed.copy()
@@ -153,19 +168,21 @@ class Switching(Simplifier):
             self._copied += size_of([choice])
             slow: Code = [settled := Or(branches)]
             self._settled[id(settled)] = settled
+            if _has_brackets(branches, guard, test):
+                self._for_floats[id(settled)] = settled
             otherwise: Code = slow if converse == test else [If(converse, [choice], slow)]
             quick: Code = [If(test, [choice], otherwise)]
             return [If(guard, quick, slow)]
         return None
 
-    def _candidates(
-        self, branches: list[Code], known: Known, clausal: bool
-    ) -> Iterator[tuple[Code, Code, Code]]:
+    def _candidates(self, branches: list[Code], known: Known, clausal: bool) -> Iterator[Candidate]:
         """Tests that may tell the branches apart, as `Guard, Test, Converse`. No later binding can
         change the outcome of `Test` once `Guard` holds, nor its failure once `Converse` does:
 
             for X > 0:     integer(X),  X > 0,   true
             for X \\== a:   true,        X == a,  nonvar(X)
+
+        `clausal`: the choice would otherwise become clauses.
         """
         for test in dict.fromkeys(test for branch in branches for test in _tests(branch)):
             if any(map(known.is_fresh, variables(test))) or not self.residual.builtin(test):
@@ -181,13 +198,8 @@ class Switching(Simplifier):
                 if not (known.mode(var) | known.mode(other)) & ~NONVAR:
                     lasting = []
                 yield [], [Struct("==", (var, other))], lasting
-            elif len(args) == 2 and name in COMPARISONS and Struct not in map(type, args):
-                if all(type(arg) is Var or known.within(arg, NUMBER) for arg in args):
-                    numbers = all(known.within(arg, NUMBER) for arg in args)
-                    guard: Code = [
-                        Struct("integer", (a,)) for a in args if type(a) is Var and not numbers
-                    ]
-                    yield guard, [test], []
+            elif name in COMPARISONS:
+                yield from _comparisons([[test]], known, "integer")
             elif len(args) == 1 and name in TYPE_TESTS and name != "var":
                 yield [], [test], [Struct("nonvar", args)]
         switch = switch_of(branches, known.modes)
@@ -199,6 +211,30 @@ class Switching(Simplifier):
                     yield [], [Struct("==", (var, term))], [Struct("nonvar", (var,))]
                 elif var is switch and type(term) is Struct:
                     yield [Struct("nonvar", (var,))], [equation(var, _shell(term))], []
+
+
+def _comparisons(branches: list[Code], known: Known, kind: str) -> Iterator[Candidate]:
+    """Each is guarded by that type test: an operand such as `random(9)` is another each time."""
+    for test in (test for branch in branches for test in _tests(branch)):
+        args = test.args
+        if (
+            len(args) != 2
+            or test.name not in COMPARISONS
+            or any(map(known.is_fresh, variables(test)))
+        ):
+            continue
+        if all(known.within(arg, NUMBER) for arg in args):
+            yield [], [test], []
+        elif all(type(arg) is Var or known.within(arg, NUMBER) for arg in args):
+            yield [Struct(kind, (arg,)) for arg in args if type(arg) is Var], [test], []
+
+
+def _has_brackets(branches: list[Code], guard: Code, test: Code) -> bool:
+    """Whether one operand is set against several constants, or against a float. Then it may well
+    be a measurement, and a float."""
+    operands = [arg for each in test if type(each) is Struct for arg in each.args]
+    for_integers = len(guard) == 1 and type(guard[0]) is Struct and guard[0].name == "integer"
+    return for_integers and (len(branches) > 2 or Float in map(type, operands))
 
 
 def _last_clauses(code: Code) -> Iterator[Instruction]:

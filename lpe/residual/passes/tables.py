@@ -5,23 +5,27 @@ p(X, Y) :- ( X = 1, q(Y) ; X = 2, Y = c ).  q(a).  q(b).        p(1, a).  p(1, b
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, Instruction, Or
+from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.engine.origins import inheriting
+from lpe.program.builtins.goals import proper_list
 from lpe.residual.choices import flattens, misleads, reached, selector
 from lpe.residual.predicates import (
     Residual,
     called_with,
     is_call,
+    map_blocks,
     sides,
     size_of,
     swells,
 )
-from lpe.terms import Struct, Var
+from lpe.terms import FAIL, Struct, Var, arguments
 
 MOST_ROWS = 48
 """Rows in a table that is made of others. Tables of tables would multiply."""
 LARGEST = 500
 """Equations in a table that is copied into another."""
+SHORTEST_INDEXED, LARGEST_ROW = 9, 16
+"""The clauses from which SWI-Prolog hashes, and the symbols in an item that is worth a fact."""
 
 
 def tabulate(residual: Residual) -> None:
@@ -74,3 +78,25 @@ def tabulate(residual: Residual) -> None:
     for name in residual.predicates:
         is_tabulated(name)
     residual.prune()
+
+
+def index_long_lists(residual: Residual) -> None:
+    """`memberchk(K-V, [a-1, b-2, ...])` becomes `( row(K, V) -> true )`, and the rows facts. The
+    engine has made tests of the short lists."""
+
+    def block(code: Code) -> Code:
+        return inheriting([looked_up(each) or map_blocks(each, block) for each in code], code)
+
+    def looked_up(goal: Instruction) -> If | None:
+        pair = arguments(goal, "memberchk", 2) if type(goal) is Struct else None
+        if not pair or not pair[1].ground or not residual.database.is_library(("memberchk", 2)):
+            return None
+        if not SHORTEST_INDEXED <= len(items := proper_list(pair[1]) or []) <= LARGEST:
+            return None
+        # A large item is shared by all calls as it is, and as a fact would be built for each.
+        if any(item.size > LARGEST_ROW for item in items):
+            return None
+        return If([Or([[equation(pair[0], item)] for item in items])], [], [FAIL])
+
+    for predicate in residual.predicates.values():
+        predicate.body = block(predicate.body)

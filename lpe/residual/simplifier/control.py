@@ -17,10 +17,12 @@ from lpe.residual.predicates import (
     variables_in,
 )
 from lpe.residual.simplifier.blocks import Block, Mentions
+from lpe.residual.simplifier.certainty import cannot_fail, is_semidet
 from lpe.residual.simplifier.goals import GoalSimplifier
 from lpe.terms import (
     CUT,
     FAIL,
+    TRUE,
     Atom,
     Struct,
     Term,
@@ -82,26 +84,20 @@ class Simplifier(GoalSimplifier):
                 return False
         return True
 
-    def is_semidet(self, code: Code) -> bool:
-        return all(
-            (not each.soft and self.is_semidet(each.then) and self.is_semidet(each.otherwise))
-            if type(each) is If
-            else isinstance(each, Atom | Struct)
-            and each is not CUT
-            and (builtin := self.residual.builtin(each)) is not None
-            and builtin.semidet
-            for each in code
-        )
-
     def conditional(self, test: If, known: Known, block: Block) -> bool:
+        if (simpler := self._with_less_undone(test, known, block)) is not None:
+            code, succeeds = self.block(simpler, known, block)
+            block.out += code
+            return succeeds
         yes, no = known.copy(), known.copy()
         condition, holds = self.block(test.condition, yes, block, test.then)
-        if yes.differing and not self.is_semidet(condition):
+        if yes.differing and not is_semidet(condition, self.residual):
             # The commit in `( setup_call_cleanup(S, G, X = Y), X \== Y -> ... )` may bind.
             yes.differing.clear()
         then, first = self.block(test.then, yes, block) if holds else ([], False)
-        if not condition:
+        if cannot_fail(condition, known, self.residual, []):
             known.become(yes)
+            block.out += condition
             block.out += then
             return first
         self.learn_failure(condition, no)
@@ -110,10 +106,10 @@ class Simplifier(GoalSimplifier):
             known.become(no)
             block.out += otherwise
             return second
-        once = not test.soft or self.is_semidet(condition)
+        once = not test.soft or is_semidet(condition, self.residual)
         if then == otherwise and once and self._is_idle(condition):
             code = inheriting(then, otherwise)
-        elif otherwise == [FAIL] and (test.soft or self.is_semidet(condition)):
+        elif otherwise == [FAIL] and (test.soft or is_semidet(condition, self.residual)):
             code = inheriting(condition + then, condition, then)
         else:
             code = [_simplest(If(condition, then, otherwise, test.soft))]
@@ -121,11 +117,31 @@ class Simplifier(GoalSimplifier):
             code, [f for f, reached in ((yes, first), (no, second)) if reached], known, block
         )
 
+    def _with_less_undone(self, test: If, known: Known, block: Block) -> Code | None:
+        """The same choice with a simpler condition."""
+        *before, last = test.condition or [TRUE]
+        if not before and (negated := _negated(last)) and self._binds_nothing(negated):
+            return [If(negated, test.otherwise, test.then)]
+        if not before or test.soft:
+            return None
+        # `( write(a), fail -> A ; B )`, as in `forall/2`, is `write(a), B`.
+        if last is FAIL and cannot_fail(before, known, self.residual, []):
+            later = block.live | block.mentions.within(test.otherwise)[0]
+            made = filter(known.is_fresh, variables_in(before))
+            if not any(later & block.mentions.bit(var) for var in made):
+                return inheriting([*before, *test.otherwise], test.condition, test.otherwise)
+        # `( X < 0, S = minus -> ... )` needs a choice point, and a bare test does not.
+        if sides(last) and cannot_fail([last], known, self.residual, before):
+            then = inheriting([last, *test.then], test.then)
+            return [If(inheriting(before, test.condition), then, test.otherwise)]
+        return None
+
     def _is_idle(self, condition: Code) -> bool:
-        builtins = [self.residual.builtin(goal) for goal in goals_in(condition)]
-        return all(map(self.is_quiet, condition)) and not any(
-            b is None or b.binds for b in builtins
-        )
+        return all(map(self.is_quiet, condition)) and self._binds_nothing(condition)
+
+    def _binds_nothing(self, code: Code) -> bool:
+        builtins = map(self.residual.builtin, goals_in(code))
+        return all(each is not None and not each.binds for each in builtins)
 
     def learn_failure(self, condition: Code, known: Known) -> None:
         test = condition[0] if len(condition) == 1 else None
@@ -205,6 +221,13 @@ def _is_indexed(choice: Or) -> bool:
     """With the choices inside it, which may have joined it."""
     inner = (each for branch in choice.branches for each in branch if type(each) is Or)
     return choice.indexed or any(map(_is_indexed, inner))
+
+
+def _negated(test: Instruction) -> Code | None:
+    """`G` of `\\+ G`."""
+    if type(test) is If and test.then == [FAIL] and not (test.otherwise or test.soft):
+        return test.condition
+    return None
 
 
 def _simplest(test: If) -> Instruction:

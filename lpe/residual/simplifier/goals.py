@@ -24,6 +24,7 @@ from lpe.terms import (
     FAIL,
     TRUE,
     Atom,
+    Constant,
     Int,
     Struct,
     Term,
@@ -216,7 +217,9 @@ class GoalSimplifier:
 _LENGTHS = {"atom_length", "length", "string_length"}
 # Their last argument is a function of the others, when those are ground. None builds a compound
 # term: two that are equal must still be two, for a caller who changes one in place.
-_FUNCTIONS = {*_LENGTHS, "char_code", "arg", "atom_concat", "succ", "sum_list"}
+_FUNCTIONS = {*_LENGTHS, "char_code", "atom_concat", "succ", "sum_list"}
+_SELECTORS = {"arg": 0, "get_dict": 0, ".": 1}
+"""The argument of each that names a part."""
 
 
 def _lookup(goal: Struct, known: Known) -> tuple[Term, Term] | None:
@@ -228,6 +231,12 @@ def _lookup(goal: Struct, known: Known) -> tuple[Term, Term] | None:
         holes = enumerate(filter(known.is_fresh, variables(pair[0])))
         pattern = substitute(pair[0], {var: Struct("\0", (Int(at),)) for at, var in holes})
         return Struct("\0memberchk", (pattern, pair[1])), pair[0]
+    # A term's functor and its arguments stay what they are, however it is bound later on.
+    if goal.name in _SELECTORS and len(args := goal.args) == 3:
+        plain = isinstance(args[_SELECTORS[goal.name]], Constant) and type(args[2]) is not Struct
+        return (Struct("\0" + goal.name, args[:2]), args[2]) if plain else None
+    if goal.name == "functor" and len(goal.args) == 3:
+        return Struct("\0functor", goal.args[:1]), Struct("-", goal.args[1:])
     if goal.name not in _FUNCTIONS or len(goal.args) < 2:
         return None
     key, output = Struct("\0" + goal.name, goal.args[:-1]), goal.args[-1]

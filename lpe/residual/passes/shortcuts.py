@@ -1,0 +1,131 @@
+"""Gives some built-ins a quick path in goals that SWI-Prolog compiles in line.
+
+succ(X, Y)        ( integer(X), X >= 0 -> Y is X+1 ; succ(X, Y) )
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lpe.engine.code import Code, If, equation, goals_in
+from lpe.program.knowledge import INTEGER
+from lpe.residual.known import Known
+from lpe.residual.predicates import occurrences
+from lpe.residual.simplifier import Block, Simplifier
+from lpe.terms import (
+    FAIL,
+    Atom,
+    CallableTerm,
+    Indicator,
+    Int,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    indicator,
+    make_list,
+    variables,
+)
+
+Shortcut = tuple[Code, Code] | None
+"""Tests, and the code that does as the call where they hold."""
+
+
+class Shortcuts(Simplifier):
+    def applies_to(self, body: Code) -> bool:
+        return any(indicator(g) in _SHORTCUTS or self._lacks_one(g) for g in goals_in(body))
+
+    def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
+        find = _SHORTCUTS.get(indicator(goal))
+        shortcut = self._known_result(goal, known) or (find and find(known, *goal.args))
+        if not shortcut or not all(map(self.residual.builtin, goals_in([If(*shortcut, [])]))):
+            return super().builtin(goal, known, block)
+        plain = Simplifier(self.residual, self.successes)
+        code, succeeds = plain.block([If(*shortcut, [goal])], known, block)
+        block.out += code
+        return succeeds
+
+    def _lacks_one(self, goal: CallableTerm) -> bool:
+        """Whether it has an evaluator, and one variable, which may be its result."""
+        builtin = self.residual.builtin(goal)
+        if not (builtin and builtin.evaluate and builtin.binds) or builtin.meta or builtin.hazard:
+            return False
+        return goal.name != "is" and occurrences(goal).total() == 1
+
+    def _known_result(self, goal: Struct, known: Known) -> Shortcut:
+        """`atom_codes(A, [43])` has stayed, since a caller may give `"+"` for `A`. Few do."""
+        builtin = self.residual.builtin(goal)
+        if not self._lacks_one(goal) or self.residual.database.may_see_layout(goal):
+            return None
+        assert builtin is not None and builtin.evaluate is not None
+        (var,) = variables(goal)
+        answer = arguments(builtin.evaluate(goal.args, Known()) or FAIL, "=", 2)
+        if not answer or answer[0] is not var or not answer[1].ground:
+            return None
+        return ([Struct("var", (var,))], [equation(*answer)]) if known.may_unify(*answer) else None
+
+
+def _is_new(term: Term, known: Known) -> bool:
+    return type(term) is Var and known.is_fresh(term)
+
+
+def _integers(known: Known, *terms: Term) -> Code | None:
+    """Tests that they are, if they may be."""
+    possible = all(known.kind(term) & INTEGER for term in terms)
+    return [Struct("integer", (term,)) for term in terms] if possible else None
+
+
+def _evaluation(result: Term, operation: str, *operands: Term) -> Code:
+    return [Struct("is", (result, Struct(operation, operands)))]
+
+
+def _succ(known: Known, before: Term, after: Term) -> Shortcut:
+    if _is_new(after, known) and (tests := _integers(known, before)):
+        return [*tests, Struct(">=", (before, Int(0)))], _evaluation(after, "+", before, Int(1))
+    if _is_new(before, known) and (tests := _integers(known, after)):
+        return [*tests, Struct(">", (after, Int(0)))], _evaluation(before, "-", after, Int(1))
+    return None
+
+
+def _plus(known: Known, x: Term, y: Term, z: Term) -> Shortcut:
+    for result, operation, *operands in (z, "+", x, y), (y, "-", z, x), (x, "-", z, y):
+        if _is_new(result, known) and (tests := _integers(known, *operands)):
+            return tests, _evaluation(result, operation, *operands)
+    return None
+
+
+def _between(known: Known, low: Term, high: Term, value: Term) -> Shortcut:
+    tests = _integers(known, value, low, high)
+    return (tests, [Struct(">=", (value, low)), Struct("=<", (value, high))]) if tests else None
+
+
+def _arg(known: Known, index: Term, whole: Term, part: Term) -> Shortcut:
+    """It is one instruction, if its result is a new variable."""
+    if type(index) is not Int or type(part) is Var:
+        return None
+    return [], [Struct("arg", (index, whole, found := Var("Arg"))), equation(found, part)]
+
+
+def _dot(known: Known, whole: Term, function: Term, value: Term) -> Shortcut:
+    """`Dict.key`, `Dict.get(key)` and `Dict.put(key, Value)`. On a compound term that is no dict
+    and no list, `get_dict/3` raises the same error, so it needs no call of `is_dict/1`."""
+    if type(whole) is not Var or not _is_new(value, known):
+        return None
+    no_list = If([equation(whole, make_list([Var()], Var()))], [FAIL], [])
+    tests: Code = [Struct("compound", (whole,)), no_list]
+    if type(function) is Atom:
+        return [*tests, Struct("get_dict", (function, whole, value))], []
+    if (get := arguments(function, "get", 1)) and type(get[0]) is Atom:
+        return tests, [Struct("get_dict", (get[0], whole, value))]
+    if (put := arguments(function, "put", 2)) and type(put[0]) is Atom:
+        return [Struct("is_dict", (whole,))], [Struct("put_dict", (put[0], whole, put[1], value))]
+    return None
+
+
+_SHORTCUTS: dict[Indicator, Callable[..., Shortcut]] = {
+    ("succ", 2): _succ,
+    ("plus", 3): _plus,
+    ("between", 3): _between,
+    ("arg", 3): _arg,
+    (".", 3): _dot,
+}

@@ -1,0 +1,62 @@
+"""How many answers code has, as far as its built-ins show."""
+
+from __future__ import annotations
+
+import re
+
+from lpe.engine.code import Code, If, Instruction
+from lpe.program.builtins.goals import names
+from lpe.program.builtins.text import text_of
+from lpe.residual.known import Known
+from lpe.residual.predicates import Residual, variables_in
+from lpe.terms import CUT, CallableTerm, Constant, Struct, Var, variables
+
+_NEVER_FAIL = names("throw nl write writeln writeq write_canonical put_char tab format")
+_DIRECTIVE = r"(?s)~(?:`.|\*|[0-9]*):?(.)"
+
+
+def is_semidet(code: Code, residual: Residual) -> bool:
+    """It has one answer at most."""
+    for each in code:
+        if type(each) is If:
+            certain = not each.soft and is_semidet(each.then + each.otherwise, residual)
+        elif isinstance(each, CallableTerm) and each is not CUT and (row := residual.builtin(each)):
+            certain = row.semidet or (row.selects and isinstance(each.args[0], Constant))
+        else:
+            certain = False
+        if not certain:
+            return False
+    return True
+
+
+def cannot_fail(code: Code, known: Known, residual: Residual, before: Code) -> bool:
+    """It raises or has one answer, as it only writes and gives values to new variables. `known`
+    holds ahead of the code `before` it."""
+    seen: set[Var] | None = None
+    for at, each in enumerate(code):
+        if type(each) is If and not each.soft:
+            earlier = before + code[:at]
+            certain = cannot_fail(each.otherwise, known, residual, earlier)
+            certain = certain and cannot_fail(each.then, known, residual, earlier + each.condition)
+        elif type(each) is Struct and each.name in ("=", "is") and len(each.args) == 2:
+            var, value = each.args
+            certain = type(var) is Var and known.is_fresh(var) and var not in variables(value)
+            certain = certain and var not in (seen := seen or set(variables_in(before + code[:at])))
+        else:
+            certain = _binds_nothing_and_returns(each, residual)
+        if not certain:
+            return False
+        if seen:
+            seen.update(variables_in([each]))
+    return True
+
+
+def _binds_nothing_and_returns(goal: Instruction, residual: Residual) -> bool:
+    if not isinstance(goal, CallableTerm) or goal.name not in _NEVER_FAIL:
+        return False
+    if goal.name != "format" or not residual.builtin(goal):
+        return bool(residual.builtin(goal))
+    # `format/3` may bind its sink, and some directives run goals.
+    text = text_of(goal.args[0]) if len(goal.args) < 3 else None
+    plain = text is not None and {"@", "p", "W"}.isdisjoint(re.findall(_DIRECTIVE, text))
+    return plain and not residual.database.redefines_format

@@ -1,0 +1,158 @@
+"""Backtracking that becomes a loop or a chain of tests, and built-ins that get a quick path."""
+
+import pytest
+
+from tests.residual.observing import no_worse, observed
+from tests.specializing import called, code, residual
+
+LISTS = [
+    "[]",
+    "[1, 7, 9]",
+    "[7, a]",
+    "[1, _]",
+    "[1, 7|foo]",
+    "[p(a, 1), p(b, 7), q, p(f(_), 8), p(c, 9)]",
+    "[p(a, 7), p(X, X), _]",
+    "[p(a, 0.1), p(b, 0.2), p(b, 1+1), p(c, 0.3)]",
+]
+
+
+def on_lists(body, more=""):
+    text = f"{more} p(L, R) :- {body}."
+    queries = [f"p({items}, R)" for items in LISTS]
+    no_worse(text, "p(L, R)", *queries)
+    return residual(text, "p(L, R)", *queries)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "( member(X, L), X > 5 -> R = X ; R = none )",
+        "( member(p(R, N), L), N > 5 -> true ; R = none )",
+        "( forall(member(X, L), X > 0) -> R = yes ; R = no )",
+        "forall(member(X, L), ( write(<), write(X) )), R = L",
+        "( member(X, L), member(Y, L), X @< Y -> R = X-Y ; R = none )",
+        "( skip(L, [X|T]), X == 7 -> R = T ; R = none )",
+    ],
+)
+def test_a_search_for_one_answer_has_no_clauses_to_retry(body):
+    result = on_lists(body, "skip(L, L). skip([_|T], R) :- skip(T, R).")
+    assert all(len(each.clauses) == 1 for each in result.outcome.generated)
+
+
+def test_what_a_turn_binds_is_still_seen_by_the_next():
+    walk = "walk(L, _, L). walk([K|T], K, R) :- walk(T, K, R)."
+    on_lists("( walk(L, K, T), T = [_] -> R = K ; R = none )", walk)
+    on_lists("( walk(L, _, T), T = [] -> R = same ; R = mixed )", walk)
+
+
+def test_a_loop_in_a_condition_still_needs_no_stack():
+    text = """
+        walk(N, go) :- N > 0, M is N-1, ( M =:= 0 -> K = stop ; K = go ), step(K, M).
+        step(_, N) :- N > 0, walk(N, go).
+        step(stop, _).
+        p(N, R) :- ( walk(N, go) -> R = yes ; R = no ).
+    """
+    no_worse(text, "p(N, R)", "p(200000, R)")
+
+
+def test_a_search_for_all_answers_keeps_them():
+    on_lists("member(R, L), R \\== 1")
+    on_lists("( member(R, L), R \\== 1 *-> true ; R = none )")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "findall(X, ( member(X, L), X > 5 ), R)",
+        "findall(K, ( member(p(K, N), L), N > 5 ), R)",
+        "findall(N-M, ( member(p(b, N), L), M is 2*N ), R)",
+        "findall(K, member(p(K, K), L), R)",
+        "findall(f(_), ( member(X, L), X = p(_, 7) ), Found), R = L-Found",
+        "aggregate_all(count, member(_, L), R)",
+        "aggregate_all(count, member(p(b, _), L), N), R = L-N",
+        "aggregate_all(sum(N), member(p(_, N), L), R)",
+    ],
+)
+def test_collecting_from_a_list_is_a_loop(body):
+    assert "== []" in code(on_lists(body))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "findall(N, ( member(X, L), arg(2, X, N) ), R)",
+        "findall(N, ( member(X, L), between(1, X, N) ), R)",
+        "findall(L-X, member(X, L), R)",
+        "findall(R-X, ( member(X, L), R = X ), _)",
+    ],
+)
+def test_collecting_what_a_test_finds_or_binds(body):
+    on_lists(body)
+
+
+def test_a_flag_goes_with_its_test():
+    text = """
+        less(X, Y, F) :- ( X < Y -> F = 1 ; F = 0 ).
+        p(X, R) :- ( less(X, 5, F) -> true ; throw(no) ), ( F =\\= 0 -> R = low ; R = high ).
+    """
+    result = residual(text, "p(X, R)", "p(1, R)", "p(9, R)", "p(a, R)", "p(1, high)")
+    assert code(result) == "p(X, R) :- ( X < 5 -> R = low ; R = high )."
+
+
+def test_output_needs_no_negation_around_it():
+    text = "p(X) :- forall(member(T, [a, X, b]), ( T == a -> nl ; writeq(T) ))."
+    assert "\\+" not in code(residual(text, "p(X)", "p(a)", "p(f(_))"))
+    residual("p(G, R) :- ( format('~@', [G]) -> R = yes ; R = no ).", "p(G, R)", "p(fail, R)")
+
+
+def test_a_chain_of_keys_binds_an_unbound_one_as_before():
+    text = "p(K, R) :- write(K), ( K = a -> R = 1 ; K = b -> R = 2 ; K = 3 -> R = 3 ; R = K )."
+    assert "K == b" in code(residual(text, "p(K, R)", "p(b, R)", "p(3.0, R)", "p(K, R)"))
+    constraints = "dif(K, a)", "dif(K, a), dif(K, b), dif(K, 3)"
+    text = text.replace("write(K)", "tab(0)")
+    no_worse(text, "p(K, R)", *[f"{each}, p(K, R)" for each in constraints])
+
+
+def test_a_long_list_of_constants_is_indexed():
+    pairs = ", ".join(f"k{at % 20}-{at}" for at in range(30))
+    queries = "p(k3, R)", "p(k3, 23)", "p(R, 7)", "p(none, R)", "p(R, _)"
+    result = no_worse(f"p(K, V) :- memberchk(K-V, [{pairs}]).", "p(K, V)", *queries)
+    assert "memberchk" not in called(result)
+
+
+@pytest.mark.parametrize(
+    ("goal", "quick"),
+    [
+        ("succ(X, Y)", "X+1"),
+        ("succ(Y, X)", "X-1"),
+        ("plus(2, Y, X)", "X-2"),
+        ("between(1, 3, X), Y = X", "X =< 3"),
+        ("atom_codes(X, [43]), Y = X", "X = (+)"),
+        ("Y = X.a", "get_dict"),
+        ("Y = X.get(b)", "get_dict"),
+        ("Y = X.put(b, 2)", "put_dict"),
+    ],
+)
+def test_a_quick_path_leaves_the_odd_cases_to_the_built_in(goal, quick):
+    values = "0", "3", "-1", "1.0", "_", "a", '"+"', "t{a: 1}", "t{b: 1}", "[a=1]", "[]", "f(x)"
+    text = f"p(X, R) :- {goal}, R = Y."
+    assert quick in code(residual(text, "p(X, R)", *[f"p({each}, R)" for each in values]))
+
+
+def test_a_part_is_looked_up_once():
+    text = (
+        "p(T, A-B-N) :- arg(1, T, A), functor(T, f, _), write(A), arg(1, T, B), functor(T, N, _)."
+    )
+    names = called(residual(text, "p(T, R)", "p(f(_), R)", "p(g(a), R)", "p(_, R)"))
+    assert names.count("arg") == names.count("functor") == 1
+
+
+@pytest.mark.parametrize("limits", [(10, 20), (10.5, 20.0), (10, 20.5)])
+def test_brackets_leave_no_choice_point_for_integers_or_floats(limits):
+    text = "p(X, low) :- X < {0}. p(X, mid) :- X >= {0}, X < {1}. p(X, high) :- X >= {1}."
+    text, numbers = text.format(*limits), ["3", "10", "10.0", "10.5", "11", "20", "20.25", "21"]
+    others = "1.5NaN", "1.0Inf", "21r2", "5+5", "a", "_"
+    result = no_worse(text, "p(X, R)", *[f"p({x}, R)" for x in (*numbers, *others)])
+    answers = observed(result.residual, [f"p({x}, R)" for x in numbers])
+    assert all(each[0].endswith("!") for each in answers)
