@@ -140,9 +140,9 @@ def test_shared_subterms_are_written_once():
 
 
 def test_a_very_long_branch_is_no_trouble():
-    writes = ", ".join(f"write({i})" for i in range(20_000))
+    writes = ", ".join(f"writeq({i})" for i in range(20_000))
     result = specialize(parse_program(f"p(X) :- ( X > 0 -> {writes} ; true )."), "p(X)")
-    assert result.residual.count("write(") == 20_000
+    assert result.residual.count("writeq(") == 20_000
 
 
 def test_a_builtin_whose_quick_test_fails_is_left_to_raise():
