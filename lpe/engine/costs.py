@@ -8,7 +8,6 @@ from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import Code
 from lpe.engine.goals import Goal
 from lpe.program.builtins import Builtin, comparison, control, numeric, structure, types
-from lpe.program.builtins.lists import NEAR
 from lpe.program.library import plain_name
 from lpe.terms import (
     Atom,
@@ -21,6 +20,7 @@ from lpe.terms import (
     indicator,
     list_items,
 )
+from lpe.terms.term import NEAR
 
 _SORTING = {"sort", "msort", "keysort", "list_to_ord_set", "list_to_set"}
 _SEARCHING = {
@@ -86,7 +86,7 @@ def work_of(
         table = args[1].args if type(args[1]) is Struct and args[1].ground else None
         again = table is not None and id(table) in tables  # Its elements are remembered.
         tables.update({id(table): table})
-        return min(args[1].size, _MOST) // (128 if again else 8)
+        return 0 if again else min(args[1].size, _MOST) // 8
     made = arguments(result, "=", 2) if result else None
     cells = sum(map(_length, args)) + (_length(made[1]) if made and not builtin.selects else 0)
     return 0 if cells < SMALL else cells * cells.bit_length() if name in _SORTING else cells

@@ -243,6 +243,20 @@ def list_items(term: Term) -> tuple[list[Term], Term]:
     return _items(term)
 
 
+def list_item(term: Term, at: int) -> Term | None:
+    """The element at that place, from 0, if the list has one. A long, static list is not walked."""
+    while cell := arguments(term, CONS, 2):
+        if at == 0:
+            return cell[0]
+        term, at = cell[1], at - 1
+        if at >= NEAR and term.ground:
+            items, _ = _items_of_table(term, id(term))
+            return items[at] if at < len(items) else None
+    return None
+
+
+NEAR = 32
+"""So many cells are quicker to walk than a whole list is to index."""
 LONG_LIST = 200
 
 

@@ -36,12 +36,11 @@ from lpe.terms import (
     Var,
     arguments,
     conjoin,
+    list_item,
     list_items,
     make_list,
 )
 
-NEAR = 32
-"""So many cells are quicker to walk than a whole list is to index."""
 _LONGEST_CHAIN = 16
 """Past this many undecided elements, SWI-Prolog's own memberchk/2 is the faster."""
 
@@ -76,26 +75,15 @@ def _nth(base: int, args: Args, knowledge: Knowledge) -> Term | None:
     skip = index.value - base
     if skip < 0:
         return FAIL
-    items, rest = _cells(rest, skip + 1)
-    if skip < len(items):
-        return equal(element, items[skip])
+    if (item := list_item(rest, skip)) is not None:
+        return equal(element, item)
+    items, rest = list_items(rest)
     skip -= len(items)
     if type(rest) is not Var:
         return FAIL
     if skip >= LONGEST_PATTERN:
         return None
     return equal(rest, make_list([*fresh_variables(skip), element], Var()))
-
-
-def _cells(cells: Term, count: int) -> tuple[list[Term], Term]:
-    """At least so many items, if the list has them, and what follows those."""
-    if count > NEAR:
-        return list_items(cells)
-    items: list[Term] = []
-    while len(items) < count and (cell := arguments(cells, "[|]", 2)):
-        items.append(cell[0])
-        cells = cell[1]
-    return items, cells
 
 
 def _places(base: int, args: Args) -> Term | None:
