@@ -20,6 +20,10 @@ def offline(program, goal):
     specialize_offline(program, [read_term(goal)])
 
 
+def pure(program, goal):
+    lpe.specialize(program, goal, pure=True)
+
+
 def calls_made(interface, text, goal, _):
     profile = cProfile.Profile()
     profile.runcall(lambda: interface(lpe.parse_program(text), goal))
@@ -32,6 +36,7 @@ def calls_made(interface, text, goal, _):
         (split, scale.long_body, 100),
         (split, scale.static_chain, 20),
         (offline, scale.interpreted_cycle, 25),
+        (pure, scale.many_helpers, 30),
         (lpe.specialize, scale.many_helpers, 20),
         (lpe.specialize, scale.left_nested, 100),
     ],

@@ -118,6 +118,8 @@ class Logic:
         self.refuting: set[Rule] = set()
         """The rules that have shown a negation to be false."""
         self._kinds: dict[Indicator, Kind] = {("\\+", 1): "negation", (",", 2): "meta-call"}
+        self._waiting: set[Term] = set()
+        """Built-ins that are not instantiated enough. A long goal shows them at every step."""
         self._dead: dict[Hashable, bool] = {}
         # Each call of a long goal is asked about again for each clause of every other.
         self._is_dead = lru_cache(maxsize=4096)(self._looks_dead)
@@ -199,7 +201,9 @@ class Logic:
             return self._negation(Struct("call", literal.args))
         if kind != "built-in":
             return None
-        ways = self._built_in(literal, NOTHING_KNOWN)
+        ways = None if literal in self._waiting else self._built_in(literal, NOTHING_KNOWN)
+        if ways is None:
+            self._waiting.add(literal)
         if ways is None and before and not self._is_test(literal) and literal.name != "dif":
             # `atom_codes(ab, X)` also holds for `X = [a, b]`. Only if nothing can have bound `X` is
             # it the same as `X = [97, 98]`.

@@ -9,8 +9,9 @@ from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic, resolving
 from lpe.terms import CallableTerm, Term, arguments, conjuncts
 
-SMALL = 60
-"""The symbols in a predicate that may be copied to several callers."""
+SMALL, LARGE = 60, 1_000
+"""The symbols in a predicate that may be copied to several callers, and moved to its only one.
+Along a chain, each would otherwise take in all the clauses below it, and lengthen them."""
 
 
 def evaluated(clause: Resultant, logic: Logic) -> Resultant | None:
@@ -45,7 +46,7 @@ def post_unfold(program: Clauses, logic: Logic) -> Clauses:
         own = program[name]
         if name == ENTRIES or any(c.name == name for each in own for c in calls_in(each.body)):
             continue
-        if uses[name] > 1 and sum(each.size for each in own) > SMALL:
+        if sum(each.size for each in own) > (SMALL if uses[name] > 1 else LARGE):
             continue
         count(name, -1)
         for caller in [each for each in callers[name] if each != name]:

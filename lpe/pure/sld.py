@@ -23,6 +23,8 @@ from lpe.pure.logic import Logic, Way
 from lpe.syntax import write_term
 from lpe.terms import Term, substitute
 
+SURROUNDINGS = 8
+"""The literals on each side of a call that the lookahead sees."""
 NOT_SELECTED = Alarm("the computation rule selects no call")
 
 
@@ -66,9 +68,10 @@ class Selectable:
         ways = list(self._tree.logic.resolve(self.atom))
         if len(ways) < 2:
             return ways
-        goals, lookahead = [each.term for each in self._branch.body], self._tree.lookahead
-        fails = self._tree.logic.fails
-        return [way for way in ways if not fails(way.applied(goals, self.position), lookahead)]
+        at, fails = min(self.position, SURROUNDINGS), self._tree.logic.fails
+        near = self._branch.body[self.position - at : self.position + 1 + SURROUNDINGS]
+        goals = [each.term for each in near]
+        return [way for way in ways if not fails(way.applied(goals, at), self._tree.lookahead)]
 
     @property
     def choices(self) -> int:

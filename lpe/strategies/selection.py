@@ -15,6 +15,8 @@ from lpe.strategies.splitters import Connected
 from lpe.strategies.whistles import VISIT, Selected, charge
 from lpe.terms import Int, Struct, Term
 
+FIRST_CALLS = 16
+"""Those of a long goal among which to look for a determinate one."""
 SHORT_COUNT = 32
 """The largest integer that is counted down to its end, as in `power(X, 8, Y)`."""
 COUNTING_STEPS = 400
@@ -31,13 +33,13 @@ class LeftmostCall:
 
 @dataclass(frozen=True)
 class DeterminateFirst:
-    """Pure: a call that leaves at most one branch, wherever it stands; or else the first literal.
+    """Pure: a call that leaves at most one branch, even on the right; or else the first literal.
 
     A later call must not branch, or the residual would run all to its left once for each branch.
     """
 
     def __call__(self, calls: Sequence[Candidate]) -> Candidate | None:
-        determinate = next((call for call in calls if call.choices <= 1), None)
+        determinate = next((call for call in calls[:FIRST_CALLS] if call.choices <= 1), None)
         return determinate or (calls[0] if calls[0].position == 0 else None)
 
 

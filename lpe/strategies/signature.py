@@ -69,9 +69,7 @@ _SIGNATURES: WeakKeyDictionary[Node, Signature] = WeakKeyDictionary()
 
 
 def signature_of(goal: Selected) -> Signature:
-    root = goal if isinstance(goal, Node) else goal.node
-    while root.parent is not None:
-        root = root.parent
-    if root not in _SIGNATURES:
-        _SIGNATURES[root] = Signature(root)
-    return _SIGNATURES[root]
+    node = goal if isinstance(goal, Node) else goal.node
+    if node not in _SIGNATURES:
+        _SIGNATURES[node] = signature_of(node.parent) if node.parent else Signature(node)
+    return _SIGNATURES[node]
