@@ -101,9 +101,8 @@ def flattens(outer: Var | None, before: Code, inner: Or, bound: Set[Var]) -> boo
     return own is None or (own in bound and outer in (None, own))
 
 
-def misleads(equations: Code, table: Or, bound: Set[Var]) -> bool:
-    """Whether one of the equations must stay out of the rows. With `L = [_|_]` in every head,
-    SWI-Prolog may index on `L` in the hope of keys inside it, and so leave a choice point."""
+def _misleads(equations: Code, table: Or, bound: Set[Var]) -> bool:
+    """Whether one of the equations is a cell that the pass `index` keeps out of the rows."""
     pairs = leading_equations(equations) if len(table.branches) > 2 else []
     cells = [(var, term) for var, term in pairs if var in bound and type(term) is Struct]
     own = set(variables_in([table])) if cells else set()
@@ -132,7 +131,7 @@ def _disjuncts(code: Code, bound: Set[Var], copying: bool, outer: Var | None = N
     before, after = code[:at], code[at + 1 :]
     if (before or after) and not (copying and only_equations(after) and is_table([choice])):
         return [code]
-    if not flattens(outer, before, choice, bound) or misleads(before + after, choice, bound):
+    if not flattens(outer, before, choice, bound) or _misleads(before + after, choice, bound):
         return [code]
     outer = outer or selector(choice.branches, bound)
     return [

@@ -23,7 +23,7 @@ from lpe.residual.predicates import (
     uses,
     variables_in,
 )
-from lpe.terms import FAIL, Int, Struct, Term, Var, symbol, variables
+from lpe.terms import FAIL, Int, Struct, Term, Var, is_variant, substitute, variables
 
 
 def index_first(residual: Residual) -> None:
@@ -52,29 +52,28 @@ def _factor_common_cell(residual: Residual, predicate: Predicate) -> None:
     switch = _first_argument(predicate, clauses)
     if len(clauses) <= 2 or any(map(cuts, clauses)) or all(switch in keys_of(c) for c in clauses):
         return
-    for var in (
-        each for each in predicate.params if each is not switch and each in predicate.inputs
-    ):
-        cells = [_bare_cell(clause, var, predicate) for clause in clauses]
-        found = [cell for cell in cells if cell and symbol(cell) == symbol(cells[0] or cell)]
-        if len(found) == len(clauses):
-            shell = Struct(found[0].name, tuple(Var() for _ in found[0].args))
+    for var in predicate.params:
+        if var is switch or var not in predicate.inputs:
+            continue
+        cells = [cell for clause in clauses if (cell := _own_cell(clause, var, predicate))]
+        if len(cells) == len(clauses) and all(is_variant(cell, cells[0]) for cell in cells):
+            shared = substitute(cells[0], {each: Var() for each in variables(cells[0])})
             branches = [
                 substituted(
                     inheriting([each for each in clause if sides(each) != (var, cell)], clause),
-                    dict(zip(variables(cell), shell.args, strict=True)),
+                    dict(zip(variables(cell), variables(shared), strict=True)),
                 )
-                for clause, cell in zip(clauses, found, strict=True)
+                for clause, cell in zip(clauses, cells, strict=True)
             ]
-            predicate.body = [equation(var, shell), Or(branches)]
+            predicate.body = [equation(var, shared), Or(branches)]
             return
 
 
-def _bare_cell(clause: Code, var: Var, predicate: Predicate) -> Struct | None:
-    """The term over new variables that the clause's head has for the parameter."""
+def _own_cell(clause: Code, var: Var, predicate: Predicate) -> Struct | None:
+    """The compound term that the clause's head has for the parameter, if it holds no other."""
     for left, term in leading_equations(clause):
-        if left is var and type(term) is Struct and list(term.args) == variables(term):
-            return term if set(term.args).isdisjoint(predicate.params) else None
+        if left is var and type(term) is Struct:
+            return term if set(variables(term)).isdisjoint(predicate.params) else None
     return None
 
 

@@ -12,8 +12,8 @@ from collections.abc import Set
 
 from lpe.engine.code import Code, Instruction, Or
 from lpe.program.analysis.graphs import reachable, transposed
-from lpe.residual.predicates import Residual, calls_in, is_call, map_blocks, sides, variables_in
-from lpe.terms import FAIL, Struct, Var
+from lpe.residual.predicates import Residual, calls_in, is_call, map_blocks, sides
+from lpe.terms import FAIL, Struct
 
 
 def propagate_backwards(residual: Residual) -> None:
@@ -39,18 +39,14 @@ def _only_unifies(goal: Instruction, logical: Set[str]) -> bool:
 
 
 def _propagated(code: Code, logical: Set[str]) -> Code:
-    """An equation that binds nothing of the goals stays behind them. In the heads of a table it
-    would only give SWI-Prolog a useless argument to index on."""
     done: Code = []
     passed: Code = []
-    given: set[Var] = set()
     for goal in code:
-        if sides(goal) and (not passed or not given.isdisjoint(variables_in([goal]))):
+        if sides(goal):
             done.append(goal)
-        elif sides(goal) or (is_call(goal) and _only_unifies(goal, logical)):
+        elif is_call(goal) and _only_unifies(goal, logical):
             passed.append(goal)
-            given.update(variables_in([goal]) if is_call(goal) else ())
         else:
             done += [*passed, map_blocks(goal, lambda block: _propagated(block, logical))]
-            passed, given = [], set()
+            passed = []
     return done + passed

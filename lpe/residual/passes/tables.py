@@ -8,7 +8,7 @@ from __future__ import annotations
 from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.engine.origins import inheriting
 from lpe.program.builtins.goals import proper_list
-from lpe.residual.choices import flattens, misleads, reached, selector
+from lpe.residual.choices import flattens, reached, selector
 from lpe.residual.predicates import (
     Residual,
     called_with,
@@ -37,15 +37,13 @@ def tabulate(residual: Residual) -> None:
         for each in code:
             rows = table.branches
             if sides(each):
-                if misleads([each], table, bound):
-                    return None
                 for row in rows:
                     row.append(each)
                 continue
             inner = rows_of(each, reached(rows[0], bound), outer)
             if inner is None or min(len(rows), len(inner.branches)) > 1:
                 return None
-            if not flattens(outer, rows[0], inner, bound) or misleads(rows[0], inner, bound):
+            if not flattens(outer, rows[0], inner, bound):
                 return None
             rows = [inheriting(a + b, a, b) for a in rows for b in inner.branches]
             table = Or(rows, table.indexed or inner.indexed)
