@@ -10,7 +10,7 @@ in order, for the other calls:
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.program.knowledge import NONVAR, NUMBER, TYPE_TESTS
@@ -102,7 +102,8 @@ class Switching(Simplifier):
 
         ( L = [] ; L = [X|_], a(X) ; L = [_|T], b(T) )    ( L = [] ; L = [X|T], ( a(X) ; b(T) ) )
         """
-        table = is_table([Or(branches)])  # Tables are best left to SWI-Prolog's own indexes.
+        # Tables are best left to SWI-Prolog's own indexes.
+        table = is_table([Or(branches)]) and not _blurs_a_deep_key(branches, known)
         if len(branches) < 2 or (table and len(branches) > FEW):
             return None
         keys = [keys_of(branch) for branch in branches]
@@ -235,6 +236,19 @@ def _has_brackets(branches: list[Code], guard: Code, test: Code) -> bool:
     operands = [arg for each in test if type(each) is Struct for arg in each.args]
     for_integers = len(guard) == 1 and type(guard[0]) is Struct and guard[0].name == "integer"
     return for_integers and (len(branches) > 2 or Float in map(type, operands))
+
+
+def _blurs_a_deep_key(rows: list[Code], known: Known) -> bool:
+    """As in `p(f(_)). p(f(0)). p(b).` Whether SWI-Prolog looks inside `f/1` then hangs on the share
+    of such rows, so dropping another row could bring a choice point."""
+    switch = switch_of(rows, known.modes)
+    cells = [next((t for v, t in leading_equations(row) if v is switch), None) for row in rows]
+    return any(
+        type(a) is Var and type(b) is not Var
+        for first, second in pairwise(cells)
+        if type(first) is Struct and type(second) is Struct and symbol(first) == symbol(second)
+        for a, b in zip(first.args, second.args, strict=True)
+    )
 
 
 def _last_clauses(code: Code) -> Iterator[Instruction]:
