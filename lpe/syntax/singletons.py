@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from lpe.terms import TRUE, Atom, Struct, Term, Var, arguments, subterms
+from lpe.terms import TRUE, Atom, CallableTerm, Struct, Term, Var, arguments, subterms
 
 _TYPE_TESTS = "var nonvar atom atomic callable compound float integer number rational string"
 _TESTS = {("==", 2), ("\\==", 2), *[(name, 1) for name in _TYPE_TESTS.split()]}
+_NAMES = {name for name, _ in _TESTS}
 _SEQUENCES, _CHOICES = (",", "->", "*->"), (";", "|")
 
 _Step = tuple[str, Any]
@@ -46,10 +48,8 @@ def has_idle_test(clause: Term) -> bool:
     if not (arguments(clause, ":-", 2) or arguments(clause, "=>", 2)):
         return False
     # library(apply_macros) unrolls `maplist(nonvar, [b])` into such tests.
-    mapped = (
-        t.args[0] for t in subterms(clause) if arguments(t, "maplist", 2) and type(t) is Struct
-    )
-    if any(type(test) is Atom and (test.name, 1) in _TESTS for test in mapped):
+    mapped = (t.args[:1] for t in subterms(clause) if type(t) is Struct and t.name == "maplist")
+    if any(isinstance(test, CallableTerm) and test.name in _NAMES for test in chain(*mapped)):
         return True
     return any(
         (None in earlier and any(type(arg) is Var for arg in goal.args))
