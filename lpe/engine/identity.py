@@ -11,7 +11,7 @@ from operator import is_not
 
 from lpe.terms import Struct, Substitution, Term, Var
 
-LARGE_TERM = 40
+LARGE_TERM = 16
 """The symbols from which a term is better passed on than built again."""
 DEEPEST = 200
 """The symbols in a term, beyond which only its arguments are looked at."""

@@ -20,7 +20,7 @@ from lpe.program.database import Database
 from lpe.program.flow import Flow, data_of
 from lpe.program.hazards import Hazards
 from lpe.program.lending import Lending
-from lpe.syntax.reserved import as_it_is
+from lpe.syntax.reserved import as_it_is, is_hidden
 from lpe.syntax.singletons import occurrences
 from lpe.terms import (
     TRUE,
@@ -30,9 +30,12 @@ from lpe.terms import (
     Struct,
     Term,
     Var,
+    arguments,
     conjoin,
+    conjuncts,
     indicator,
     struct,
+    unifiable,
 )
 
 Careful = dict[Indicator, list[Clause] | None]
@@ -45,7 +48,7 @@ def careful_clauses(database: Database, goals: Sequence[Term], hazards: Hazards)
     for goal in goals:
         whole = Clause(Atom("goal"), goal)
         repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]
-        if _Hider(flow, whole).clause(True) is not whole or any(map(flow.is_involved, repeated)):
+        if _Hider(flow, whole).clause([whole]) is not whole or any(map(flow.is_involved, repeated)):
             return None
     return hiding(flow)
 
@@ -55,7 +58,7 @@ def hiding(flow: Flow) -> Careful:
     careful: Careful = {}
     for key in flow.parameters:
         clauses = flow.clauses(key)
-        hidden = [_Hider(flow, clause).clause(len(clauses) == 1) for clause in clauses]
+        hidden = [_Hider(flow, clause).clause(clauses) for clause in clauses]
         if hidden != clauses:
             careful[key] = None if None in hidden else [clause for clause in hidden if clause]
     return careful
@@ -67,17 +70,19 @@ class _Hider:
         self.original = clause
         self.seen: set[Var] = set()
 
-    def clause(self, alone: bool) -> Clause | None:
-        """None if its head would lose a pattern that indexing or matching needs."""
+    def clause(self, siblings: Sequence[Clause]) -> Clause | None:
+        """None if it would lose a pattern that indexing or matching needs."""
         clause, equations = self.original, list[Term]()
         args = [self.extract(arg, equations, linear=True) for arg in clause.head.args]
         patterns = any(type(each.args[1]) is Struct for each in equations if type(each) is Struct)
-        if equations and (clause.guard is not None or (patterns and not alone)):
+        if equations and (clause.guard is not None or (patterns and len(siblings) > 1)):
             return None
         guard = clause.guard and self.body(clause.guard)
         body = self.body(clause.body)
         if not equations and body is clause.body and guard is clause.guard:
             return clause
+        if _is_told_by_an_equation(clause, siblings) and is_hidden(conjuncts(body)[0]):
+            return None
         head = struct(clause.head.name, *args)
         return replace(clause, head=head, guard=guard, body=conjoin([*equations, body]))
 
@@ -166,6 +171,14 @@ class _Hider:
         equations.append(as_it_is(Struct("=", (held, term))))
         self.seen.update(occurrences(term) if linear else ())
         return held
+
+
+def _is_told_by_an_equation(clause: Clause, siblings: Sequence[Clause]) -> bool:
+    """SWI-Prolog indexes `p(S) :- S = count(_), ...` on `count/1`."""
+    pair = arguments(next(subgoals(clause.body), TRUE), "=", 2) or ()
+    if not any(type(side) is Var and side in clause.head.args for side in pair):
+        return False
+    return any(other is not clause and unifiable(other.head, clause.head) for other in siblings)
 
 
 def _is_qualified(term: Term) -> bool:

@@ -13,10 +13,10 @@ from lpe.program.control import is_control
 from lpe.residual.known import COMPARISONS
 from lpe.residual.predicates import (
     Residual,
-    is_call,
     map_goals,
     sides,
 )
+from lpe.syntax.reserved import is_hidden, split_name
 from lpe.terms import CallableTerm, Rational, Struct, Term, Var, struct
 
 Naming = Callable[[Struct], Var | None]
@@ -40,10 +40,16 @@ def named_in_head(
 
 
 def with_names(
-    residual: Residual, goal: Struct, name: Naming, keyed: Container[Term] = ()
+    residual: Residual,
+    goal: Struct,
+    name: Naming,
+    keyed: Container[Term] = (),
+    is_handed: bool = False,
 ) -> Struct:
     """The goal with variables for large terms. The goals inside it stay in sight, as does the
-    symbol that it gives to one of the `keyed` variables, for an index."""
+    symbol that it gives to one of the `keyed` variables, for an index. A hidden goal may be what
+    builds a mutable term, so it is left alone, unless `name` takes only what the code `is_handed`.
+    """
 
     def part(term: Term, whole: bool = True) -> Term:
         if type(term) is not Struct or term.size < LARGE_TERM:
@@ -57,13 +63,15 @@ def with_names(
         """A goal, or a closure that gets `extra` arguments."""
         if type(term) is not Struct or term.size <= LARGE_TERM:
             return term
-        key = term.name, len(term.args) + extra
-        builtin = residual.database.builtin(key)
-        if builtin and (builtin.hazard or not builtin.succeeds or term.name in _EVALUATING):
+        plain = split_name(term.name)[1] if is_hidden(term) else term.name
+        if is_hidden(term) and not is_handed:
             return term
-        known = is_call(term) or is_control(term) or key == (":", 2)
-        if not (known or builtin or residual.database.clauses(key)):
-            return term  # It may change the term in place, or be what builds such a term.
+        if is_hidden(term) and plain in ("=", "setarg"):
+            return Struct(term.name, tuple([part(arg, plain != "=") for arg in term.args]))
+        key = plain, len(term.args) + extra
+        builtin = residual.database.builtin(key)
+        if builtin and (builtin.hazard or not builtin.succeeds or plain in _EVALUATING):
+            return term
         modes = builtin.meta if builtin else ()
         if is_control(term):
             modes = (0, 0)

@@ -223,7 +223,16 @@ def test_a_static_table_is_not_built_at_every_turn(text):
     assert "arg(" in result.residual
 
 
-@pytest.mark.parametrize("use", ["call(G, T)", "limit(1, ( arg(N, T, _), true ))"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "call(G, T)",
+        "limit(1, ( arg(N, T, _), true ))",
+        "( N > 9 -> undefined_here(T) ; true )",
+        "S = c(0), setarg(1, S, T)",
+        "S = c(N, T), setarg(1, S, 0)",
+    ],
+)
 def test_a_static_table_is_passed_into_a_goal_that_stays(use):
     text = f"""
         p(G, N) :- table(T), loop(N, G, T).
@@ -232,6 +241,21 @@ def test_a_static_table_is_passed_into_a_goal_that_stays(use):
     result = no_worse(TABLE + text, "p(G, N)", "p(nonvar, 3)")
     loops = [clause for clause in clauses(result) if clause.head.name != "p"]
     assert loops and all(clause.body.size < 60 for clause in loops)
+
+
+def test_a_small_table_is_not_built_at_every_turn_either():
+    text = """p(Is, R) :- numlist(1, 20, L), T =.. [t|L], maplist(at(T), Is, R).
+        at(T, I, V) :- arg(I, T, V)."""
+    result = no_worse(text, "p(Is, R)", "p([1, 20], R)")
+    assert all(clause.body.size < 20 for clause in clauses(result) if clause.head.name != "p")
+
+
+@pytest.mark.parametrize("use", ["setarg(1, S, 2)", "call(G, S)"])
+def test_an_equation_on_a_term_that_may_change_stays_indexed(use):
+    text = f"""p(G, S, R) :- nonvar(G), kind(S, R), {use}.
+        kind(S, R) :- S = c(R).
+        kind(S, R) :- S = d(R)."""
+    no_worse(text, "p(G, S, R)", "p(nonvar, c(1), R)")
 
 
 def test_an_entry_passes_on_the_large_argument_that_it_has_matched():

@@ -79,7 +79,7 @@ class _Lifting:
 
         def named(goal: Struct) -> Struct:
             naming = given_away if sides(goal) else parameter
-            return with_names(self.residual, goal, naming, inputs)
+            return with_names(self.residual, goal, naming, inputs, is_handed=True)
 
         inputs = predicate.inputs
         predicate.body = map_goals(predicate.body, named)
