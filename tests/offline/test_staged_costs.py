@@ -94,6 +94,9 @@ def test_a_leading_equation_keeps_its_index_beside_a_suspended_goal():
     [
         "( N =:= 0 -> true ; look(N, T), M is N-1, p(T, M) )",
         "forall(between(1, N, I), look(I, T))",
+        "( N =:= 0 -> true ; catch(look(N, T), _, fail), M is N-1, p(T, M) )",
+        "( N =:= 0 -> true ; b_setval(table, T), M is N-1, p(T, M) )",
+        "T =.. L, U =.. L, forall(between(1, N, _), b_setval(table, U))",
     ],
 )
 def test_a_large_table_is_built_once(tmp_path, loop):

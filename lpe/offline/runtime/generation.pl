@@ -6,6 +6,7 @@ residual(Static, Infix, Call, Predicates) :-
 
 residual(Heeded, Static, Infix, Call, Predicates) :-
     b_setval('lpe heeded', Heeded),
+    retractall(handed(_)),
     catch(generation(Static, Infix, Call, Predicates),
           lpe(hazards(Hazards)),
           ( union(Heeded, Hazards, More), residual(More, Static, Infix, Call, Predicates) )).

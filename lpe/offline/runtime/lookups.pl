@@ -1,16 +1,46 @@
 % ---- Large tables --------------------------------------------------------------------------------
 %
-% SWI-Prolog builds the terms of a clause anew each time it runs them, so a lookup in a table that is
+% SWI-Prolog builds the terms of a clause anew each time it runs them, so a goal with a table that is
 % written out would cost the whole table. Each gets a slot in one more argument, filled at first use:
 %
 %   p(I, V) :- arg(I, t(1, 2, ..., 1024), V).
 %   p(I, V, Slots) :- arg(1, Slots, S), ( S == 0 -> T = t(...), nb_linkarg(1, Slots, T) ; T = S ),
 %                     arg(I, T, V).
+%
+% Terms that the original builds apart must stay apart. So a table is one that the goal only looks
+% into, one that a version was handed, or one under a negation. An equation always builds its own.
+
+:- thread_local handed/1.
+
+note_handed(Goal) :-
+    forall(( part(Goal, 4, Part),
+             is_large(Part),
+             variant_sha1(Part, Key),
+             \+ handed(Key) ),
+           assertz(handed(Key))).
+
+is_handed(Term) :-
+    is_large(Term),
+    variant_sha1(Term, Key),
+    handed(Key).
+
+part(Term, Depth, Part) :-
+    compound(Term),
+    succ(Less, Depth),
+    arg(_, Term, Argument),
+    ( Part = Argument ; part(Argument, Less, Part) ).
+
+is_large(Term) :-
+    ground(Term),
+    term_size(Term, Size),
+    threshold(table_cells, Most),
+    Size > Most.
 
 with_slots(Call0, Predicates0, Call, Predicates) :-
+    forall(( \+ heeded(mutation), member(Clauses, Predicates0), member((_ :- Body), Clauses) ),
+           note_negated(Body)),
     findall(Table, large_table(Predicates0, Table), Found),
-    (   Found \== [],
-        \+ heeded(mutation)
+    (   Found \== []
     ->  sort(Found, Tables),
         findall(0, member(_, Tables), Empty),
         Slots =.. [slots|Empty],
@@ -21,16 +51,51 @@ with_slots(Call0, Predicates0, Call, Predicates) :-
     ;   Call-Predicates = Call0-Predicates0
     ).
 
+% Nothing that is built under a negation, as in forall/2, comes out of it.
+note_negated(Code) :-
+    (   Code = (Condition -> Then),
+        Then == fail
+    ->  phrase(tidy(Condition, _), Goals),
+        maplist(note_handed, Goals)
+    ;   ( Code = (A, B) ; control(Code, A, B, _, _, _) )
+    ->  note_negated(A),
+        note_negated(B)
+    ;   true
+    ).
+
 large_table(Predicates, Table) :-
     member(Clauses, Predicates),
     member((_ :- Body), Clauses),
     phrase(tidy(Body, _), Goals),
     member(Goal, Goals),
-    lookup(Goal, Table, _, _),
-    term_size(Table, Size),
-    threshold(table_cells, Most),
-    Size > Most,
-    ground(Table).
+    phrase(without_tables(Goal, _), Held),
+    member(Table-_, Held).
+
+% The list has each table of the goal, with the variable that takes its place.
+without_tables(Goal, Plain) -->
+    (   { \+ heeded(mutation),
+          lookup(Goal, Table, Held, Plain),
+          is_large(Table) }
+    ->  [Table-Held]
+    ;   { compound(Goal),
+          Goal \= (_ = _) }
+    ->  arguments_without_tables(12, Goal, Plain)
+    ;   { Plain = Goal }
+    ).
+
+arguments_without_tables(Depth, Term, Plain) -->
+    { compound_name_arguments(Term, Name, Arguments) },
+    foldl(part_without_tables(Depth), Arguments, Parts),
+    { compound_name_arguments(Plain, Name, Parts) }.
+
+part_without_tables(Depth, Term, Plain) -->
+    (   { is_handed(Term) }
+    ->  [Term-Plain]
+    ;   { compound(Term),
+          succ(Less, Depth) }
+    ->  arguments_without_tables(Less, Term, Plain)
+    ;   { Plain = Term }
+    ).
 
 slotted_clause(Known, (Head0 :- Body0), (Head :- Body)) :-
     slotted(Known, Slots, Head0, Head),
@@ -41,19 +106,20 @@ slotted(Known, Slots, Code0, Code) :-
     (   ( Code0 = (A, B), Code = (X, Y) ; control(Code0, A, B, Code, X, Y) )
     ->  slotted(Known, Slots, A, X),
         slotted(Known, Slots, B, Y)
-    ;   functor(Code0, Name, Arity),
-        get_assoc(Name, Versions, Arity)
-    ->  Code0 =.. Parts,
-        append(Parts, [Slots], All),
-        Code =.. All
-    ;   lookup(Code0, Table, Held, Goal),
-        nth1(At, Tables, Same),
-        Same == Table
-    ->  Code = ( arg(At, Slots, Slot),
-                 ( Slot == 0 -> Held = Table, nb_linkarg(At, Slots, Held) ; Held = Slot ),
-                 Goal )
-    ;   Code = Code0
+    ;   phrase(without_tables(Code0, Goal), Held),
+        (   functor(Goal, Name, Arity),
+            get_assoc(Name, Versions, Arity)
+        ->  Goal =.. Parts,
+            append(Parts, [Slots], All),
+            Last =.. All
+        ;   Last = Goal
+        ),
+        foldl(from_slot(Tables, Slots), Held, Last, Code)
     ).
+
+from_slot(Tables, Slots, Table-Held, Later, (arg(At, Slots, Slot), Filled, Later)) :-
+    once(( nth1(At, Tables, Same), Same == Table )),
+    Filled = ( Slot == 0 -> Held = Table, nb_linkarg(At, Slots, Held) ; Held = Slot ).
 
 % lookup(+Goal, -Table, ?Other, -WithOther)
 lookup(arg(I, T, V), T, U, arg(I, U, V)).

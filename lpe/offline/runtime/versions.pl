@@ -102,6 +102,7 @@ version_for(Call, Predicate, Name, Pattern) :-
         b_getval('lpe infix', Infix),
         atomic_list_concat([Predicate, Infix, Number], Name),
         asserta(version(Key, Number, Name)),
+        note_handed(Call),
         first_guess(Key, Call),
         assertz(unfinished(Key)),
         settle(Key, Number, Name, Call),
