@@ -17,6 +17,7 @@ from lpe.engine.stacks import StackGrows, Stacks
 from lpe.engine.tabling import Tables, TablesRefused
 from lpe.errors import LpeError
 from lpe.program.analysis.effects import Purity
+from lpe.program.builtins.flags import noting_flags
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, confine_cuts
 from lpe.program.database import Database
@@ -38,6 +39,7 @@ from lpe.residual.assembly import (
 from lpe.residual.building import add_entry, add_versions, assume
 from lpe.residual.clauses import clauses_of
 from lpe.residual.comments import comment_on, shown
+from lpe.residual.hosts import with_checks
 from lpe.residual.names import Names
 from lpe.residual.passes import run_passes
 from lpe.residual.predicates import Residual
@@ -133,13 +135,15 @@ def specialize(
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             outcome.stacks, outcome.tables = stacks, tables
             try:
-                assembly = _generate(outcome, driver, assumptions, keep)
+                with noting_flags() as flags:
+                    assembly = _generate(outcome, driver, assumptions, keep)
                 code = [clause for each in outcome.generated for clause in each.clauses]
                 hazards = hazards.join(assembly.hazards)
                 hazards = hazards.join(lent_records(assembly.reach, goals, code))
                 hazards = hazards.join(module_as_data(database, code))
                 if hazards == outcome.hazards:
-                    outcome.items, outcome.fallback = assembly.items(), bool(assembly.falling_back)
+                    outcome.items = with_checks(assembly, flags)
+                    outcome.fallback = bool(assembly.falling_back)
                     outcome.text = _written(outcome)
                     return outcome
                 if hazards.changes_terms:

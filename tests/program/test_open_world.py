@@ -1,5 +1,7 @@
 """What the application around a residual may do, unseen by lpe."""
 
+import subprocess
+
 import pytest
 
 import lpe
@@ -169,3 +171,55 @@ def test_a_record_that_answers_share_stays_one_if_the_program_can_change_it(besi
 )
 def test_other_terms_stay_static(same, text):
     assert not same(text, "p(G, X)", "p(nonvar, X)").outcome.hazards.lent
+
+
+def loaded(folder, main, before="", after=""):
+    """The residual, and what SWI-Prolog prints on standard error while an application loads it."""
+    (folder / "main.pl").write_text(main)
+    (folder / "app.pl").write_text(f"{before}\n:- consult(r).\n{after}")
+    lpe.specialize(folder / "main.pl", "p(X, Y)").save(folder / "r.pl")
+    command = ["swipl", "-f", "none", "-g", "halt", "app.pl"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    return (folder / "r.pl").read_text(), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "flag", "value"),
+    [
+        ("H is 1/2, Y is X*H", "prefer_rationals", "true"),
+        ("H is 2** -1, Y is X*H", "prefer_rationals", "true"),
+        ("H is 4/2, Y is X*H", "iso", "true"),
+        ("integer(X), Y is X/1", "iso", "true"),
+        ('"ab" = [X|Y]', "double_quotes", "codes"),
+    ],
+)
+def test_a_flag_that_the_residual_relies_on_is_checked(tmp_path, body, flag, value):
+    main = f"p(X, Y) :- {body}."
+    assert not loaded(tmp_path, main)[1]
+    assert f"for {flag}=" in loaded(tmp_path, main, f":- set_prolog_flag({flag}, {value}).")[1]
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_library_predicate_that_the_application_replaces_is_reported(tmp_path, when):
+    main = "p(X, Y) :- last([a, X], Y)."
+    assert not loaded(tmp_path, main)[1]
+    assert "lists:last/2" in loaded(tmp_path, main, **{when: "last(_, mine)."})[1]
+
+
+def test_a_residual_that_relies_on_neither_has_no_check(tmp_path):
+    main = 'p(X, Y) :- member(K, [1, 2]), max_member(L, X), Y is L/(K+1), format("~w", [Y]).'
+    residual, _ = loaded(tmp_path, main)
+    assert "use_module" not in residual
+    assert "print_message" not in residual
+
+
+@pytest.mark.parametrize(
+    ("flag", "body", "expected"),
+    [
+        ("occurs_check", "( T \\= f(T) -> R = X ; R = cyclic )", "3"),
+        ("prefer_rationals", "integer(X), Q is X/2, ( integer(Q) ; float(Q) ; R = Q ), !", "3r2"),
+    ],
+)
+def test_what_a_flag_decides_is_left_to_run_time(beside, flag, body, expected):
+    app = f":- set_prolog_flag({flag}, true)."
+    assert beside(f"p(X, R) :- {body}.", "p(X, R)", app, "p(3, R)") == expected

@@ -11,6 +11,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from lpe.program.builtins.flags import rely_on
 from lpe.terms import Float, Indicator, Int, Number, Rational
 
 Value = Any
@@ -71,6 +72,7 @@ def _on_rationals(function: Callable[..., Value]) -> Callable[..., Value]:
 def _divide(x: Value, y: Value) -> Value:
     if type(x) is int and type(y) is int:
         _require((x, y) != (-(2**63), -1))  # SWI-Prolog overflows a word, and gets a signal.
+        rely_on("iso" if x % y == 0 else "prefer_rationals")
         return x // y if x % y == 0 else _float(x) / _float(y)
     x, y = _alike(x, y)
     return x / y
@@ -88,6 +90,7 @@ def _power(x: Value, y: Value, *, integral: bool) -> Value:
         if abs(x) == 1:
             return x**-y
         _require(not integral)
+        rely_on("prefer_rationals")
     # With a float, SWI-Prolog answers some of these with an integer: 2.0**0 is 1.
     _require(y != 0 and x not in (0, 1, -1))
     return math.pow(_float(x), _float(y))

@@ -102,8 +102,9 @@ def unifies(left: Term, right: Term, knowledge: Knowledge) -> bool | None:
     # Being unbound is not enough for them, since dif/2 may constrain them.
     frozen = [var for var in variables(left, right) if not knowledge.is_fresh(var)]
     constants = [Struct("", (Var(), String(str(i)))) for i in range(len(frozen))]
-    certain = unifiable(Struct("", (left, *frozen)), Struct("", (right, *constants)))
-    return certain or None
+    # A cyclic unifier is left to run time, where the flag `occurs_check` decides.
+    unifier = unify(Struct("", (left, *frozen)), Struct("", (right, *constants)))
+    return None if unifier is None else True
 
 
 def standard_order(left: Term, right: Term, knowledge: Knowledge) -> int | None:

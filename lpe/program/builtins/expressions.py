@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from lpe.program.builtins.arithmetic import FUNCTIONS, MOST_BITS, apply_function
+from lpe.program.builtins.flags import rely_on
 from lpe.program.builtins.goals import names
 from lpe.program.knowledge import FLOAT, INTEGER, NUMBER, RATIONAL, UNBOUND, Knowledge, kind_of
 from lpe.terms import Atom, Float, Int, Number, Struct, Term, Var
@@ -108,6 +109,8 @@ def _identity(name: str, left: _Summary, right: _Summary) -> _Summary | None:
     if type(constant) is not Int or left.kind != INTEGER:
         return None
     if _RIGHT_IDENTITY.get(name) == constant.value:
+        if name == "/":
+            rely_on("iso")
         return left
     if name in ("*", "/\\") and constant.value == 0 and not left.raises:
         return right
@@ -145,14 +148,14 @@ def _result_kind(name: str, operands: list[_Summary]) -> int:
     if name in ("+", "-", "*", "/"):
         if FLOAT in (first, last):
             return FLOAT
-        floats = FLOAT if name == "/" else (first | last) & FLOAT
-        return INTEGER | floats | (first | last) & RATIONAL
+        # Under the flag `prefer_rationals`, a quotient of integers may be a rational.
+        return NUMBER if name == "/" else INTEGER | (first | last) & (FLOAT | RATIONAL)
     if name == "sign":
         return (INTEGER if first & _EXACT else 0) | first & FLOAT
     if name in ("^", "**") and first == last == INTEGER:
         exponent = operands[1].term
         natural = type(exponent) is Int and exponent.value >= 0
-        return INTEGER if natural else INTEGER | FLOAT
+        return INTEGER if natural else NUMBER
     return NUMBER
 
 

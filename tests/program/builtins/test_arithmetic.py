@@ -134,7 +134,7 @@ def test_simpler_forms(expression, expected):
         ("I // 2", INTEGER, False),
         ("I // J", INTEGER, True),
         ("U >> 1", INTEGER, True),
-        ("I / 2", INTEGER | FLOAT, True),
+        ("I / 2", NUMBER, True),
         ("U * 0.5", FLOAT, True),
         ("U + 1", NUMBER, True),
     ],
