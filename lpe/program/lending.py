@@ -12,6 +12,7 @@ no record: the lists that it walks, and the syntax that it dispatches on.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from lpe.program import builtins
@@ -24,8 +25,8 @@ from lpe.program.hazards import Hazards
 from lpe.program.loading.directives import unqualified
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.program.unseen import Unseen, parts_of
-from lpe.syntax.reserved import DICT, split_name
+from lpe.program.unseen import Unseen, is_word, parts_of
+from lpe.syntax.reserved import split_name
 from lpe.terms import (
     CONS,
     Atom,
@@ -46,6 +47,7 @@ _MAKERS = {
     *[("dict_create", 3), ("dict_pairs", 3), ("rb_new", 1), ("rb_empty", 1)],
 }
 """Each makes a record of its first argument."""
+_LIST_MAKERS = {("length", 2): 0, ("numlist", 3): 2, ("findall", 3): 2}
 
 
 def lent_records(reach: Reach, goals: Sequence[Term], code: Sequence[Clause]) -> Hazards:
@@ -55,8 +57,9 @@ def lent_records(reach: Reach, goals: Sequence[Term], code: Sequence[Clause]) ->
         return Hazards()
     heads = [c.head for c in code if indicator(c.head) in reach.entries]
     residual = Unseen(database, heads, code)
-    given = [arg for head in heads for arg in head.args] if answers else []
-    regions = residual.within_reach([*residual.handed, *given])
+    given = [arg for head in heads for arg in head.args]
+    regions = residual.within_reach([*residual.handed, *(given if answers else ())])
+    regions.update(map(residual.region, given if residual.runs_any else ()))
     names = {term.name for term, region in residual.compounds() if region in regions}
     if not names:
         return Hazards()
@@ -95,12 +98,15 @@ class Lending:
         handed = [*variables(*flow.handed), *reused]
         direct = {*map(flow.region, handed)}
         regions = {*reachable(direct, parts_of), *filter(self._is_plain, flow.within_reach(handed))}
+        if flow.runs_any:  # The caller may have given it its own arguments: p(bump(S), S).
+            given = {*map(flow.region, variables(*goals))} & _used_twice(flow)
+            regions.update(filter(self._is_plain, given - self._in_heads))
         if _changes_terms(database.program):
             # Of the answers, only what is made in one place and passed on can come to be copied.
             answers = reachable(map(flow.region, variables(*goals)), parts_of)
             regions.update(region for region in answers if len(self._terms.get(region, ())) == 1)
         syntax = [term for term, region in flow.compounds() if self._is_syntax(region)]
-        forms = {indicator(term) for term in syntax if term.name.isidentifier()}
+        forms = {indicator(term) for term in syntax if is_word(term.name)}
         syntax += [term for term, _ in flow.compounds() if indicator(term) in forms]
         written = (part for part in subterms(Struct("", tuple(syntax))) if type(part) is Struct)
         regions -= {*map(flow.region, written), *self._called}
@@ -136,8 +142,8 @@ class Lending:
         names = self._names(region)
         if region in self._static:
             alone = region not in self._contained and len(names) == 1
-            return alone and is_handed and min(names).isidentifier()
-        if all(name.isidentifier() or name.startswith(DICT) for name in names):
+            return alone and is_handed and is_word(min(names))
+        if all(map(is_word, names)):
             return True
         # Lists and pairs are everywhere, so one counts only if it is plainly made for the purpose.
         return is_handed and region not in self._recursive and region not in self._in_heads
@@ -145,10 +151,23 @@ class Lending:
 
 def _made(flow: Unseen) -> Iterator[tuple[Term, str]]:
     for goal in flow.library_goals:
-        if (split_name(goal.name)[1], len(goal.args)) in _MAKERS:
+        key = split_name(goal.name)[1], len(goal.args)
+        if key in _LIST_MAKERS:
+            yield goal.args[_LIST_MAKERS[key]], CONS
+        elif key in _MAKERS:
             named = list_items(goal.args[1])[0] if goal.name == "=.." else goal.args[1:]
             is_named = named and type(named[0]) is Atom and not goal.name.startswith("dict")
             yield goal.args[0], named[0].name if is_named else UNNAMED  # type: ignore[attr-defined]
+
+
+def _used_twice(flow: Unseen) -> set[Region]:
+    """The regions of the variables that two goals of one clause have."""
+    bodies = (clause.body for key in flow.parameters for clause in flow.clauses(key))
+    found: set[Region] = set()
+    for body in bodies:
+        uses = Counter(var for goal in subgoals(body) for var in variables(goal))
+        found.update(flow.region(var) for var, count in uses.items() if count > 1)
+    return found
 
 
 def _steering(flow: Unseen) -> tuple[set[Region], set[Region]]:

@@ -53,7 +53,9 @@ class Unseen(Flow):
         self._enter_closures()
         hooks = [call for call in self._hooks if self._is_for_plugins(call)]
         self.handed += [arg for call in hooks for arg in call.args]
-        if hooks or self._calls_unknown:
+        self.runs_any = bool(hooks) or self._calls_unknown
+        """Whether any unseen code may run."""
+        if self.runs_any:
             self.handed += self._globals_held
         for term in self.handed:
             self._cell(term)
@@ -82,7 +84,7 @@ class Unseen(Flow):
             region, itself = place
             reached = [*ways.get(region, ()), *(parts_of(region) if itself else ())]
             for whole, field in holders.get(region, ()):
-                if field[0].isidentifier():
+                if is_word(field[0]):
                     reached += alike.pop(field, ())
                 else:
                     yield whole, False
@@ -144,7 +146,8 @@ class Unseen(Flow):
         elif key in _GLOBALS:
             self._globals_held.append(goal.args[1])
         elif goal.name in ("assert", "asserta", "assertz") and goal.args:
-            self._asserted.update(each for _, each in subjects(goal, ""))
+            is_fact = not builtins.calls_unknown(goal)
+            self._asserted.update(each for _, each in subjects(goal, "") if is_fact)
         else:
             self._library(goal, builtin)
         return None
@@ -174,6 +177,11 @@ class Unseen(Flow):
     def _blend(self, terms: Iterable[Term], cell: Region | None = None) -> Region:
         self._ways.append([*map(self.region, terms)])
         return Region()
+
+
+def is_word(name: str) -> bool:
+    """Unlike the name of a list cell, a pair or another operator term."""
+    return any(map(str.isalpha, name))
 
 
 def parts_of(region: Region) -> list[Region]:

@@ -52,6 +52,7 @@ BUMP = "bump(S) :- nb_setarg(1, S, 1)."
 
 
 HELPERS = """
+:- dynamic added/1.
 new(count(0)). value(count(N), N). run(G) :- G. made(Name, S) :- S =.. [Name, 0].
 each([], _). each([X|T], C) :- call(C, X), each(T, C).
 twice(G, S, _) :- S = count(A), call(G, S), S = count(B), print(A-B).
@@ -78,6 +79,8 @@ LENDING = [
     "length(L, 1), maplist(new, L), maplist(G, L), maplist(value, L, [R])",
     "functor(S, count, 1), arg(1, S, 0), call(G, S), arg(1, S, R)",
     "made(tally, S), call(G, S), arg(1, S, R)",
+    "numlist(0, 1, L), call(G, L), L = [R|_]",
+    "S = count(0), assertz((added(X) :- bump(X))), added(S), S = count(R)",
     "S = 0-0, call(G, S), S = R-_",
     "S = [0, 0], call(G, S), sum_list(S, R)",
     "L = [count(0), sum(5)], each(L, G), L = [count(R)|_]",
@@ -124,6 +127,11 @@ def test_a_split_program_caches_no_record(tmp_path):
 def test_the_callers_record_is_read_again_after_it_was_handed_over(beside, body, given):
     main = f"p(G, L, A-B) :- {body}."
     assert beside(main, "p(G, L, R)", BUMP, f"p(bump, {given}, R)") == "0-1"
+
+
+def test_the_caller_may_give_its_record_to_its_own_goal(beside):
+    main = f"p(G, S, A-B) :- value(S, A), call(G), value(S, B). {HELPERS}"
+    assert beside(main, "p(G, S, R)", BUMP, "S = count(0), p(bump(S), S, R)") == "0-1"
 
 
 def test_a_record_in_the_goal_leaves_the_program_as_it_is():
