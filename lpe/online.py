@@ -139,7 +139,7 @@ def specialize(
                     assembly = _generate(outcome, driver, assumptions, keep)
                 code = [clause for each in outcome.generated for clause in each.clauses]
                 hazards = hazards.join(assembly.hazards)
-                hazards = hazards.join(lent_records(assembly.reach, goals, code))
+                hazards = hazards.join(lent_records(assembly.reach, goals, code, hazards.lent))
                 hazards = hazards.join(module_as_data(database, code))
                 if hazards == outcome.hazards:
                     outcome.items = with_checks(assembly, flags)

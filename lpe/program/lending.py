@@ -13,7 +13,7 @@ no record: the lists that it walks, and the syntax that it dispatches on.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from lpe.program import builtins
 from lpe.program.analysis.graphs import cycles, reachable
@@ -50,8 +50,10 @@ _MAKERS = {
 _LIST_MAKERS = {("length", 2): 0, ("numlist", 3): 2, ("findall", 3): 2}
 
 
-def lent_records(reach: Reach, goals: Sequence[Term], code: Sequence[Clause]) -> Hazards:
-    """`reach` is of the generated `code`."""
+def lent_records(
+    reach: Reach, goals: Sequence[Term], code: Sequence[Clause], lent: Collection[str]
+) -> Hazards:
+    """`reach` is of the generated `code`, in which the records named `lent` are mutable already."""
     database, answers = reach.database, _changes_terms(reach.database.program)
     if reach.unknown is None and not reach.is_open and not answers:
         return Hazards()
@@ -60,6 +62,8 @@ def lent_records(reach: Reach, goals: Sequence[Term], code: Sequence[Clause]) ->
     given = [arg for head in heads for arg in head.args]
     regions = residual.within_reach([*residual.handed, *(given if answers else ())])
     regions.update(map(residual.region, given if residual.runs_any else ()))
+    # The forms that such a record is matched against do not go where it goes.
+    regions -= {region for term, region in residual.compounds() if term.name in lent}
     names = {term.name for term, region in residual.compounds() if region in regions}
     if not names:
         return Hazards()
@@ -85,7 +89,6 @@ class Lending:
         for term, name in [*((t, t.name) for t, _ in flow.compounds()), *_made(flow)]:
             self._terms.setdefault(flow.region(term), []).append((term, name))
         self.written = {term.name for term, _ in flow.compounds()}
-        self._called = {flow.region(unqualified(each, "")[0]) for each in flow.closures}
         graph = {region: parts_of(region) for region in reachable(self._terms, parts_of)}
         self._recursive = {region for cycle in cycles(graph) for region in cycle}
         lists = [region for region in self._terms if CONS in self._names(region)]
@@ -98,33 +101,45 @@ class Lending:
         handed = [*variables(*flow.handed), *reused]
         direct = {*map(flow.region, handed)}
         regions = {*reachable(direct, parts_of), *filter(self._is_plain, flow.within_reach(handed))}
-        if flow.runs_any:  # The caller may have given it its own arguments: p(bump(S), S).
-            given = {*map(flow.region, variables(*goals))} & _used_twice(flow)
-            regions.update(filter(self._is_plain, given - self._in_heads))
-        if _changes_terms(database.program):
-            # Of the answers, only what is made in one place and passed on can come to be copied.
-            answers = reachable(map(flow.region, variables(*goals)), parts_of)
-            regions.update(region for region in answers if len(self._terms.get(region, ())) == 1)
-        syntax = [term for term, region in flow.compounds() if self._is_syntax(region)]
-        forms = {indicator(term) for term in syntax if is_word(term.name)}
-        syntax += [term for term, _ in flow.compounds() if indicator(term) in forms]
-        written = (part for part in subterms(Struct("", tuple(syntax))) if type(part) is Struct)
-        regions -= {*map(flow.region, written), *self._called}
-        regions -= {*reachable(map(flow.region, static), parts_of)}
+        regions |= self._through_the_caller(goals)
+        regions -= {*self._programs(), *reachable(map(flow.region, static), parts_of)}
         self.records: dict[str, list[Term]] = {}
         for region, terms in self._terms.items():
             if region in regions and self._is_record(region, region in direct):
                 for term, name in terms:
                     self.records.setdefault(name, []).append(term)
 
-    def mark(self, names: Iterable[str], beside: Flow | None) -> Flow:
+    def mark(self, names: Collection[str], beside: Flow | None) -> Flow:
         """A flow in which these records are mutable, and all that is in the one `beside` it."""
+        self.flow.lent = names
         for name in names:
             for term in self.records.get(name, ()):
                 self.flow.region(term).mutable = True
         if beside is not None:
             beside.also = self.flow
         return beside or self.flow
+
+    def _through_the_caller(self, goals: Sequence[Term]) -> set[Region]:
+        flow, found = self.flow, set[Region]()
+        given = {*map(flow.region, variables(*goals))}
+        if flow.runs_any:  # It may have given that code its own arguments: p(bump(S), S).
+            found.update(filter(self._is_plain, (given & _used_twice(flow)) - self._in_heads))
+        if _changes_terms(flow.database.program):
+            # Of the answers, only what is made in one place and passed on can come to be copied.
+            answers = reachable(given, parts_of)
+            found.update(region for region in answers if len(self._terms.get(region, ())) == 1)
+        return found
+
+    def _programs(self) -> Iterator[Region]:
+        """Closures, syntax, and all that is written inside it."""
+        flow = self.flow
+        syntax = [term for term, region in flow.compounds() if self._is_syntax(region)]
+        forms = {indicator(term) for term in syntax if is_word(term.name)}
+        syntax += [term for term, _ in flow.compounds() if indicator(term) in forms]
+        yield from (
+            flow.region(t) for t in subterms(Struct("", tuple(syntax))) if type(t) is Struct
+        )
+        yield from (flow.region(unqualified(each, "")[0]) for each in flow.closures)
 
     def _names(self, region: Region) -> set[str]:
         return {name for _, name in self._terms[region]} - {UNNAMED}

@@ -35,6 +35,7 @@ from lpe.terms import (
     conjuncts,
     indicator,
     struct,
+    symbol,
     unifiable,
 )
 
@@ -75,7 +76,10 @@ class _Hider:
         clause, equations = self.original, list[Term]()
         args = [self.extract(arg, equations, linear=True) for arg in clause.head.args]
         patterns = any(type(each.args[1]) is Struct for each in equations if type(each) is Struct)
-        if equations and (clause.guard is not None or (patterns and len(siblings) > 1)):
+        head = struct(clause.head.name, *args)
+        if equations and clause.guard is not None:
+            return None
+        if patterns and not _keeps_its_index(clause, head, siblings):
             return None
         guard = clause.guard and self.body(clause.guard)
         body = self.body(clause.body)
@@ -83,7 +87,6 @@ class _Hider:
             return clause
         if _is_told_by_an_equation(clause, siblings) and is_hidden(conjuncts(body)[0]):
             return None
-        head = struct(clause.head.name, *args)
         return replace(clause, head=head, guard=guard, body=conjoin([*equations, body]))
 
     def body(self, body: Term) -> Term:
@@ -171,6 +174,16 @@ class _Hider:
         equations.append(as_it_is(Struct("=", (held, term))))
         self.seen.update(occurrences(term) if linear else ())
         return held
+
+
+def _keeps_its_index(clause: Clause, head: CallableTerm, siblings: Sequence[Clause]) -> bool:
+    """Whether it can do with this `head`, which has lost a pattern. It can if its first argument
+    tells it from the others, or if it is a row of a table."""
+    old, new = clause.head.args[0], head.args[0]
+    firsts = [symbol(other.head.args[0]) for other in siblings if other is not clause]
+    if not firsts or type(new) is Var or new is not old:
+        return not firsts
+    return (clause.body is TRUE and clause.head.ground) or not {symbol(old), None} & {*firsts}
 
 
 def _is_told_by_an_equation(clause: Clause, siblings: Sequence[Clause]) -> bool:

@@ -8,7 +8,7 @@ which any part of one argument may come to stand in another.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from lpe.program import builtins
 from lpe.program.analysis.graphs import reachable
@@ -41,6 +41,8 @@ class Unseen(Flow):
         """The goals and closures that only run time will tell."""
         self.reused: set[int] = set()
         """The identities of closures' arguments, which each call of the closure gets again."""
+        self.lent: Collection[str] = ()
+        """The names of the terms that are mutable, in the regions that are marked so."""
         self.library_goals: list[CallableTerm] = []
         self._code: dict[Indicator, list[Clause]] = {}
         for clause in code:
@@ -91,6 +93,9 @@ class Unseen(Flow):
             yield from ((each, True) for each in reached)
 
         return {region for region, itself in reachable(starts, next_to) if itself}
+
+    def is_mutable(self, term: Term) -> bool:
+        return super().is_mutable(term) and (type(term) is not Struct or term.name in self.lent)
 
     def clauses(self, key: Indicator) -> list[Clause]:
         return self._code.get(key) or super().clauses(key)

@@ -231,3 +231,15 @@ def test_a_residual_that_relies_on_neither_has_no_check(tmp_path):
 def test_what_a_flag_decides_is_left_to_run_time(beside, flag, body, expected):
     app = f":- set_prolog_flag({flag}, true)."
     assert beside(f"p(X, R) :- {body}.", "p(X, R)", app, "p(3, R)") == expected
+
+
+def test_only_the_row_that_goes_to_a_plug_in_is_left_to_run_time(beside, tmp_path):
+    main = """:- multifile bump/1.
+        rule(1, add(2)). rule(2, count(0)). rule(3, mul(5)).
+        do(add(K), X, Y) :- !, Y is X+K.
+        do(mul(K), X, Y) :- !, Y is X*K.
+        do(A, _, Y) :- bump(A), arg(1, A, Y).
+        p(X, [A, B, C]) :- step(1, X, A), step(2, X, B), step(3, X, C).
+        step(N, X, Y) :- rule(N, A), do(A, X, Y)."""
+    assert beside(main, "p(X, R)", f":- multifile bump/1. {BUMP}", "p(1, R)") == "[3,1,5]"
+    assert "X*5" in (tmp_path / "r.pl").read_text()
