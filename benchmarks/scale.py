@@ -218,6 +218,15 @@ def interpreted_cycle(n):
     return program, "solve([p0(A, B)])", "solve([p0([a, b, c], _)])"
 
 
+def diamonds(n):
+    link = """
+        a{0}(K, X, Y) :- ( X > K -> Z is X - 1, a{1}(K, Z, Y) ; b{1}(K, X, Y) ).
+        b{0}(K, X, Y) :- ( X < K -> Z is X + 2, a{1}(K, Z, Y) ; b{1}(K, X, Y) ).
+    """
+    links = "".join(link.format(i, i + 1) for i in range(n))
+    return f"{links} a{n}(_, X, X). b{n}(_, X, X).\n", "a0(4, X, Y)", "a0(4, 9, _)"
+
+
 STAGED = {
     grammar: 30,
     predicates: 200,
@@ -228,6 +237,7 @@ STAGED = {
     many_arguments: 20,
     static_chain: 200,
     many_loops: 10,
+    diamonds: 40,
     static_tests: 200,
     static_input: 1_000,
     static_program: 50,

@@ -8,12 +8,17 @@ Glenstrup and Jones, 2005) or it indexes static data, as a program counter does.
 
 from __future__ import annotations
 
+from collections import Counter
+
 from lpe.offline.annotations import Annotations, BindingTime, Note, PredicateVariant, place
 from lpe.offline.size_change import CallChain, by_start, in_cycles, loops_of, steps_of
 from lpe.offline.types import DYNAMIC, PARTIAL, STATIC, Pattern, Type, is_known
-from lpe.program.analysis.graphs import cycles
+from lpe.program.analysis.graphs import components, cycles
 from lpe.program.library import plain_name
 from lpe.terms import Indicator
+
+MOST_COPIED = 100
+"""The goals that a call may unfold to, in each of several branches."""
 
 Widened = dict[tuple[Indicator, Pattern], dict[int, str]]
 """For a variant, the arguments to make dynamic, each with the reason."""
@@ -47,7 +52,34 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
         # is worth unfolding, though `exec(while(_, _), ...)` is memoised.
         if entered and (callee.selection == BindingTime.DYNAMIC or len(callee.templates) == 1):
             note.action, note.why = "memo", "it enters a loop that run-time data controls"
+    _share_large(annotations, recursion)
     return len(widened) > before
+
+
+def _share_large(annotations: Annotations, recursion: dict[PredicateVariant, int]) -> None:
+    """Without any loop, unfolding `a :- ( T -> b ; b ).  b :- ( U -> c ; c ).  ...` doubles at each
+    link. So much code that several run-time branches call is generated once."""
+    notes = (note for _, note, _ in annotations.calls())
+    sites = Counter(note.callee for note in notes if note.control == BindingTime.DYNAMIC)
+    sizes: dict[PredicateVariant | None, int] = {}
+    for group in reversed(components(_callees(annotations))):
+        if (variant := group[0]) in recursion:
+            continue
+        clauses = Counter[int]()
+        for note in variant.notes.values():
+            size = sizes.get(note.callee, 0) if note.action == "unfold" else 0
+            if size > MOST_COPIED and sites[note.callee] > 1 and not _tells_more(note):
+                note.action, note.why, size = "memo", "several branches would copy its code", 0
+            clauses[note.template.rule.number] += 1 + size
+        taken = max if variant.selection == BindingTime.STATIC else sum
+        sizes[variant] = taken([0, *clauses.values()])
+
+
+def _tells_more(note: Note) -> bool:
+    """Whether the call returns something known, which a version might lose."""
+    assert note.callee is not None
+    pairs = zip(note.callee.pattern, note.callee.result or (), strict=False)
+    return any(is_known(result) and result != given for given, result in pairs)
 
 
 def widen_at_once(variant: PredicateVariant, widened: Widened) -> bool:
@@ -144,9 +176,13 @@ def _is_mere_shape(type_: Type) -> bool:
 
 def recursions(annotations: Annotations) -> list[list[PredicateVariant]]:
     """The strongly connected components of the call graph that hold a cycle."""
+    return cycles(_callees(annotations))
+
+
+def _callees(annotations: Annotations) -> dict[PredicateVariant, list[PredicateVariant]]:
     callees: dict[PredicateVariant, list[PredicateVariant]] = {
         variant: [] for variant in annotations.variants
     }
     for caller, _, callee in annotations.calls():
         callees[caller].append(callee)
-    return cycles(callees)
+    return callees

@@ -3,6 +3,7 @@
 import pytest
 
 import lpe
+from benchmarks import scale
 from lpe.swi import Session
 from tests.specializing import output
 
@@ -165,3 +166,11 @@ def test_a_limit_leaves_no_library_half_loaded(session):
     """
     session.load(lpe.split(lpe.parse_program(text), "run(s, d, d)").text)
     assert values(session, "run_load(1, _C), run_read(_C, first, S)") == {"S": "[1]"}
+
+
+def test_code_that_many_branches_share_is_generated_once():
+    text, goal, query = scale.diamonds(25)
+    with Session(str(lpe.cogen(lpe.parse_program(text), "a0(s, d, d)"))) as session:
+        found = values(session, f"specialize({goal}, _Call), X = 9, _Call, _Call = _:Version")
+        assert not found["Version"].startswith("a0(")
+        assert found["Y"] == values(session, "user:" + query.replace("_", "Y"))["Y"]
