@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 
 from lpe.engine.code import VERSION, Code, If, Instruction, Meta, Or, blocks, goals_in
@@ -12,6 +12,7 @@ from lpe.engine.origins import inheriting
 from lpe.engine.record import Node
 from lpe.program.builtins import Builtin
 from lpe.program.database import Database
+from lpe.program.reachability import Reach
 from lpe.residual.known import FREE
 from lpe.terms import (
     CUT,
@@ -96,6 +97,13 @@ class Residual:
         self.wakeups = wakeups
         self.predicates: dict[str, Predicate] = {}
         self._added = 0
+
+    @cached_property
+    def runs_unseen_code(self) -> bool:
+        """Such as a plug-in's, which may change the caller's terms in place."""
+        goals = (goal for each in self.predicates.values() for goal in goals_in(each.body))
+        reach = Reach(self.database, [goal for goal in goals if not is_call(goal)])
+        return reach.unknown is not None or reach.is_open
 
     def add(self, predicate: Predicate) -> str:
         self._added += 1

@@ -121,6 +121,8 @@ def test_a_split_program_caches_no_record(tmp_path):
     [
         ("memberchk(count(A), L), L = [S|_], call(G, S), memberchk(count(B), L)", "[count(0)]"),
         ("L = [A|_], call(G, L), L = [B|_]", "[0]"),
+        ("arg(1, L, A), call(G, L), arg(1, L, B)", "count(0)"),
+        ("arg(1, L, A), ( call(G, L), fail ; arg(1, L, B) )", "count(0)"),
         ("L = A-_, call(G, L), L = B-_", "0-0"),
     ],
 )

@@ -195,7 +195,7 @@ class GoalSimplifier:
             return outcome or self.fail(block)
         if self.shares and (lookup := _lookup(goal, known)) is not None:
             key, result = lookup
-            if key in known.holders:
+            if key in known.holders and not self.residual.runs_unseen_code:
                 return self.equate(result, known.holders[key], known, block)
             known.holders[key] = result
         reads = builtin.selects or not (builtin.binds or builtin.effects or builtin.meta)
