@@ -123,7 +123,7 @@ def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     if search(tree.context, tree.store).answers(goal, TRUE, 1) is not None:
         return tree.replace(branch, Struct("call", goal.args[:1]))
     _, catcher, handler = map(tree.store.resolve, goal.args)
-    may_wake = not all(map(tree.store.is_fresh, variables(catcher)))
+    may_wake = not (type(catcher) is Var and tree.store.is_fresh(catcher))
     args = _entered(tree, branch, goal, 0, 2)
     # SWI-Prolog 9 runs a built-in at the start of the handler before the goals that the ball wakes.
     code = args[2]

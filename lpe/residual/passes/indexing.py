@@ -16,6 +16,7 @@ from lpe.residual.predicates import (
     Predicate,
     Residual,
     cuts,
+    is_call,
     leading_equations,
     map_blocks,
     sides,
@@ -157,6 +158,9 @@ class _Extraction:
 
     def _called(self, goal: Code, bound: Set[Var]) -> Code:
         """SWI-Prolog compiles a compound goal of `findall/3` at each call, but a predicate once."""
+        if len(goal) == 1 and type(goal[0]) is Meta and goal[0].name == "call":
+            (goal,) = blocks(goal[0])  # It is there to wake goals, which any clause does too.
+            return goal if len(goal) == 1 and is_call(goal[0]) else [self._part(goal, bound)]
         return [self._part(goal, bound)] if len(goal) > 1 or any(map(blocks, goal)) else goal
 
     def _numbered(self, choice: Or, switch: Var, bound: Set[Var]) -> Code:
