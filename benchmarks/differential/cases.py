@@ -85,7 +85,7 @@ class Case:
         """The main file. The files that it loads are written to the folder."""
         self.write_helper(folder)
         _, found, text = self.program.rpartition(IMPORT)
-        header, rest = _after_header(text)
+        header, rest = after_header(text)
         terms = re.split(r"(?<=\.\n)", rest)
         if self.include:
             middle = slice(len(terms) // 3, 2 * len(terms) // 3)
@@ -97,7 +97,7 @@ class Case:
     def write_helper(self, folder: Path, directives: str = "") -> None:
         helper, found, _ = self.program.rpartition(IMPORT)
         if found:
-            (folder / "helper.pl").write_text(directives.join(_after_header(helper)))
+            (folder / "helper.pl").write_text(directives.join(after_header(helper)))
 
     def made(self, program: Program) -> Made:
         if self.control not in STAGED:
@@ -129,7 +129,7 @@ class Case:
         return PRESETS[name]
 
 
-def _after_header(text: str) -> tuple[str, str]:
+def after_header(text: str) -> tuple[str, str]:
     header = re.match(r"(:- module\(.*\n)?", text)[0]
     return header, text.removeprefix(header)
 

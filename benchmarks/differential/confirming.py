@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-from benchmarks.differential.cases import Case
+from benchmarks.differential.cases import Case, after_header
 from lpe import swi
 from lpe.swi.behaviour import Behaviour
 from lpe.swi.comparing import Pair, PairedRun
-from lpe.swi.sources import Entries, Query, as_term
+from lpe.swi.running import loaded
+from lpe.swi.sources import Entries, Query, as_term, text_of
 from lpe.syntax import read_term
 from lpe.terms import CallableTerm, Term, conjoin, conjuncts, indicator, subterms
 
@@ -24,11 +25,13 @@ LIMITS = swi.Limits(answers=8, inferences=100_000, seconds=1, stack=64 << 20)
 _OF_A_CYCLE = re.compile(r"(?s)(@\(|type_error\((?:expression|acyclic_term),).*")
 _LATE_NIL = "type_error([],"
 _CLPFD = re.compile(r"clpfd:[^(]+\((\w+), (?:'\.\.'\(0, 2\)|[^)]*)\)")
-_UNDEFINED = re.compile(r"existence_error\(procedure, (?:\w+:)?(\w+)/(\d+)\)")
 _CONSTRAINED = re.compile(r"(dif|freeze|when)\(|clpfd:")
 _UNOPTIMISED = """:- current_prolog_flag(optimise_unify, Old),
    initialization(set_prolog_flag(optimise_unify, Old)),
    set_prolog_flag(optimise_unify, false).
+"""
+_CALLED_HANDLERS = """user:goal_expansion(catch(G, B, H), catch(G, B, call(H))) :-
+    \\+ subsumes_term(call(_), H).
 """
 
 Queries = tuple[str, ...]
@@ -96,21 +99,24 @@ class Suspect:
             tame = pair.trial(_CLPFD.sub(r"freeze(\1, (integer(\1), \g<0>))", query))
             if _agree(pair, tame.original, tame.residual):
                 return True
-        # A goal that the ball of catch/3 wakes runs at the handler's first call. If that predicate
-        # is undefined, SWI-Prolog raises first, even though the woken goal would have failed.
-        if catches and (undefined := _UNDEFINED.search(old.detail + new.detail)):
-            name, arity = undefined.groups()
-            define = f"functor(H, {name}, {arity}), assertz(user:(H :- throw(defined)))"
-            if _CONSTRAINED.match(query) and _agree(pair, *_runs_after(define, pair, trial.query)):
+        # SWI-Prolog 9 runs a built-in or undefined goal at the start of a handler of catch/3 before
+        # the goals that the ball wakes.
+        if catches and (_CONSTRAINED.match(query) or "freeze(" in self.case.program):
+            source = pair.original.source
+            text = _CALLED_HANDLERS.join(after_header(text_of(source)))
+            with loaded(text, reference=True, beside=source) as original:
+                meant = original.run(trial.query)
+            if not _agree(pair, old, meant) and _agree(pair, meant, new):
                 return True
         # SWI-Prolog 9 calls `r(_, _)` in `p :- X = X, r(X, X)`, but only as a last call.
-        runs = _runs_after("set_prolog_flag(last_call_optimisation, false)", pair, trial.query)
+        runs = _without_last_calls(pair, trial.query)
         return not _agree(pair, old, runs[0]) and _agree(pair, *runs)
 
 
-def _runs_after(setup: str, pair: Pair, query: Query) -> list[Behaviour]:
+def _without_last_calls(pair: Pair, query: Query) -> list[Behaviour]:
+    setup = read_term("set_prolog_flag(last_call_optimisation, false)")
     return [
-        program.run(replace(asked, call=conjoin([read_term(setup), asked.call])))
+        program.run(replace(asked, call=conjoin([setup, asked.call])))
         for program, asked in ((pair.original, query), (pair.residual, pair.for_residual(query)))
     ]
 

@@ -12,6 +12,7 @@ from benchmarks.differential.cases import Case, Made, random_case
 from benchmarks.differential.judging import Judge
 from benchmarks.differential.shrinking import shrink
 from lpe.syntax import read_term
+from tests.specializing import output
 
 CASES = sorted(Path(__file__).with_name("cases").glob("*.pl"))
 
@@ -150,6 +151,10 @@ WAKING = Case(
 INSPECTING = Case(
     "p(G) :- clause(G, _).\nq(1).\n", ("p(q(X))",), ("p(p(X))", "p(q(p(X)))"), fallback="yes"
 )
+ON_9 = pytest.mark.skipif(
+    int(output("current_prolog_flag(version, V), print(V)")) >= 100_000,
+    reason="SWI-Prolog 10 has not this fault",
+)
 
 
 @pytest.mark.parametrize(
@@ -160,8 +165,8 @@ INSPECTING = Case(
         (PRINTED, ("f(X)", "f(f(X))"), ("p(1)", "p(2)")),
         (CAUGHT, ("(X = a, fail)", "(fail, X = a)"), ("p(1).", "p(1). p(1).")),
         (CAUGHT, ("(X = a, fail)", "(fail, X = a)"), ("p(1).\np(7).", "p(7) :- !.\np(7).")),
-        (HANDLER, ("catch(throw(a), X, undefined(1))", "X = a, undefined(1)"), ("p(1)", "p(2)")),
-        (WAKING, ("f(Y), Y", "f(Y), \\+ fail, Y"), ("\\+ fail,", "")),
+        pytest.param(HANDLER, ("undefined(1)", "call(undefined(1))"), ("p(1)", "p(2)"), marks=ON_9),
+        pytest.param(WAKING, ("f(Y), Y", "f(Y), \\+ fail, Y"), ("\\+ fail,", ""), marks=ON_9),
         (INSPECTING, ("q(1).", "p(0) :- fail.\nq(1)."), ("q(1).", "q(_).")),
     ],
 )

@@ -32,6 +32,7 @@ run_cases(In, Count0, Count) :-
 report(Fault) :- write_term(Fault, [quoted(true), cycles(true), max_depth(14)]), nl.
 
 fault(same(_, Original, Other), differs(Original, Other, Expected, Found)) :-
+    \+ is_arbitrary(Original),
     observe(Original, Original, Expected),
     Expected \== endless,
     observe(Original, ( Other ; write(not_cut), fail ), Seen),
@@ -46,6 +47,12 @@ fault(claims(_, Goal, Claims), broken(Claim, Goal, Events)) :-
     \+ meets(Claim, Goal, Events, Output).
 fault(holds(_, Goal), fails(Goal)) :-
     \+ catch(Goal, _, fail).
+
+% In SWI-Prolog 10.1, `atom_length(abc, 1r2)` succeeds and `atom_length(a, 1r2)` fails.
+is_arbitrary(Goal) :-
+    ( Goal = atom_length(_, Length) ; Goal = string_length(_, Length) ),
+    rational(Length),
+    \+ integer(Length).
 
 % A cut that escapes from a goal removes the alternative which prints the marker.
 without_marker(Seen, Found) :-
