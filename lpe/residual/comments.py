@@ -36,5 +36,8 @@ def comment_on(predicate: Predicate, program: Program) -> str:
     if predicate.head is not None and not predicate.tabled:
         return f"The entry, for {_in_one_line(predicate.head, program)}"
     assert predicate.node is not None
+    if predicate.fused:
+        goals = conjoin(atom for node in predicate.fused if node for atom in node.atoms)
+        return f"One loop for {_in_one_line(goals, program)}"
     goal = _in_one_line(conjoin(predicate.node.atoms), program)
     return f"Part of {goal}" if predicate.part else f"Stands for {goal}"

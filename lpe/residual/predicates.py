@@ -55,6 +55,8 @@ class Predicate:
         self.node = node
         self.head = head
         self.part = False
+        self.fused: list[Node | None] = []
+        """The versions whose loops it runs as one, if it does."""
         self.tabled = False
         """Such a version has a `head` too, though it is no entry."""
         self.modes: dict[Var, int] = {}

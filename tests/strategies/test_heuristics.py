@@ -7,6 +7,7 @@ import pytest
 
 import lpe
 from lpe.grading.problems import SUITE, read_problem
+from lpe.strategies.default import DEFAULT as DEFAULT_STRATEGY
 
 DEFAULT, FAITHFUL = "lpe.strategies.default", "lpe.engine.faithful"
 NEVER = 10**9
@@ -165,7 +166,8 @@ NEEDS = {
 
 
 def cost(program, goal):
-    result = lpe.specialize(lpe.parse_program(program), goal, budget=lpe.Budget(40_000, 150))
+    strategy = DEFAULT_STRATEGY.without("fusion")  # It makes a residual longer, and better.
+    result = lpe.specialize(lpe.parse_program(program), goal, strategy, lpe.Budget(40_000, 150))
     return result.figures["steps"], len(result.residual)
 
 

@@ -47,6 +47,11 @@ def _short_range(args: Args, knowledge: Knowledge) -> bool:
     )
 
 
+def _open_range(args: Args, knowledge: Knowledge) -> bool:
+    """Its loop gets compiled arithmetic, and may fuse with the reader of the list."""
+    return Var in map(type, args[:2])
+
+
 def _short_or_walked(args: Args, knowledge: Knowledge) -> bool:
     """SWI-Prolog skips to a position in C. A loop in Prolog would be ten times as slow."""
     items = proper_list(args[1])
@@ -138,12 +143,13 @@ FILES: dict[str, dict[Indicator, Condition]] = {
         ("nth0", 4): _static_position,
         ("nth1", 4): _static_position,
         ("between", 3): _short_range,
+        ("numlist", 3): _open_range,
     },
     "folds": {
-        ("sum_list", 2): _proper(0),
-        ("sumlist", 2): _proper(0),
-        ("max_list", 2): _proper(0),
-        ("min_list", 2): _proper(0),
+        ("sum_list", 2): always,
+        ("sumlist", 2): always,
+        ("max_list", 2): always,
+        ("min_list", 2): always,
         ("max_member", 2): _proper(1),
         ("min_member", 2): _proper(1),
         ("intersection", 3): _against_few,

@@ -53,3 +53,9 @@ count_up(Low, High, X) :-
     (   Low == High -> X = Low
     ;   ( X = Low ; Next is Low + 1, count_up(Next, High, X) )
     ).
+
+numlist(Low, High, List) :-
+    must_be(integer, Low), must_be(integer, High), Low =< High, range(Low, High, List).
+
+range(Low, High, List) :-
+    ( Low == High -> List = [High] ; List = [Low|Rest], Next is Low + 1, range(Next, High, Rest) ).

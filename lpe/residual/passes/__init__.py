@@ -12,8 +12,9 @@ from lpe.residual.passes.collecting import collect_in_loops
 from lpe.residual.passes.constants import lift_constants
 from lpe.residual.passes.cuts import compile_called_bodies, remove_cuts
 from lpe.residual.passes.entries import absorb_entries
-from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls
+from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls, sink_last_calls
 from lpe.residual.passes.flags import forward_flags
+from lpe.residual.passes.fusion import fuse_loops
 from lpe.residual.passes.identity import IdentityTests
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
@@ -40,6 +41,7 @@ PASSES = {
     "switch": "if-then-else in place of choice points, behind a run-time test",
     "searches": "if-then-else and plain loops in place of backtracking in conditions and findall/3",
     "shortcuts": "goals that compile in line in place of succ/2 and its like, behind a test",
+    "fusion": "one loop in place of two that pass a list, behind a run-time test",
     "arithmetic": "merging of arithmetic goals",
     "templates": "concatenation in place of format/3 into text, behind a run-time test",
     "output": "one goal in place of several that write",
@@ -94,10 +96,11 @@ IMPROVING = [
         Pass(under_modes(Threading), ("inline",)),
     ),
     Pass(fuse_equations, ("simplify", "switch")),
-    *_round(None, inline),
+    *_round(None, inline, Pass(sink_last_calls, ("simplify",)), Pass(simplify, ("simplify",))),
     Pass(commit_searches, ("switch", "searches")),
     Pass(collect_in_loops, ("simplify", "searches")),
     Pass(forward_flags, ("simplify",)),
+    Pass(fuse_loops, ("simplify", "fusion")),
 ]
 
 FINISHING = [

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from lpe.engine.code import Code, blocks, equation
+from lpe.engine.code import Code, If, Meta, blocks, equation
+from lpe.engine.origins import inheriting
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Residual,
@@ -18,7 +19,10 @@ from lpe.residual.predicates import (
     uses,
 )
 from lpe.residual.simplifier import Block, Simplifier
-from lpe.terms import Substitution, Term, Var, substitute
+from lpe.terms import Struct, Substitution, Term, Var, substitute
+
+LARGEST_SUNK = 12
+"""Symbols of a call that is copied into branches."""
 
 
 class Hoisting(Simplifier):
@@ -61,6 +65,32 @@ def keep_last_calls(residual: Residual) -> None:
 
     for predicate in residual.predicates.values():
         predicate.body = moved(predicate.body, set(predicate.params) - predicate.inputs)
+
+
+def sink_last_calls(residual: Residual) -> None:
+    """Spares a filter the equation that only passes its result on:
+
+    ( ok(X) -> R = [X|T] ; R = T ), p(Xs, T)        ( ok(X) -> R = [X|T], p(Xs, T) ; p(Xs, R) )
+    """
+
+    def sunk(code: Code) -> Code:
+        test, call = code[-2:] if len(code) > 1 else (None, None)
+        if type(test) is If and type(call) is Struct and is_call(call) and _passes_on(test, call):
+            then, otherwise = (inheriting([*block, call], block) for block in test[1:3])
+            code = inheriting([*code[:-2], test._replace(then=then, otherwise=otherwise)], code)
+        last = code[-1:] if code and type(code[-1]) is not Meta else []
+        return inheriting(
+            [*code[: len(code) - len(last)], *(map_blocks(e, sunk) for e in last)], code
+        )
+
+    for predicate in residual.predicates.values():
+        predicate.body = sunk(predicate.body)
+
+
+def _passes_on(test: If, call: Struct) -> bool:
+    pairs = (pair for block in test[1:3] for each in block if (pair := sides(each)))
+    aliases = (pair for pair in pairs if all(type(side) is Var for side in pair))
+    return call.size <= LARGEST_SUNK and any(side in call.args for pair in aliases for side in pair)
 
 
 def fuse_equations(residual: Residual) -> None:

@@ -37,7 +37,8 @@ class ListLoop(NamedTuple):
 def shorten_loops(residual: Residual) -> None:
     predicates = residual.predicates
     graph = {name: [call.name for call in calls_in(p.body)] for name, p in predicates.items()}
-    loops = map(set, cycles(graph))
+    # A fused loop calls the two that it stands for only once, and hardly ever.
+    loops = (set(loop) for loop in cycles(graph) if not predicates[loop[0]].fused)
     called = (callee for loop in loops for n in loop for callee in graph[n] if callee not in loop)
     inner = set(reachable(called, graph.__getitem__))
     walks: dict[str, Code] = {}
