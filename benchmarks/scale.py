@@ -208,6 +208,17 @@ def left_nested(n):
     return program, f"value({expression}, X, V)", f"value({expression}, 3, _)"
 
 
+def right_nested(n):
+    program = """
+        holds(above(N), X) :- X > N.
+        holds(and(A, B), X) :- holds(A, X), holds(B, X).
+        holds(or(A, B), X) :- ( holds(A, X) -> true ; holds(B, X) ).
+    """
+    links = "".join(f"{'and' if i % 2 else 'or'}(above({(-1) ** i * i}), " for i in range(n))
+    formula = f"{links}above(-1){')' * n}"
+    return program, f"holds({formula}, X)", f"holds({formula}, 0)"
+
+
 def interpreted_cycle(n):
     clauses = """
         rule(p{0}([], []), []).
@@ -252,6 +263,7 @@ CASES = {
     deep_term: 999,
     many_helpers: 40,
     left_nested: 200,
+    right_nested: 200,
     interpreted_cycle: 50,
 }
 

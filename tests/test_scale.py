@@ -39,8 +39,16 @@ def calls_made(interface, text, goal, _):
         (pure, scale.many_helpers, 30),
         (lpe.specialize, scale.many_helpers, 20),
         (lpe.specialize, scale.left_nested, 100),
+        (lpe.specialize, scale.right_nested, 100),
     ],
 )
 def test_three_times_the_input_is_less_than_four_times_the_work(interface, case, size):
     small = calls_made(interface, *case(size))
     assert calls_made(interface, *case(3 * size)) < 4 * small
+
+
+def test_a_long_chain_of_data_is_not_generalised_to_a_chain_of_variables():
+    chain = "".join(f"c({i}, " for i in range(400)) + "end" + ")" * 400
+    program = lpe.parse_program("has(X, c(Y, T)) :- ( X < Y, print(X) ; has(X, T) ).")
+    result = lpe.specialize(program, f"has(X, {chain})")
+    assert max(len(node.goal.variables) for node in result.run.nodes) < 10

@@ -8,10 +8,12 @@ from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Generalization
 from lpe.engine.record import Alarm, Node
 from lpe.program.control import map_subgoals
-from lpe.terms import Atom, Struct, Term, Var, is_instance, msg, struct
+from lpe.terms import Atom, Struct, Term, Var, is_instance, msg, struct, subterms
 
 LONG_LIST = 32
 """The symbols from which a list of variables is not worth keeping."""
+LONG_CHAIN = 64
+"""The same for the compound terms of any other structure."""
 RECENT = 50
 """The latest nodes in which to look for one to fold onto."""
 
@@ -44,7 +46,8 @@ def _without_long_lists(goal: Term) -> Term:
     """The msg of two long lists is a long list of variables, which is no more use than one."""
 
     def argument(term: Term) -> Term:
-        return Var() if term.size > LONG_LIST and is_open_list(term) else term
+        useless = term.size > LONG_LIST and (is_open_list(term) or _is_bare_chain(term))
+        return Var() if useless else term
 
     def atom(term: Term) -> Term:
         assert isinstance(term, Atom | Struct)
@@ -52,6 +55,12 @@ def _without_long_lists(goal: Term) -> Term:
 
     assert type(goal) is Struct
     return Struct(goal.name, tuple(map_subgoals(each, atom) for each in goal.args))
+
+
+def _is_bare_chain(term: Term) -> bool:
+    """`c(A, c(B, c(C, ...)))`, with nothing static but its shape."""
+    links = sum(type(part) is Struct for part in subterms(term))
+    return links > LONG_CHAIN and not any(part.ground for part in subterms(term))
 
 
 @dataclass(frozen=True)

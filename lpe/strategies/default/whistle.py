@@ -8,7 +8,19 @@ from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
 from lpe.strategies.default.fuel import DOES_NOT_PAY, not_worth_unrolling
-from lpe.terms import Constant, EmbeddingTest, Int, Number, Term, Var, is_instance, msg, subterms
+from lpe.terms import (
+    CONS,
+    Constant,
+    EmbeddingTest,
+    Int,
+    Number,
+    Term,
+    Var,
+    arguments,
+    is_instance,
+    msg,
+    subterms,
+)
 from lpe.terms.embedding import same_symbol
 
 RECENT = 24
@@ -18,6 +30,8 @@ LONG_BRANCH, SYMBOLS_A_TURN = 32, 4
 LONG_LIST, SMALL_ELEMENT = 256, 8
 """The symbols from which a version for each element of a list is too much, if the elements are
 mere data. Larger ones, such as `rule(gt(1), and(lt(9), ne(2)), r1)`, have something to compile."""
+SMALL_LINK = 3
+"""The same for a chain that is no list. `c(1, c(2, ...))` is data, `or(gt(1), or(...))` is not."""
 MANY_NODES, SYMBOLS_A_NODE = 60, 3
 """Nodes are many from this count on, and one more for every few symbols of the input."""
 STEPS_A_SYMBOL = 20
@@ -181,7 +195,7 @@ def _drags_on(node: Node) -> Alarm | None:
         reason = "the branch keeps growing"
     elif (
         node.term.size > LONG_LIST
-        and recent[-1].term.size - node.term.size < SMALL_ELEMENT * LONG_BRANCH
+        and recent[-1].term.size - node.term.size < _mere_data(node) * LONG_BRANCH
         and all(_same_tree(other, node) for other in recent)
     ):
         reason = "it would need a version for each element of a long list"
@@ -189,6 +203,13 @@ def _drags_on(node: Node) -> Alarm | None:
         return None
     general = msg(recent[0].term, node.term)
     return Alarm(reason, [a for a in node.ancestors if is_instance(a.term, general)][-1])
+
+
+def _mere_data(node: Node) -> int:
+    """The symbols that a turn takes off the goal if it finds nothing to compile."""
+    parts = islice(subterms(node.term), LONG_LIST)
+    is_list = any(arguments(part, CONS, 2) and 2 * part.size > LONG_LIST for part in parts)
+    return SMALL_ELEMENT if is_list else SMALL_LINK
 
 
 def _closest(ancestors: list[Node], node: Node) -> Node:
