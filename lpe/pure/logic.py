@@ -110,6 +110,9 @@ class _AllUnbound:
         return UNBOUND if type(term) is Var else kind_of(term)
 
 
+_ALL_UNBOUND = _AllUnbound()
+
+
 class Logic:
     def __init__(self, context: Context) -> None:
         self.database = context.database
@@ -118,7 +121,7 @@ class Logic:
         self.refuting: set[Rule] = set()
         """The rules that have shown a negation to be false."""
         self._kinds: dict[Indicator, Kind] = {("\\+", 1): "negation", (",", 2): "meta-call"}
-        self._waiting: set[Term] = set()
+        self._waiting: set[tuple[Term, Knowledge]] = set()
         """Built-ins that are not instantiated enough. A long goal shows them at every step."""
         self._dead: dict[Hashable, bool] = {}
         # Each call of a long goal is asked about again for each clause of every other.
@@ -201,13 +204,11 @@ class Logic:
             return self._negation(Struct("call", literal.args))
         if kind != "built-in":
             return None
-        ways = None if literal in self._waiting else self._built_in(literal, NOTHING_KNOWN)
-        if ways is None:
-            self._waiting.add(literal)
+        ways = self._unless_waiting(literal, NOTHING_KNOWN)
         if ways is None and before and not self._is_test(literal) and literal.name != "dif":
             # `atom_codes(ab, X)` also holds for `X = [a, b]`. Only if nothing can have bound `X` is
             # it the same as `X = [97, 98]`.
-            ways = self._built_in(literal, _AllUnbound())
+            ways = self._unless_waiting(literal, _ALL_UNBOUND)
             if ways is not None and not set(variables(literal)).isdisjoint(variables(*before())):
                 return None
         return ways
@@ -231,6 +232,12 @@ class Logic:
         if type(inside) is Struct and self.kind(inside) == "meta-call":
             return self.called(inside) or inside
         return inside
+
+    def _unless_waiting(self, literal: CallableTerm, known: Knowledge) -> list[Way] | None:
+        ways = None if (literal, known) in self._waiting else self._built_in(literal, known)
+        if ways is None:
+            self._waiting.add((literal, known))
+        return ways
 
     def _built_in(self, literal: CallableTerm, known: Knowledge) -> list[Way] | None:
         key = indicator(literal)
