@@ -76,7 +76,7 @@ def _on_a_path(body: Term) -> Counter[Var]:
 
 def moves_into_head(clause: Clause) -> bool:
     """Under `optimise_unify`, `p(X) :- X = a` comes back as `p(a)`, and otherwise as it is."""
-    for goal in conjuncts(clause.body):
+    for goal in (goal for goal in conjuncts(clause.body) if type(goal) is not Var):
         if (pair := arguments(goal, "=", 2)) is None:
             break
         for var, term in pair, pair[::-1]:

@@ -245,3 +245,11 @@ def test_only_the_row_that_goes_to_a_plug_in_is_left_to_run_time(beside, tmp_pat
         step(N, X, Y) :- rule(N, A), do(A, X, Y)."""
     assert beside(main, "p(X, R)", f":- multifile bump/1. {BUMP}", "p(1, R)") == "[3,1,5]"
     assert "X*5" in (tmp_path / "r.pl").read_text()
+
+
+def test_a_kept_clause_runs_a_variable_goal_before_its_equation(tmp_path):
+    text = ":- multifile run/2. run(G, R) :- G, R = done. p(G, R) :- run(G, R)."
+    lpe.specialize(lpe.parse_program(text), "p(G, R)").save(tmp_path / "r.pl")
+    assert (
+        output("\\+ p(write(ran), other), p(var(R), R), write(R)", tmp_path / "r.pl") == "randone"
+    )

@@ -2,8 +2,8 @@
 
 Under the default flag `optimise_unify`, it moves a body's leading `=` goals into the head, and
 loses one if the term of another mentions its variable: `p(X, Y) :- X = f(Y), Y = a` then holds for
-`p(f(b), b)`. Goals that are suspended on the variables also wake too late. Nothing is moved past
-`\\+ fail`.
+`p(f(b), b)`. Goals that are suspended on the variables also wake too late. It even moves them past
+a goal that is a variable, as in `run(G, R) :- G, R = done`. Nothing is moved past `\\+ fail`.
 
 Version 9.0.4 aborts on a predicate of two clauses if one has a rational as its first argument.
 """
@@ -57,14 +57,20 @@ def safe_to_compile(clause: Clause, program: Program, wakeups: bool = False) -> 
     inside: set[Term] = set()
     # One unification may move, and be indexed on, if it has none to wake goals together with.
     alone = list(clause.head.args) == variables(clause.head)
+    has_called = False
     for at, goal in enumerate(goals):
+        if type(goal) is Var:
+            has_called = True
+            continue
         if (pair := arguments(goal, "=", 2)) is None:
             break
+        moves = False
         for var, term in pair, pair[::-1]:
             if type(var) is Var and type(term) is not Var and var in clause.head.args:
+                moves = True
                 bound.add(var)
                 inside.update(variables(term))
-        late = wakeups and not (alone and at == 0)
+        late = (has_called and moves) or (wakeups and not (alone and at == 0))
         if (bound and (late or Rational in map(type, pair))) or not inside.isdisjoint(bound):
             goals.insert(at, Struct("\\+", (FAIL,)))
             return replace(clause, body=conjoin(goals))
