@@ -59,6 +59,27 @@ def test_findall_over_a_table_becomes_tests(generator):
 
 
 @pytest.mark.parametrize(
+    "collect",
+    [
+        "findall(N, ROW, L, [X])",
+        "aggregate_all(count, ROW, L)",
+        "aggregate_all(sum(K*X), ROW, L)",
+        "aggregate_all(max(K), ROW, L)",
+        "aggregate_all(min(D), (ROW, D = K/(X-99)), L)",
+        "aggregate_all(max(K), ROW, M), L = M-K",
+        "setof(N, Op^K^ROW, L)",
+        "bagof(K-X, N^Op^ROW, L)",
+    ],
+)
+def test_so_do_its_relatives(collect):
+    text = "check(low, <, 0). check(high, >, 64). check(top, >, 90)."
+    text += f" p(X, L) :- {collect.replace('ROW', '(check(N, Op, K), call(Op, X, K))')}."
+    queries = [f"p({x}, {found})" for x in (-1, 5, 70, 99, "70.5", "a", "X") for found in "L2"]
+    result = residual(text, "p(X, L)", *queries)
+    assert called(result).count(">") == 2 and len(result.outcome.generated) == 1
+
+
+@pytest.mark.parametrize(
     "rest", ["between(1, 2, _), X > K", "X = N", "X > K, !", "( X > K ; X < 99 )", "arg(1, X, K)"]
 )
 def test_findall_stays_where_a_row_binds_cuts_or_has_many_answers(rest):

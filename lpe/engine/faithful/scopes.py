@@ -6,31 +6,29 @@ own, whose bindings do not flow on.
 
 from __future__ import annotations
 
-from itertools import pairwise
-
-from lpe.engine.code import Code, If, Instruction, Meta, blocks, equation
-from lpe.engine.faithful.alternatives import MOST_ROWS, search
-from lpe.engine.faithful.branches import Branch, prepend
+from lpe.engine.code import Code, If, Instruction, Meta, equation, goals_in
+from lpe.engine.faithful.alternatives import search
+from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
-from lpe.engine.faithful.search import Search
+from lpe.engine.faithful.rows import NONE, folded, listed, rows_of
 from lpe.engine.faithful.steps import Stepper
-from lpe.engine.origins import Traced
-from lpe.engine.record import BodyLiteral, Step
 from lpe.program.builtins.goals import existential
 from lpe.program.control import confine_cuts, if_then_else
 from lpe.terms import (
     FAIL,
     NIL,
     TRUE,
+    Atom,
     CallableTerm,
+    Int,
     Struct,
     Term,
     Var,
-    conjoin,
     conjuncts,
     indicator,
     make_list,
-    substitute,
+    struct,
     symbol,
     variables,
 )
@@ -47,7 +45,7 @@ def negation(tree: Stepper, branch: Branch, goal: Struct) -> None:
     store, body = tree.store, confine_cuts(goal.args[0])
     mark = store.mark()
     outcome = search(tree.context, store).succeeds([body])
-    code: Code = _inside(tree, branch, body)[0] if outcome is None else [] if outcome else [FAIL]
+    code: Code = inside(tree, branch, body)[0] if outcome is None else [] if outcome else [FAIL]
     store.undo(mark)
     if not code:
         return tree.fail(branch)
@@ -58,65 +56,26 @@ def negation(tree: Stepper, branch: Branch, goal: Struct) -> None:
 
 
 def findall(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    template, generator, result = goal.args
+    """With three arguments or four."""
+    template, generator, result, *end = goal.args
     searcher = search(tree.context, tree.store)
-    if (known := searcher.findall(goal)) is not None:
+    if not end and (known := searcher.findall(goal)) is not None:
         tree.replace(branch, known)
         branch.step.proofs = searcher.proofs
-        return None
-    if (body := _body(tree, generator)) is None:
-        return tree.keep(branch)
-    if (listed := _row_by_row(tree, branch, template, body)) is not None:
-        tree.store.identities.forget()
-        return tree.replace(branch, equation(result, listed))
-    code, collected = _inside(tree, branch, body, template)
-    _emit(tree, branch, goal, [collected, code, tree.store.expose(result)])
+    elif (body := called_body(tree, generator)) is None:
+        tree.keep(branch)
+    elif rows := rows_of(tree, branch, template, body):
+        code, items = listed(rows, tree.store.resolve(end[0]) if end else NIL)
+        _straight(tree, branch, code, equation(result, items))
+    else:
+        code, collected = inside(tree, branch, body, template)
+        _emit(tree, branch, goal, [collected, code, *map(tree.store.expose, (result, *end))])
 
 
-def _row_by_row(tree: Stepper, branch: Branch, template: Term, body: Term) -> Var | None:
-    """Where each row of a static table gives at most one answer, tests build the list:
-
-    ( X < 8 -> L = [short|L1] ; L = L1 ),  ( X > 64 -> L1 = [long|L2] ; L1 = L2 ),  L2 = []
-    """
-    context, store, inner = tree.context, tree.store, branch.step.inner
-    fuel = context.strategy.unfold.search
-    if context.wakeups or not fuel or context.probing:
-        return None
-    asked = conjoin([equation(template, template), body])  # So that each case has its template.
-    cases = Search(context, store, fuel, MOST_ROWS).cases(asked, MOST_ROWS, first=False)
-    if cases is None or len(cases) < 2:
-        return None
-    lists, code = [Var("List") for _ in range(len(cases) + 1)], Code()
-    for case, (whole, rest) in zip(cases, pairwise(lists), strict=True):
-        row = conjoin([equation(store.resolve(asked), case.instance), *case.remaining])
-        test, item = _inside(tree, branch, row, template)
-        if not _only_tests(tree, test):
-            branch.step.inner = inner
-            return None
-        numbers = {goal.args[0] for goal in test if type(goal) is Struct and goal.name == "is"}
-        if not numbers.issuperset(variables(item)):
-            test.append(Struct("copy_term", (item, item := Var("Copy"))))
-        code.append(If(test, [equation(whole, make_list([item], rest))], [equation(whole, rest)]))
-    store.expose(make_list(lists))
-    tree.emit(branch, [*code, equation(lists[-1], NIL)])
-    return lists[0]
-
-
-def _only_tests(tree: Stepper, code: Code) -> bool:
-    """Whether it has one answer at most, and binds only variables of its own."""
-    for each in code:
-        if type(each) is If and not each.soft:
-            tests = all(_only_tests(tree, block) for block in blocks(each))
-        elif isinstance(each, CallableTerm):
-            builtin = tree.context.database.builtin(indicator(each))
-            output = each.args[0] if indicator(each) == ("is", 2) else None
-            own = type(output) is Var and tree.store.is_fresh(output)
-            tests = builtin is not None and builtin.semidet and (own or not builtin.binds)
-        else:
-            tests = False
-        if not tests:
-            return False
-    return True
+def _straight(tree: Stepper, branch: Branch, code: Code, then: Term) -> None:
+    tree.store.expose(make_list(goals_in(code)))
+    tree.emit(branch, code)
+    tree.replace(branch, then)
 
 
 def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
@@ -137,8 +96,33 @@ def _starts_alike(first: Instruction, body: Term) -> bool:
 
 
 def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    if not _is_collected(tree, branch, goal):
+    if not (_is_collected(tree, branch, goal) or _is_folded(tree, branch, goal)):
         _in_place(tree, branch, goal, 1)
+
+
+def _is_folded(tree: Stepper, branch: Branch, goal: Struct) -> bool:
+    """A count, a sum or an extreme over a static table."""
+    spec, generator, result = map(tree.store.resolve, goal.args)
+    match struct("sum", Int(1)) if spec is Atom("count") else spec:
+        case Struct(name="sum" as name, args=(item,)):
+            pass
+        case Struct(name="max" | "min" as name, args=(Var() as item,)) if tree.store.is_fresh(item):
+            pass
+        case _:
+            return False
+    body = called_body(tree, generator)
+    if not body or not (rows := rows_of(tree, branch, item, body)):
+        return False
+    code, value = folded(rows, name)
+    if name == "sum":
+        _straight(tree, branch, code, equation(result, value))
+        return True
+    # With no answer, the library unifies the result with the variable itself.
+    spec, result = map(tree.store.expose, (spec, result))
+    empty: Code = [Meta(goal.name, [spec, [FAIL], result])]
+    code.append(If([struct("==", value, NONE)], empty, [equation(result, value)]))
+    _straight(tree, branch, code, TRUE)
+    return True
 
 
 def _is_collected(tree: Stepper, branch: Branch, goal: Struct) -> bool:
@@ -156,13 +140,32 @@ def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
         return None
     template, generator, result = map(tree.store.resolve, goal.args)
     bound, generator = existential(generator)
-    tree.store.expose(goal)
-    if (body := _body(tree, generator)) is None:
-        return tree.keep(branch)
     hidden = set(variables(template, *bound))
     free = Struct("free", tuple(var for var in variables(generator) if var not in hidden))
-    code, _ = _inside(tree, branch, body)
+    body = called_body(tree, generator)
+    if body and _is_listed(tree, branch, body, free):
+        return None
+    tree.store.expose(goal)
+    if body is None:
+        return tree.keep(branch)
+    code, _ = inside(tree, branch, body)
     _emit(tree, branch, goal, [template, code, result, Struct("bound", tuple(bound)), free])
+
+
+def _is_listed(tree: Stepper, branch: Branch, body: Term, free: Struct) -> bool:
+    """The same over a static table. If the free variables are ground, there is only one group."""
+    goal = tree.store.resolve(branch.literal.term)
+    assert type(goal) is Struct
+    template, _, result = goal.args
+    if any(map(tree.store.is_fresh, variables(free))):
+        return False
+    if not (rows := rows_of(tree, branch, template, body)):
+        return False
+    code, items = listed(rows, NIL)
+    finish = struct("sort", items, result) if goal.name == "setof" else equation(result, items)
+    code += [struct("\\==", items, NIL), finish]
+    _straight(tree, branch, [If([struct("ground", var) for var in free.args], code, [goal])], TRUE)
+    return True
 
 
 def wrapped(tree: Stepper, branch: Branch, goal: Struct) -> None:
@@ -176,11 +179,11 @@ def cleanup(tree: Stepper, branch: Branch, goal: Struct) -> None:
     a goal that is written to leave none is entered, and `once/1` keeps it so. A goal that a
     binding wakes may leave one anywhere."""
     at = tree.context.database.modes(goal).index(0, goal.name != "call_cleanup")
-    body = _body(tree, goal.args[at])
+    body = called_body(tree, goal.args[at])
     if tree.context.wakeups or not (body and _leaves_no_choice(tree, tree.store.resolve(body))):
         return tree.keep(branch)
     args: Arguments = [*map(tree.store.expose, goal.args)]
-    args[at] = [Meta("once", [_inside(tree, branch, body)[0]])]
+    args[at] = [Meta("once", [inside(tree, branch, body)[0]])]
     _emit(tree, branch, goal, args)
 
 
@@ -199,6 +202,7 @@ def _leaves_no_choice(tree: Stepper, body: Term) -> bool:
 SCOPES = {
     ("\\+", 1): negation,
     ("findall", 3): findall,
+    ("findall", 4): findall,
     ("catch", 3): catch,
     ("aggregate_all", 3): aggregate_all,
     ("bagof", 3): bagof,
@@ -220,40 +224,13 @@ def _in_place(tree: Stepper, branch: Branch, goal: Struct, *positions: int) -> N
 
 def _entered(tree: Stepper, branch: Branch, goal: Struct, *positions: int) -> Arguments:
     args: Arguments = [*map(tree.store.expose, goal.args)]
-    bodies = {at: _body(tree, goal.args[at]) for at in positions}
+    bodies = {at: called_body(tree, goal.args[at]) for at in positions}
     for at, body in bodies.items():
         if body is not None:
-            args[at], _ = _inside(tree, branch, body)
+            args[at], _ = inside(tree, branch, body)
     return args
-
-
-def _body(tree: Stepper, goal: Term) -> Term | None:
-    body = tree.context.called(Struct("call", (goal,)), tree.store)
-    return body and confine_cuts(body)
 
 
 def _emit(tree: Stepper, branch: Branch, goal: Struct, args: Arguments) -> None:
     tree.emit(branch, [Meta(goal.name, args)])
     tree.advance(branch, "keep", branch.rest)
-
-
-def _inside(tree: Stepper, branch: Branch, body: Term, live: Term = TRUE) -> tuple[Code, Term]:
-    """The code for a goal in a scope of its own, and what it makes of `live`. The `X` of
-    `findall(X, p(X), L), q(X)` is fresh again for `q/1`, so the scope gets a new variable."""
-    body, live = map(tree.store.resolve, (body, live))
-    own = {var: Var(var.name) for var in variables(body, live) if tree.store.is_fresh(var)}
-    body, live = substitute(body, own), substitute(live, own)
-    literal, inner, mark = branch.literal, branch.fork(), tree.store.mark()
-    inner.nested, inner.until = True, (BodyLiteral(live, None, None), None)
-    goals = [(goal, literal.site) for goal in conjuncts(body)]
-    inner.resolvent = prepend(goals, literal.parent, inner.until)
-    inner.step = Step(inner.resolvent)
-    inner.code = Traced([], [inner.step])
-    branch.step.inner += (inner.step,)
-    if tree.solve(inner):
-        inner.step.action, inner.step.resolvent = "done", None
-        live = tree.store.resolve(live)
-    else:
-        live = Var()
-    tree.store.undo(mark)
-    return inner.code, live

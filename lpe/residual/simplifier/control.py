@@ -196,8 +196,8 @@ class Simplifier(GoalSimplifier):
 
     def meta(self, meta: Meta, known: Known, block: Block) -> bool:
         data = [known.current(arg) for arg in meta.args if isinstance(arg, Term)]
-        if meta.name != "findall":
-            known.touch(*data)
+        if meta.name != "findall":  # The variables of a template stay fresh for the goal.
+            known.touch(*data[meta.name == "aggregate_all" :])
         known.differing.clear()  # Even a handler runs after a binding: that of the ball.
         used: Code = [Struct("data", tuple(data))]
         args: list[Term | Code] = []
