@@ -299,3 +299,39 @@ def test_a_path_into_static_dicts_is_followed():
 )
 def test_an_unknown_key_is_not_ordered_against_a_few_known_ones(lookup):
     assert "@" not in code(residual(f"p(K) :- {lookup}.", "p(K)", "p(b)", "p(1.0)", "p(K)"))
+
+
+ROWS = "[a-t(5, minus), b-t(0, plus), a-t(0, nil), f(_)-t(7, nil)]"
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        f"row(K, V) :- memberchk(K-V, {ROWS}).",
+        f"row(K, V) :- member(K-V, {ROWS}), !.",
+        f"row(K, V) :- member(J-W, {ROWS}), J == K, !, V = W.",
+        "row(K, V) :- list_to_assoc([a-t(5, minus), b-t(0, plus)], T), get_assoc(K, T, V).",
+        "row(a, V) :- !, V = t(5, minus). row(b, t(0, plus)) :- !. row(_, t(0, nil)).",
+        f"row(K, V) :- memberchk(K-V, {ROWS}). row(a, t(2, nil)).",
+    ],
+)
+def test_a_row_that_is_tested_after_its_lookup_stays_known(lookup):
+    text = f"{lookup} {SHOW} p(K, X) :- ( row(K, t(N, S)), X > N -> show(S) ; write(none) )."
+    queries = [f"p({key}, {x})" for key in ("a", "b", "c", "f(1)", "K") for x in (1, 3, 9)]
+    result = residual(text, "p(K, X)", *queries, "dif(K, a), p(K, 1)", "p(a, a)")
+    assert "minus" not in code(result)
+
+
+@pytest.mark.parametrize(
+    "outer",
+    [
+        "pick(K, V) :- row(K, V), V = t(0, _), !. pick(_, t(1, minus)).",
+        "pick(K, V) :- row(K, V), !. pick(_, t(1, minus)).",
+        "pick(K, V) :- row(K, V), row(K, t(0, _)), !. pick(_, t(1, plus)).",
+        "pick(K, V) :- ( row(K, V), K \\== b -> true ; V = t(1, plus) ).",
+    ],
+)
+def test_the_cut_of_a_lookup_reaches_as_far_as_before(outer):
+    rows = "row(a, t(5, minus)) :- !. row(b, t(4, plus)) :- !. row(_, t(0, nil))."
+    text = f"{rows} {outer} {SHOW} p(K, X) :- ( pick(K, t(N, S)), X > N -> show(S) ; write(no) )."
+    residual(text, "p(K, X)", *[f"p({k}, {x})" for k in "abcK" for x in (0, 1, 3, 9)])

@@ -195,10 +195,14 @@ def _by_cases(
     cases = Search(context, store, fuel, MOST_ROWS).cases(whole, MOST_ROWS, first=True) or []
     if len(cases) < 2 or not _tells_apart(store, whole, [case.instance for case in cases], True):
         return [choice]
-    return [
-        choice._replace(answered=len(guard), answer=instance, remaining=remaining, proof=proof)
-        for instance, remaining, proof in cases
-    ]
+    found, asked = [], store.resolve(whole)
+    for answer, remaining, proof, unless in cases:
+        if unless:  # These tests come before the case binds anything.
+            answer, remaining = asked, [*unless, equation(asked, answer), *remaining]
+        found.append(
+            choice._replace(answered=len(guard), answer=answer, remaining=remaining, proof=proof)
+        )
+    return found
 
 
 def _tells_apart(store: Store, goal: Term, answers: list[Term], copies: bool) -> bool:

@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lpe.engine.context import Context, candidates
+from lpe.engine.faithful.commits import Commit, excluding
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program import library
@@ -30,6 +31,7 @@ from lpe.terms import (
     Struct,
     Substitution,
     Term,
+    arguments,
     conjoin,
     conjuncts,
     indicator,
@@ -48,11 +50,13 @@ class _Waits(Undecided):
 
 
 class Case(NamedTuple):
-    """One way in which a goal may succeed: as this instance, if the `remaining` goals do."""
+    """One way in which a goal may succeed: as this instance, if the `remaining` goals do.
+    `unless` has the earlier cases that cut this one off if they apply, even if they then fail."""
 
     instance: Term
     remaining: list[Term]
     proof: Proof
+    unless: list[Term]
 
 
 # Plain tuples, since a search makes several at each step and named ones are slow to make.
@@ -75,6 +79,8 @@ class Search:
         self.fruitless = context.fruitless
         self.proofs: list[Proof] = []
         """One for each answer that it last gave."""
+        self._commits: list[Commit] = []
+        """The cuts of earlier cases that reach as far as the present one."""
 
     def succeeds(self, goals: Sequence[Term], supposed: bool = False) -> bool | None:
         """True leaves the first answer in the store; None is undecided."""
@@ -124,37 +130,65 @@ class Search:
 
     def cases(self, goal: Term, most: int, first: bool) -> list[Case] | None:
         """The goal as a disjunction, with its static choices made. If only the `first` answer is
-        wanted, a cut can go when nothing after it can fail."""
+        wanted, a cut can go: when nothing after it can fail, or only tests come before it."""
         store, found = self.store, list[Case]()
         mark = store.mark()
+        inputs = [var for var in variables(store.resolve(goal)) if not store.is_fresh(var)]
         try:
             for proof, rest in self._solve([goal], 0, conditional=True, partial=True):
-                remaining = self._up_to_cut(rest, first)
-                found.append(Case(store.resolve(goal), [*map(store.resolve, remaining)], proof))
-                if len(found) > most:
+                earlier = self._commits.copy()
+                given = {var: store.resolve(var) for var in inputs if store.deref(var) is not var}
+                remaining = [*map(store.resolve, self._without_cuts(_listed(rest), first, given))]
+                unless = excluding(earlier, given, remaining)
+                found.append(Case(store.resolve(goal), remaining, proof, unless))
+                if len(found) > most or len(earlier) > _MOST_COMMITS:
                     return None
         except (Undecided, Unsolved):
             return None
         finally:
             store.undo(mark)
+            self._commits.clear()
         return found
 
-    def _up_to_cut(self, rest: _Goals, first: bool) -> list[Term]:
-        """The goals at which the search has paused. Any after a cut are solved now."""
-        goals = []
-        while rest is not None:
-            goal, _, rest = rest
-            goals += conjuncts(goal)
+    def _without_cuts(
+        self, rest: list[tuple[Term, int]], first: bool, given: Substitution | None
+    ) -> list[Term]:
+        """The goals at which the search has paused, under the bindings that it is `given`. Each
+        comes with the reach of its cuts."""
+        goals = [goal for goal, _ in rest]
         if any(goal is not CUT and has_cut(goal) for goal in goals):
             raise Undecided
         if CUT not in goals:
             return goals
         at = goals.index(CUT)
-        self.store.expose(conjoin(goals[:at]))
-        after = [goal for goal in goals[at:] if goal is not CUT]
-        if not (first and self._inner().succeeds(after)):
+        tests, height = goals[:at], rest[at][1]
+        self.store.expose(conjoin(tests))
+        if first and self._inner().succeeds([goal for goal in goals[at:] if goal is not CUT]):
+            return tests
+        if not first or given is None or not all(map(self._only_looks, tests)):
             raise Undecided
-        return goals[:at]
+        tests = [*map(self.store.resolve, tests)]
+        # What a row of a table gives, as `V = 1` in `( K == a -> V = 1 ; ... ), V > X`.
+        while at < len(goals) and (goals[at] is CUT or self._is_solved(goals[at])):
+            height = min(height, rest[at][1]) if goals[at] is CUT else height
+            at += 1
+        self._reach(height)
+        self._commits.append(Commit(height, given, tests))
+        return tests + self._without_cuts(rest[at:], first, None)
+
+    def _is_solved(self, goal: Term) -> bool:
+        return goal is TRUE or bool(arguments(goal, "=", 2) and self._inner().succeeds([goal]))
+
+    def _only_looks(self, goal: Term) -> bool:
+        row = self.context.database.builtin(indicator(goal)) if type(goal) is Struct else None
+        return (
+            row is not None and row.only_computes and row.semidet and not (row.raises or row.binds)
+        )
+
+    def _reach(self, height: int) -> None:
+        """A cut that only some calls come to must not prune what the others still try."""
+        if self._commits and height < self._commits[-1].height:
+            raise Undecided
 
     def _is_closed(self, goal: CallableTerm) -> bool:
         """Whether the goals inside it must stay inside it."""
@@ -222,6 +256,8 @@ class Search:
         while choices:
             mark, supposed, goals, proof, call, rules, index = choices.pop()
             store.undo(mark)
+            while partial and self._commits and len(choices) < self._commits[-1].height:
+                self._commits.pop()
             if call is not None:
                 barrier = len(choices), supposed
                 if index + 1 < len(rules):
@@ -256,6 +292,8 @@ class Search:
                         break
                     if supposed > supposed_there:
                         raise Undecided
+                    if partial:
+                        self._reach(height)
                     del choices[height:]
                 elif key == (",", 2):
                     goals = _push(goal.args, barrier, goals)
@@ -364,6 +402,7 @@ class _Unindexed(Search):
 
 
 _COLLECTORS = {("aggregate_all", 3), ("bagof", 3), ("setof", 3)}
+_MOST_COMMITS = 16
 _DEEPEST_CHECK = 32
 _GROWING = 16
 _LITTLE = 100
@@ -375,6 +414,14 @@ def _seems_endless(answers: list[Term]) -> bool:
     last = answers[-_GROWING:]
     growing = all(a.size < b.size and not b.ground for a, b in pairwise(last))
     return len(last) == _GROWING and growing
+
+
+def _listed(goals: _Goals) -> list[tuple[Term, int]]:
+    found = []
+    while goals is not None:
+        goal, (height, _), goals = goals
+        found += [(part, height) for part in conjuncts(goal)]
+    return found
 
 
 def _push(body: Sequence[Term], barrier: _Barrier, goals: _Goals) -> _Goals:
