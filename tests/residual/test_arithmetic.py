@@ -78,3 +78,10 @@ def test_a_key_is_looked_up_once():
 def test_a_lookup_with_a_given_value_may_find_a_later_element():
     text = "p(L, V) :- memberchk(k=_, L), memberchk(k=V, L)."
     assert called(residual(text, "p(L, V)", "p([k=1, k=2], 2)")).count("memberchk") == 2
+
+
+def test_sums_that_can_only_overflow_are_merged():
+    text = "p(X, R) :- A is X*2.0, B is A*1.0e308, C is A*0.5, R is B+C."
+    assert called(checked(text)).count("is") == 2
+    text = "p(X, R) :- A is X*2.0, B is A*1.0e308, C is 1/A, R is B+C."
+    assert called(checked(text)).count("is") == 3

@@ -114,6 +114,13 @@ def test_a_chain_of_keys_binds_an_unbound_one_as_before():
     no_worse(text, "p(K, R)", *[f"{each}, p(K, R)" for each in constraints])
 
 
+def test_a_large_tree_is_indexed_and_binds_no_key():
+    pairs = ", ".join(f"{at}-v({at})" for at in range(40))
+    text = f"p(K, V) :- list_to_assoc([{pairs}], T), get_assoc(K, T, V)."
+    result = no_worse(text, "p(K, V)", "p(3, R)", "p(3.0, R)", "p(R, v(7))", "p(39, v(R))")
+    assert not {"memberchk", "get_assoc"} & set(called(result))
+
+
 def test_a_long_list_of_constants_is_indexed():
     pairs = ", ".join(f"k{at % 20}-{at}" for at in range(30))
     queries = "p(k3, R)", "p(k3, 23)", "p(R, 7)", "p(none, R)", "p(R, _)"
@@ -129,6 +136,9 @@ def test_a_long_list_of_constants_is_indexed():
         ("plus(2, Y, X)", "X-2"),
         ("between(1, 3, X), Y = X", "X =< 3"),
         ("atom_codes(X, [43]), Y = X", "X = (+)"),
+        ("atom_concat('', a, X), Y = X", "atom(X)"),
+        ("atom_string(+, X), Y = X", "string(X)"),
+        ("atom_concat(3, '', X), Y = X", "atom(X)"),
         ("Y = X.a", "get_dict"),
         ("Y = X.get(b)", "get_dict"),
         ("Y = X.put(b, 2)", "put_dict"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import isfinite
 
 from lpe.engine.code import Code, If, Instruction, equation, goals_in
 from lpe.engine.origins import inheriting
@@ -11,12 +12,16 @@ from lpe.program.knowledge import INTEGER
 from lpe.residual.known import COMPARISONS, Known
 from lpe.residual.predicates import Predicate, Residual, occurrences, sides, variables_in
 from lpe.residual.simplifier import Block, Simplifier, Successes
-from lpe.terms import Int, Struct, Term, Var, arguments, substitute, variables
+from lpe.terms import Float, Int, Struct, Term, Var, arguments, substitute, variables
 
 LARGEST = 60
 """Symbols in one expression, beyond which it is hard to read and slow to analyse."""
 LARGEST_INCREMENT = 1 << 24
 """SWI-Prolog has one instruction for `New is Old + N`, if `N` is small."""
+_CHECKED = {("+", 2), ("-", 2), ("*", 2)}
+"""These raise where their result would be infinite or NaN."""
+_CLOSED = _CHECKED | {("max", 2), ("min", 2), ("abs", 1), ("-", 1)}
+_FINITE = "\0finite"
 _BY_VALUE = {"==": "=:=", "\\==": "=\\="}
 
 
@@ -26,7 +31,7 @@ class Arithmetic(Simplifier):
         A is X * 2, B is A // 3        B is X * 2 // 3
 
     The order in which operands are evaluated is not specified, so nothing beside the value may be
-    able to raise an error that would then come first.
+    able to raise another error, which would then come first.
     """
 
     shares = False
@@ -112,11 +117,24 @@ class Arithmetic(Simplifier):
         return True
 
     def _evaluation(self, goal: Struct, known: Known, block: Block) -> bool:
+        result, expression = goal.args
+        checked = type(expression) is Struct and (expression.name, len(expression.args)) in _CHECKED
+        if checked or self._only_overflows(expression, known):
+            known.holders[Struct(_FINITE, (result,))] = result
         total = goal.args[0] in self._results and not may_raise(goal.args[1], known)
         count, succeeds = len(block.out), super().arithmetic(goal, known, block)
         if total and len(block.out) > count and not sides(block.out[-1]):
             self._total[id(block.out[-1])] = block.out[-1]
         return succeeds
+
+    def _only_overflows(self, term: Term, known: Known) -> bool:
+        """Whether it has a finite value, or else raises `float_overflow`."""
+        if type(term) is Struct:
+            closed = (term.name, len(term.args)) in _CLOSED
+            return closed and all(self._only_overflows(arg, known) for arg in term.args)
+        if type(term) is Float:
+            return isfinite(term.value)
+        return known.within(term, INTEGER) or Struct(_FINITE, (term,)) in known.holders
 
     def _merged(self, goal: Struct, known: Known, block: Block, others: Code) -> Struct:
         while block.out and type(last := block.out[-1]) is Struct:
@@ -128,9 +146,10 @@ class Arithmetic(Simplifier):
             operands = Struct("", goal.args[1:] if goal.name == "is" else goal.args)
             if occurrences(operands)[var] != 1 or goal.size + value.size > LARGEST:
                 break
-            if _is_increment(value) or (
-                may_raise(value, known) and not _alone(var, operands, known)
-            ):
+            if _is_increment(value) and known.kind(variables(value)[0]) & INTEGER:
+                break
+            same_error = all(self._only_overflows(each, known) for each in (value, *operands.args))
+            if may_raise(value, known) and not same_error and not _alone(var, operands, known):
                 break
             block.out.pop()
             goal = Struct(goal.name, tuple(substitute(arg, {var: value}) for arg in goal.args))

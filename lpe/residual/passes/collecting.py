@@ -94,7 +94,7 @@ def _as_loop(meta: Meta, residual: Residual, owner: Predicate, total: Counter[Va
     if not (walk := leading_equations(goal[:1])) or not (row := _row(goal, own, residual)):
         return None
     ((whole, cell),) = walk
-    outer = [var for var in variables(item, *variables_in(row[1])) if var not in own]
+    outer = [v for v in variables(item, *variables_in(row[1])) if v in inside and v not in own]
     if not set(variables(cell)).isdisjoint(variables(item)):
         return None
     if not (turn := _turn(*row, item, outer, residual)):

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from lpe.engine.code import Code, If, equation, goals_in
+from lpe.engine.code import Code, If, Instruction, equation, goals_in
+from lpe.program.builtins.goals import names
 from lpe.program.knowledge import INTEGER
 from lpe.residual.known import Known
 from lpe.residual.predicates import occurrences
@@ -18,6 +19,7 @@ from lpe.terms import (
     CallableTerm,
     Indicator,
     Int,
+    String,
     Struct,
     Term,
     Var,
@@ -29,6 +31,13 @@ from lpe.terms import (
 
 Shortcut = tuple[Code, Code] | None
 """Tests, and the code that does as the call where they hold."""
+
+_COMPARE_TEXT = names("""
+    atom_concat string_concat atomic_list_concat atom_string atom_codes atom_chars string_codes
+    string_chars
+""")
+"""Given a result of the kind that they make, these only compare it."""
+_TEXTS: dict[type, str] = {Atom: "atom", String: "string"}
 
 
 class Shortcuts(Simplifier):
@@ -62,7 +71,12 @@ class Shortcuts(Simplifier):
         answer = arguments(builtin.evaluate(goal.args, Known()) or FAIL, "=", 2)
         if not answer or answer[0] is not var or not answer[1].ground:
             return None
-        return ([Struct("var", (var,))], [equation(*answer)]) if known.may_unify(*answer) else None
+        if not known.may_unify(*answer):
+            return None
+        test: Instruction = Struct("var", (var,))
+        if goal.name in _COMPARE_TEXT and (kind := _TEXTS.get(type(answer[1]))):
+            test = If([test], [], [Struct(kind, (var,))])
+        return [test], [equation(*answer)]
 
 
 def _is_new(term: Term, known: Known) -> bool:

@@ -18,7 +18,8 @@ from lpe.residual.predicates import (
     size_of,
     swells,
 )
-from lpe.terms import FAIL, Struct, Var, arguments
+from lpe.syntax.reserved import RESERVED
+from lpe.terms import FAIL, Struct, Var
 
 MOST_ROWS = 48
 """Rows in a table that is made of others. Tables of tables would multiply."""
@@ -86,8 +87,9 @@ def index_long_lists(residual: Residual) -> None:
         return inheriting([looked_up(each) or map_blocks(each, block) for each in code], code)
 
     def looked_up(goal: Instruction) -> If | None:
-        pair = arguments(goal, "memberchk", 2) if type(goal) is Struct else None
-        if not pair or not pair[1].ground or not residual.database.is_library(("memberchk", 2)):
+        if type(goal) is not Struct or goal.name not in ("memberchk", RESERVED + "memberchk"):
+            return None
+        if len(pair := goal.args) != 2 or not pair[1].ground or not residual.builtin(goal):
             return None
         if not SHORTEST_INDEXED <= len(items := proper_list(pair[1]) or []) <= LARGEST:
             return None
