@@ -114,6 +114,24 @@ def test_a_chain_of_keys_binds_an_unbound_one_as_before():
     no_worse(text, "p(K, R)", *[f"{each}, p(K, R)" for each in constraints])
 
 
+def test_a_chain_of_keys_with_tests_has_a_copy_for_a_bound_key():
+    text = (
+        "p(K, N, R) :- ( K = a, N > 5 -> R = 1 ; K = b, N > 0 -> R = 2 ; K = a -> R = 3 ; R = K )."
+    )
+    queries = [f"p({key}, {n}, R)" for key in "abcK" for n in (0, 1, 9)]
+    assert "K == b" in code(residual(text, "p(K, N, R)", *queries))
+
+
+def test_tests_that_must_all_hold_need_no_negation():
+    text = "p(X, Y) :- forall(member(V-N, [X-1, Y-2, X-0]), ( N == 0 -> X \\== Y ; V >= N ))."
+    assert "\\+" not in code(residual(text, "p(X, Y)", "p(1, 2)", "p(2, 2)", "p(1, 1)", "p(0, a)"))
+
+
+def test_a_loop_passes_on_what_a_branch_only_copies():
+    more = "n([], N, N). n([X|T], M, N) :- ( X == 7 -> K is M+1 ; K = M ), n(T, K, N)."
+    assert called(on_lists("n(L, 0, R)", more)).count("=") == 0
+
+
 def test_a_large_tree_is_indexed_and_binds_no_key():
     pairs = ", ".join(f"{at}-v({at})" for at in range(40))
     text = f"p(K, V) :- list_to_assoc([{pairs}], T), get_assoc(K, T, V)."

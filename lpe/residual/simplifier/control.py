@@ -122,6 +122,9 @@ class Simplifier(GoalSimplifier):
         *before, last = test.condition or [TRUE]
         if not before and (negated := _negated(last)) and self._binds_nothing(negated):
             return [If(negated, test.otherwise, test.then)]
+        negated = _negated(test)
+        if negated and (opposite := _opposite(negated)) and self._binds_nothing(negated):
+            return opposite
         if not before or test.soft:
             return None
         # `( write(a), fail -> A ; B )`, as in `forall/2`, is `write(a), B`.
@@ -228,6 +231,19 @@ def _negated(test: Instruction) -> Code | None:
     if type(test) is If and test.then == [FAIL] and not (test.otherwise or test.soft):
         return test.condition
     return None
+
+
+def _opposite(tests: Code) -> Code | None:
+    """Tests that hold where these fail, if they need no negation. `forall/2` over a static list
+    leaves `\\+ ( A -> \\+ B ; true )`, which is `( A -> ( B -> true ) )`."""
+    if tests in ([], [FAIL]):
+        return [] if tests else [FAIL]
+    if type(plain := _simplest(If(tests, [FAIL], []))) is Struct:
+        return [plain]
+    if len(tests) > 1 or type(test := tests[0]) is not If or test.soft:
+        return None
+    then, otherwise = _opposite(test.then), _opposite(test.otherwise)
+    return None if then is None or otherwise is None else [If(test.condition, then, otherwise)]
 
 
 def _simplest(test: If) -> Instruction:
