@@ -106,6 +106,17 @@ def test_output_needs_no_negation_around_it():
     residual("p(G, R) :- ( format('~@', [G]) -> R = yes ; R = no ).", "p(G, R)", "p(fail, R)")
 
 
+def test_what_a_failed_condition_has_bound_is_undone():
+    text = """
+        row(b, V) :- !, V = z.   row(_, z).
+        pick(K, V) :- row(K, V), V = y, !.   pick(_, x).
+        p(K, R) :- ( pick(K, V), var(K) -> R = V ; R = bound ).
+        q(K, R) :- ( ( K = b -> write(b) ; nl ), fail -> true ; R = K ).
+    """
+    residual(text, "p(K, R)", "p(K, R)", "p(b, R)")
+    residual(text, "q(K, R)", "q(K, R)", "q(b, R)")
+
+
 def test_a_chain_of_keys_binds_an_unbound_one_as_before():
     text = "p(K, R) :- write(K), ( K = a -> R = 1 ; K = b -> R = 2 ; K = 3 -> R = 3 ; R = K )."
     assert "K == b" in code(residual(text, "p(K, R)", "p(b, R)", "p(3.0, R)", "p(K, R)"))

@@ -34,7 +34,7 @@ from lpe.residual.predicates import (
     uses,
     variables_in,
 )
-from lpe.residual.simplifier.certainty import cannot_fail, is_semidet
+from lpe.residual.simplifier.certainty import is_semidet, needs_no_undoing
 from lpe.terms import (
     CONS,
     FAIL,
@@ -184,7 +184,7 @@ def _turn(member: Var, code: Code, item: Term, outer: list[Var], residual: Resid
     known = Known()
     known.touch(*given)
     at = len(code)
-    while at and cannot_fail(code[at - 1 : at], known, residual, code[: at - 1]):
+    while at and needs_no_undoing(code[at - 1 : at], known, residual, code[: at - 1]):
         at -= 1
     test, rest = code[:at], code[at:]
     needed = variables(item, *variables_in(rest))

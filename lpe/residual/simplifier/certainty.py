@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from lpe.engine.code import Code, If, Instruction
+from lpe.engine.code import Code, If, Instruction, goals_in
 from lpe.program.builtins.goals import names
 from lpe.program.builtins.text import text_of
 from lpe.residual.known import Known
-from lpe.residual.predicates import Residual, variables_in
+from lpe.residual.predicates import Residual, constructs_in, variables_in
 from lpe.terms import CUT, CallableTerm, Constant, Struct, Var, variables
 
 _NEVER_FAIL = names("throw nl write writeln writeq write_canonical put_char tab format")
@@ -30,8 +30,8 @@ def is_semidet(code: Code, residual: Residual) -> bool:
 
 
 def cannot_fail(code: Code, known: Known, residual: Residual, before: Code) -> bool:
-    """It raises or has one answer, as it only writes and gives values to new variables. `known`
-    holds ahead of the code `before` it."""
+    """It raises or has one answer, as outside its conditions it only writes and gives values to new
+    variables. `known` holds ahead of the code `before` it."""
     seen: set[Var] | None = None
     for at, each in enumerate(code):
         if type(each) is If and not each.soft:
@@ -43,7 +43,7 @@ def cannot_fail(code: Code, known: Known, residual: Residual, before: Code) -> b
             certain = type(var) is Var and known.is_fresh(var) and var not in variables(value)
             certain = certain and var not in (seen := seen or set(variables_in(before + code[:at])))
         else:
-            certain = _binds_nothing_and_returns(each, residual)
+            certain = _writes_or_throws(each, residual)
         if not certain:
             return False
         if seen:
@@ -51,7 +51,18 @@ def cannot_fail(code: Code, known: Known, residual: Residual, before: Code) -> b
     return True
 
 
-def _binds_nothing_and_returns(goal: Instruction, residual: Residual) -> bool:
+def needs_no_undoing(code: Code, known: Known, residual: Residual, before: Code) -> bool:
+    """It cannot fail, and backtracking would take back only the values of new variables."""
+    tests = (each.condition for each in constructs_in(code) if type(each) is If)
+    certain = cannot_fail(code, known, residual, before)
+    return certain and all(binds_nothing(test, residual) for test in tests)
+
+
+def binds_nothing(code: Code, residual: Residual) -> bool:
+    return all(row is not None and not row.binds for row in map(residual.builtin, goals_in(code)))
+
+
+def _writes_or_throws(goal: Instruction, residual: Residual) -> bool:
     if not isinstance(goal, CallableTerm) or goal.name not in _NEVER_FAIL:
         return False
     if goal.name != "format" or not residual.builtin(goal):

@@ -17,7 +17,12 @@ from lpe.residual.predicates import (
     variables_in,
 )
 from lpe.residual.simplifier.blocks import Block, Mentions
-from lpe.residual.simplifier.certainty import cannot_fail, is_semidet
+from lpe.residual.simplifier.certainty import (
+    binds_nothing,
+    cannot_fail,
+    is_semidet,
+    needs_no_undoing,
+)
 from lpe.residual.simplifier.goals import GoalSimplifier
 from lpe.terms import (
     CUT,
@@ -120,15 +125,15 @@ class Simplifier(GoalSimplifier):
     def _with_less_undone(self, test: If, known: Known, block: Block) -> Code | None:
         """The same choice with a simpler condition."""
         *before, last = test.condition or [TRUE]
-        if not before and (negated := _negated(last)) and self._binds_nothing(negated):
+        if not before and (negated := _negated(last)) and binds_nothing(negated, self.residual):
             return [If(negated, test.otherwise, test.then)]
         negated = _negated(test)
-        if negated and (opposite := _opposite(negated)) and self._binds_nothing(negated):
+        if negated and (opposite := _opposite(negated)) and binds_nothing(negated, self.residual):
             return opposite
         if not before or test.soft:
             return None
         # `( write(a), fail -> A ; B )`, as in `forall/2`, is `write(a), B`.
-        if last is FAIL and cannot_fail(before, known, self.residual, []):
+        if last is FAIL and needs_no_undoing(before, known, self.residual, []):
             later = block.live | block.mentions.within(test.otherwise)[0]
             made = filter(known.is_fresh, variables_in(before))
             if not any(later & block.mentions.bit(var) for var in made):
@@ -140,11 +145,7 @@ class Simplifier(GoalSimplifier):
         return None
 
     def _is_idle(self, condition: Code) -> bool:
-        return all(map(self.is_quiet, condition)) and self._binds_nothing(condition)
-
-    def _binds_nothing(self, code: Code) -> bool:
-        builtins = map(self.residual.builtin, goals_in(code))
-        return all(each is not None and not each.binds for each in builtins)
+        return all(map(self.is_quiet, condition)) and binds_nothing(condition, self.residual)
 
     def learn_failure(self, condition: Code, known: Known) -> None:
         test = condition[0] if len(condition) == 1 else None
