@@ -132,6 +132,9 @@ class Simplifier(GoalSimplifier):
             return opposite
         if not before or test.soft:
             return None
+        # A variable that has been replaced would pass for a new one.
+        names = {var: known.current(var) for var in variables_in(test.condition)}
+        *before, last = substituted(test.condition, names)
         # `( write(a), fail -> A ; B )`, as in `forall/2`, is `write(a), B`.
         if last is FAIL and needs_no_undoing(before, known, self.residual, []):
             later = block.live | block.mentions.within(test.otherwise)[0]
