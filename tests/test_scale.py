@@ -37,6 +37,7 @@ def calls_made(interface, text, goal, _):
         (split, scale.static_chain, 20),
         (offline, scale.interpreted_cycle, 25),
         (pure, scale.many_helpers, 30),
+        (lpe.specialize, scale.predicates, 40),
         (lpe.specialize, scale.many_helpers, 20),
         (lpe.specialize, scale.left_nested, 100),
         (lpe.specialize, scale.right_nested, 100),

@@ -99,6 +99,7 @@ class _Finder:
     def __init__(self, database: Database, stack: Stack) -> None:
         self.database, self.stack = database, stack
         self.pushes = False
+        self._may_pop = False
         self._members = [stack.popper]
         self._trusted: list[Hashable] = []
         """The uses of helpers that are harmless, or are being looked into."""
@@ -113,7 +114,10 @@ class _Finder:
                 roles = _with_plain({}, *rule.head.args[:place], *rule.head.args[place + 1 :])
                 if (entered := _matched(rule.head.args[place], cells, roles)) is not None:
                     self.stack.steps.append(StackUse(rule, []))
+                    self._may_pop |= rule.symbols[place] is not None
                     self._body(rule.body, entered, last=True)
+            if not self._may_pop:  # Each link of a long chain that passes it on would be followed.
+                raise _Exposed
 
     def _rules(self, key: Indicator) -> list[Rule]:
         procedure, found = self.database.procedure(key), self.database.definition(key)
@@ -150,6 +154,7 @@ class _Finder:
         if others:
             raise _Exposed
         cells, roles = _cells(parts[place] or NIL, roles)
+        self._may_pop |= not last
         if indicator(goal) == ("=", 2) and len(parts) == 2 and place < 2:
             self.pushes |= cells > 1
             return _matched(goal.args[1 - place], cells, roles)
