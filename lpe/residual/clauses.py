@@ -12,8 +12,10 @@ from lpe.residual.matching import rules_of
 from lpe.residual.predicates import (
     Predicate,
     Residual,
+    cuts,
     is_call,
     leading_equations,
+    map_ends,
     occurrences,
     sides,
     substituted,
@@ -26,6 +28,7 @@ from lpe.terms import (
     TRUE,
     Atom,
     CallableTerm,
+    Int,
     Struct,
     Substitution,
     Term,
@@ -70,7 +73,36 @@ def clauses_of(residual: Residual, key: str, names: dict[str, str]) -> list[Clau
 def _clause(
     head: CallableTerm, code: Code, names: dict[str, str], guard: Term | None = None
 ) -> Clause:
-    return Clause(head, safe_last_calls(_body(code, names), variables(head)), guard)
+    body = safe_last_calls(_body(_with_last_calls(code), names), variables(head))
+    return Clause(head, body, guard)
+
+
+def _with_last_calls(code: Code) -> Code:
+    """SWI-Prolog keeps the frame for a call on the left of a `;`, even after a cut. So it waits:
+
+    ( a, !, p ; b )        ( a, !, Way = 1 ; Way = 0 ), ( Way == 1 -> p ; Way == 0 -> b ; true )
+    """
+    last = code[-1] if code else None
+    if type(last) is If:
+        then, otherwise = map(_with_last_calls, last[1:3])
+        return [*code[:-1], last._replace(then=then, otherwise=otherwise)]
+    if type(last) is not Or or not last.branches:
+        return code
+    way, waiting = Var("Way"), [_with_last_calls(last.branches[-1])]
+
+    def deferred(block: Code) -> Code:
+        if not (block and is_call(block[-1])):
+            return block
+        waiting.append(block[-1:])
+        return [*block[:-1], equation(way, Int(len(waiting) - 1))]
+
+    left = [map_ends(each, deferred) if cuts(each) else each for each in last.branches[:-1]]
+    if len(waiting) == 1:
+        return [*code[:-1], Or([*left, *waiting])]
+    chain: Code = []
+    for at, block in enumerate(waiting):
+        chain = [If([Struct("==", (way, Int(at)))], block, chain)]
+    return [*code[:-1], Or([*left, [equation(way, Int(0))]]), *chain]
 
 
 def solved(residual: Residual, predicate: Predicate) -> Iterator[tuple[tuple[Term, ...], Code]]:
