@@ -7,6 +7,7 @@ original makes by an index needs a predicate of its own, with that argument firs
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Hashable, Sequence, Set
 
 from lpe.engine.code import Code, If, Instruction, Or
@@ -162,8 +163,14 @@ def _with_cuts(code: Code, bound: Set[Var], copying: bool = True) -> list[Code]:
         tests, rest = tests + 1, inheriting(test.otherwise, rest)
     has_default = not cases or set(keys_of(cases[0])).isdisjoint(keys_of(cases[-1]))
     least = 2 * CHAIN if has_default else CHAIN
-    if tests >= least - 1 and len(cases) >= least:
+    if tests >= least - 1 and len(cases) >= least and _most_symbols(cases) > 2:
         return cases
     # A choice in an else-branch can have a predicate of its own instead, unless it cuts.
     entangled = tests and (type(code[0]) is not If or cuts(code))
     return cases if entangled and selector(cases, bound) else []
+
+
+def _most_symbols(cases: list[Code]) -> int:
+    """Of any one variable. With two, as in a truth table, an index would still leave half."""
+    pairs = {pair for case in cases for pair in keys_of(case).items()}
+    return max(Counter(var for var, _ in pairs).values(), default=0)

@@ -195,3 +195,10 @@ def test_brackets_leave_no_choice_point_for_integers_or_floats(limits):
     result = no_worse(text, "p(X, R)", *[f"p({x}, R)" for x in (*numbers, *others)])
     answers = observed(result.residual, [f"p({x}, R)" for x in numbers])
     assert all(each[0].endswith("!") for each in answers)
+
+
+def test_a_truth_table_is_tested_and_not_indexed():
+    rows = ", ".join(f"t({at >> 2}, {at >> 1 & 1}, {at & 1})-v({at})" for at in range(8))
+    text = f"p(A, B, C, R) :- memberchk(t(A, B, C)-V, [{rows}]), R = V."
+    queries = "p(1, 0, 1, R)", "p(A, 1, A, R)", "p(0, 2, 0, R)"
+    assert "!" not in code(no_worse(text, "p(A, B, C, R)", *queries))
