@@ -113,6 +113,59 @@ def test_a_large_table_is_built_once(tmp_path, loop):
     assert output(f"N = 900, {goal}, write(done)", tmp_path / "r.pl") == "done"
 
 
+COUNTDOWN = "( N =:= 0 -> R = [] ; {}, M is N-1, p(T, M, S) )"
+LOOK = "look(N, T) :- I is N mod 200 + 1, arg(I, T, V), V \\== x."
+EXIT = "q(T, N, R) :- ( N =:= 0 -> R = T ; M is N-1, q(T, M, R) )."
+
+
+@pytest.mark.parametrize("table", ["numlist(1, 200, T)", "functor(T, t, 200)"])
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "look(N, f(T)), R = S",
+        "R = [T|S]",
+        "R = [step(N, T)|S]",
+        "K is N mod 2, q(T, K, A), R = [A|S]",
+    ],
+)
+def test_a_table_that_no_slot_can_hold_is_passed_on(table, turn):
+    look = "look(N, T) :- I is N // N, arg(I, T, V), V \\== x."
+    text = f"p(T, N, R) :- {COUNTDOWN.format(turn)}. {look} {EXIT}"
+    used = "set_prolog_flag(gc, false), statistics(globalused, _A), {}, statistics(globalused, _B)"
+    with Session(str(lpe.cogen(lpe.parse_program(text), "p(p, d, d)"))) as session:
+        start = f"{table.replace('T', '_T')}, specialize(p(_T, _N, _R), _Call), _N = 500, "
+        run = used.format("_Call") + ", Bytes is (_B-_A) // 500, user:p(_T, 500, _S), _S == _R"
+        assert int(values(session, start + run)["Bytes"]) < 400
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "forall(between(1, N, I), look(I, T))",
+        "forall(between(1, N, I), catch(look(I, T), _, fail))",
+        "between(1, N, I), look(I, T), I >= N",
+    ],
+)
+def test_a_table_with_variables_is_built_before_a_loop_that_failure_drives(loop):
+    text = f"p(K, N) :- functor(T, table, K), {loop}. {LOOK}"
+    extension = lpe.cogen(lpe.parse_program(text), "p(s, d)")
+    code = extension.residual("p(200, N)")
+    assert code.index("table(") < code.index("between(")
+    assert extension.check("p(200, N)", "p(200, 3)", generated=0, measured=False).same
+
+
+def test_the_answers_of_a_generator_share_the_table_that_it_was_handed():
+    text = "p(T, N, R) :- between(1, N, I), R = I-T."
+    code = lpe.cogen(lpe.parse_program(text), "p(s, d, d)").residual(f"p({[*range(200)]}, N, R)")
+    assert "199" not in code[code.index("between(") :]
+
+
+def test_a_table_stays_static_if_only_the_exit_of_a_loop_builds_it():
+    text = f"p(T, N, R) :- {COUNTDOWN.format('last(T, L), R = [L|S]').replace('[]', 'T', 1)}."
+    code = lpe.cogen(lpe.parse_program(text), "p(s, d, d)").residual(f"p({[*range(200)]}, N, R)")
+    assert "[199|" in code
+
+
 @pytest.mark.parametrize("choice", CHOICES)
 def test_a_loader_does_little_of_the_work_that_a_read_may_not_need(session, choice):
     session.load(lpe.split(lpe.parse_program(f"{CHOICES[choice]} {FIB}"), "run(s, d, d)").text)

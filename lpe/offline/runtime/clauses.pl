@@ -42,6 +42,10 @@ tidy(Goal, Later, Body) -->
     ;   Body = (Tidy, Later)
     }.
 
+halves((A, B), A, B, (X, Y), X, Y).
+halves(Code, A, B, Same, X, Y) :-
+    control(Code, A, B, Same, X, Y).
+
 control((A ; B), A, B, (X ; Y), X, Y).
 control((A -> B), A, B, (X -> Y), X, Y).
 control((A *-> B), A, B, (X *-> Y), X, Y).

@@ -2,7 +2,15 @@
 
 % residual(+Static, +Infix, -Call, -Predicates): fails if the goal must be left to the original.
 residual(Static, Infix, Call, Predicates) :-
-    residual([], Static, Infix, Call, Predicates).
+    retractall(passed(_)),
+    threshold(attempts, Most),
+    between(1, Most, _),
+    (   residual([], Static, Infix, Call, Generated)
+    ->  tables_built_once(Generated, Predicates)
+    ;   !,
+        fail
+    ),
+    !.
 
 residual(Heeded, Static, Infix, Call, Predicates) :-
     b_setval('lpe heeded', Heeded),

@@ -77,7 +77,7 @@ unmarked((Head :- Marked), (Head :- Body)) :-
 unmarked_body(Marked, Body) :-
     (   Marked = 'lpe in place'(Equation)
     ->  Body = Equation
-    ;   ( Marked = (A, B), Body = (X, Y) ; control(Marked, A, B, Body, X, Y) )
+    ;   halves(Marked, A, B, Body, X, Y)
     ->  unmarked_body(A, X),
         unmarked_body(B, Y)
     ;   Body = Marked

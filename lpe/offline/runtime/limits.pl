@@ -13,6 +13,8 @@ threshold(member_chain, 16).                % From this many tests on, memberchk
 threshold(spelt_length, 512).               % Of the list that length/2 becomes.
 threshold(spelt_index, 64).                 % Of the list that nth0/3 becomes.
 threshold(table_cells, 32).                 % A larger table is built only once.
+threshold(rebuilt_cells, 128).              % A larger one that has no slot is a parameter.
+threshold(attempts, 4).                     % To find all of those.
 threshold(ancestors, 100).                  % Beyond one for each cell of the goal.
 threshold(comparable_ancestors, 50).
 threshold(embedding_inferences, 20000).     % Past this, a goal counts as embedding its ancestor.

@@ -8,7 +8,7 @@
 %                     arg(I, T, V).
 %
 % Terms that the original builds apart must stay apart. So a table is one that the goal only looks
-% into, one that a version was handed, or one under a negation. An equation always builds its own.
+% into, one that a version was handed, or one under a negation. For other tables, see below.
 
 :- thread_local handed/1.
 
@@ -20,6 +20,7 @@ note_handed(Goal) :-
            assertz(handed(Key))).
 
 is_handed(Term) :-
+    ground(Term),
     is_large(Term),
     variant_sha1(Term, Key),
     handed(Key).
@@ -31,7 +32,6 @@ part(Term, Depth, Part) :-
     ( Part = Argument ; part(Argument, Less, Part) ).
 
 is_large(Term) :-
-    ground(Term),
     term_size(Term, Size),
     threshold(table_cells, Most),
     Size > Most.
@@ -57,7 +57,7 @@ note_negated(Code) :-
         Then == fail
     ->  phrase(tidy(Condition, _), Goals),
         maplist(note_handed, Goals)
-    ;   ( Code = (A, B) ; control(Code, A, B, _, _, _) )
+    ;   halves(Code, A, B, _, _, _)
     ->  note_negated(A),
         note_negated(B)
     ;   true
@@ -75,6 +75,7 @@ large_table(Predicates, Table) :-
 without_tables(Goal, Plain) -->
     (   { \+ heeded(mutation),
           lookup(Goal, Table, Held, Plain),
+          ground(Table),
           is_large(Table) }
     ->  [Table-Held]
     ;   { compound(Goal),
@@ -103,7 +104,7 @@ slotted_clause(Known, (Head0 :- Body0), (Head :- Body)) :-
 
 slotted(Known, Slots, Code0, Code) :-
     Known = Versions-Tables,
-    (   ( Code0 = (A, B), Code = (X, Y) ; control(Code0, A, B, Code, X, Y) )
+    (   halves(Code0, A, B, Code, X, Y)
     ->  slotted(Known, Slots, A, X),
         slotted(Known, Slots, B, Y)
     ;   phrase(without_tables(Code0, Goal), Held),

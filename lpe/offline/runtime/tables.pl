@@ -1,0 +1,198 @@
+% ---- Tables that no slot can hold ----------------------------------------------------------------
+%
+% These have variables, or go into an answer. If a loop would build one at every turn, the code is
+% generated again with a parameter for it, as the original has:
+%
+%   loop(N, [t(A, B, ..., Z)|Ts], A, B, ..., Z) :- ...
+%   loop(N, [T|Ts], T) :- ...
+%
+% One that a clause makes for its own failure-driven loop is built before that loop.
+
+:- thread_local passed/1, generates/2.
+
+% The arguments, with a parameter for each table that an earlier attempt has rebuilt.
+with_tables_passed(Arguments, General) :-
+    (   passed(_)
+    ->  maplist(table_passed(3), Arguments, General)
+    ;   General = Arguments
+    ).
+
+table_passed(Depth, Term, General) :-
+    (   succ(Less, Depth),
+        costly_table(Term, Key)
+    ->  (   passed(Key)
+        ->  parameter(Term, General)
+        ;   mapargs(table_passed(Less), Term, General)
+        )
+    ;   General = Term
+    ).
+
+costly_table(Term, Key) :-
+    compound(Term),
+    copy_term_nat(Term, Plain),
+    term_size(Plain, Size),
+    threshold(rebuilt_cells, Most),
+    Size > Most,
+    variant_sha1(Plain, Key).
+
+% Fails if there are more tables to pass, which it notes for the next attempt.
+tables_built_once(Predicates0, Predicates) :-
+    (   version_goal(Predicates0, _, Goal),
+        compound(Goal),
+        arg(_, Goal, Argument),
+        costly_table(Argument, _)
+    ->  note_generators(Predicates0),
+        maplist(maplist(hoisted_clause), Predicates0, Predicates),
+        \+ ( setof(Key, ( rebuilt_table(Predicates, Key), \+ passed(Key) ), Keys),
+             forall(member(Key, Keys), assertz(passed(Key))) )
+    ;   Predicates = Predicates0
+    ).
+
+version_goal(Predicates, Name, Goal) :-
+    version_code(Predicates, Name, Code),
+    goal_of(Code, Goal).
+
+% A head builds its terms as an equation does.
+version_code(Predicates, Name, (_ = Head, Body)) :-
+    member(Clauses, Predicates),
+    member((Head :- Body), Clauses),
+    functor(Head, Name, _).
+
+goal_of(Code, Goal) :-
+    goal_in((_ :- Code), Goal).
+
+% The goals that are likely to have many answers: a version whose clauses overlap, a predicate that
+% is left to the program, and the built-ins that enumerate.
+note_generators(Predicates) :-
+    retractall(generates(_, _)),
+    defined(Predicates, Own),
+    forall(( version_goal(Predicates, _, Goal),
+             functor(Goal, Name, Arity),
+             \+ generates(Name, Arity),
+             \+ get_assoc(Name/Arity, Own, _),
+             (   memberchk(Name, [between, repeat, member, select, sub_atom, clause, retract])
+             ;   \+ is_harmless(Goal)
+             )
+           ;   member([(Head :- Body), (Next :- _)|_], Predicates),
+               \+ Head \= Next,
+               \+ goal_of(Body, !),
+               functor(Head, Name, Arity)
+           ),
+           assertz(generates(Name, Arity))).
+
+has_generator(Code) :-
+    goal_of(Code, Goal),
+    functor(Goal, Name, Arity),
+    generates(Name, Arity).
+
+hoisted_clause((Head :- Body0), (Head :- Body)) :-
+    (   heeded(mutation)
+    ->  Body = Body0
+    ;   hoisted(open, Body0, Body)
+    ).
+
+hoisted(Place, Code0, Code) :-
+    (   Code0 = (First, Later0),
+        has_generator(First)
+    ->  phrase(taken_out(Place, Later0, Later), Equations),
+        hoisted(Place, First, Loop),
+        foldl(goal_before, Equations, (Loop, Later), Code)
+    ;   halves(Code0, A, B, Code, X, Y)
+    ->  place_in(Code0, Place, Inner),
+        hoisted(Inner, A, X),
+        hoisted(Place, B, Y)
+    ;   Code = Code0
+    ).
+
+goal_before(Goal, Later, (Goal, Later)).
+
+place_in(Code, Outer, Place) :-
+    (   subsumes_term((_ -> fail), Code)
+    ->  Place = negated
+    ;   Place = Outer
+    ).
+
+% The turns may share a table that they only look into, or that a negation lets nothing out of.
+taken_out(Place, Code0, Code) -->
+    (   { halves(Code0, A, B, Code, X, Y) }
+    ->  { place_in(Code0, Place, Inner) },
+        taken_out(Inner, A, X),
+        taken_out(Place, B, Y)
+    ;   { lookup(Code0, Table, Held, Code) }
+    ->  table_taken_out(Table, Held)
+    ;   { Place == negated,
+          compound(Code0) }
+    ->  { compound_name_arguments(Code0, Name, Arguments) },
+        foldl(table_taken_out, Arguments, Parts),
+        { compound_name_arguments(Code, Name, Parts) }
+    ;   { Code = Code0 }
+    ).
+
+table_taken_out(Term, Held) -->
+    (   { \+ ground(Term),
+          costly_table(Term, _) }
+    ->  [Held = Term]
+    ;   { Held = Term }
+    ).
+
+% A table that some version is handed, and that a loop builds all the same.
+rebuilt_table(Predicates, Key) :-
+    repeated_goal(Predicates, Goal),
+    phrase(without_tables(Goal, Plain), _),
+    handed_part(12, Plain, Key).
+
+handed_part(Depth, Term, Key) :-
+    succ(Less, Depth),
+    compound(Term),
+    arg(_, Term, Part),
+    costly_table(Part, Own),
+    (   handed(Own)
+    ->  Key = Own
+    ;   handed_part(Less, Part, Key)
+    ).
+
+% A goal that may run many times for one call of the entry. The exit of a loop does not, unless
+% another loop calls that one.
+repeated_goal(Predicates, Goal) :-
+    findall(Name-Callee, ( version_goal(Predicates, Name, Call), functor(Call, Callee, _) ), Calls),
+    vertices_edges_to_ugraph([], Calls, Graph),
+    transpose_ugraph(Graph, Callers),
+    findall(Back-Each,
+            ( version_code(Predicates, Name, Code),
+              reachable(Name, Callers, Back),
+              in_a_turn(Code, Back, Each) ),
+            Turns),
+    (   member(_-Goal, Turns)
+    ;   setof(Callee, leaves_its_loop(Turns, Callee), Callees),
+        reachable([], [[]-Callees|Graph], Inner),
+        version_goal(Predicates, Name, Goal),
+        memberchk(Name, Inner)
+    ).
+
+leaves_its_loop(Turns, Callee) :-
+    member(Back-Goal, Turns),
+    functor(Goal, Callee, _),
+    \+ memberchk(Callee, Back).
+
+% A goal after a generator, or on a way to one of the versions that lead Back to this code.
+in_a_turn(Code, Back, Goal) :-
+    (   halves(Code, First, Later, _, _, _)
+    ->  (   (   Code \= (_ ; _),
+                leads_back(Later, Back)
+            ->  goal_of(First, Goal)
+            ;   in_a_turn(First, Back, Goal)
+            )
+        ;   (   Code \= (_ ; _),
+                ( leads_back(First, Back) ; Code \= (_ -> _), has_generator(First) )
+            ->  goal_of(Later, Goal)
+            ;   in_a_turn(Later, Back, Goal)
+            )
+        )
+    ;   leads_back(Code, Back),
+        Goal = Code
+    ).
+
+leads_back(Code, Back) :-
+    goal_of(Code, Goal),
+    functor(Goal, Name, _),
+    memberchk(Name, Back).
