@@ -265,6 +265,7 @@ CASES = {
     left_nested: 200,
     right_nested: 200,
     interpreted_cycle: 50,
+    many_loops: 10,
 }
 
 
