@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from lpe.engine.budget import Budget, Meter
 from lpe.engine.costs import work_of
 from lpe.engine.protocols import Control
+from lpe.engine.record import Proof
 from lpe.engine.stacks import Stacks
 from lpe.engine.store import Store, Unsolved
 from lpe.engine.tabling import Tables
@@ -73,6 +74,8 @@ class Context:
         self.stacks, self.tabling = stacks, tables
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
+        self.ambiguous: dict[Hashable, tuple[Term, Proof]] = {}
+        """Static goals with too many answers to list, and the first of each."""
         self.steps_in_vain = 0
         """Those of the searches that have found no way to split a guard."""
         self.walkers: dict[Indicator, bool] = {}

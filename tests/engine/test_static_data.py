@@ -335,3 +335,27 @@ def test_the_cut_of_a_lookup_reaches_as_far_as_before(outer):
     rows = "row(a, t(5, minus)) :- !. row(b, t(4, plus)) :- !. row(_, t(0, nil))."
     text = f"{rows} {outer} {SHOW} p(K, X) :- ( pick(K, t(N, S)), X > N -> show(S) ; write(no) )."
     residual(text, "p(K, X)", *[f"p({k}, {x})" for k in "abcK" for x in (0, 1, 3, 9)])
+
+
+SLOPPY = """
+    parse([], Ops, Ops).
+    parse([+|Cs], Ops, Tree) :- parse(Cs, [up|Ops], Tree).
+    parse([*|Cs], Ops, Tree) :- parse(Cs, [twice|Ops], Tree).
+    parse([_|Cs], Ops, Tree) :- parse(Cs, Ops, Tree).
+    run([], X, X).
+    run([up|Ops], X, Z) :- Y is X + 1, run(Ops, Y, Z).
+    run([twice|Ops], X, Z) :- Y is X * 2, run(Ops, Y, Z).
+"""
+
+
+@pytest.mark.parametrize("pairs", [4, 5])
+def test_only_the_first_reading_of_an_ambiguous_text_is_compiled(pairs):
+    text = f"p(X, Y) :- atom_chars('{'+*' * pairs}', Cs), parse(Cs, [], Ops), run(Ops, X, Y)."
+    result = residual(text + SLOPPY, "p(X, Y)", "p(1, Y)", "p(a, Y)")
+    assert result.figures["versions"] < 20 and "call_nth" in called(result)
+    assert result.check("once(p(1, Y))", timed=False, generated=0).inferences[1] < 5
+
+
+def test_an_ambiguous_goal_without_a_text_does_not_wait_for_itself():
+    text = f"p(X, Y) :- q(Ops), run(Ops, X, Y). q(Ops) :- parse({['+'] * 10}, [], Ops). q([])."
+    residual(text + SLOPPY, "p(X, Y)", "p(1, Y)", "p(1, 3)")

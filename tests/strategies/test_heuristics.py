@@ -134,8 +134,8 @@ NEEDS = {
         "p(X)",
     ),
     "the whistle would unroll it in turn": (
-        f"{DEFAULT}.whistle.not_worth_unrolling",
-        lambda run: (),
+        f"{DEFAULT}.whistle.given_up",
+        lambda run: {},
         """p(X, R) :- numlist(1, 120, L), maplist(show(X), L, R).
            show(X, I, A) :- format(atom(A), "~q-~4d", [X, I]).""",
         "p(X, R)",

@@ -79,6 +79,8 @@ class Search:
         self.fruitless = context.fruitless
         self.proofs: list[Proof] = []
         """One for each answer that it last gave."""
+        self.found: list[Term] = []
+        """Those that `answers` last came to, even if it then gave up."""
         self._commits: list[Commit] = []
         """The cuts of earlier cases that reach as far as the present one."""
 
@@ -114,7 +116,8 @@ class Search:
         """The template under each answer. None if undecided, or if there are more than `most`.
         A `conditional` answer may bind run-time variables, and so holds only if they unify."""
         mark = self.store.mark()
-        found, proofs = [], []
+        proofs: list[Proof] = []
+        found = self.found = []
         try:
             for proof, _ in self._solve([goal], 0, conditional):
                 proofs.append(proof)
@@ -125,7 +128,7 @@ class Search:
             return None
         finally:
             self.store.undo(mark)
-        self.proofs = proofs
+            self.proofs = proofs
         return found
 
     def cases(self, goal: Term, most: int, first: bool) -> list[Case] | None:

@@ -15,6 +15,7 @@ from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
 from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
+from lpe.engine.faithful.ambiguity import first_and_others, first_of_many
 from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.scopes import SCOPES
@@ -217,7 +218,10 @@ class Unfolder(Stepper):
             most = context.budget.choices if at_root else 1
             searcher = search(context, self.store)
             answers = searcher.answers(goal, goal, most)
-            if answers is not None:
+            joined = len(self.node.atoms) > 1
+            if at_root and (first := first_of_many(searcher, goal, answers, joined)):
+                choices, cuts = first_and_others(self, branch, goal, first), False
+            elif answers is not None:
                 choices, cuts = alternatives.of_answers(goal, answers, searcher.proofs), False
         if not choices:
             return self.fail(branch)

@@ -16,7 +16,6 @@ STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
 DEAR_GOALS, STEPS_A_DEAR_GOAL = 16, 10
 """The dear goals that any recursion may leave, and the steps that each further one must save."""
-DOES_NOT_PAY = "unrolling it would save little for its length"
 PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
 MOST_REDONE = 2_000
@@ -66,18 +65,23 @@ class StaticControl(UnfoldingRule):
             or code > self.code // share + CODE_A_SYMBOL * size
         ):
             ran_out[call.skeleton] += 1
-            return Alarm("its recursion ran out of fuel", first, rollback=True)
+            return _given_up(first, "its recursion ran out of fuel")
         if _does_not_pay(call):
-            if first.before is None:
-                not_worth_unrolling(call.run).add(call.node)
-            return Alarm(DOES_NOT_PAY, first, rollback=True)
+            return _given_up(first, "unrolling it would save little for its length")
         return None
 
 
-def not_worth_unrolling(run: Run) -> set[Node]:
-    """The nodes whose own recursion does not pay. The whistle must not unroll it either."""
-    found: set[Node] = run.notes.setdefault(DOES_NOT_PAY, set())
+def given_up(run: Run) -> dict[Node, str]:
+    """The nodes whose own recursion was not unrolled, and why. The whistle must not do it either,
+    at one version a turn."""
+    found: dict[Node, str] = run.notes.setdefault(given_up, {})
     return found
+
+
+def _given_up(first: Call, reason: str) -> Alarm:
+    if first.before is None:
+        given_up(first.run)[first.node] = reason
+    return Alarm(reason, first, rollback=True)
 
 
 def _does_not_pay(call: Call) -> bool:

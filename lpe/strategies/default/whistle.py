@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
-from lpe.strategies.default.fuel import DOES_NOT_PAY, not_worth_unrolling
+from lpe.strategies.default.fuel import given_up
 from lpe.terms import (
     CONS,
     Constant,
@@ -60,15 +60,22 @@ class Patient:
     def __call__(self, node: Node) -> Alarm | None:
         if node.previous is None:
             return self._multiplies(node) if has_many_nodes(node.run) else None
-        if node.previous in not_worth_unrolling(node.run):
-            return Alarm(DOES_NOT_PAY, node.previous)
         return (
             _repeats(node)
+            or self._unrolls(node)
             or self._counts(node)
             or self._grows(node)
             or self._multiplies(node)
             or _drags_on(node)
         )
+
+    def _unrolls(self, node: Node) -> Alarm | None:
+        """A recursion that the unfolding rule has given up, at one version a turn."""
+        reasons = given_up(node.run)
+        spent = [*takewhile(reasons.__contains__, islice(node.ancestors, RECENT))]
+        if len(spent) < self.patience:
+            return None
+        return Alarm(reasons[spent[0]], _closest(spent, node))
 
     def _counts(self, node: Node) -> Alarm | None:
         """`loop(1), loop(2), loop(3)`, where each value starts other static work, so that no two
