@@ -160,3 +160,9 @@ def test_an_equation_stays_behind_a_goal_that_could_notice(word):
 def test_a_quick_path_asks_no_question_twice():
     text = "u(X, Y) :- var(X), Y = free.  u(X, Y) :- nonvar(X), write(X), Y = bound."
     assert code(residual(text, "u(X, Y)", "u(a, Y)")).count("write") <= 2
+
+
+def test_a_word_and_its_leaf_in_the_tree_share_one_test():
+    text = "p(s(N, V)) --> n(N), v(V).  n(dog) --> [dog].  n(cat) --> [cat].  v(0) --> [sits]."
+    result = residual(text, "p(T, L, [])", "p(T, [dog, sits], [])", "p(s(cat, V), L, [])")
+    assert len(result.outcome.generated) == 1

@@ -291,6 +291,14 @@ def _with_common_equation(branches: list[Code], known: Known) -> Code | None:
         )
         if outer and all(pair in leading_equations(branch) for branch in branches[1:]):
             return [equation(*pair), Or(branches)]
+    # In `noun(n(dog)) --> [dog]`, either the tree or the word may be given. One test serves both.
+    columns: dict[Hashable, Var] = {}
+    rows = [keys_of(branch) for branch in branches]
+    for var in (each for each in rows[0] if not known.is_fresh(each)):
+        column = tuple(row.get(var) for row in rows)
+        twin = columns.setdefault(column, var)
+        if twin is not var and all(isinstance(key, Constant) for key in column):
+            return [equation(var, twin), Or(branches)]
     return None
 
 
