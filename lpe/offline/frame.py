@@ -53,6 +53,8 @@ def frame_of(
     start = int(bool(others) and _is_header(others[0]))
     own = program.predicates.get(key)
     at = program.items.index(own[0]) if own else start
+    # Under `--load`, the text of the clauses before them is no item, and is written by position.
+    renamed = [replace(clause, position=own[0].position) for clause in renamed] if own else renamed
     edited = replace(program, items=(*others[:at], *renamed, *others[at:]))
     items = original_items(edited, (), wakeups, needed)
     items.insert(start, _PLACE)
