@@ -12,6 +12,7 @@ may ever stand in both. In
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 from lpe.program import builtins
 from lpe.program.builtins import Builtin
@@ -19,7 +20,7 @@ from lpe.program.calls import goals_of, is_known, modes_in
 from lpe.program.clauses import Clause
 from lpe.program.control import subgoals
 from lpe.program.database import Database
-from lpe.program.hazards import reach_of_goals
+from lpe.program.hazards import printing_mutates, reach_of_goals
 from lpe.program.opacity import OPEN, UNSEEN, Opaque
 from lpe.program.reachability import Reach, is_unseen_setter
 from lpe.syntax.reserved import split_name
@@ -166,7 +167,7 @@ class Flow:
                 elif found.opaque:
                     self._blend(goal.args)
                 return None
-            mutates = bool(database.opacity(key) & Opaque.MUTATION)
+            mutates = bool(database.opacity(key) & Opaque.MUTATION) or self._printing_mutates
             return self._summary(goal, found.modes, mutates)
         builtin = builtins.lookup((name, key[1]))
         if builtin is None:
@@ -182,9 +183,15 @@ class Flow:
             self._blend(goal.args[1:], self._globals)
         elif builtins.calls_unknown(Struct(name, goal.args)) and name != ">>":
             self._unknown(goal.args)
+        elif builtins.runs_hooks(Struct(name, goal.args)) and self._printing_mutates:
+            self._summary(goal, builtin.meta, mutates=True)
         elif builtin.meta or builtin.hazard or shares_terms(key, builtin):
             self._summary(goal, builtin.meta, builtin.hazard == "mutation")
         return None
+
+    @cached_property
+    def _printing_mutates(self) -> bool:
+        return printing_mutates(self.database)
 
     def _summary(
         self, goal: CallableTerm, modes: tuple[int | str | None, ...], mutates: bool

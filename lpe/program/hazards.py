@@ -84,6 +84,13 @@ def find_hazards(reach: Reach, loading: Reach) -> Hazards:
     return Hazards(fatal, wakeups, mutation, opened)
 
 
+def printing_mutates(database: Database) -> bool:
+    """Whether a hook such as `portray/1` may change a term that is printed."""
+    reach = Reach(database)
+    reach.runs_hooks = True
+    return find_hazards(reach_of_goals(reach, ()), reach).mutation
+
+
 def only_solves(reach: Reach) -> bool:
     """Whether all the goals that may be suspended are a constraint solver's. Those have no
     effects, and come to the same whether two unifications wake them together or in turn."""

@@ -22,8 +22,11 @@ from lpe.program.opacity import OPEN, Opaque
 from lpe.syntax.reserved import is_hidden, split_name
 from lpe.terms import CallableTerm, Indicator, Struct, Term, Var, indicator, struct, subterms
 
-_GLOBALS = {("b_setval", 2), ("nb_linkval", 2), ("b_getval", 2), ("nb_getval", 2)}
-"""Any code can get at the very term that they have."""
+_GLOBALS = {
+    *[("b_setval", 2), ("nb_linkval", 2), ("b_getval", 2), ("nb_getval", 2), ("nb_current", 2)],
+    *[("put_attr", 3), ("get_attr", 3)],
+}
+"""Any code can get at the very term that they have last."""
 _TEXT = ("atom", "string", "number", "char", "text", "sub_")
 """How the names of the built-ins for text begin."""
 
@@ -149,7 +152,7 @@ class Unseen(Flow):
         elif key == ("arg", 3):
             super()._goal(goal)
         elif key in _GLOBALS:
-            self._globals_held.append(goal.args[1])
+            self._globals_held.append(goal.args[-1])
         elif goal.name in ("assert", "asserta", "assertz") and goal.args:
             is_fact = not builtins.calls_unknown(goal)
             self._asserted.update(each for _, each in subjects(goal, "") if is_fact)

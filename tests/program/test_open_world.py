@@ -70,6 +70,7 @@ LENDING = [
     "S = count(0), H =.. [G, S], call(H), S = count(R)",
     "S = count(0), b_setval(s, S), b_getval(s, T), call(G, T), S = count(R)",
     "S = count(0), b_setval(s, S), bump, S = count(R)",
+    "S = count(0), put_attr(V, k, S), get_attr(V, k, T), call(G, T), S = count(R)",
     "S = count(0), member(T, [S]), call(G, T), S = count(R)",
     "S = count(0), option(state(T), [state(S)]), call(G, T), S = count(R)",
     "E = [x-count(0)], memberchk(x-C, E), call(G, C), memberchk(x-count(R), E)",
@@ -134,6 +135,13 @@ def test_the_callers_record_is_read_again_after_it_was_handed_over(beside, body,
 def test_the_caller_may_give_its_record_to_its_own_goal(beside):
     main = f"p(G, S, A-B) :- value(S, A), call(G), value(S, B). {HELPERS}"
     assert beside(main, "p(G, S, R)", BUMP, "S = count(0), p(bump(S), S, R)") == "0-1"
+
+
+@pytest.mark.parametrize("printing", ["print(S)", 'format("~p", [f(S)])', "maplist(print, [S])"])
+def test_a_portray_hook_may_change_a_record(beside, printing):
+    main = f"""p(R) :- S = count(0), {printing}, arg(1, S, R).
+        portray(S) :- S = count(_), nb_setarg(1, S, 1), write(seen)."""
+    assert beside(main, "p(R)", "", "p(R)").endswith("1")
 
 
 def test_a_record_in_the_goal_leaves_the_program_as_it_is():
