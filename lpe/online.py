@@ -81,6 +81,8 @@ class Outcome:
     generated: list[Generated] = field(default_factory=list)
     fallback: bool = False
     kept: str | None = None
+    flags: frozenset[str] = frozenset()
+    """Those that static arithmetic has taken to have their default values."""
     stacks: Stacks | None = None
     tables: Tables | None = None
     deduction: Deduction | None = None
@@ -121,15 +123,12 @@ def specialize(
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     database.cuts_long_choices = True
-    stacks = Stacks(database) if "stacks" in strategy.passes else None
-    tables = Tables(Purity(database)) if "tabling" in strategy.passes else None
+    stacks, tables = _stacks_and_tables(database, strategy, hazards)
     with deep_recursion():
         # The first attempt supposes that there is no hazard, and may be wrong after one:
         #   p(Y) :- T = f(a), setarg(1, T, b), T = f(Y).    gives    p(Y) :- setarg(1, ...), Y = a.
         # But it is right up to the hazard, so that shows, and the work is done again with care.
         while True:
-            if hazards != Hazards():
-                stacks = tables = None
             context = Context(database, strategy, budget, size, hazards, stacks, tables)
             driver = FaithfulDriver(context)
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
@@ -148,10 +147,22 @@ def specialize(
                     return outcome
                 if hazards.changes_terms:
                     database = _careful(program, goals, hazards)
+                stacks, tables = _stacks_and_tables(database, strategy, hazards)
             except (StackGrows, TablesRefused):
                 continue
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
+
+
+def _stacks_and_tables(
+    database: Database, strategy: Strategy, hazards: Hazards
+) -> tuple[Stacks | None, Tables | None]:
+    """Each sees for itself a hazard that concerns it: a goal that changes a term or suspends
+    another is not pure, and exposes any stack that it gets."""
+    return (
+        Stacks(database, hazards.wakeups) if "stacks" in strategy.passes else None,
+        Tables(Purity(database)) if "tabling" in strategy.passes else None,
+    )
 
 
 def _symbols(given: Term) -> int:

@@ -49,8 +49,8 @@ class StackGrows(Exception):
 class Stacks:
     """The stacks of one program that are split. It lasts from one attempt to the next."""
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, wakeups: bool = False) -> None:
+        self.database, self.wakeups = database, wakeups
         self.split: dict[Indicator, Splitting] = {}
         self._found: dict[Indicator, list[Stack]] = {}
 
@@ -89,7 +89,8 @@ class Stacks:
         if key not in self._found:
             places = range(key[1]) if self.database.is_users(key) else ()
             found = (find_stack(self.database, key, place) for place in places)
-            self._found[key] = [stack for stack in found if stack]
+            # The test for a cue is one more unification, which would wake a suspended goal.
+            self._found[key] = [each for each in found if each and not (each.cue and self.wakeups)]
         return self._found[key]
 
 

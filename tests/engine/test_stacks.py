@@ -122,6 +122,32 @@ def test_a_list_of_goals_compiles_away(name):
     assert heads and not any("above(" in write_term(arg) for head in heads for arg in head.args)
 
 
+COUNTED = "C = count(0), nb_setarg(1, C, 1), arg(1, C, N), print(N)"
+
+
+@pytest.mark.parametrize("name", ["append", "accumulator", "difference lists"])
+def test_a_stack_is_split_beside_a_term_that_is_changed(name):
+    text = f"q(X, Y, R) :- {COUNTED}, p(X, Y, R). {INTERPRETERS[name]}"
+    assert is_split(residual(text, "q(X, Y, R)", *(f"q{query[1:]}" for query in QUERIES)))
+
+
+def test_a_split_stack_passes_on_the_very_term_that_is_changed():
+    text = f"""{OPEN_RULES}
+        p(X, Y, N) :- C = count(0), forall(solve([above(X, Y)], C, D), tick(D)), arg(1, C, N).
+        tick(C) :- arg(1, C, N), M is N + 1, nb_setarg(1, C, M).
+        solve([], C, C).
+        solve([G|Gs], C, D) :- rule(G, Next, Gs), tick(C), solve(Next, C, D)."""
+    assert is_split(residual(text, "p(X, Y, R)", *QUERIES))
+
+
+@pytest.mark.parametrize("name", ["accumulator", "depth", "goal apart"])
+def test_suspended_goals_wake_in_their_places(name):
+    frozen = "freeze(X, print(x(X))), freeze(Y, print(y(Y))), freeze(R, print(r))"
+    text = f"q(X, Y, R) :- {frozen}, p(X, Y, R). {INTERPRETERS[name]}"
+    result = residual(text, "q(X, Y, R)", "q(a, Y, R)", "q(X, d, R)")
+    assert is_split(result) == (name != "goal apart")
+
+
 MACHINES = {
     "commands": """
         p(N, R) :- run([call(down)], N, 0, R).

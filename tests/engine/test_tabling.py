@@ -58,6 +58,21 @@ def test_a_tabled_interpreter_gets_tabled_versions(text, strategy):
         assert not {"holds", "law", "parse", "grammar", "solve"}.intersection(defined(result))
 
 
+@pytest.mark.parametrize(
+    "hazard", ["C = count(0), nb_setarg(1, C, X), print(C)", "freeze(Ys, print(Ys))"]
+)
+def test_a_hazard_outside_the_table_does_not_concern_it(hazard):
+    text = f"q(X, Ys) :- {hazard}, p(X, Ys). {DATALOG}"
+    assert tables(residual(text, "q(X, Ys)", "q(1, Ys)", "q(4, Ys)", "freeze(X, true), q(X, Ys)"))
+
+
+def test_a_table_that_changes_a_term_stays():
+    text = """:- table t/2.
+        t(k, R) :- C = count(0), setarg(1, C, 1), arg(1, C, R).
+        q(R) :- t(k, R)."""
+    assert not tables(residual(text, "q(R)", "q(R)"))
+
+
 def test_the_entry_may_be_the_tabled_predicate(tmp_path):
     for fallback in False, True:
         result = residual(DATALOG, "holds(route(X, Y))", "holds(route(4, Y))", fallback=fallback)
