@@ -23,6 +23,7 @@ from lpe.program.loading.directives import loads
 from lpe.program.opacity import Opaque
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
+from lpe.residual.hosts import is_import
 from lpe.residual.targets.swi_optimise import switches_optimise
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
@@ -164,7 +165,8 @@ class Maker:
             if isinstance(item, Clause) and (key := indicator(item.head)) not in program.predicates:
                 items += [comments.pop(key), item] if key in comments else [item]
             elif isinstance(item, Directive) and item.position is None:
-                items += [item] if loads(item.goal or TRUE) or switches_optimise(item) else []
+                needed = loads(item.goal or TRUE) or is_import(item) or switches_optimise(item)
+                items += [item] if needed else []
         items = _prefixed(items, indicator(entry_head(goal, program)), name)
         unfolded = filter(outcome.database.is_users, outcome.database.unfolded())
         elsewhere = [key for key in unfolded if key not in program.predicates]

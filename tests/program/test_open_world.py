@@ -209,6 +209,7 @@ def loaded(folder, main, before="", after=""):
         ("H is 4/2, Y is X*H", "iso", "true"),
         ("integer(X), Y is X/1", "iso", "true"),
         ('"ab" = [X|Y]', "double_quotes", "codes"),
+        ('write("ab"), nl, X = Y', "double_quotes", "codes"),
     ],
 )
 def test_a_flag_that_the_residual_relies_on_is_checked(tmp_path, body, flag, value):
@@ -221,7 +222,22 @@ def test_a_flag_that_the_residual_relies_on_is_checked(tmp_path, body, flag, val
 def test_a_library_predicate_that_the_application_replaces_is_reported(tmp_path, when):
     main = "p(X, Y) :- last([a, X], Y)."
     assert not loaded(tmp_path, main)[1]
-    assert "lists:last/2" in loaded(tmp_path, main, **{when: "last(_, mine)."})[1]
+    own = {"before": "", "after": ":- last([], mine).", when: "last(_, mine). :- last([], mine)."}
+    _, printed = loaded(tmp_path, main, **own)
+    assert "user:last/2 overrides" in printed
+    assert "ERROR" not in printed
+    assert "failed" not in printed
+
+
+def test_the_check_names_the_module_of_a_library(tmp_path):
+    residual, printed = loaded(tmp_path, "p(X, Y) :- option(k(Y), [k(X)]).")
+    assert "swi_option:option/2" in residual
+    assert not printed
+
+
+def test_text_that_is_the_same_under_any_quotes_is_not_checked(tmp_path):
+    main = 'p(X, Y) :- q(X, Y). q(X, Y) :- split_string(X, ",", " ", Y).'
+    assert not loaded(tmp_path, main, ":- set_prolog_flag(double_quotes, codes).")[1]
 
 
 def test_a_residual_that_relies_on_neither_has_no_check(tmp_path):

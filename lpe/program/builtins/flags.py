@@ -7,9 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from lpe.terms import Atom, Term, struct
+
 DEFAULTS = {"prefer_rationals": "false", "iso": "false", "double_quotes": "string"}
 
 _relied_on: ContextVar[set[str]] = ContextVar("relied_on")
+
+
+def has_default(flag: str) -> Term:
+    return struct("current_prolog_flag", Atom(flag), Atom(DEFAULTS[flag]))
 
 
 def rely_on(*flags: str) -> None:
