@@ -141,7 +141,7 @@ def specialize(
                 hazards = hazards.join(lent_records(assembly.reach, goals, code, hazards.lent))
                 hazards = hazards.join(module_as_data(database, code))
                 if hazards == outcome.hazards:
-                    outcome.items = with_checks(assembly, flags)
+                    outcome.items, outcome.flags = with_checks(assembly, flags), frozenset(flags)
                     outcome.fallback = bool(assembly.falling_back)
                     outcome.text = _written(outcome)
                     return outcome

@@ -16,6 +16,7 @@ from lpe.adaptive.freezing import FrozenClauses
 from lpe.adaptive.misses import components, copied
 from lpe.adaptive.versions import Version
 from lpe.program import builtins
+from lpe.program.builtins.flags import has_default
 from lpe.program.builtins.goals import if_then_else, matching
 from lpe.program.calls import builtin_modes, map_calls, within
 from lpe.program.clauses import Clause, Directive
@@ -134,6 +135,7 @@ class Guards:
         """Its basis, what else must hold at a call, and the goal that runs it."""
         basis = self.basis(version.snapshots, version.static)
         tests: list[Term] = [self._goal("facts", most_general(each)) for each in version.facts]
+        tests += map(has_default, sorted(version.flags))
         if version.replays or version.branches:
             tests.append(self._goal("room"))
         if version.replays:

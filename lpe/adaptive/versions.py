@@ -50,11 +50,12 @@ _ASYNCHRONOUS = (
 class Version:
     """The code for the calls that are instances of `pattern`, which `entry` runs.
 
-    It assumes the clauses in `snapshots`, that the `static` predicates stay as they are, and that
-    the dynamic ones in `facts` have no rules. If it `replays`, it must look out for updates between
-    its answers. `seconds` is the CPU time that it took to make. `speedup`, and the `saving` in
-    seconds a call, are measured against the original on the `share` of calls that it was made for.
-    A `fallback` stands behind more specific versions. With `optimise` its arithmetic is compiled.
+    It assumes the clauses in `snapshots`, that the `static` predicates stay as they are, that
+    the dynamic ones in `facts` have no rules, and that the `flags` have their default values. If it
+    `replays`, it must look out for updates between its answers. `seconds` is the CPU time that it
+    took to make. `speedup`, and the `saving` in seconds a call, are measured against the original
+    on the `share` of calls that it was made for. A `fallback` stands behind more specific versions.
+    With `optimise` its arithmetic is compiled.
     """
 
     name: str
@@ -65,6 +66,7 @@ class Version:
     static: list[Indicator]
     facts: list[Indicator]
     optimise: bool
+    flags: frozenset[str] = frozenset()
     replays: bool = False
     seconds: float = 0.0
     speedup: float = 1.0
@@ -171,9 +173,8 @@ class Maker:
         unfolded = filter(outcome.database.is_users, outcome.database.unfolded())
         elsewhere = [key for key in unfolded if key not in program.predicates]
         entry = struct(name, *variables(pattern))
-        return Version(
-            name, pattern, entry, items, [], elsewhere, [], "optimise" in self.strategy.passes
-        )
+        optimise = "optimise" in self.strategy.passes
+        return Version(name, pattern, entry, items, [], elsewhere, [], optimise, outcome.flags)
 
     def _assume(
         self, version: Version, consulted: ClauseLog, frozen: Collection[Indicator]

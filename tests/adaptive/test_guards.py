@@ -34,6 +34,14 @@ def same(sessions, text, patterns, *queries):
     return versions, outcome
 
 
+def test_a_version_is_passed_by_while_a_flag_that_it_relies_on_is_changed(sessions):
+    flagged = "set_prolog_flag(prefer_rationals, {}), p(a, 3, Y)"
+    text = "p(K, X, Y) :- part(K, P), Y is X*P. part(a, P) :- P is 1/2."
+    queries = flagged.format("true"), flagged.format("false")
+    (version,), _ = same(sessions, text, ["p(a, _, _)"], *queries)
+    assert version.flags == {"prefer_rationals"}
+
+
 def inferences(session, goal):
     query = f"statistics(inferences, _A), once({goal}), statistics(inferences, _B), N is _B - _A"
     return int(session.query(query).answers[0].values["N"])
