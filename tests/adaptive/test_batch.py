@@ -80,7 +80,7 @@ def test_rules_that_the_workload_asserts_are_stable_and_its_facts_are_not():
 
 
 def test_without_a_gain_the_program_stays_as_it_is():
-    program = lpe.parse_program("sorted(N, Ys) :- numlist(1, N, Xs), msort(Xs, Ys).")
+    program = lpe.parse_program("sorted(N, Ys) :- length(Xs, N), msort(Xs, Ys).")
     result = lpe.adapt(program, "forall(between(1, 60, I), ( N is 900 + I, sorted(N, _) ))")
     assert result.goals == [] and "lpe_" not in result.text
     assert "sorted/2: 60 calls; left alone" in repr(result)
