@@ -68,3 +68,15 @@ def test_two_loops_become_one(body):
 @pytest.mark.parametrize("body", APART)
 def test_a_reader_that_could_be_noticed_waits(body):
     assert not is_fused(body)
+
+
+@pytest.mark.parametrize("otherwise", ["Q = K-_", "K is 2*X"])
+def test_a_branch_opens_a_term_only_if_it_is_taken(otherwise):
+    text = f"""{LOOPS}
+        p(L, P, Q, S) :- squares(L, M), mix(M, P, Q, 0, S).
+        mix([], _, _, S, S).
+        mix([X|Xs], P, Q, A, S) :-
+            (   X > 2 -> P = K-_, B is A + K, mix(Xs, P, Q, B, S)
+            ;   {otherwise}, B is A - K, mix(Xs, P, Q, B, S)
+            )."""
+    residual(text, "p(L, P, Q, S)", "p([1, 2], 1-a, 5-b, S)", "p([2, 3], 1-a, K-b, S)")

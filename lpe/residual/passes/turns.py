@@ -112,6 +112,7 @@ class _Walk:
                     self._evaluate(arg, known)
                 else:
                     self._require(arg, ATOMIC, known)
+        self.opens = False  # The guard holds for both branches, which may share a part's variable.
         yes, no = (self.path(block, known.copy(), tail, then) for block in test[1:3])
         return [If(test.condition, yes, no)]
 
