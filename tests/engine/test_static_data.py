@@ -3,6 +3,7 @@
 import pytest
 
 import lpe
+from tests.residual.observing import no_worse
 from tests.specializing import called, code, defined, residual
 
 SHOW = "show(minus) :- write(-). show(plus) :- write(+). show(nil) :- write(0)."
@@ -266,6 +267,16 @@ def test_a_condition_may_look_in_one_table_after_another():
 )
 def test_what_a_library_makes_of_static_data_is_static(goal):
     assert code(residual(f"p(R) :- {goal}.", "p(R)", "p(R)")) == "p(c)."
+
+
+@pytest.mark.parametrize("item", ["a=1", "a:1", "a(1)"])
+def test_dict_pairs_takes_only_pairs(item):
+    residual(f"p(R) :- dict_pairs(D, t, [{item}]), get_dict(a, D, R).", "p(R)", "p(R)")
+
+
+def test_what_findall_copies_from_each_row_is_a_term_of_its_own():
+    text = "n(1). n(2). p(X, N, L) :- findall(X, ( n(K), K > N ), L)."
+    no_worse(text, "p(X, N, L)", "X = c(0), p(X, 0, L), L = [A|_], setarg(1, A, 9), R = X-L")
 
 
 def test_a_dict_that_is_built_is_no_plain_term():

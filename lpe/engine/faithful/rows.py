@@ -66,7 +66,8 @@ def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
     for test, item in rows:
         numbers = {goal.args[0] for goal in test if type(goal) is Struct and goal.name == "is"}
         if not numbers.issuperset(variables(item)):
-            test = [*test, Struct("copy_term", (item, item := Var("Copy")))]
+            # `copy_term/2` would share the ground parts, and `setarg/3` can tell.
+            test = [*test, Struct("duplicate_term", (item, item := Var("Copy")))]
         rest = Var("List")
         code.append(If(test, [equation(whole, make_list([item], rest))], [equation(whole, rest)]))
         whole = rest

@@ -182,7 +182,8 @@ def _is_dict(args: Args, knowledge: Knowledge) -> Term | None:
 def _dict_pairs(args: Args, knowledge: Knowledge) -> Term | None:
     whole, pairs = args[0], dict_pairs(args[0])
     if pairs is None:
-        return _dict_create(args, knowledge)
+        only_pairs = all(arguments(item, "-", 2) for item in proper_list(args[2]) or ())
+        return _dict_create(args, knowledge) if only_pairs else None
     if type(whole) is not Struct or not all(type(key) is Atom for key in pairs):
         return None
     if not all(key.name.isascii() and key.name != "[]" for key in pairs if type(key) is Atom):
