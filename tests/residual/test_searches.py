@@ -91,6 +91,17 @@ def test_collecting_what_a_test_finds_or_binds(body):
     on_lists(body)
 
 
+def test_sums_that_share_a_variable_are_each_a_loop():
+    total = "aggregate_all(sum({}), member(p(_, N), L), {})"
+    result = on_lists(f"{total.format('N', 'A')}, {total.format('N*N', 'B')}, R = A-B")
+    assert code(result).count("atomic(") == 2
+
+
+def test_no_loop_is_made_that_would_never_turn():
+    text = "p(L, N, R) :- findall(N, member(_-N, L), R)."
+    assert "==" not in code(residual(text, "p(L, N, R)", "p([a-1, b-2], N, R)", "p([a-1], 1, R)"))
+
+
 def test_a_flag_goes_with_its_test():
     text = """
         less(X, Y, F) :- ( X < Y -> F = 1 ; F = 0 ).
@@ -179,6 +190,12 @@ def test_a_quick_path_leaves_the_odd_cases_to_the_built_in(goal, quick):
     assert quick in code(residual(text, "p(X, R)", *[f"p({each}, R)" for each in values]))
 
 
+def test_a_quick_path_for_an_unbound_result_allows_for_constraints():
+    items = [f"k{each}" for each in range(30)]
+    text = f"p(X) :- memberchk(X, [{', '.join(items)}, f({', '.join(items)})])."
+    no_worse(text, "p(X)", "p(R)", "dif(R, k0), p(R)")
+
+
 def test_a_part_is_looked_up_once():
     text = (
         "p(T, A-B-N) :- arg(1, T, A), functor(T, f, _), write(A), arg(1, T, B), functor(T, N, _)."
@@ -195,6 +212,11 @@ def test_brackets_leave_no_choice_point_for_integers_or_floats(limits):
     result = no_worse(text, "p(X, R)", *[f"p({x}, R)" for x in (*numbers, *others)])
     answers = observed(result.residual, [f"p({x}, R)" for x in numbers])
     assert all(each[0].endswith("!") for each in answers)
+
+
+def test_a_choice_is_not_copied_for_a_test_that_leaves_most_of_it():
+    text = """p(X, a) :- X > 3.  p(X, b) :- X =< 3.  p(X, c) :- X mod 2 =:= 1.  p(_, d)."""
+    assert "integer" not in code(residual(text, "p(X, R)", "p(5, R)"))
 
 
 def test_a_truth_table_is_tested_and_not_indexed():

@@ -25,6 +25,7 @@ from lpe.terms import (
     Struct,
     Term,
     Var,
+    arguments,
     conjuncts,
     indicator,
     make_list,
@@ -96,22 +97,31 @@ def _starts_alike(first: Instruction, body: Term) -> bool:
 
 
 def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    if not (_is_collected(tree, branch, goal) or _is_folded(tree, branch, goal)):
+    if _is_collected(tree, branch, goal) or _is_folded(tree, branch, goal):
+        return
+    spec, generator, result = map(tree.store.resolve, goal.args)
+    # A count or a sum binds no variable of its goal, so these are fresh again after it.
+    if _summand(spec) is not None and (body := called_body(tree, generator)):
+        code, summed = inside(tree, branch, body, spec)
+        spec = struct("sum", Int(0)) if type(summed) is Var else summed  # The goal only fails.
+        _emit(tree, branch, goal, [spec, code, tree.store.expose(result)])
+    else:
         _in_place(tree, branch, goal, 1)
+
+
+def _summand(spec: Term) -> Term | None:
+    return Int(1) if spec is Atom("count") else next(iter(arguments(spec, "sum", 1) or ()), None)
 
 
 def _is_folded(tree: Stepper, branch: Branch, goal: Struct) -> bool:
     """A count, a sum or an extreme over a static table."""
     spec, generator, result = map(tree.store.resolve, goal.args)
-    match struct("sum", Int(1)) if spec is Atom("count") else spec:
-        case Struct(name="sum" as name, args=(item,)):
-            pass
-        case Struct(name="max" | "min" as name, args=(Var() as item,)) if tree.store.is_fresh(item):
-            pass
-        case _:
-            return False
+    name, item = "sum", _summand(spec)
+    match spec:
+        case Struct(name="max" | "min", args=(Var() as var,)) if tree.store.is_fresh(var):
+            name, item = spec.name, var
     body = called_body(tree, generator)
-    if not body or not (rows := rows_of(tree, branch, item, body)):
+    if not item or not body or not (rows := rows_of(tree, branch, item, body)):
         return False
     code, value = folded(rows, name)
     if name == "sum":

@@ -34,7 +34,7 @@ from lpe.residual.predicates import (
     uses,
     variables_in,
 )
-from lpe.residual.simplifier.certainty import is_semidet, needs_no_undoing
+from lpe.residual.simplifier.certainty import binds_nothing, is_semidet, needs_no_undoing
 from lpe.terms import (
     CONS,
     FAIL,
@@ -188,7 +188,11 @@ def _turn(member: Var, code: Code, item: Term, outer: list[Var], residual: Resid
         at -= 1
     test, rest = code[:at], code[at:]
     needed = variables(item, *variables_in(rest))
-    if not set(variables_in(test)).difference(given).isdisjoint(needed):
+    # A value that the test finds is lost with its bindings. That may be one from outside too, if
+    # several goals share the `V` of `member(_-V, L)`.
+    binding = [each for each in test if not binds_nothing([each], residual)]
+    found = (set(variables_in(test)) - given) | (set(variables_in(binding)) & set(outer))
+    if not found.isdisjoint(needed):
         return None
     guard += [Struct("atomic", (var,)) for var in needed if var in given]
     return Turn(member, guard, test, rest)

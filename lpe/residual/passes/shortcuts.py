@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 from lpe.engine.code import Code, If, Instruction, equation, goals_in
 from lpe.program.builtins.goals import names
-from lpe.program.knowledge import INTEGER
-from lpe.residual.known import Known
+from lpe.program.knowledge import INTEGER, UNBOUND
+from lpe.residual.known import OPEN, Known
 from lpe.residual.predicates import occurrences
 from lpe.residual.simplifier import Block, Simplifier
 from lpe.terms import (
@@ -68,7 +68,10 @@ class Shortcuts(Simplifier):
             return None
         assert builtin is not None and builtin.evaluate is not None
         (var,) = variables(goal)
-        answer = arguments(builtin.evaluate(goal.args, Known()) or FAIL, "=", 2)
+        # `var/1` holds under a constraint too, with which `memberchk/2` may pick another member.
+        unbound = Known()
+        unbound.modes[var] = UNBOUND | OPEN
+        answer = arguments(builtin.evaluate(goal.args, unbound) or FAIL, "=", 2)
         if not answer or answer[0] is not var or not answer[1].ground:
             return None
         if not known.may_unify(*answer):

@@ -147,7 +147,7 @@ class Switching(Simplifier):
         candidates: Iterable[Candidate],
     ) -> Code | None:
         """`( Guard -> ( Test -> Choice ; Converse -> Choice ; Slow ) ; Slow )`, if both copies of
-        the choice then lose a branch."""
+        the choice then lose a branch, and share one at most."""
         choice = Or(branches)
         if len(branches) < 2 or size_of([choice]) > LARGEST or self._copied > MOST_COPIED:
             return None
@@ -161,15 +161,14 @@ class Switching(Simplifier):
                 continue
             plain.learn_failure(decided, supposed)
             plain.block(converse, supposed, block, [choice])
-            if any(
-                len(plain.branches(choice, case, block)[0]) >= len(branches)
-                for case in (yes, supposed)
-            ):
+            left = [len(plain.branches(choice, case, block)[0]) for case in (yes, supposed)]
+            in_both = sum(left) - len(branches)
+            if max(left) >= len(branches) or in_both > 1:
                 continue
             self._copied += size_of([choice])
             slow: Code = [settled := Or(branches)]
             self._settled[id(settled)] = settled
-            if _has_brackets(branches, guard, test):
+            if in_both <= 0 and _has_brackets(branches, guard, test):
                 self._for_floats[id(settled)] = settled
             otherwise: Code = slow if converse == test else [If(converse, [choice], slow)]
             quick: Code = [If(test, [choice], otherwise)]

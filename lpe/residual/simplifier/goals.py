@@ -217,7 +217,7 @@ class GoalSimplifier:
 _LENGTHS = {"atom_length", "length", "string_length"}
 # Their last argument is a function of the others, when those are ground. None builds a compound
 # term: two that are equal must still be two, for a caller who changes one in place.
-_FUNCTIONS = {*_LENGTHS, "char_code", "atom_concat", "succ", "sum_list"}
+_FUNCTIONS = {*_LENGTHS, "char_code", "atom_concat", "succ"}
 _SELECTORS = {"arg": 0, "get_dict": 0, ".": 1}
 """The argument of each that names a part."""
 
