@@ -274,8 +274,9 @@ def test_dict_pairs_takes_only_pairs(item):
     residual(f"p(R) :- dict_pairs(D, t, [{item}]), get_dict(a, D, R).", "p(R)", "p(R)")
 
 
-def test_what_findall_copies_from_each_row_is_a_term_of_its_own():
-    text = "n(1). n(2). p(X, N, L) :- findall(X, ( n(K), K > N ), L)."
+@pytest.mark.parametrize("more", ["", "duplicate_term(_, mine)."])
+def test_what_findall_copies_from_each_row_is_a_term_of_its_own(more):
+    text = more + " n(1). n(2). p(X, N, L) :- findall(X, ( n(K), K > N ), L)."
     no_worse(text, "p(X, N, L)", "X = c(0), p(X, 0, L), L = [A|_], setarg(1, A, 9), R = X-L")
 
 

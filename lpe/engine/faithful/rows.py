@@ -15,6 +15,7 @@ from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import inside
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.steps import Stepper
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     Atom,
     CallableTerm,
@@ -67,7 +68,7 @@ def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
         numbers = {goal.args[0] for goal in test if type(goal) is Struct and goal.name == "is"}
         if not numbers.issuperset(variables(item)):
             # `copy_term/2` would share the ground parts, and `setarg/3` can tell.
-            test = [*test, Struct("duplicate_term", (item, item := Var("Copy")))]
+            test = [*test, Struct(RESERVED + "duplicate_term", (item, item := Var("Copy")))]
         rest = Var("List")
         code.append(If(test, [equation(whole, make_list([item], rest))], [equation(whole, rest)]))
         whole = rest

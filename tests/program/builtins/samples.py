@@ -160,7 +160,7 @@ _SIGNATURES = {
         free_of_var
     """,
     "any any any": "existence_error permission_error",
-    "any -any": "copy_term copy_term_nat",
+    "any -any": "copy_term copy_term_nat duplicate_term",
     "any -list": "term_variables",
     "any index -int": "numbervars",
     "-order any any": "compare",
