@@ -371,3 +371,9 @@ def test_only_the_first_reading_of_an_ambiguous_text_is_compiled(pairs):
 def test_an_ambiguous_goal_without_a_text_does_not_wait_for_itself():
     text = f"p(X, Y) :- q(Ops), run(Ops, X, Y). q(Ops) :- parse({['+'] * 10}, [], Ops). q([])."
     residual(text + SLOPPY, "p(X, Y)", "p(1, Y)", "p(1, 3)")
+
+
+@pytest.mark.parametrize("text", ["x", "dynamic", '"007"', "'a b'", "'X'", "'1+2'", "'[]'", '"ab"'])
+def test_a_word_is_read_and_written_in_advance(text):
+    result = residual(f"p(T, S) :- term_to_atom(T, {text}), term_string({text}, S).", "p(T, S)")
+    assert ("term_to_atom" in called(result)) == text.startswith("'")

@@ -1,4 +1,4 @@
-"""Evaluators for the built-ins that read and write the text of numbers."""
+"""Evaluators for the built-ins that read and write the text of numbers, and of single words."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _DECIMAL = re.compile(r"[-+]?[0-9]{1,200}(\.[0-9]{1,15}([eE][-+]?[0-9]{1,2})?)?"
 _HEXADECIMAL = re.compile("0x[0-9a-fA-F]{1,200}")
 _NO_NUMBER = re.compile(r"[ -/:-~]*|[A-Za-z_#$@:][ -~]*|[1-9][0-9]*[-+*a-df-qs-z][ -~]*")
 """Text with no digit, or with a start that no number has: `dup`, `r1`, `2dup`."""
+_WORD = re.compile("[a-z][a-zA-Z0-9_]*")
 
 
 def _number_of(text: str | None) -> Number | None:
@@ -60,10 +61,24 @@ def _name(args: Args, knowledge: Knowledge) -> Term | None:
     return value and equal(args[0], value)
 
 
+def _term_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
+    """Only a word or a numeral, which no operator and no flag can change."""
+    term, text = args
+    if is_unbound(text, knowledge):
+        plain = type(term) is Int or (type(term) is Atom and _WORD.fullmatch(term.name))
+        return made(text, make, name_of(term), knowledge) if plain else None
+    name = name_of(text) if type(text) in (Atom, String) else None
+    if name and name.isdecimal() and (value := _number_of(name)):
+        return equal(term, value)
+    return equal(term, Atom(name)) if name and _WORD.fullmatch(name) else None
+
+
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("number_codes", 2): partial(_number_text, codes),
     ("number_chars", 2): partial(_number_text, chars),
     ("number_string", 2): _number_string,
     ("atom_number", 2): _atom_number,
     ("name", 2): _name,
+    ("term_to_atom", 2): partial(_term_text, Atom),
+    ("term_string", 2): partial(_term_text, String),
 }
