@@ -70,6 +70,11 @@ NEEDS = {
         MUTUAL,
         "tick(N, [], R)",
     ),
+    "conjunctions without static data multiply": (
+        f"{DEFAULT}.on_demand.MOST_WITHOUT_DATA",
+        NEVER,
+        *of_suite("turing_machine"),
+    ),
     "conjunctions grow": (
         f"{DEFAULT}.on_demand._outgrows",
         nothing,

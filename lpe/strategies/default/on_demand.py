@@ -6,7 +6,7 @@ len(L, N), show(N)       % Two goals: no answer of len/2 tells show/1 anything.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -16,10 +16,12 @@ from lpe.engine.record import Node
 from lpe.program.control import skeleton
 from lpe.strategies.default.cases import cases_at, cases_of
 from lpe.strategies.default.whistle import alike_but_for_numbers, has_many_nodes
-from lpe.terms import EmbeddingTest, Term, variables
+from lpe.terms import EmbeddingTest, Struct, Term, conjoin, subterms, variables, variant_key
 
 RECENT = 100
 """The nearest ancestors that a longer conjunction is compared with."""
+MOST_WITHOUT_DATA = 60
+"""The conjunctions of one run that may have no static term in them."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class OnDemand:
         if count > 1 or has_many_nodes(leaf.node.run):
             return count
         while (found := consumer(leaf, count)) and not _outgrows(leaf, found.end):
+            if _is_one_too_many(leaf, found.end):
+                break
             if found.of_structure and _only_peels(leaf, count, found.end):
                 break
             count = found.end
@@ -68,6 +72,18 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
         steered = next((at for at, (before, after) in pairs if before != after), steered)
     of_structure = any(not case.ground for values in cases.values() for case in values)
     return None if steered is None else Consumer(count + steered + 1, of_structure)
+
+
+def _is_one_too_many(leaf: Leaf, count: int) -> bool:
+    """A conjunction with no static term in it has no code to compile, and only saves some tests.
+    On an unknown formula, `eval(X, A), eval(Y, B), and(A, B, C), or(C, ...)` comes in any order."""
+    goal = conjoin(leaf.atoms[:count])
+    if any(type(part) is Struct and part.ground for part in subterms(goal)):
+        return False
+    joined: set[Hashable] = leaf.node.run.notes.setdefault(OnDemand, set())
+    if len(joined) < MOST_WITHOUT_DATA:
+        joined.add(variant_key(goal))
+    return variant_key(goal) not in joined
 
 
 def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:
