@@ -23,6 +23,8 @@ TEST = 1 / 3
 """What `integer/1` costs in SWI-Prolog, where `is/2`, one operation or a condition costs 1."""
 WORTHWHILE = 0.75
 """The quick path and its tests may cost this much of the run. Floats pay for a failed test."""
+SAMPLE = 100
+"""The goals by which a longer run is judged."""
 
 
 class IntegerPaths(Simplifier):
@@ -57,8 +59,12 @@ class IntegerPaths(Simplifier):
         tests: Code = [Struct("integer", (v,)) for v in operands if not known.within(v, INTEGER)]
         if tests and not any(known.within(v, NUMBER & ~INTEGER) for v in operands):
             shaping = Arithmetic(self.residual, self.successes)
-            slow, quick = (shaping.block(c, known.copy(), block)[0] for c in (code, tests + code))
-            if 1 + TEST * len(tests) + _cost(quick) <= WORTHWHILE * _cost(slow):
+            sample, rest = code[:SAMPLE], code[SAMPLE:]
+            slow, quick = (
+                _cost(shaping.block(each, known.copy(), block, rest)[0]) * len(code) / len(sample)
+                for each in (sample, tests + sample)
+            )
+            if 1 + TEST * len(tests) + quick <= WORTHWHILE * slow:
                 code = [If(tests, code, code)]
         code, succeeds = Simplifier(self.residual, self.successes).block(code, known, block)
         block.out += code
