@@ -81,6 +81,10 @@ class Predicate:
         """The parameters that a call may have bound."""
         return {var for var in self.params if self.modes.get(var) != FREE}
 
+    def uses(self) -> Counter[Var]:
+        """How often each variable occurs, at most, in the head and on one path through the body."""
+        return uses(self.body) + Counter(self.params)
+
     @property
     def is_entry(self) -> bool:
         return self.head is not None and not self.tabled
@@ -169,6 +173,14 @@ def sides(instruction: Instruction) -> tuple[Term, ...] | None:
     return None
 
 
+def negated(instruction: Instruction) -> Code | None:
+    """`G` of `\\+ G`."""
+    match instruction:
+        case If(condition, [last], [], soft=False) if last is FAIL:
+            return condition
+    return None
+
+
 def leading_equations(code: Code) -> list[tuple[Term, ...]]:
     found = []
     for instruction in code:
@@ -227,6 +239,14 @@ def map_ends(code: Code, change: Callable[[Code], Code]) -> Code:
     else:
         return code if last is FAIL else inheriting(change(code), code)
     return inheriting([*code[:-1], last], code)
+
+
+def replaced(code: Code, change: Callable[[Instruction], Code | None]) -> Code:
+    """Puts in the code that `change` gives for an instruction, or else looks inside that."""
+    out = inheriting([], code)
+    for each in code:
+        out += change(each) or [map_blocks(each, lambda block: replaced(block, change))]
+    return out
 
 
 def map_goals(code: Code, change: Callable[[Struct], Struct]) -> Code:

@@ -16,10 +16,10 @@ first member that is otherwise.
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, Meta, Or, equation
-from lpe.engine.origins import inheriting
+from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Predicate,
@@ -28,7 +28,7 @@ from lpe.residual.predicates import (
     constructs_in,
     is_call,
     leading_equations,
-    map_blocks,
+    replaced,
     sides,
     substituted,
     uses,
@@ -64,20 +64,14 @@ class Turn(NamedTuple):
 def collect_in_loops(residual: Residual) -> None:
     for predicate in list(residual.predicates.values()):
         if Meta in map(type, constructs_in(predicate.body)):
-            total = uses(predicate.body) + Counter(predicate.params)
-            predicate.body = _block(predicate.body, residual, predicate, total)
+            as_loop = partial(_as_loop, residual, predicate, predicate.uses())
+            predicate.body = replaced(predicate.body, as_loop)
     residual.prune()
 
 
-def _block(code: Code, residual: Residual, owner: Predicate, total: Counter[Var]) -> Code:
-    out = inheriting([], code)
-    for each in code:
-        loop = _as_loop(each, residual, owner, total) if type(each) is Meta else None
-        out += loop or [map_blocks(each, lambda inner: _block(inner, residual, owner, total))]
-    return out
-
-
-def _as_loop(meta: Meta, residual: Residual, owner: Predicate, total: Counter[Var]) -> Code | None:
+def _as_loop(
+    residual: Residual, owner: Predicate, total: Counter[Var], meta: Instruction
+) -> Code | None:
     match meta:
         case Meta("findall", [Term() as item, list() as goal, Term() as result]):
             pass
@@ -102,6 +96,7 @@ def _as_loop(meta: Meta, residual: Residual, owner: Predicate, total: Counter[Va
 
     cells, tail, found, total_so_far, following = map(Var, ("List", "Tail", "Found", "Sum", "Next"))
     remaining: Code = [equation(cells, cell), *goal[1:]]
+    assert type(meta) is Meta
     start: list[Term]
     if meta.name == "findall":
         start, state, passed = [], [found], [following]
@@ -136,7 +131,9 @@ def _row(goal: Code, own: set[Var], residual: Residual) -> tuple[Var, Code] | No
 
     L = [X|T], one_of(T, X), Rest        one_of(T, X) :- ( Code ; T = [Y|U], one_of(U, Y) ).
     """
-    first, call, *rest = (*goal, FAIL)[: max(2, len(goal))]
+    if len(goal) < 2:
+        return None
+    first, call, *rest = goal
     whole, cell = sides(first) or (NIL, NIL)
     pair = arguments(cell, CONS, 2) or ()
     if len(own.intersection(pair)) != 2 or type(call) is not Struct or not is_call(call):

@@ -73,7 +73,7 @@ def fuse_loops(residual: Residual) -> None:
 def _fuse_in(residual: Residual, caller: Predicate, readers: set[str]) -> bool:
     if not any(call.name in readers for call in calls_in(caller.body)):
         return False
-    count, used = len(residual.predicates), uses(caller.body) + Counter(caller.params)
+    count, used = len(residual.predicates), caller.uses()
     links = {var for var in used if used[var] == 2} - caller.inputs
     sites = _Sites(residual, readers, links, links.intersection(caller.params))
     caller.body = sites.fused(caller.body)

@@ -55,18 +55,13 @@ class IdentityTests(Simplifier):
         for link in reversed(links):
             binding = [If(link.condition, [], binding)]
         first = If([Struct("nonvar", (key,)) for key in keys], [], binding)
-        block.out += Simplifier(self.residual, self.successes).block([first], known, block, chain)[
-            0
-        ]
-        code, succeeds = self.block(chain, known, block)
-        block.out += code
-        return succeeds
+        tests, _ = self.plain().block([first], known, block, chain)
+        block.out += tests
+        return self.instead(chain, known, block)
 
     def _copied(self, test: If, key: Var, known: Known, block: Block) -> bool:
         both: Code = [If([Struct("nonvar", (key,))], _chain(_links(test), {key}), [test])]
-        code, succeeds = Simplifier(self.residual, self.successes).block(both, known, block)
-        block.out += code
-        return succeeds
+        return self.plain().instead(both, known, block)
 
 
 def _links(test: If) -> list[If]:

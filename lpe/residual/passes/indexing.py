@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence, Set
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, blocks, equation
@@ -94,7 +93,7 @@ class _Extraction:
     def __init__(self, residual: Residual, predicate: Predicate) -> None:
         self.residual = residual
         self.predicate = predicate
-        self.total = uses(predicate.body) + Counter(predicate.params)
+        self.total = predicate.uses()
 
     def run(self) -> None:
         predicate, bound = self.predicate, self.predicate.inputs

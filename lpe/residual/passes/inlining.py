@@ -155,7 +155,7 @@ class Threading(Simplifier):
         )
         small = informed and size_of(callee.body) <= LARGEST_THREADED
         if self.depth < MOST_TURNS and small and not cuts(callee.body):
-            plain, body = Simplifier(self.residual, self.successes), called_with(callee, goal.args)
+            plain, body = self.plain(), called_with(callee, goal.args)
             code, _ = plain.block(body, known.copy(), block, [goal])
             slim = all(
                 isinstance(each, Term) and each.size <= goal.size + MOST_GROWTH for each in code

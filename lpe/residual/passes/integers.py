@@ -66,9 +66,7 @@ class IntegerPaths(Simplifier):
             )
             if 1 + TEST * len(tests) + quick <= WORTHWHILE * slow:
                 code = [If(tests, code, code)]
-        code, succeeds = Simplifier(self.residual, self.successes).block(code, known, block)
-        block.out += code
-        return succeeds
+        return self.plain().instead(code, known, block)
 
 
 def _is_evaluation(instruction: Instruction) -> bool:

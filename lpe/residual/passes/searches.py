@@ -153,7 +153,7 @@ class _Walk:
         body = called_with(generator, tuple(args))
 
         # The other variables are new in each turn, unless something but the tests sees them.
-        total, inside = uses(self.owner.body) + Counter(self.owner.params), uses([call, *tests])
+        total, inside = self.owner.uses(), uses([call, *tests])
         passed = [each.args[at] for each in (call, *_last_calls(body)) for at in moving]
         seen = {*variables(*passed), *_before_turns(body)}
         fixed = [arg for at, arg in enumerate(args) if at not in moving]

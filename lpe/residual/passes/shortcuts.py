@@ -49,10 +49,7 @@ class Shortcuts(Simplifier):
         shortcut = self._known_result(goal, known) or (find and find(known, *goal.args))
         if not shortcut or not all(map(self.residual.builtin, goals_in([If(*shortcut, [])]))):
             return super().builtin(goal, known, block)
-        plain = Simplifier(self.residual, self.successes)
-        code, succeeds = plain.block([If(*shortcut, [goal])], known, block)
-        block.out += code
-        return succeeds
+        return self.plain().instead([If(*shortcut, [goal])], known, block)
 
     def _lacks_one(self, goal: CallableTerm) -> bool:
         """Whether it has an evaluator, and one variable, which may be its result."""

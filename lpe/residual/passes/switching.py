@@ -16,7 +16,14 @@ from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.program.knowledge import NONVAR, NUMBER, TYPE_TESTS
 from lpe.residual.choices import is_indexable, is_table, keys_of, selector, switch_of
 from lpe.residual.known import COMPARISONS, Known
-from lpe.residual.predicates import Residual, constructs_in, leading_equations, sides, size_of
+from lpe.residual.predicates import (
+    Residual,
+    constructs_in,
+    leading_equations,
+    negated,
+    sides,
+    size_of,
+)
 from lpe.residual.simplifier import Block, Simplifier, Successes
 from lpe.terms import FAIL, Constant, Float, Struct, Term, Var, symbol, variables
 
@@ -51,13 +58,11 @@ class Switching(Simplifier):
         return any(type(e) is not If or keys_of(e.condition) for e in constructs_in(body))
 
     def disjunction(self, choice: Or, known: Known, block: Block) -> bool:
-        plain = Simplifier(self.residual, self.successes)
+        plain = self.plain()
         if self._for_floats.pop(id(choice), None):
             candidates = _comparisons(choice.branches, known, "float")
             if quick := self._quick_path(choice.branches, known, block, plain, candidates):
-                code, succeeds = self.block(quick, known, block)
-                block.out += code
-                return succeeds
+                return self.instead(quick, known, block)
         if id(choice) in self._settled:
             return plain.disjunction(choice, known, block)
         branches, _ = plain.branches(choice, known, block)
@@ -78,9 +83,7 @@ class Switching(Simplifier):
             return super().disjunction(Or(branches, choice.indexed), known, block)
         if clausal and type(better[0]) is Or:
             self._clausal[id(better[0])] = better[0]
-        code, succeeds = self.block(better, known, block)
-        block.out += code
-        return succeeds
+        return self.instead(better, known, block)
 
     def conditional(self, test: If, known: Known, block: Block) -> bool:
         """`( L = [X|T], G -> A ; L = [Y|U], B )`, from two clauses and a cut, unifies `L` first."""
@@ -92,9 +95,7 @@ class Switching(Simplifier):
                 continue
             unopened = var in known.modes and var not in known.values and var not in known.replaced
             if unopened and _begins_with(test.otherwise, var, symbol(term)):
-                code, succeeds = self.block([equation(var, _shell(term)), test], known, block)
-                block.out += code
-                return succeeds
+                return self.instead([equation(var, _shell(term)), test], known, block)
         return super().conditional(test, known, block)
 
     def _factored(self, branches: list[Code], known: Known) -> Code | None:
@@ -217,11 +218,8 @@ def _comparisons(branches: list[Code], known: Known, kind: str) -> Iterator[Cand
     """Each is guarded by that type test: an operand such as `random(9)` is another each time."""
     for test in (test for branch in branches for test in _tests(branch)):
         args = test.args
-        if (
-            len(args) != 2
-            or test.name not in COMPARISONS
-            or any(map(known.is_fresh, variables(test)))
-        ):
+        is_comparison = len(args) == 2 and test.name in COMPARISONS
+        if not is_comparison or any(map(known.is_fresh, variables(test))):
             continue
         if all(known.within(arg, NUMBER) for arg in args):
             yield [], [test], []
@@ -329,14 +327,8 @@ def _refusal(branch: Code, known: Known) -> tuple[Term, ...] | None:
 def _tests(branch: Code) -> Iterator[Struct]:
     """The tests with which a branch begins, among its equations."""
     for each in branch:
-        if (
-            type(each) is If
-            and each.then == [FAIL]
-            and not each.otherwise
-            and len(each.condition) == 1
-        ):
-            pair = sides(each.condition[0])
-            each = Struct("\\=", pair) if pair else each.condition[0]
+        if len(inner := negated(each) or []) == 1:
+            each = Struct("\\=", pair) if (pair := sides(inner[0])) else inner[0]
         if type(each) is not Struct:
             return
         if sides(each) is None:

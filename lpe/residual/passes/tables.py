@@ -13,7 +13,7 @@ from lpe.residual.predicates import (
     Residual,
     called_with,
     is_call,
-    map_blocks,
+    replaced,
     sides,
     size_of,
     swells,
@@ -83,10 +83,7 @@ def index_long_lists(residual: Residual) -> None:
     """`memberchk(K-V, [a-1, b-2, ...])` becomes `( row(K, V) -> true )`, and the rows facts. The
     engine has made tests of the short lists."""
 
-    def block(code: Code) -> Code:
-        return inheriting([looked_up(each) or map_blocks(each, block) for each in code], code)
-
-    def looked_up(goal: Instruction) -> If | None:
+    def looked_up(goal: Instruction) -> Code | None:
         if type(goal) is not Struct or goal.name not in ("memberchk", RESERVED + "memberchk"):
             return None
         if len(pair := goal.args) != 2 or not pair[1].ground or not residual.builtin(goal):
@@ -96,7 +93,7 @@ def index_long_lists(residual: Residual) -> None:
         # A large item is shared by all calls as it is, and as a fact would be built for each.
         if any(item.size > LARGEST_ROW for item in items):
             return None
-        return If([Or([[equation(pair[0], item)] for item in items])], [], [FAIL])
+        return [If([Or([[equation(pair[0], item)] for item in items])], [], [FAIL])]
 
     for predicate in residual.predicates.values():
-        predicate.body = block(predicate.body)
+        predicate.body = replaced(predicate.body, looked_up)

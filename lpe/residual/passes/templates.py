@@ -11,10 +11,9 @@ import re
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction
-from lpe.engine.origins import inheriting
 from lpe.program.builtins.goals import proper_list
 from lpe.program.builtins.text import text_of
-from lpe.residual.predicates import Residual, map_blocks
+from lpe.residual.predicates import Residual, replaced
 from lpe.terms import (
     Atom,
     Number,
@@ -40,16 +39,13 @@ class Hole(NamedTuple):
 
 
 def join_templates(residual: Residual) -> None:
-    def block(code: Code) -> Code:
-        return inheriting([_quick(each) or map_blocks(each, block) for each in code], code)
-
     database = residual.database
     if all(map(database.is_library, _USED)) and not database.redefines_format:
         for predicate in residual.predicates.values():
-            predicate.body = block(predicate.body)
+            predicate.body = replaced(predicate.body, _quick)
 
 
-def _quick(goal: Instruction) -> If | None:
+def _quick(goal: Instruction) -> Code | None:
     args = arguments(goal, "format", 3) if type(goal) is Struct else None
     if not args or type(sink := args[0]) is not Struct or sink.name not in _SINKS:
         return None
@@ -68,7 +64,7 @@ def _quick(goal: Instruction) -> If | None:
     if sink.name in _SPELLERS:
         code.append(Struct(_JOINERS["string"], (source, source := Var("Text"))))
     code.append(Struct(_SINKS[sink.name], (source, *sink.args)))
-    return If([Struct("var", sink.args), *tests], code, [goal])
+    return [If([Struct("var", sink.args), *tests], code, [goal])]
 
 
 def pieces_of(template: Term, items: list[Term]) -> list[str | Hole] | None:

@@ -12,6 +12,7 @@ from lpe.residual.choices import flattens, selector
 from lpe.residual.known import FREE, Known
 from lpe.residual.predicates import (
     Predicate,
+    negated,
     sides,
     substituted,
     variables_in,
@@ -66,6 +67,16 @@ class Simplifier(GoalSimplifier):
             del out[-2]
         return substituted(out, block.renamed) if block.renamed else out, succeeds
 
+    def instead(self, code: Code, known: Known, block: Block) -> bool:
+        """Goes through the code in place of the present instruction."""
+        code, succeeds = self.block(code, known, block)
+        block.out += code
+        return succeeds
+
+    def plain(self) -> Simplifier:
+        """One that only simplifies, for code that a pass must not rewrite again."""
+        return Simplifier(self.residual, self.successes)
+
     def instruction(self, instruction: Instruction, known: Known, block: Block) -> bool:
         if type(instruction) is If:
             return self.conditional(instruction, known, block)
@@ -91,9 +102,7 @@ class Simplifier(GoalSimplifier):
 
     def conditional(self, test: If, known: Known, block: Block) -> bool:
         if (simpler := self._with_less_undone(test, known, block)) is not None:
-            code, succeeds = self.block(simpler, known, block)
-            block.out += code
-            return succeeds
+            return self.instead(simpler, known, block)
         yes, no = known.copy(), known.copy()
         condition, holds = self.block(test.condition, yes, block, test.then)
         if yes.differing and not is_semidet(condition, self.residual):
@@ -125,10 +134,10 @@ class Simplifier(GoalSimplifier):
     def _with_less_undone(self, test: If, known: Known, block: Block) -> Code | None:
         """The same choice with a simpler condition."""
         *before, last = test.condition or [TRUE]
-        if not before and (negated := _negated(last)) and binds_nothing(negated, self.residual):
-            return [If(negated, test.otherwise, test.then)]
-        negated = _negated(test)
-        if negated and (opposite := _opposite(negated)) and binds_nothing(negated, self.residual):
+        if not before and (inner := negated(last)) and binds_nothing(inner, self.residual):
+            return [If(inner, test.otherwise, test.then)]
+        inner = negated(test)
+        if inner and (opposite := _opposite(inner)) and binds_nothing(inner, self.residual):
             return opposite
         if not before or test.soft:
             return None
@@ -228,13 +237,6 @@ def _is_indexed(choice: Or) -> bool:
     """With the choices inside it, which may have joined it."""
     inner = (each for branch in choice.branches for each in branch if type(each) is Or)
     return choice.indexed or any(map(_is_indexed, inner))
-
-
-def _negated(test: Instruction) -> Code | None:
-    """`G` of `\\+ G`."""
-    if type(test) is If and test.then == [FAIL] and not (test.otherwise or test.soft):
-        return test.condition
-    return None
 
 
 def _opposite(tests: Code) -> Code | None:
