@@ -99,7 +99,11 @@ def flattens(outer: Var | None, before: Code, inner: Or, bound: Set[Var]) -> boo
     if not inner.indexed:
         return True
     own = selector(inner.branches, reached(before, bound) if before else bound)
-    return own is None or (own in bound and outer in (None, own))
+    if own is None:
+        return True
+    # In `X = Y, ( X = 1 ; X = 2 )`, a call may give only `Y`.
+    is_given = own in bound and not (before and own in reached(before, set(bound) - {own}))
+    return is_given and outer in (None, own)
 
 
 def _misleads(equations: Code, table: Or, bound: Set[Var]) -> bool:

@@ -313,3 +313,7 @@ def test_a_kept_clause_keeps_its_index_beside_a_constraint_solver():
 def test_a_spent_budget_leaves_no_loop_inside_a_meta_call():
     text = "p(N, R) :- N > 0, !, ( N mod 2 =:= 0 -> ! ; true ), M is N - 1, p(M, R).\np(_, done)."
     assert no_worse(text, "p(N, R)", "p(100000, R)", budget=Budget(steps=3)).run.exhausted
+
+
+def test_a_table_keeps_its_index_behind_an_alias_of_its_key():
+    no_worse("p(X, X) :- t(X).  t(_).  t(2).", "p(A, B)", "p(a, B)", "p(A, a)")
