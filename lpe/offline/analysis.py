@@ -47,9 +47,9 @@ MOST_VARIANTS = 12
 MOST_ROUNDS = 30
 """Of the fixpoint. Stopping early costs only precision."""
 PATIENCE = 4
-"""Restarts. In a chain of loops, making one's argument dynamic shows the next to grow. From here on
-a predicate that calls itself is widened on the way, and the analysis starts again only as often
-once more. Arguments that are left known are watched while specialising."""
+"""In a chain of loops, making one's argument dynamic shows the next to grow, at a restart each.
+After so many restarts, a predicate that calls itself is widened as soon as it is met. After twice
+as many the analysis ends, and arguments that are left known are watched while specialising."""
 MOST_FACTS = 50
 """The ground facts of one table that are looked at. The rest seldom add anything."""
 MOST_GENERAL = 200
@@ -69,9 +69,8 @@ def analyze_forms(
     with deep_recursion():
         while True:
             known, last = len(splits), restarts >= 2 * patience
-            annotations = _Analysis(forms, splits, widened, restarts >= patience).run(
-                list(patterns)
-            )
+            analysis = _Analysis(forms, splits, widened, hasty=restarts >= patience)
+            annotations = analysis.run(list(patterns))
             if len(splits) == known or last:
                 has_widened = termination.ensure(annotations, widened)
                 if last or not has_widened:

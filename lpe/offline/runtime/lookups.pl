@@ -8,7 +8,7 @@
 %                     arg(I, T, V).
 %
 % Terms that the original builds apart must stay apart. So a table is one that the goal only looks
-% into, one that a version was handed, or one under a negation. For other tables, see below.
+% into, one that a version was handed, or one under a negation. The next part has the others.
 
 :- thread_local handed/1.
 

@@ -6,7 +6,7 @@ import re
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import LONGEST_RESULT, Args, proper_list
-from lpe.program.builtins.text import character_of, name_of, spelt, text_of, written
+from lpe.program.builtins.text import character_of, is_word, name_of, spelt, text_of, written
 from lpe.program.knowledge import Knowledge
 from lpe.terms import Atom, Constant, Indicator, Int, Number, Term
 
@@ -47,9 +47,9 @@ def _directive(count: str, letter: str, rest: list[Term]) -> str | None:
         return None
     if letter == "s":
         return spelt(item)
-    is_word = type(item) is Atom and bool(re.fullmatch("[a-z][A-Za-z0-9_]*", item.name))
+    plain = type(item) is Atom and is_word(item.name)
     # Version 10 refuses a number for ~a.
-    fitting = {"w": True, "d": type(item) is Int, "a": not isinstance(item, Number), "q": is_word}
+    fitting = {"w": True, "d": type(item) is Int, "a": not isinstance(item, Number), "q": plain}
     return name_of(item) if fitting.get(letter) else None
 
 

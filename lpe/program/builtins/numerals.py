@@ -7,7 +7,16 @@ from functools import partial
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import Args, equal, is_unbound
-from lpe.program.builtins.text import Maker, chars, codes, made, name_of, spelling_of, spelt
+from lpe.program.builtins.text import (
+    Maker,
+    chars,
+    codes,
+    is_word,
+    made,
+    name_of,
+    spelling_of,
+    spelt,
+)
 from lpe.program.knowledge import Knowledge
 from lpe.terms import FAIL, Atom, Float, Indicator, Int, Number, String, Term
 
@@ -15,7 +24,6 @@ _DECIMAL = re.compile(r"[-+]?[0-9]{1,200}(\.[0-9]{1,15}([eE][-+]?[0-9]{1,2})?)?"
 _HEXADECIMAL = re.compile("0x[0-9a-fA-F]{1,200}")
 _NO_NUMBER = re.compile(r"[ -/:-~]*|[A-Za-z_#$@:][ -~]*|[1-9][0-9]*[-+*a-df-qs-z][ -~]*")
 """Text with no digit, or with a start that no number has: `dup`, `r1`, `2dup`."""
-_WORD = re.compile("[a-z][a-zA-Z0-9_]*")
 
 
 def _number_of(text: str | None) -> Number | None:
@@ -56,8 +64,8 @@ def _name(args: Args, knowledge: Knowledge) -> Term | None:
     if not is_unbound(args[0], knowledge):
         return made(args[1], codes, name_of(args[0]), knowledge)
     text = spelling_of(args[1])
-    is_word = text and text not in ("inf", "nan", "[]") and _NO_NUMBER.fullmatch(text)
-    value = Atom(text) if text and is_word else _number_of(text)
+    is_atom = text and text not in ("inf", "nan", "[]") and _NO_NUMBER.fullmatch(text)
+    value = Atom(text) if text and is_atom else _number_of(text)
     return value and equal(args[0], value)
 
 
@@ -65,12 +73,12 @@ def _term_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
     """Only a word or a numeral, which no operator and no flag can change."""
     term, text = args
     if is_unbound(text, knowledge):
-        plain = type(term) is Int or (type(term) is Atom and _WORD.fullmatch(term.name))
+        plain = type(term) is Int or (type(term) is Atom and is_word(term.name))
         return made(text, make, name_of(term), knowledge) if plain else None
     name = name_of(text) if type(text) in (Atom, String) else None
     if name and name.isdecimal() and (value := _number_of(name)):
         return equal(term, value)
-    return equal(term, Atom(name)) if name and _WORD.fullmatch(name) else None
+    return equal(term, Atom(name)) if name and is_word(name) else None
 
 
 EVALUATORS: dict[Indicator, Evaluator] = {

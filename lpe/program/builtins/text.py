@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -61,6 +62,11 @@ def name_of(term: Term) -> str | None:
     if type(term) is Float and (term.value == 0 or 1e-4 <= abs(term.value) < 1e15):
         return repr(term.value)
     return None
+
+
+def is_word(text: str) -> bool:
+    """Whether it is an atom's name that is read and written without quotes, whatever the flags."""
+    return re.fullmatch("[a-z][a-zA-Z0-9_]*", text) is not None
 
 
 def character_of(term: Term) -> str | None:
@@ -140,8 +146,9 @@ def _recase(
 ) -> Term | None:
     text = name_of(args[0])
     # Beyond ASCII, case depends on the locale.
-    plain = text is not None and text.isascii()
-    return made(args[1], make, change(text or ""), knowledge) if plain else None
+    if text is None or not text.isascii():
+        return None
+    return made(args[1], make, change(text), knowledge)
 
 
 def _text_to_string(args: Args, knowledge: Knowledge) -> Term | None:

@@ -43,7 +43,8 @@ class MsgFromTheTop:
 
 
 def _without_long_lists(goal: Term) -> Term:
-    """The msg of two long lists is a long list of variables, which is no more use than one."""
+    """The msg of two long lists is a long list of variables, which is no more use than one.
+    The same goes for any other chain."""
 
     def argument(term: Term) -> Term:
         useless = term.size > LONG_LIST and (is_open_list(term) or _is_bare_chain(term))

@@ -33,7 +33,7 @@ class OnDemand:
         if count > 1 or has_many_nodes(leaf.node.run):
             return count
         while (found := consumer(leaf, count)) and not _outgrows(leaf, found.end):
-            if _is_one_too_many(leaf, found.end):
+            if not _admit(leaf, found.end):
                 break
             if found.of_structure and _only_peels(leaf, count, found.end):
                 break
@@ -74,16 +74,19 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
     return None if steered is None else Consumer(count + steered + 1, of_structure)
 
 
-def _is_one_too_many(leaf: Leaf, count: int) -> bool:
-    """A conjunction with no static term in it has no code to compile, and only saves some tests.
-    On an unknown formula, `eval(X, A), eval(Y, B), and(A, B, C), or(C, ...)` comes in any order."""
+def _admit(leaf: Leaf, count: int) -> bool:
+    """Counts a conjunction with no static term in it, and refuses it if there are too many.
+
+    It has no code to compile, and only saves some tests. On an unknown formula,
+    `eval(X, A), eval(Y, B), and(A, B, C), or(C, ...)` comes in any order.
+    """
     goal = conjoin(leaf.atoms[:count])
     if any(type(part) is Struct and part.ground for part in subterms(goal)):
-        return False
+        return True
     joined: set[Hashable] = leaf.node.run.notes.setdefault(OnDemand, set())
     if len(joined) < MOST_WITHOUT_DATA:
         joined.add(variant_key(goal))
-    return variant_key(goal) not in joined
+    return variant_key(goal) in joined
 
 
 def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:
