@@ -80,7 +80,7 @@ class Context:
         """Those of the searches that have found no way to split a guard."""
         self.walkers: dict[Indicator, bool] = {}
         """Recursive predicates whose last call a static search has solved, or has run out on."""
-        self.tables: dict[int, object] = {}
+        self.indexed: dict[int, object] = {}
         """The long lists that built-ins have indexed, for `work_of`."""
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
@@ -111,7 +111,7 @@ class Context:
         if builtin and builtin.evaluate and database.may_see_layout(goal):
             builtin = builtin._replace(evaluate=None)
         result = builtin.evaluate(goal.args, store) if builtin and builtin.evaluate else None
-        store.charge(work_of(goal, builtin, result, self.tables))
+        store.charge(work_of(goal, builtin, result, self.indexed))
         if (
             result is not None
             and key[0] in _BUILDERS

@@ -63,10 +63,10 @@ def is_dear(goal: CallableTerm) -> bool:
 
 
 def work_of(
-    goal: CallableTerm, builtin: Builtin | None, result: Term | None, tables: dict[int, object]
+    goal: CallableTerm, builtin: Builtin | None, result: Term | None, indexed: dict[int, object]
 ) -> int:
     """What a built-in costs to evaluate, in the store's unit: a walk over one compound term. The
-    divisors are how many times quicker each family gets over a symbol. `tables` has the lists
+    divisors are how many times quicker each family gets over a symbol. `indexed` has the lists
     that have been indexed."""
     name, args = plain_name(goal.name), goal.args
     key = name, len(args)
@@ -84,8 +84,8 @@ def work_of(
         return 0
     if builtin.selects and (args[1].ground or type(args[0]) is Int):
         table = args[1].args if type(args[1]) is Struct and args[1].ground else None
-        again = table is not None and id(table) in tables  # Its elements are remembered.
-        tables.update({id(table): table})
+        again = table is not None and id(table) in indexed  # Its elements are remembered.
+        indexed.update({id(table): table})
         return 0 if again else min(args[1].size, _MOST) // 8
     made = arguments(result, "=", 2) if result else None
     cells = sum(map(_length, args)) + (_length(made[1]) if made and not builtin.selects else 0)

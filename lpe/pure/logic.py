@@ -117,7 +117,7 @@ class Logic:
     def __init__(self, context: Context) -> None:
         self.database = context.database
         self.counts = context.counts
-        self.tables = context.tables
+        self.indexed = context.indexed
         self.refuting: set[Rule] = set()
         """The rules that have shown a negation to be false."""
         self._kinds: dict[Indicator, Kind] = {("\\+", 1): "negation", (",", 2): "meta-call"}
@@ -252,7 +252,7 @@ class Logic:
         if builtin is None or builtin.evaluate is None or self.database.may_see_layout(literal):
             return None
         result = builtin.evaluate(literal.args, known)
-        self.counts.steps += work_of(literal, builtin, result, self.tables) // 16
+        self.counts.steps += work_of(literal, builtin, result, self.indexed) // 16
         if result and (parts := if_then_else(result)) and conjuncts(parts[2])[-1:] == [FAIL]:
             result = conjoin(parts[:2])  # The other branch only raises an error, or fails.
         if result is None or not all(map(_is_plain, goals := conjuncts(result))):
