@@ -9,6 +9,7 @@ from lpe.engine.faithful.scopes import SCOPES, cleanup
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
 from lpe.online import Outcome
 from lpe.program import builtins, library
+from lpe.program.builtins.numerals import ONLY_WORDS
 from lpe.program.calls import goals_of
 from lpe.program.control import is_control, subgoals
 from lpe.program.rules import Site, need_their_index
@@ -159,9 +160,10 @@ def _library_call(outcome: Outcome, goal: CallableTerm, builtin: builtins.Builti
         )
     if builtin.selects and type(goal.args[0]) is Var and type(goal.args[1]) is Struct:
         return "picks from static data by a run-time index, so what it gives is unknown", None
-    if builtin.evaluate is not None and builtins.home(key) == "system":
+    evaluated = builtin.evaluate is not None and key not in ONLY_WORDS
+    if evaluated and builtins.home(key) == "system":
         return None  # It waits for run-time data, as arithmetic does.
-    if library.definition(key) is not None or builtin.evaluate is not None:
+    if library.definition(key) is not None or evaluated:
         return f"stays, because too little of its input is known to unfold {name}", None
     if outcome.program.modules.prolog.missing and builtins.home(key) != "system":
         return f"stays, because lpe cannot look into {name}", "install SWI-Prolog"
