@@ -12,8 +12,8 @@ from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.rows import NONE, folded, listed, rows_of
+from lpe.engine.faithful.search import quantified
 from lpe.engine.faithful.steps import Stepper
-from lpe.program.builtins.goals import existential
 from lpe.program.control import confine_cuts, if_then_else
 from lpe.terms import (
     FAIL,
@@ -149,9 +149,8 @@ def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
     if _is_collected(tree, branch, goal):
         return None
     template, generator, result = map(tree.store.resolve, goal.args)
-    bound, generator = existential(generator)
-    hidden = set(variables(template, *bound))
-    free = Struct("free", tuple(var for var in variables(generator) if var not in hidden))
+    bound, grouping, generator = quantified(template, generator)
+    free = Struct("free", tuple(grouping))
     body = called_body(tree, generator)
     if body and _is_listed(tree, branch, body, free):
         return None

@@ -31,6 +31,7 @@ from lpe.terms import (
     Struct,
     Substitution,
     Term,
+    Var,
     arguments,
     conjoin,
     conjuncts,
@@ -231,9 +232,8 @@ class Search:
 
     def _bagof(self, goal: Struct) -> Term | None:
         template, generator, result = map(self.store.resolve, goal.args)
-        bound, generator = existential(generator)
-        hidden = set(variables(template, *bound))
-        free = make_list(var for var in variables(generator) if var not in hidden)
+        _, grouping, generator = quantified(template, generator)
+        free = make_list(grouping)
         if not all_fresh(free, self.store):
             return None
         found = self.answers(Struct("call", (generator,)), Struct("-", (free, template)), self.fuel)
@@ -410,6 +410,13 @@ _DEEPEST_CHECK = 32
 _GROWING = 16
 _LITTLE = 100
 """The calls for a search inside another, and for a predicate on which one has been fruitless."""
+
+
+def quantified(template: Term, goal: Term) -> tuple[list[Term], list[Var], Term]:
+    """The terms that `^` binds in a goal of `bagof/3`, its free variables, and the bare goal."""
+    bound, goal = existential(goal)
+    hidden = set(variables(template, *bound))
+    return bound, [var for var in variables(goal) if var not in hidden], goal
 
 
 def _seems_endless(answers: list[Term]) -> bool:
