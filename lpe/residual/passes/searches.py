@@ -40,8 +40,8 @@ MOST_COPIED = 16
 def commit_searches(residual: Residual) -> None:
     predicates = residual.predicates
     generators = {name: p for name, p in predicates.items() if _is_generator(name, p)}
-    committed = _asked_once(residual)
     graph = {name: [call.name for call in _last_calls(p.body)] for name, p in predicates.items()}
+    committed = _asked_once(residual, graph)
     loops = {name: set(cycle) for cycle in cycles(graph) for name in cycle}
     pending, bodies = list(predicates), {}
     for name in pending:
@@ -60,12 +60,12 @@ def _last_calls(code: Code) -> list[Struct]:
     return [last for last in lasts if type(last) is Struct and is_call(last)]
 
 
-def _asked_once(residual: Residual) -> set[str]:
-    """The predicates that are called only at the end of a condition, or of another of them."""
-    tails, others = {}, list[str]()
+def _asked_once(residual: Residual, tails: dict[str, list[str]]) -> set[str]:
+    """The predicates that are called only at the end of a condition, or of another of them.
+    `tails` has the last calls of each."""
+    others: list[str] = []
     for name, predicate in residual.predicates.items():
         body = predicate.body
-        tails[name] = [call.name for call in _last_calls(body)]
         tests = (each for each in constructs_in(body) if type(each) is If and not each.soft)
         last = Counter(call.name for test in tests for call in _last_calls(test.condition))
         others += Counter(call.name for call in calls_in(body)) - last - Counter(tails[name])
