@@ -7,16 +7,14 @@ format(atom(A), "~a: ~d", [K, N])    ( var(A), atom(K), integer(N)
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction
+from lpe.program.builtins.formats import split_template
 from lpe.program.builtins.goals import proper_list
-from lpe.program.builtins.text import text_of
 from lpe.residual.predicates import Residual, replaced
 from lpe.terms import (
     Atom,
-    Number,
     Struct,
     Term,
     Var,
@@ -69,19 +67,20 @@ def _quick(goal: Instruction) -> Code | None:
 
 def pieces_of(template: Term, items: list[Term]) -> list[str | Hole] | None:
     """Its stretches of text and its holes, if these are plain and take all the items."""
-    whole = None if isinstance(template, Number) else text_of(template)
-    if whole is None:
+    if (split := split_template(template)) is None:
         return None
     pieces: list[str | Hole] = []
     text, rest = "", items[::-1]
-    for at, piece in enumerate(re.split("~(.?)", whole, flags=re.DOTALL)):
-        if at % 2 == 0 or piece in _CHARACTERS:
-            text += _CHARACTERS[piece] if at % 2 else piece
-            continue
-        if piece not in _PLAIN or not rest:
+    for piece in split:
+        if isinstance(piece, str):
+            text += piece
+        elif not piece.argument and piece.letter in _CHARACTERS:
+            text += _CHARACTERS[piece.letter]
+        elif not piece.argument and piece.letter in _PLAIN and rest:
+            pieces += [*filter(None, [text]), Hole(piece.letter, rest.pop())]
+            text = ""
+        else:
             return None
-        pieces += [*filter(None, [text]), Hole(piece, rest.pop())]
-        text = ""
     return None if rest else [*pieces, *filter(None, [text])]
 
 

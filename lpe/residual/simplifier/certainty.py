@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from lpe.engine.code import Code, If, Instruction, goals_in
+from lpe.program.builtins.formats import Directive, split_template
 from lpe.program.builtins.goals import names
-from lpe.program.builtins.text import text_of
 from lpe.residual.known import Known
 from lpe.residual.predicates import Residual, constructs_in, variables_in
 from lpe.terms import CUT, CallableTerm, Constant, Struct, Var, variables
 
 _NEVER_FAIL = names("throw nl write writeln writeq write_canonical put_char tab format")
-_DIRECTIVE = r"(?s)~(?:`.|\*|[0-9]*):?(.)"
 
 
 def is_semidet(code: Code, residual: Residual) -> bool:
@@ -68,6 +65,7 @@ def _writes_or_throws(goal: Instruction, residual: Residual) -> bool:
     if goal.name != "format" or not residual.builtin(goal):
         return bool(residual.builtin(goal))
     # `format/3` may bind its sink, and some directives run goals.
-    text = text_of(goal.args[0]) if len(goal.args) < 3 else None
-    plain = text is not None and {"@", "p", "W"}.isdisjoint(re.findall(_DIRECTIVE, text))
+    pieces = split_template(goal.args[0]) if len(goal.args) < 3 else None
+    letters = {piece.letter for piece in pieces or () if isinstance(piece, Directive)}
+    plain = pieces is not None and letters.isdisjoint("@pW")
     return plain and not residual.database.redefines_format
