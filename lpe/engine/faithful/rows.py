@@ -9,12 +9,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, blocks, equation
+from lpe.engine.code import Code, If, equation, goals_in
 from lpe.engine.faithful.alternatives import MOST_ROWS
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import inside
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.steps import Stepper
+from lpe.engine.mere_tests import binds_nothing, is_semidet
+from lpe.program.builtins import Builtin
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     Atom,
@@ -92,16 +94,13 @@ def folded(rows: list[Row], name: str) -> tuple[Code, Term]:
 
 def _only_tests(tree: Stepper, code: Code) -> bool:
     """Whether it has one answer at most, and binds only variables of its own."""
-    for each in code:
-        if type(each) is If and not each.soft:
-            tests = all(_only_tests(tree, block) for block in blocks(each))
-        elif isinstance(each, CallableTerm):
-            builtin = tree.context.database.builtin(indicator(each))
-            output = each.args[0] if indicator(each) == ("is", 2) else None
-            own = type(output) is Var and tree.store.is_fresh(output)
-            tests = builtin is not None and builtin.semidet and (own or not builtin.binds)
-        else:
-            tests = False
-        if not tests:
-            return False
-    return True
+
+    def builtin(goal: CallableTerm) -> Builtin | None:
+        return tree.context.database.builtin(indicator(goal))
+
+    def is_own(goal: CallableTerm) -> bool:
+        output = goal.args[0] if indicator(goal) == ("is", 2) else None
+        return type(output) is Var and tree.store.is_fresh(output)
+
+    others: Code = [goal for goal in goals_in(code) if not is_own(goal)]
+    return is_semidet(code, builtin) and binds_nothing(others, builtin)

@@ -20,6 +20,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
+from lpe.engine.mere_tests import binds_nothing, is_semidet
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Predicate,
@@ -34,7 +35,7 @@ from lpe.residual.predicates import (
     uses,
     variables_in,
 )
-from lpe.residual.simplifier.certainty import binds_nothing, is_semidet, needs_no_undoing
+from lpe.residual.simplifier.certainty import needs_no_undoing
 from lpe.terms import (
     CONS,
     FAIL,
@@ -157,7 +158,7 @@ def _row(goal: Code, own: set[Var], residual: Residual) -> tuple[Var, Code] | No
 
 
 def _turn(member: Var, code: Code, item: Term, outer: list[Var], residual: Residual) -> Turn | None:
-    if not is_semidet(code, residual):
+    if not is_semidet(code, residual.builtin):
         return None
     guard: Code = []
     given, names = {member, *outer}, {member}
@@ -187,7 +188,7 @@ def _turn(member: Var, code: Code, item: Term, outer: list[Var], residual: Resid
     needed = variables(item, *variables_in(rest))
     # A value that the test finds is lost with its bindings. That may be one from outside too, if
     # several goals share the `V` of `member(_-V, L)`.
-    binding = [each for each in test if not binds_nothing([each], residual)]
+    binding = [each for each in test if not binds_nothing([each], residual.builtin)]
     found = (set(variables_in(test)) - given) | (set(variables_in(binding)) & set(outer))
     if not found.isdisjoint(needed):
         return None

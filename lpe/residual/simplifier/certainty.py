@@ -1,29 +1,16 @@
-"""How many answers code has, as far as its built-ins show."""
+"""Whether code is certain to succeed, as far as its built-ins show."""
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, Instruction, goals_in
+from lpe.engine.code import Code, If, Instruction
+from lpe.engine.mere_tests import binds_nothing
 from lpe.program.builtins.formats import Directive, split_template
 from lpe.program.builtins.goals import names
 from lpe.residual.known import Known
 from lpe.residual.predicates import Residual, constructs_in, variables_in
-from lpe.terms import CUT, CallableTerm, Constant, Struct, Var, variables
+from lpe.terms import CallableTerm, Struct, Var, variables
 
 _NEVER_FAIL = names("throw nl write writeln writeq write_canonical put_char tab format")
-
-
-def is_semidet(code: Code, residual: Residual) -> bool:
-    """It has one answer at most."""
-    for each in code:
-        if type(each) is If:
-            certain = not each.soft and is_semidet(each.then + each.otherwise, residual)
-        elif isinstance(each, CallableTerm) and each is not CUT and (row := residual.builtin(each)):
-            certain = row.semidet or (row.selects and isinstance(each.args[0], Constant))
-        else:
-            certain = False
-        if not certain:
-            return False
-    return True
 
 
 def cannot_fail(code: Code, known: Known, residual: Residual, before: Code) -> bool:
@@ -52,11 +39,7 @@ def needs_no_undoing(code: Code, known: Known, residual: Residual, before: Code)
     """It cannot fail, and backtracking would take back only the values of new variables."""
     tests = (each.condition for each in constructs_in(code) if type(each) is If)
     certain = cannot_fail(code, known, residual, before)
-    return certain and all(binds_nothing(test, residual) for test in tests)
-
-
-def binds_nothing(code: Code, residual: Residual) -> bool:
-    return all(row is not None and not row.binds for row in map(residual.builtin, goals_in(code)))
+    return certain and all(binds_nothing(test, residual.builtin) for test in tests)
 
 
 def _writes_or_throws(goal: Instruction, residual: Residual) -> bool:

@@ -6,6 +6,7 @@ from functools import reduce
 from operator import or_
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
+from lpe.engine.mere_tests import binds_nothing, is_semidet
 from lpe.engine.origins import inheriting
 from lpe.program.knowledge import INTEGER
 from lpe.residual.choices import flattens, selector
@@ -18,12 +19,7 @@ from lpe.residual.predicates import (
     variables_in,
 )
 from lpe.residual.simplifier.blocks import Block, Mentions
-from lpe.residual.simplifier.certainty import (
-    binds_nothing,
-    cannot_fail,
-    is_semidet,
-    needs_no_undoing,
-)
+from lpe.residual.simplifier.certainty import cannot_fail, needs_no_undoing
 from lpe.residual.simplifier.goals import GoalSimplifier
 from lpe.terms import (
     CUT,
@@ -105,7 +101,7 @@ class Simplifier(GoalSimplifier):
             return self.instead(simpler, known, block)
         yes, no = known.copy(), known.copy()
         condition, holds = self.block(test.condition, yes, block, test.then)
-        if yes.differing and not is_semidet(condition, self.residual):
+        if yes.differing and not is_semidet(condition, self.residual.builtin):
             # The commit in `( setup_call_cleanup(S, G, X = Y), X \== Y -> ... )` may bind.
             yes.differing.clear()
         then, first = self.block(test.then, yes, block) if holds else ([], False)
@@ -120,10 +116,10 @@ class Simplifier(GoalSimplifier):
             known.become(no)
             block.out += otherwise
             return second
-        once = not test.soft or is_semidet(condition, self.residual)
+        once = not test.soft or is_semidet(condition, self.residual.builtin)
         if then == otherwise and once and self._is_idle(condition):
             code = inheriting(then, otherwise)
-        elif otherwise == [FAIL] and (test.soft or is_semidet(condition, self.residual)):
+        elif otherwise == [FAIL] and (test.soft or is_semidet(condition, self.residual.builtin)):
             code = inheriting(condition + then, condition, then)
         else:
             code = [_simplest(If(condition, then, otherwise, test.soft))]
@@ -134,10 +130,10 @@ class Simplifier(GoalSimplifier):
     def _with_less_undone(self, test: If, known: Known, block: Block) -> Code | None:
         """The same choice with a simpler condition."""
         *before, last = test.condition or [TRUE]
-        if not before and (inner := negated(last)) and binds_nothing(inner, self.residual):
+        if not before and (inner := negated(last)) and binds_nothing(inner, self.residual.builtin):
             return [If(inner, test.otherwise, test.then)]
         inner = negated(test)
-        if inner and (opposite := _opposite(inner)) and binds_nothing(inner, self.residual):
+        if inner and (opposite := _opposite(inner)) and binds_nothing(inner, self.residual.builtin):
             return opposite
         if not before or test.soft:
             return None
@@ -157,7 +153,9 @@ class Simplifier(GoalSimplifier):
         return None
 
     def _is_idle(self, condition: Code) -> bool:
-        return all(map(self.is_quiet, condition)) and binds_nothing(condition, self.residual)
+        return all(map(self.is_quiet, condition)) and binds_nothing(
+            condition, self.residual.builtin
+        )
 
     def learn_failure(self, condition: Code, known: Known) -> None:
         test = condition[0] if len(condition) == 1 else None
