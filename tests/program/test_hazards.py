@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.specializing import called
+import lpe
+from tests.specializing import called, residual
 
 WATCHES = "( X = c -> R = c ; var(X) -> R = open ; R = bound )"
 
@@ -18,6 +19,28 @@ def test_another_modules_constraints_on_unknowns_stay(same):
     u = ":- module(u, [above/2]). :- use_module(library(clpfd)). above(X, N) :- X #> N."
     main = f":- use_module(u). p(R) :- above(X, 3), {WATCHES.replace('X = c', 'X = 1')}."
     same(main, "p(R)", u=u)
+
+
+def test_constraints_on_integers_agree_with_the_solver():
+    numbers = [-7, -1, 0, 2, 3]
+    operators = ["+", "-", "*", "//", "div", "mod", "rem", "^"]
+    goals = [f"X #= ({a}) {op} ({b})" for op in operators for a in numbers for b in numbers]
+    goals += [f"{n} #= {e}" for n in (0, 3) for e in ("X+1", "X-2", "5-X", "1+(2-(X-4))", "X+X")]
+    domains = ["0..2", "3..0", "inf..2", "3..sup", "sup..inf", "0..1 \\/ 3", "a..b"]
+    goals += [f"{n} in {domain}" for n in (0, 3) for domain in domains]
+    goals += [f"zcompare(X, {n}, 2)" for n in numbers] + ["label([1, 2])", "label([1, a])"]
+    rows = "".join(f"p({at}, Y) :- {goal}, Y = X.\n" for at, goal in enumerate(goals))
+    queries = [f"p({at}, Y)" for at in range(len(goals))]
+    text = f":- use_module(library(clpfd)). :- style_check(-singleton).\n{rows}"
+    result = residual(text, "p(At, Y)", *queries, budget=lpe.Budget(choices=len(goals)))
+    assert called(result).count("#=") < len(goals) // 3
+
+
+def test_a_constraint_on_run_time_integers_is_arithmetic():
+    text = """:- use_module(library(clpfd)).
+        middle(L, M) :- length(L, N), N #> 0, M0 #= (N-1) // 2, M = M0."""
+    result = residual(text, "middle(L, M)", "middle([a, b, c], M)", "middle([], M)")
+    assert not result.outcome.hazards.wakeups
 
 
 def test_control_is_entered_where_goals_are_suspended(same):

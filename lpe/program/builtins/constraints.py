@@ -6,33 +6,95 @@ from functools import partial
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.expressions import partial_evaluate
-from lpe.program.builtins.goals import Args, equal, is_unbound
-from lpe.program.knowledge import Knowledge
-from lpe.terms import CallableTerm, Indicator, Int, Struct, Term, Var, indicator, subterms
+from lpe.program.builtins.goals import Args, equal, has_kind, is_unbound, proper_list, truth
+from lpe.program.knowledge import INTEGER, Knowledge
+from lpe.terms import (
+    TRUE,
+    Atom,
+    Indicator,
+    Int,
+    Struct,
+    Term,
+    Var,
+    arguments,
+    indicator,
+    subterms,
+)
 
 _TOTAL = {("+", 2), ("-", 2), ("*", 2), ("-", 1), ("abs", 1), ("min", 2), ("max", 2)}
-"""CLP(FD) has these as `is/2` has them. Its division by zero fails, and raises no error."""
+"""CLP(FD) has these as `is/2` has them."""
+_LEAST_ON_THE_RIGHT = {("//", 2): 1, ("div", 2): 1, ("mod", 2): 1, ("rem", 2): 1, ("^", 2): 0}
+"""So it has these, from that operand on. Its division by zero fails, and raises no error."""
 _RELATIONS = {"#=": "=:=", "#\\=": "=\\=", "#<": "<", "#>": ">", "#=<": "=<", "#>=": ">="}
 
 
-def _value(expression: Term, knowledge: Knowledge) -> Int | None:
+def _is_integral(expression: Term, knowledge: Knowledge) -> bool:
+    """Whether it is certain to give an integer, and the same one under `is/2`."""
     for part in subterms(expression):
-        if type(part) is not Int and not (
-            isinstance(part, CallableTerm) and indicator(part) in _TOTAL
-        ):
-            return None
-    value = partial_evaluate(expression, knowledge)
+        if type(part) is not Struct:
+            fits = has_kind(part, INTEGER, knowledge)
+        elif (least := _LEAST_ON_THE_RIGHT.get(indicator(part))) is not None:
+            right = partial_evaluate(part.args[1], knowledge)
+            fits = type(right) is Int and right.value >= least
+        else:
+            fits = indicator(part) in _TOTAL
+        if not fits:
+            return False
+    return True
+
+
+def _value(expression: Term, knowledge: Knowledge) -> Int | None:
+    value = _is_integral(expression, knowledge) and partial_evaluate(expression, knowledge)
     return value if type(value) is Int else None
 
 
 def _relation(name: str, args: Args, knowledge: Knowledge) -> Term | None:
-    left, right = (_value(arg, knowledge) for arg in args)
-    if left is not None and right is not None:
-        return Struct(name, (left, right))
-    for var, value in (args[0], right), (args[1], left):
-        if name == "=:=" and value is not None and is_unbound(var, knowledge):
-            return equal(var, value)
-    return None
+    left, right = (_is_integral(arg, knowledge) for arg in args)
+    if left and right:
+        return Struct(name, args)
+    if name != "=:=" or not (left or right):
+        return None
+    known, unknown = args if left else args[::-1]
+    if is_unbound(unknown, knowledge):
+        return Struct("is", (unknown, known))
+    value = _value(known, knowledge)
+    return value and _solved(unknown, value.value, knowledge)
+
+
+def _solved(expression: Term, value: int, knowledge: Knowledge) -> Term | None:
+    """`3 #= N + 1` is how a reversible program counts down."""
+    while type(expression) is Struct and indicator(expression) in (("+", 2), ("-", 2)):
+        sign = 1 if expression.name == "+" else -1
+        left, right = expression.args
+        if known := _value(right, knowledge):
+            expression, value = left, value - sign * known.value
+        elif known := _value(left, knowledge):
+            expression, value = right, sign * (value - known.value)
+        else:
+            return None
+    return equal(expression, Int(value)) if is_unbound(expression, knowledge) else None
+
+
+def _in(args: Args, knowledge: Knowledge) -> Term | None:
+    number, bounds = args[0], arguments(args[1], "..", 2)
+    if type(number) is not Int or bounds is None:
+        return None
+    low = number if bounds[0] is Atom("inf") else bounds[0]
+    high = number if bounds[1] is Atom("sup") else bounds[1]
+    if type(low) is not Int or type(high) is not Int:
+        return None
+    return truth(low.value <= number.value <= high.value)
+
+
+def _zcompare(args: Args, knowledge: Knowledge) -> Term | None:
+    order, left, right = args
+    known = type(left) is Int and type(right) is Int and is_unbound(order, knowledge)
+    return Struct("compare", args) if known else None
+
+
+def _label(args: Args, knowledge: Knowledge) -> Term | None:
+    items = proper_list(args[0])
+    return TRUE if items is not None and all(type(item) is Int for item in items) else None
 
 
 def _when(args: Args, knowledge: Knowledge) -> Term | None:
@@ -57,5 +119,8 @@ def _freeze(args: Args, knowledge: Knowledge) -> Term | None:
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("when", 2): _when,
     ("freeze", 2): _freeze,
+    ("in", 2): _in,
+    ("zcompare", 3): _zcompare,
+    ("label", 1): _label,
     **{(name, 2): partial(_relation, plain) for name, plain in _RELATIONS.items()},
 }
