@@ -17,6 +17,8 @@ MOST_LOST = 8
 LARGEST_WITNESS = 1500
 """In larger terms only the differences are marked."""
 MOST_COMPARED = 5_000
+MOST_MARKED = WIDTH // 3
+"""No line has room for more differences."""
 
 
 def stop_facts(printer: Printer, alarm: Alarm, atoms: Sequence[Term], why: str) -> list[Fact]:
@@ -121,6 +123,7 @@ def mark_differences(
     pairs = [(left, right)]
     forth: dict[Term, Term] = {}
     back: dict[Term, Term] = {}
+    marked = 0
     for a, b in islice(pairs, MOST_COMPARED):
         if a.term is b.term and a.term.ground:
             continue
@@ -134,3 +137,5 @@ def mark_differences(
         for part in a, b:
             part.mark = mark
             part.want()
+        if (marked := marked + 1) == MOST_MARKED:
+            break

@@ -52,6 +52,7 @@ class Printer:
         self._names: dict[Var, tuple[str, str, int]] = {}
         self._taken: set[str] = set()
         self._next: dict[str, int] = {}
+        self._written: dict[Term, str] = {}
 
     def mark(self) -> int:
         return len(self._names)
@@ -223,7 +224,9 @@ class Printer:
     def _constant(self, term: Term) -> str:
         if type(term) is Atom and term is not NIL:
             return _clipped(quote_atom(plain_name(term.name)))
-        return _clipped(write_term(term, self.syntax))
+        if term not in self._written:
+            self._written[term] = _clipped(write_term(term, self.syntax))
+        return self._written[term]
 
     def _write(self, part: Occurrence, priority: int, line: Line) -> None:
         term = part.term

@@ -2,7 +2,7 @@ import pytest
 
 from lpe.syntax import Syntax, read_term
 from lpe.terms import Var, is_variant
-from lpe.views.contrast import contrast
+from lpe.views.contrast import WIDTH, contrast, mark_differences
 from lpe.views.diagram import plain
 from lpe.views.terms import Printer
 from tests.views.samples import marked
@@ -66,3 +66,14 @@ def test_a_difference_far_inside_long_terms_stays_visible(length):
     assert not embedded
     assert (marked(before, "differs"), marked(after, "differs")) == ("old", "new")
     assert len(plain(after)) < 200
+
+
+def test_terms_that_differ_all_along_are_compared_only_as_far_as_a_line_shows():
+    printer = Printer(Syntax())
+    left, right = (printer.part(read_term(str(list(range(n, n + 1000))))) for n in (0, 1))
+    mark_differences(printer, left, right)
+    assert all(span.mark for span in printer.spans(left, WIDTH) if span.text.isdigit())
+    cells = 0
+    while left.args:
+        left, cells = left.args[1], cells + 1
+    assert cells < 100
