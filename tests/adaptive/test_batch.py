@@ -79,10 +79,17 @@ def test_rules_that_the_workload_asserts_are_stable_and_its_facts_are_not():
     assert version.facts == [("fact", 1)]
 
 
-def test_without_a_gain_the_program_stays_as_it_is():
+def test_without_a_gain_the_program_stays_as_it_is(monkeypatch):
+    raced = []
+
+    def dead_heat(laps, rounds, seconds):
+        raced.extend(laps)
+        return [[seconds] * rounds for _ in laps]
+
+    monkeypatch.setattr("lpe.adaptive.contest.race", dead_heat)
     program = lpe.parse_program("sorted(N, Ys) :- length(Xs, N), msort(Xs, Ys).")
     result = lpe.adapt(program, "forall(between(1, 60, I), ( N is 900 + I, sorted(N, _) ))")
-    assert result.goals == [] and "lpe_" not in result.text
+    assert raced and result.goals == [] and "lpe_" not in result.text
     assert "sorted/2: 60 calls; left alone" in repr(result)
 
 
