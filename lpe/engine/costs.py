@@ -47,7 +47,7 @@ def goal_steps(goal: Goal, input_size: int) -> int:
 
 
 def resolvent_steps(literals: Sized) -> int:
-    """A step of the pure local control applies its unifier to every literal."""
+    """A step of the pure local control applies its unifier to every literal in its window."""
     return 1 + len(literals) // LITERALS_A_STEP
 
 

@@ -8,7 +8,7 @@ from lpe.engine.code import VERSION
 from lpe.program.analysis import graphs
 from lpe.program.control import map_subgoals, subgoals
 from lpe.pure.deduction import Resultant
-from lpe.terms import CallableTerm, Struct, Substitution, Term, rename, substitute
+from lpe.terms import CallableTerm, Struct, Substitution, Term, rename, resolve
 
 Clauses = dict[str, list[Resultant]]
 ENTRIES = ""
@@ -28,10 +28,14 @@ def calls_in(body: Sequence[Term]) -> Iterator[CallableTerm]:
     return (goal for goal in goals if is_call(goal) and isinstance(goal, CallableTerm))
 
 
-def instance(clause: Resultant, unifier: Substitution) -> Resultant:
-    head = substitute(clause.head, unifier)
+def instance(clause: Resultant, bindings: Substitution) -> Resultant:
+    """The bindings may mention each other, as those of one unifier after another do."""
+    if not bindings:
+        return clause
+    done: dict[int, Term] = {}
+    head, *body = [resolve(term, bindings, done) for term in (clause.head, *clause.body)]
     assert isinstance(head, CallableTerm)
-    return clause._replace(head=head, body=[substitute(goal, unifier) for goal in clause.body])
+    return clause._replace(head=head, body=body)
 
 
 def renamed_apart(clause: Resultant) -> tuple[Term, ...]:

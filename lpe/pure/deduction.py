@@ -9,21 +9,21 @@ its goal: that is independence, and it filters out the structure that is known.
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from itertools import combinations, takewhile
+from itertools import combinations, islice, takewhile
 from typing import NamedTuple
 
 from lpe.engine.budget import Budget
 from lpe.engine.context import Context
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal, Success
-from lpe.engine.record import BRANCH, BodyLiteral, Node, Step
+from lpe.engine.record import BRANCH, BodyLiteral, Node, Step, literals_of
 from lpe.engine.sealing import amend
 from lpe.program.control import as_body, subgoals
 from lpe.program.database import Database
 from lpe.program.entries import entry_head
 from lpe.program.hazards import Hazards
 from lpe.pure.logic import Logic
-from lpe.pure.sld import BranchEnd, SldBuilder, linked
+from lpe.pure.sld import WINDOW, BranchEnd, SldBuilder
 from lpe.strategies.strategy import Strategy
 from lpe.terms import (
     TRUE,
@@ -105,9 +105,9 @@ class Deduction(Driver):
         `step`s only record this for the views, one for each part.
         """
         body: list[Term] = []
-        rest, step, alarm = leaf.body, leaf.step, leaf.step.alarm
-        while rest:
-            part, inside = self._next_part(node, rest)
+        step, alarm = leaf.step, leaf.step.alarm
+        while (rest := step.resolvent) is not None:
+            part, inside = self._next_part(node, [*islice(literals_of(rest), WINDOW)])
             step.action, step.alarm, step.selected = "keep", None, 0
             step.taken = 1 if inside else max(1, len(part))
             literal = rest[0].term
@@ -118,8 +118,9 @@ class Deduction(Driver):
                     self.tree.note_call(node, step.decision.node)
                 literal = call_of(step.decision.node, [each.term for each in part])
             body += [Struct("\\+", (literal,))] if inside else conjuncts(literal)
-            rest = rest[step.taken :]
-            step.children.append(step := Step(linked(rest)))
+            for _ in range(step.taken):
+                rest = rest and rest[1]
+            step.children.append(step := Step(rest))
         step.action, step.alarm = "success", None
         return body
 

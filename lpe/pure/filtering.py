@@ -47,16 +47,17 @@ def _not_alone(atom: CallableTerm, uses: Counter[Var]) -> Iterator[Position]:
 def _erase(
     program: Clauses, unsafe: Callable[[Resultant, set[Position]], Iterator[Position]]
 ) -> Clauses:
-    mentions: dict[str, list[Resultant]] = {}
-    pending = [clause for clauses in program.values() for clause in clauses]
-    for clause in pending:
+    clauses = [clause for own in program.values() for clause in own]
+    mentions: dict[str, set[int]] = {}
+    for at, clause in enumerate(clauses):
         for atom in (clause.head, *calls_in(clause.body)):
-            mentions.setdefault(atom.name, []).append(clause)
+            mentions.setdefault(atom.name, set()).add(at)
     kept: set[Position] = set()
+    pending = set(range(len(clauses)))
     while pending:
-        new = set(unsafe(pending.pop(), kept)) - kept
+        new = {position for at in pending for position in unsafe(clauses[at], kept)} - kept
         kept |= new
-        pending += [clause for name in {name for name, _ in new} for clause in mentions[name]]
+        pending = {at for name in {name for name, _ in new} for at in mentions[name]}
     return rewritten(program, lambda atom: _only(atom, kept))
 
 

@@ -10,12 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from lpe.engine.budget import Budget
-from lpe.engine.costs import resolvent_steps
 from lpe.engine.goals import Goal
-from lpe.engine.record import BodyLiteral, Call, Node
+from lpe.engine.record import BodyLiteral, Call, Node, Resolvent
 from lpe.engine.store import Store
 from lpe.errors import LpeError
-from lpe.program.control import as_body, if_then_else, is_control
+from lpe.program.control import MOST_NESTED, as_body, if_then_else, is_control
 from lpe.program.database import Database
 from lpe.program.rules import Site
 from lpe.pure.deduction import Deduction
@@ -25,7 +24,7 @@ from lpe.residual.assembly import Unspecializable
 from lpe.residual.comments import shown_key
 from lpe.strategies.registry import PURE
 from lpe.strategies.unfolding import Leftmost
-from lpe.terms import CUT, CallableTerm, Indicator, Term, indicator, substitute
+from lpe.terms import CUT, CallableTerm, Indicator, Substitution, Term, indicator
 
 UNKNOWN_CALL = "a meta-call has a goal that is not known until run time"
 
@@ -72,24 +71,32 @@ class _PurityWalk(Deduction):
 
     def unfold(self, node: Node) -> None:
         start = [BodyLiteral(*placed, None) for placed in zip(node.atoms, node.sites, strict=True)]
-        pending: list[tuple[list[BodyLiteral], Call | None]] = [(start, None)]
+        store = Store()
+        pending: list[tuple[Resolvent, Call | None, int, Substitution]] = [
+            (linked(start), None, 0, {})
+        ]
         while pending and not self.context.meter.ran_out():
-            body, before = pending.pop()
-            if not body:
+            body, before, bound, unifier = pending.pop()
+            if body is None:
                 continue
-            self.run.counts.steps += resolvent_steps(body)
-            first, kind, call = body[0], self.logic.kind(body[0].term), None
+            store.undo((bound, 0))
+            store.bindings.update(unifier)
+            first, rest, bound = *body, len(store.bindings)
+            first = first._replace(term=store.resolve(first.term))
+            self.run.counts.steps += 1 + store.effort()
+            kind, call = self.logic.kind(first.term), None
             ways: list[Way] | None = None
             if kind == "impure":
                 raise self.refusal(first.term, first.site, "is reached")
             if kind == "negation":
-                pending.append(([first._replace(term=self.logic.negated(first.term))], before))
+                inside = first._replace(term=self.logic.negated(first.term))
+                pending.append(((inside, None), before, bound, {}))
             if kind != "call":
                 ways = self.logic.evaluate(first.term)
                 self.lost |= ways is None and kind == "meta-call"
             else:
                 ways = list(self.logic.resolve(first.term))
-                call = Call(linked(body), Store(), node, before, len(ways))
+                call = Call((first, rest), Store(), node, before, len(ways))
                 self.context.meter.measure(call.term)
                 if before is not None and self.strategy.unfold.stop(call):
                     self.decide(Goal([first.term], [first.site]), node)
@@ -98,8 +105,7 @@ class _PurityWalk(Deduction):
             for way in reversed([Way({})] if ways is None else ways):
                 placed = zip(way.body, way.sites(first.site), strict=True)
                 new = [BodyLiteral(goal, site, call or first.parent) for goal, site in placed]
-                rest = [g._replace(term=substitute(g.term, way.unifier)) for g in new + body[1:]]
-                pending.append((rest, call or before))
+                pending.append((linked(new, rest), call or before, bound, way.unifier))
 
     def refusal(self, literal: Term, site: Site | None, how: str) -> LpeError:
         place = site and site.clause.position
@@ -120,6 +126,8 @@ class _PurityWalk(Deduction):
             return "an if-then-else whose condition does more than test"
         if why := database.why_kept(key):
             return f"{shown_key(key)}, which is {why},"
+        if not database.is_library(key) and database.clauses(key):
+            return f"{shown_key(key)}, whose branches are nested more than {MOST_NESTED} deep,"
         if database.procedure(key):
             return f"{shown_key(key)}, whose definition in the library is not pure,"
         known = database.definition(key) or database.builtin(key)

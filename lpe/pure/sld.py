@@ -4,6 +4,8 @@ A step applies its unifier to the whole goal, and at a leaf the bindings reach t
 and negations are evaluated wherever they stand, as soon as they are instantiated enough. Of the
 calls, the computation rule selects one, and the unfolding rule, with its whistle, may refuse it.
 
+A goal of hundreds of literals is worked on from left to right, a `WINDOW` at a time.
+
 Start at `SldBuilder._extend`. The `Step`s are the tree as the views show it, and whatever touches
 `counts` or `meter` only charges the budget.
 """
@@ -16,15 +18,19 @@ from typing import NamedTuple
 
 from lpe.engine.context import Context
 from lpe.engine.costs import resolvent_steps
-from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Resolvent, Step
+from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Resolvent, Step, literals_of
 from lpe.engine.store import Store
 from lpe.errors import LpeError
 from lpe.pure.logic import Logic, Way
 from lpe.syntax import write_term
 from lpe.terms import Term, substitute
 
+WINDOW = 64
+"""The literals that one step looks at. To look at all would take time in their square."""
 SURROUNDINGS = 8
 """The literals on each side of a call that the lookahead sees."""
+LARGE_TABLE = 64
+"""A call on the right that may match more clauses than these is taken to match them all."""
 NOT_SELECTED = Alarm("the computation rule selects no call")
 
 
@@ -33,6 +39,9 @@ class SldBranch(NamedTuple):
 
     `bound` counts the bindings before that step. `before` is the call that was unfolded last. The
     branch is `fair` once a leftmost call has been unfolded on it, and may not end earlier.
+
+    `body` is the window. The literals to its `left`, last first, are `passed` in number, and
+    `passed_call` if one is a call. They and those to its `right` do not have the bindings applied.
     """
 
     body: list[BodyLiteral]
@@ -40,6 +49,10 @@ class SldBranch(NamedTuple):
     bound: int = 0
     before: Call | None = None
     fair: bool = False
+    left: Resolvent = None
+    right: Resolvent = None
+    passed: int = 0
+    passed_call: bool = False
 
 
 class BranchEnd(NamedTuple):
@@ -54,10 +67,10 @@ class Selectable:
     """A call in the body of a branch, as a computation rule gets it. A rule reads `atom`,
     `position`, `leftmost` and `choices`."""
 
-    def __init__(self, tree: SldBuilder, branch: SldBranch, position: int, leftmost: bool) -> None:
-        self._tree, self._branch = tree, branch
-        self.position, self.leftmost = position, leftmost
-        self.atom = branch.body[position].term
+    def __init__(self, tree: SldBuilder, branch: SldBranch, at: int, first: bool) -> None:
+        self._tree, self._branch, self.at = tree, branch, at
+        self.position, self.leftmost = branch.passed + at, first and not branch.passed_call
+        self.atom = branch.body[at].term
 
     def __repr__(self) -> str:
         return f"<{write_term(self.atom)} at {self.position}>"
@@ -68,14 +81,15 @@ class Selectable:
         ways = list(self._tree.logic.resolve(self.atom))
         if len(ways) < 2:
             return ways
-        at, fails = min(self.position, SURROUNDINGS), self._tree.logic.fails
-        near = self._branch.body[self.position - at : self.position + 1 + SURROUNDINGS]
+        at, fails = min(self.at, SURROUNDINGS), self._tree.logic.fails
+        near = self._branch.body[self.at - at : self.at + 1 + SURROUNDINGS]
         goals = [each.term for each in near]
         return [way for way in ways if not fails(way.applied(goals, at), self._tree.lookahead)]
 
-    @property
+    @cached_property
     def choices(self) -> int:
-        return len(self.ways)
+        clauses = 0 if self.leftmost else len(self._tree.logic.rules(self.atom))
+        return clauses if clauses > LARGE_TABLE else len(self.ways)
 
 
 class SldBuilder:
@@ -89,7 +103,7 @@ class SldBuilder:
         self.leaves: list[BranchEnd] = []
         self._store = Store()
         """The bindings of the branch in hand. Its body has them applied already; the head not."""
-        self._pending = [SldBranch(body, self.root)]
+        self._pending = [SldBranch(body[:WINDOW], self.root, right=linked(body[WINDOW:]))]
         self._earlier: dict[Call, tuple[SldBranch, int, int]] = {}
         """For a rollback to a call: its branch, and how long `_pending` and `leaves` were then."""
         while self._pending:
@@ -98,8 +112,9 @@ class SldBuilder:
     def _extend(self, branch: SldBranch) -> None:
         """Evaluates a built-in or a negation; or else unfolds a call; or else ends the branch."""
         context = self.context
-        context.counts.steps += resolvent_steps(branch.body)
         self._go_to(branch)
+        branch = self._filled(branch)
+        context.counts.steps += resolvent_steps(branch.body)
         for position, literal in enumerate(branch.body):
             binders = partial(self._binders, branch, position)
             if (ways := self.logic.evaluate(literal.term, binders)) is not None:
@@ -122,6 +137,8 @@ class SldBuilder:
         # the right of `q(c), nat(N)` would give a loop in place of that finite failure.
         if calls and not branch.fair:
             return self._unfold(branch, calls[0], self._as_call(branch, calls[0]))
+        if branch.right is not None:
+            return self._move_on(branch, calls)
         return self._stop(branch, alarms[min(alarms)] if alarms else NOT_SELECTED)
 
     def _go_to(self, branch: SldBranch) -> None:
@@ -129,22 +146,53 @@ class SldBuilder:
         self._store.undo((branch.bound, 0))
         self._store.bindings.update(branch.step.unifier)
 
+    def _filled(self, branch: SldBranch) -> SldBranch:
+        """With as many literals from the right as its window has room for."""
+        body, right = list(branch.body), branch.right
+        while right is not None and len(body) < WINDOW:
+            literal, right = right
+            body.append(self._resolved(literal))
+        return branch._replace(body=body, right=right)
+
+    def _move_on(self, branch: SldBranch, calls: list[Selectable]) -> None:
+        """Nothing can be done in the window, so its first half is left for the leaf."""
+        half = WINDOW // 2
+        branch = branch._replace(
+            body=branch.body[half:],
+            left=linked(branch.body[:half][::-1], branch.left),
+            passed=branch.passed + half,
+            passed_call=branch.passed_call or any(call.at < half for call in calls),
+        )
+        branch.step.resolvent = linked(branch.body, branch.right)
+        self._pending.append(branch)
+
+    def _resolved(self, literal: BodyLiteral) -> BodyLiteral:
+        return literal._replace(term=self._store.resolve(literal.term))
+
+    def _passed(self, branch: SldBranch) -> list[BodyLiteral]:
+        literals = [*map(self._resolved, literals_of(branch.left))]
+        self.context.counts.steps += resolvent_steps(literals) if literals else 0
+        return literals[::-1]
+
     def _binders(self, branch: SldBranch, position: int) -> list[Term]:
         """The head, and the literals to the left: all that can bind a variable of this one.
         `atom_codes(ab, X)` waits if one of them has `X`, since `X = [a, b]` would pass too."""
-        return [self._store.resolve(self.node.term), *(g.term for g in branch.body[:position])]
+        literals = *self._passed(branch), *branch.body[:position]
+        return [self._store.resolve(self.node.term), *(each.term for each in literals)]
 
     def _stop(self, branch: SldBranch, alarm: Alarm) -> None:
         head = self._store.resolve(self.node.term)
+        body = [*self._passed(branch), *branch.body]
+        body += map(self._resolved, literals_of(branch.right))
         self.context.counts.steps += self._store.effort()
         self.context.meter.measure(head)
-        branch.step.alarm = alarm
-        self.leaves.append(BranchEnd(head, branch.body, branch.step))
+        branch.step.alarm, branch.step.resolvent = alarm, linked(body)
+        self.leaves.append(BranchEnd(head, body, branch.step))
 
     def _calls(self, branch: SldBranch) -> list[Selectable]:
         kinds = (self.logic.kind(literal.term) for literal in branch.body)
-        places = [position for position, kind in enumerate(kinds) if kind == "call"]
-        return [Selectable(self, branch, position, position == places[0]) for position in places]
+        places = [at for at, kind in enumerate(kinds) if kind == "call"]
+        return [Selectable(self, branch, at, at == places[0]) for at in places]
 
     def _select(self, offered: list[Selectable]) -> Selectable | None:
         assert self.context.strategy.select is not None
@@ -155,7 +203,7 @@ class SldBuilder:
 
     def _as_call(self, branch: SldBranch, chosen: Selectable) -> Call:
         """The selected literal as unfolding rules and whistles know it, with its ancestors."""
-        rest = linked(branch.body[chosen.position :])
+        rest = linked(branch.body[chosen.at :])
         call = Call(rest, self._store, self.node, branch.before, chosen.choices)
         call.leftmost = chosen.leftmost
         self.context.meter.measure(call.term)
@@ -166,7 +214,7 @@ class SldBuilder:
         if branch.fair:
             self._earlier[call] = branch, len(self._pending), len(self.leaves)
         branch = branch._replace(before=call, fair=branch.fair or chosen.leftmost)
-        self._take(branch, chosen.position, chosen.ways, call)
+        self._take(branch, chosen.at, chosen.ways, call)
 
     def _take(self, branch: SldBranch, position: int, ways: list[Way], call: Call | None) -> None:
         """One derivation step, with a child for each way to solve the selected literal. `call` is
@@ -179,9 +227,11 @@ class SldBuilder:
             placed = zip(way.body, way.sites(selected.site), strict=True)
             new = [BodyLiteral(goal, site, call or selected.parent) for goal, site in placed]
             body = [*branch.body[:position], *new, *branch.body[position + 1 :]]
-            body = [each._replace(term=substitute(each.term, way.unifier)) for each in body]
-            step.children.append(Step(linked(body), tuple(way.unifier.items()), way.rule))
-            children.append(branch._replace(body=body, step=step.children[-1], bound=bound))
+            right = linked(body[WINDOW:], branch.right)
+            body = [g._replace(term=substitute(g.term, way.unifier)) for g in body[:WINDOW]]
+            child = Step(linked(body, right), tuple(way.unifier.items()), way.rule)
+            step.children.append(child)
+            children.append(branch._replace(body=body, right=right, step=child, bound=bound))
         self._pending += reversed(children)
 
     def _roll_back(self, call: Call, alarm: Alarm) -> bool:
@@ -200,8 +250,8 @@ class SldBuilder:
         return oldest is not None
 
 
-def linked(literals: Sequence[BodyLiteral]) -> Resolvent:
-    resolvent: Resolvent = None
+def linked(literals: Sequence[BodyLiteral], resolvent: Resolvent = None) -> Resolvent:
+    """The literals, in front of those of the resolvent."""
     for literal in reversed(literals):
         resolvent = literal, resolvent
     return resolvent

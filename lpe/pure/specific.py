@@ -9,6 +9,8 @@ that. A predicate with no answer loses its clauses, and so infinite failure beco
 
 from __future__ import annotations
 
+from collections import Counter
+
 from lpe.pure.clauses import ENTRIES, GROWTH, Clauses, calls_in, instance, is_call, rewritten
 from lpe.pure.deduction import Resultant
 from lpe.pure.logic import Logic
@@ -16,11 +18,13 @@ from lpe.pure.post_unfolding import evaluated
 from lpe.terms import (
     CallableTerm,
     Struct,
+    Substitution,
     Term,
     Var,
     is_instance,
     msg,
     rename,
+    resolve,
     struct,
     subterms,
     unifiable,
@@ -49,12 +53,14 @@ def _without_shapes(answer: Term) -> Term:
 
 
 def _answers(program: Clauses) -> dict[str, Term]:
-    """The least fixpoint. Tests and negations are taken to succeed."""
+    """The least fixpoint. Tests and negations are taken to succeed. A large answer may widen a
+    symbol at a time, so a predicate's guesses have `GROWTH` symbols between them."""
     callers: dict[str, dict[str, None]] = {name: {} for name in program}
     for name, clauses in program.items():
         for call in calls_in([literal for clause in clauses for literal in clause.body]):
             callers[call.name][name] = None
     answers: dict[str, Term] = {}
+    guessed: Counter[str] = Counter()
     pending = dict.fromkeys(program)
     while pending:
         name, _ = pending.popitem()
@@ -62,7 +68,8 @@ def _answers(program: Clauses) -> dict[str, Term]:
             found, known = _with_answers(clause, answers), answers.get(name)
             if found and not (known and is_instance(found.head, known)):
                 wider = msg(known, found.head) if known else found.head
-                if wider.size > GROWTH:
+                guessed[name] += wider.size
+                if guessed[name] > GROWTH:
                     wider = struct(name, *[Var() for _ in clause.head.args])
                 answers[name] = wider
                 pending |= callers[name]
@@ -70,19 +77,19 @@ def _answers(program: Clauses) -> dict[str, Term]:
 
 
 def _with_answers(clause: Resultant, answers: dict[str, Term]) -> Resultant | None:
-    largest = clause.size + GROWTH
-    for at in range(len(clause.body)):
-        call = clause.body[at]
-        if is_call(call) and isinstance(call, CallableTerm):
-            if call.name not in answers:
-                return None
-            answer = rename(answers[call.name])
-            if (unifier := unify(call, answer)) is not None:
-                bound = instance(clause, unifier)
-                clause = bound if bound.size <= largest else clause
-            elif not unifiable(call, answer):
-                return None
-    return clause
+    bindings: Substitution = {}
+    for literal in filter(is_call, clause.body):
+        call = resolve(literal, bindings)
+        assert isinstance(call, CallableTerm)
+        if call.name not in answers:
+            return None
+        answer = rename(answers[call.name])
+        if (unifier := unify(call, answer)) is None and not unifiable(call, answer):
+            return None
+        if unifier and call.size <= literal.size + GROWTH:
+            bindings |= unifier
+    bound = instance(clause, bindings)
+    return bound if bound.size <= 2 * clause.size + GROWTH else clause
 
 
 def _filtered(program: Clauses, answers: dict[str, Term]) -> Clauses:

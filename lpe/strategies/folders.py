@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from lpe.engine.record import Node
 from lpe.strategies.whistles import charge, walk_cost
 
+LATEST = 100
+"""The versions of a goal's predicates that are tried. All would take time in their square."""
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -18,7 +21,7 @@ class Variant:
 
 
 def _covering(node: Node) -> Iterator[Node]:
-    for other in node.earlier:
+    for other in node.earlier[-LATEST:]:
         charge(node, walk_cost(other, node))
         if other.goal.covers(node.goal) is not None:
             yield other

@@ -99,6 +99,54 @@ def test_a_long_static_list_is_walked_to_its_end():
     assert (result.figures["clauses"], result.run.exhausted) == (1, None)
 
 
+def long_body(n):
+    goals = ", ".join(f"scaled(K, {i}, X{i}, X{i + 1})" for i in range(n))
+    text = f"scaled(K, I, X, Y) :- J is K * I, Y is X + J. sum(K, X0, X{n}) :- {goals}."
+    return text, "sum(3, X, Y)", "sum(3, 1, Y)"
+
+
+def long_branch(n):
+    text = "mix([], H, H). mix([X|Xs], G, H) :- F is (G * 31 + X) mod 1009, mix(Xs, F, H)."
+    return text, f"mix({list(range(n))}, G, H)", f"mix({list(range(n))}, 7, H)"
+
+
+def many_callees(n):
+    loops = " ".join(f"l{i}([], _). l{i}([K|T], K) :- l{i}(T, K)." for i in range(n))
+    calls = ", ".join(f"call(l{i}, L, K)" for i in range(n))
+    return f"all(K, L) :- {calls}. {loops}", "all(a, L)", "all(a, [a, a])"
+
+
+def automaton(n):
+    moves = " ".join(f"d({i}, a, {(i + 1) % n}). d({i}, b, {3 * i % n})." for i in range(n))
+    text = f"{moves} run(0, []). run(S, [C|Cs]) :- d(S, C, T), run(T, Cs)."
+    return text, "run(0, L)", "run(0, [b, b])"
+
+
+@pytest.mark.parametrize("shape", [long_body, long_branch, many_callees, automaton])
+def test_work_grows_in_step_with_the_input(shape):
+    small, large = (deduced(*shape(n), generated=0) for n in (70, 210))
+    assert not large.run.exhausted
+    assert large.figures["steps"] < 5 * small.figures["steps"]
+
+
+def test_a_long_body_is_evaluated_to_its_end():
+    residual = code(deduced(*long_body(300), generated=0))
+    assert (residual.count("+"), residual.count("*")) == (300, 0)
+
+
+def test_a_binding_reaches_literals_that_the_window_has_passed():
+    tests = ", ".join(f"X > {-i}" for i in range(200))
+    text = f"one(1). p(X) :- {tests}, one(X). q(X) :- X < 0, p(X)."
+    assert code(deduced(text, "p(X)", "p(1)", generated=0)) == "p(1)."
+    assert code(deduced(text, "q(X)", "q(1)", generated=0)).endswith("fail.")
+
+
+def test_a_clause_that_is_too_deep_is_refused_for_that():
+    program = lpe.parse_program(f"p(X) :- {' ; '.join(f'X = {i}' for i in range(400))}.")
+    with pytest.raises(lpe.LpeError, match="p/1, whose branches are nested more than 300 deep"):
+        lpe.specialize(program, "p(X)", pure=True)
+
+
 def test_a_short_count_is_unfolded_unless_it_forks():
     program = lpe.parse_program(
         "fact(0, 1). fact(N, F) :- N > 0, M is N - 1, fact(M, G), F is N * G. "
@@ -317,7 +365,9 @@ def random_program(random):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_programs_keep_their_answers(seed):
+def test_random_programs_keep_their_answers(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr("lpe.pure.sld.WINDOW", 2)
     random = Random(seed)
     program = lpe.parse_program(random_program(random))
     goal = random.choice(["p0([a|L], B, C)", "p0([a|L], B, B)", "p1(L, f(B), C), p0(L, C, D)"])
