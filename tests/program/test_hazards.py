@@ -29,6 +29,7 @@ def test_constraints_on_integers_agree_with_the_solver():
     domains = ["0..2", "3..0", "inf..2", "3..sup", "sup..inf", "0..1 \\/ 3", "a..b"]
     goals += [f"{n} in {domain}" for n in (0, 3) for domain in domains]
     goals += [f"zcompare(X, {n}, 2)" for n in numbers] + ["label([1, 2])", "label([1, a])"]
+    goals += [f"{n} #< 2 #<==> X" for n in (1, 2, "1//0")]
     rows = "".join(f"p({at}, Y) :- {goal}, Y = X.\n" for at, goal in enumerate(goals))
     queries = [f"p({at}, Y)" for at in range(len(goals))]
     text = f":- use_module(library(clpfd)). :- style_check(-singleton).\n{rows}"
@@ -41,6 +42,13 @@ def test_a_constraint_on_run_time_integers_is_arithmetic():
         middle(L, M) :- length(L, N), N #> 0, M0 #= (N-1) // 2, M = M0."""
     result = residual(text, "middle(L, M)", "middle([a, b, c], M)", "middle([], M)")
     assert not result.outcome.hazards.wakeups
+
+
+def test_a_lookup_that_is_written_with_dif_compiles_away():
+    text = """p(X, Y, V) :- value(y, [x-X, y-Y], V).
+        value(K, [K-V|_], V).
+        value(K, [Other-_|Env], V) :- dif(K, Other), value(K, Env, V)."""
+    assert "dif" not in called(residual(text, "p(X, Y, V)", "p(1, 2, V)"))
 
 
 def test_control_is_entered_where_goals_are_suspended(same):

@@ -166,6 +166,7 @@ FUNCTIONS: dict[Indicator, Callable[..., Value]] = {
     ("msb", 1): _on_integers(_only(lambda x: x.bit_length() - 1, lambda x: x > 0)),
     ("lsb", 1): _on_integers(_only(lambda x: (x & -x).bit_length() - 1, lambda x: x > 0)),
     ("popcount", 1): _on_integers(_only(int.bit_count, lambda x: x >= 0)),
+    ("getbit", 2): _on_integers(_only(lambda x, at: x >> at & 1, lambda x, at: x >= 0 <= at < 64)),
     ("abs", 1): abs,
     ("sign", 1): _sign,
     ("max", 2): _extreme(max),

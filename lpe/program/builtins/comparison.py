@@ -14,12 +14,14 @@ from lpe.program.builtins.goals import (
     all_fresh,
     equal,
     guarded,
+    has_kind,
     is_unbound,
     matching,
     truth,
 )
 from lpe.program.knowledge import (
     ATOM,
+    ATOMIC,
     BLOB,
     COMPOUND,
     EMPTY_LIST,
@@ -28,6 +30,7 @@ from lpe.program.knowledge import (
     UNBOUND,
     Knowledge,
 )
+from lpe.syntax.singletons import occurrences
 from lpe.terms import (
     FAIL,
     NIL,
@@ -164,6 +167,16 @@ def _decided(args: Args, knowledge: Knowledge) -> Term | None:
     return FAIL if unified and same is False else None
 
 
+def _dif(args: Args, knowledge: Knowledge) -> Term | None:
+    """Where it would suspend nothing."""
+    if identical(args[0], args[1], knowledge):
+        return FAIL
+    if unifies(args[0], args[1], knowledge) is False:
+        return TRUE
+    is_ground = all(has_kind(var, ATOMIC, knowledge) for var in variables(*args))
+    return Struct("\\==", args) if is_ground else None
+
+
 def _variant(args: Args, knowledge: Knowledge) -> Term | None:
     left, right = args
     if left.ground or right.ground:
@@ -194,11 +207,21 @@ def _unify_with_occurs_check(args: Args, knowledge: Knowledge) -> Term | None:
     left, right = args
     if not unifiable(left, right):
         return FAIL
-    if left.ground or right.ground:
+    if _is_new_pattern(left, right, knowledge) or _is_new_pattern(right, left, knowledge):
         return equal(left, right)
     if all_fresh(left, knowledge) and all_fresh(right, knowledge):
         return FAIL if unify(left, right) is None else equal(left, right)
     return None
+
+
+def _is_new_pattern(term: Term, other: Term, knowledge: Knowledge) -> bool:
+    """Its variables are fresh and come only once, so unifying it can make no cycle."""
+    if term.ground:
+        return True
+    if term.size > LONGEST_PATTERN or not all_fresh(term, knowledge):
+        return False
+    found = list(occurrences(term))
+    return len(set(found).difference(variables(other))) == len(found)
 
 
 def _ordered(signs: tuple[int, ...], args: Args, knowledge: Knowledge) -> Term | None:
@@ -222,6 +245,7 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("\\==", 2): _negated(_identical),
     ("\\=", 2): _negated(_unifies),
     ("?=", 2): _decided,
+    ("dif", 2): _dif,
     ("=@=", 2): _variant,
     ("\\=@=", 2): _negated(_variant),
     ("subsumes_term", 2): _subsumes,

@@ -6,7 +6,15 @@ from functools import partial
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.expressions import partial_evaluate
-from lpe.program.builtins.goals import Args, equal, has_kind, is_unbound, proper_list, truth
+from lpe.program.builtins.goals import (
+    Args,
+    equal,
+    has_kind,
+    if_then_else,
+    is_unbound,
+    proper_list,
+    truth,
+)
 from lpe.program.knowledge import INTEGER, Knowledge
 from lpe.terms import (
     TRUE,
@@ -75,6 +83,18 @@ def _solved(expression: Term, value: int, knowledge: Knowledge) -> Term | None:
     return equal(expression, Int(value)) if is_unbound(expression, knowledge) else None
 
 
+def _reified(args: Args, knowledge: Knowledge) -> Term | None:
+    relation, flag = args
+    if type(relation) is not Struct or relation.name not in _RELATIONS or len(relation.args) != 2:
+        return None
+    if not is_unbound(flag, knowledge) or not all(
+        _is_integral(a, knowledge) for a in relation.args
+    ):
+        return None
+    test = Struct(_RELATIONS[relation.name], relation.args)
+    return if_then_else(test, equal(flag, Int(1)), equal(flag, Int(0)))
+
+
 def _in(args: Args, knowledge: Knowledge) -> Term | None:
     number, bounds = args[0], arguments(args[1], "..", 2)
     if type(number) is not Int or bounds is None:
@@ -119,6 +139,7 @@ def _freeze(args: Args, knowledge: Knowledge) -> Term | None:
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("when", 2): _when,
     ("freeze", 2): _freeze,
+    ("#<==>", 2): _reified,
     ("in", 2): _in,
     ("zcompare", 3): _zcompare,
     ("label", 1): _label,

@@ -9,12 +9,12 @@ from lpe.program.builtins.arithmetic import FUNCTIONS, MOST_BITS, apply_function
 from lpe.program.builtins.flags import rely_on
 from lpe.program.builtins.goals import names
 from lpe.program.knowledge import FLOAT, INTEGER, NUMBER, RATIONAL, UNBOUND, Knowledge, kind_of
-from lpe.terms import Atom, Float, Int, Number, Struct, Term, Var
+from lpe.terms import Atom, Float, Int, Number, String, Struct, Term, Var
 
 _EXACT = INTEGER | RATIONAL
 
 _TO_INTEGER = names(
-    r"// div mod rem << >> /\ \/ xor \ gcd lcm msb lsb popcount numerator denominator"
+    r"// div mod rem << >> /\ \/ xor \ gcd lcm msb lsb getbit popcount numerator denominator"
 )
 _ROUNDING = names("integer round truncate floor ceiling ceil")
 _TO_FLOAT = names(
@@ -80,6 +80,8 @@ def _leaf(term: Term, knowledge: Knowledge) -> _Summary:
             return _Summary(term, kind & NUMBER, bool(kind & UNBOUND))
     elif type(term) is Atom and (term.name, 0) in FUNCTIONS:
         return _constant(Float(FUNCTIONS[term.name, 0]()))
+    elif type(term) is String and len(term.value) == 1 and term.value.isascii():
+        return _constant(Int(ord(term.value)))  # As in `Digit is Code - "0"`.
     return _Summary(term, NUMBER, True)
 
 

@@ -249,6 +249,16 @@ def _skip_list(args: Args, knowledge: Knowledge) -> Term | None:
     return conjoin([equal(args[2], NIL), equal(args[0], Int(len(items)))])
 
 
+def _transpose(args: Args, knowledge: Knowledge) -> Term | None:
+    given = proper_list(args[0])
+    rows = [row for row in map(proper_list, given or ()) if row is not None]
+    if given is None or len(rows) < len(given):
+        return None
+    if len({*map(len, rows)}) > 1:
+        return FAIL
+    return equal(args[1], make_list(map(make_list, zip(*rows, strict=True))))
+
+
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("length", 2): _length,
     ("proper_length", 2): _proper_length,
@@ -266,5 +276,6 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("sumlist", 2): _sum_list,
     ("max_list", 2): partial(_extreme, "max"),
     ("min_list", 2): partial(_extreme, "min"),
+    ("transpose", 2): _transpose,
     ("numlist", 3): _numlist,
 }

@@ -22,7 +22,7 @@ from lpe.terms import FAIL, Atom, Float, Indicator, Int, Number, String, Term
 
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,200}(\.[0-9]{1,15}([eE][-+]?[0-9]{1,2})?)?")
 _HEXADECIMAL = re.compile("0x[0-9a-fA-F]{1,200}")
-_NO_NUMBER = re.compile(r"[ -/:-~]*|[A-Za-z_#$@:][ -~]*|[1-9][0-9]*[-+*a-df-qs-z][ -~]*")
+_NO_NUMBER = re.compile(r"[ -/:-~]*|[!#$&(*,:-\[^_a-~][ -~]*|[1-9][0-9]*[-+*,:;)a-df-qs-z][ -~]*")
 """Text with no digit, or with a start that no number has: `dup`, `r1`, `2dup`."""
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 
 from lpe.program.builtins.arithmetic import compare
@@ -17,9 +18,12 @@ from lpe.program.builtins.goals import (
     truth,
 )
 from lpe.program.knowledge import INTEGER, NUMBER, RATIONAL, Knowledge
-from lpe.terms import FAIL, Atom, Indicator, Int, Number, Struct, Term
+from lpe.terms import FAIL, Atom, Float, Indicator, Int, Number, Struct, Term
 
 _LONGEST_DISJUNCTION = 8
+_INFINITY = Atom("inf"), Float(math.inf)
+"""The usual bound of a counter that has none."""
+_FINITE = 2**53
 _SIGNS = {"<": (-1,), "=<": (-1, 0), "=:=": (0,), "=\\=": (-1, 1), ">=": (0, 1), ">": (1,)}
 
 
@@ -35,6 +39,10 @@ def _comparison(signs: tuple[int, ...], args: Args, knowledge: Knowledge) -> Ter
             return truth(compare(left.value, right.value) in signs)
         except ArithmeticError:
             return None
+    if type(left) is Int and abs(left.value) < _FINITE and right in _INFINITY:
+        return truth(-1 in signs)
+    if type(right) is Int and abs(right.value) < _FINITE and left in _INFINITY:
+        return truth(1 in signs)
     if left is right and has_kind(left, INTEGER | RATIONAL, knowledge):
         return truth(0 in signs)
     return None

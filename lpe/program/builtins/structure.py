@@ -68,6 +68,17 @@ def _functor(args: Args, knowledge: Knowledge) -> Term | None:
     return _built(Struct("functor", args), term, value, knowledge)
 
 
+def _functor4(args: Args, knowledge: Knowledge) -> Term | None:
+    """The form that library(terms) uses, which also takes `f()`."""
+    term, name, arity, kind = args
+    if type(term) is Struct and is_unbound(kind, knowledge) and kind not in variables(*args[:3]):
+        answer = _compound_name_arity(args[:3], knowledge)
+        return answer and conjoin([equal(kind, Atom("compound")), answer])
+    if kind is Atom("compound") and is_unbound(term, knowledge) and type(arity) is Int:
+        return _compound_name_arity((term, name, arity), knowledge)
+    return None
+
+
 def _arg(args: Args, knowledge: Knowledge) -> Term | None:
     index, term, value = args
     if type(term) is not Struct:
@@ -160,6 +171,7 @@ def _term_variables(args: Args, knowledge: Knowledge) -> Term | None:
 
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("functor", 3): _functor,
+    ("functor", 4): _functor4,
     ("arg", 3): _arg,
     ("=..", 2): _univ,
     ("compound_name_arity", 3): _compound_name_arity,

@@ -219,10 +219,21 @@ def _atomic_list_concat(args: Args, knowledge: Knowledge) -> Term | None:
     return equal(parts, make_list(map(Atom, text.split(separator))))
 
 
+def _joined(make: Maker, parts: list[Term], output: Term, knowledge: Knowledge) -> Term | None:
+    known = [text for text in map(name_of, parts) if text is not None]
+    return made(output, make, "".join(known), knowledge) if len(known) == len(parts) else None
+
+
 def _atomics_to_string(args: Args, knowledge: Knowledge) -> Term | None:
-    texts = [name_of(item) for item in proper_list(args[0]) or [NIL]]
-    known = [text for text in texts if text is not None]
-    return made(args[1], String, "".join(known), knowledge) if known == texts else None
+    return _joined(String, proper_list(args[0]) or [NIL], args[1], knowledge)
+
+
+def _atomic_concat(args: Args, knowledge: Knowledge) -> Term | None:
+    return _joined(Atom, list(args[:2]), args[2], knowledge)
+
+
+def _string_to_atom(args: Args, knowledge: Knowledge) -> Term | None:
+    return _conversion(Atom, String, name_of, args[::-1], knowledge)
 
 
 def _sub_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
@@ -295,6 +306,10 @@ _CLASSES: dict[str, Callable[[str], bool]] = {
     "newline": lambda c: c == "\n",
     "period": lambda c: c in ".!?",
     "quote": lambda c: c in "'\"`",
+    "prolog_var_start": lambda c: c.isupper() or c == "_",
+    "prolog_atom_start": str.islower,
+    "prolog_identifier_continue": lambda c: c.isalnum() or c == "_",
+    "prolog_symbol": lambda c: c in "#$&*+-./:<=>?@\\^~",
 }
 
 
@@ -316,9 +331,11 @@ def _character_type(make: Maker, args: Args, knowledge: Knowledge) -> Term | Non
         value = make(char.upper()) if char.islower() else None
     else:
         return None
-    if not is_unbound(wanted.args[0], knowledge):
+    given = wanted.args[0]
+    is_weight = wanted.name.endswith("digit") and type(given) is Int and 0 <= given.value < 16
+    if not (is_weight or is_unbound(given, knowledge)):
         return None
-    return FAIL if value is None else equal(wanted.args[0], value)
+    return FAIL if value is None else equal(given, value)
 
 
 EVALUATORS: dict[Indicator, Evaluator] = {
@@ -347,4 +364,11 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("split_string", 4): _split_string,
     ("char_type", 2): partial(_character_type, Atom),
     ("code_type", 2): partial(_character_type, lambda char: Int(ord(char))),
+    ("atomic_concat", 3): _atomic_concat,
+    # The names that older programs use.
+    ("concat", 3): partial(_concat, Atom),
+    ("concat_atom", 2): _atomic_list_concat,
+    ("concat_atom", 3): _atomic_list_concat,
+    ("string_to_atom", 2): _string_to_atom,
+    ("string_to_list", 2): partial(_conversion, String, codes, spelt),
 }

@@ -6,6 +6,7 @@
 %   holds(Setups, Goal): after each setup, the goal succeeds.
 
 :- use_module(library(dcg/basics)).
+:- use_module(library(clpfd), [transpose/2]).
 :- set_prolog_flag(optimise_unify, false).
 
 run(File) :-

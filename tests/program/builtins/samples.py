@@ -26,7 +26,9 @@ SORTS = {
     "index": _sort("0 0 1 1 2 2 3 4 -1 I F"),
     "bound": _sort("0 1 2 3 5 -1 inf infinite 30 I"),
     "number": _sort("0 1 2 12 -1 1.0 1.5 -0.0 0.1 1r2 1.0e20 1.0e-7 123456.789 I R N"),
-    "expression": _sort("0 1 2 1.0 1+1 2*1.0 1/0 I I+0 J R N 1r2 a U+0 1.5NaN pi 2**70 2.0**70"),
+    "expression": _sort("""
+        0 1 2 1.0 1+1 2*1.0 1/0 I I+0 J R N 1r2 a U+0 1.5NaN pi 2**70 2.0**70 inf 1.0Inf "a" "ab"
+    """),
     "text": _sort("""
         a b ab ab ba aab '' 'aB' é "a" "b" "ab" "" "AB" 'AB' 12 '12' "12" 1 2 1.5 '1.5' -1 '-1'
         [a,b] [97,98] [] 'a,b' "a,b" ',' A '0x1A' '1e3' '007' '+1' '-0' '-0.0' inf nan '-' 'a1'
@@ -61,6 +63,7 @@ SORTS = {
         [1|F] [1|b] [a] [F] [1r2,1] [1.0Inf] [-0.0] [0.0,-0.0]
     """),
     "lists": _sort("[] [[]] [[a],[b]] [[a,b],[],[c]] [[a],F] [U,[b]] [[a]|F] [a] [[a,[b,U]],c]"),
+    "rows": _sort("[] [[]] [[a,b]] [[a],[b]] [[a,U],[F,F]] [[a],[]] [[a],U] [[a|F]] [[a]|F] [a]"),
     "pairs": _sort("""
         [] [a-1] [a-1,b-2] [b-1,a-2] [b-U,a-W,b-F] [a-1,a-2,b-3] [c-1,a-2,b-3] [a-1|F] [a-1|U]
         [U-1,a-2] [F-1,a-2] [a-1,b] [a-1,F] [a-1|b] [f(a,1),f(a,0)] [a-[1]] [a-[1,2]|F] [a-[1]|F]
@@ -75,6 +78,7 @@ SORTS = {
     "order": _sort("< = > < = > a F"),
     "direction": _sort("@< @=< @> @>= <"),
     "compound": _sort('f(a) f(a) f(a,b) f(F,G) f(U,W) f(F,F) g(I) f() [a] a f 1 [] "a" A I'),
+    "shape": _sort("compound compound atom atomic callable a F"),
     "name": _sort("f f g a [] '[]' 1 \"a\" f(a) A '[|]'"),
     "univ": _sort("""
         [f,a] [f,a,b] [f,F] [f,F,G] [f,U,W] [f|F] [F|G] [f|U] [U,a] [a] [f] [1] [1,a] [] [f|b]
@@ -174,22 +178,24 @@ _SIGNATURES = {
     "index bound -numbers": "numlist",
     "index index -int": "random_between",
     "-compound -name -index": "functor compound_name_arity",
+    "-compound -name -index -shape": "functor",
     "index compound -element": "arg",
     "-compound -univ": "=..",
     "-compound -name -list": "compound_name_arguments",
-    "-text -spelling": "atom_codes atom_chars string_codes string_chars name",
+    "-text -spelling": "atom_codes atom_chars string_codes string_chars name string_to_list",
     "-number -spelling": "number_codes number_chars",
     "-number -text": "number_string",
     "text -number": "atom_number",
     "text -int": "atom_length string_length",
-    "-text -text": "atom_string",
+    "-text -text": "atom_string string_to_atom",
     "text -text": "upcase_atom downcase_atom string_upper string_lower text_to_string",
     "-any -text": "term_to_atom term_string",
     "-char -char": "char_code",
     "index text -char": "string_code",
-    "-text -text -text": "atom_concat string_concat",
-    "parts -text": "atomic_list_concat atomics_to_string",
-    "-parts separator -fields": "atomic_list_concat",
+    "-text -text -text": "atom_concat string_concat concat",
+    "text text -text": "atomic_concat",
+    "parts -text": "atomic_list_concat atomics_to_string concat_atom",
+    "-parts separator -fields": "atomic_list_concat concat_atom",
     "text -index -index -index -text": "sub_atom sub_string",
     "fields separator separator -parts": "split_string",
     "char class": "char_type code_type",
@@ -203,6 +209,7 @@ _SIGNATURES = {
     "list -element": "last",
     "-list -list -list": "append",
     "lists -list": "append flatten",
+    "rows -rows": "transpose",
     "list -list": "sort msort list_to_set list_to_ord_set reverse permutation same_length",
     "list list": "prefix subset",
     "index direction pairs -pairs": "sort",

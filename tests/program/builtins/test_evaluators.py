@@ -39,7 +39,8 @@ def test_evaluators_agree_with_swi_prolog_in_every_instance(tmp_path):
 def test_character_classes_agree_on_all_of_ascii(tmp_path):
     classes = """
         alnum alpha csym csymf digit lower upper space white punct graph cntrl ascii end_of_line
-        newline period quote digit(F) xdigit(F) upper(F) lower(F)
+        newline period quote digit(F) xdigit(F) upper(F) lower(F) digit(7) xdigit(11)
+        prolog_var_start prolog_atom_start prolog_identifier_continue prolog_symbol
     """
     goals = [
         Struct(name, (char, read_term(wanted)))
@@ -51,7 +52,7 @@ def test_character_classes_agree_on_all_of_ascii(tmp_path):
 
 
 def test_text_is_taken_for_a_number_exactly_where_swi_prolog_does(tmp_path):
-    pieces = ["", "12", ".5", "e3", "inf", *"0-+exr_ 'a#%"]
+    pieces = ["", "12", ".5", "e3", "inf", *"0-+exr_ 'a#%[(,)"]
     texts = sorted({"".join(parts) for parts in product(pieces, repeat=3)} - {""})
     number = read_term("F")
     goals = [
