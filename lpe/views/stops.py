@@ -9,7 +9,6 @@ from lpe.engine.faithful.scopes import SCOPES, cleanup
 from lpe.engine.record import BodyLiteral, Node, Step, literals_of
 from lpe.online import Outcome
 from lpe.program import builtins, library
-from lpe.program.builtins.numerals import ONLY_WORDS
 from lpe.program.calls import goals_of
 from lpe.program.control import is_control, subgoals
 from lpe.program.rules import Site, need_their_index
@@ -22,24 +21,38 @@ Reason = tuple[str, str | None]
 """What happened to a goal, and what would help."""
 
 _ALWAYS_ENTERED = (name for (name, _), scope in SCOPES.items() if scope is not cleanup)
-_CONTROL = {*_ALWAYS_ENTERED, "!", "throw", "format"}
+_CONTROL = {*_ALWAYS_ENTERED, "!", "throw"}
 
 
 def stops(outcome: Outcome, node: Node) -> Iterator[str]:
-    for step, _, current in node.tree.walk() if node.tree else ():
+    parents: dict[Step, Step | None] = {}
+    for step, parent, current in node.tree.walk() if node.tree else ():
+        parents[step] = parent
         literals = list(islice(literals_of(step.resolvent), 16))
         if not literals or step.action not in ("keep", "stop"):
             continue
         goal = current(literals[0].term)
         assert isinstance(goal, CallableTerm)
         if step.action == "keep":
-            reason = _kept(outcome, goal)
+            run_time = map(current, _run_time_terms(node, step, parents))
+            reason = _kept(outcome, goal, run_time)
         else:
             reason = _closed(step) or _joined(outcome, step, literals, current)
         if reason is not None:
             help_ = f"\n  would help:  {reason[1]}" if reason[1] else ""
             where = place(_sites(literals[0]), node)
             yield f"{where}{shown(goal, outcome.program)} {reason[0]}.{help_}"
+
+
+def _run_time_terms(node: Node, step: Step, parents: dict[Step, Step | None]) -> Iterator[Term]:
+    """The version's inputs, and the goals that the residual runs before this step."""
+    yield from node.goal.inputs
+    earlier = parents[step]
+    while earlier is not None:
+        if earlier.action in ("keep", "stop") or earlier.inner:
+            left = islice(literals_of(earlier.resolvent), earlier.taken or 1)
+            yield from (literal.term for literal in left)
+        earlier = parents[earlier]
 
 
 def place(sites: Iterable[Site | None], node: Node | None) -> str:
@@ -98,11 +111,13 @@ def _steers(outcome: Outcome, body: Term) -> bool:
     return any(key[0] == "call" or not outcome.database.is_library(key) for key in keys)
 
 
-def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
+def _kept(outcome: Outcome, goal: CallableTerm, run_time: Iterable[Term]) -> Reason | None:
     database, key = outcome.database, indicator(goal)
     module, name = split_name(goal.name)
     if is_control(goal) or name in _CONTROL or (name == "=" and module is None):
         return None
+    if name == "format" and not (key[1] == 3 and type(goal.args[0]) is Struct):
+        return None  # It prints.
     if module == "":
         how = "is changed" if outcome.hazards.mutation else "code out of sight may change"
         changed = f"stays, because it works on a term that {how} in place"
@@ -118,15 +133,17 @@ def _kept(outcome: Outcome, goal: CallableTerm) -> Reason | None:
     if not database.is_library(key):
         return _not_unfolded(outcome, goal)
     builtin = builtins.lookup((name, key[1]))
+    if builtin is None and library.definition(key):
+        return _not_unfolded(outcome, goal)
     if builtin is None:
         help_ = "--load, if loading defines it" if not outcome.program.modules.loaded else None
         return f"stays, because lpe sees no definition of {shown_key(key)}", help_
     if builtin.hazard == "attributes":
         return (
-            "may suspend goals, so no unification with run-time data is moved or unfolded",
+            "may suspend goals, so no unification with run-time data is moved",
             "post the constraints before or after the call that is specialised",
         )
-    return _library_call(outcome, goal, builtin)
+    return _library_call(outcome, goal, builtin, run_time)
 
 
 def _not_unfolded(outcome: Outcome, goal: CallableTerm) -> Reason | None:
@@ -146,7 +163,9 @@ def _not_unfolded(outcome: Outcome, goal: CallableTerm) -> Reason | None:
     return "stays, because its head may make a cyclic term", None
 
 
-def _library_call(outcome: Outcome, goal: CallableTerm, builtin: builtins.Builtin) -> Reason | None:
+def _library_call(
+    outcome: Outcome, goal: CallableTerm, builtin: builtins.Builtin, run_time: Iterable[Term]
+) -> Reason | None:
     key = library.plain_name(goal.name), len(goal.args)
     static = [arg for arg in goal.args if type(arg) is not Var]
     if not static or not builtin.succeeds:
@@ -160,7 +179,9 @@ def _library_call(outcome: Outcome, goal: CallableTerm, builtin: builtins.Builti
         )
     if builtin.selects and type(goal.args[0]) is Var and type(goal.args[1]) is Struct:
         return "picks from static data by a run-time index, so what it gives is unknown", None
-    evaluated = builtin.evaluate is not None and key not in ONLY_WORDS
+    evaluated, own = builtin.evaluate is not None, set(variables(goal))
+    if evaluated and all(own.isdisjoint(variables(term)) for term in run_time):
+        return f"stays, because lpe does not evaluate {name} on these arguments", None
     if evaluated and builtins.home(key) == "system":
         return None  # It waits for run-time data, as arithmetic does.
     if library.definition(key) is not None or evaluated:

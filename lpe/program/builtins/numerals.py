@@ -81,17 +81,12 @@ def _term_text(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
     return equal(term, Atom(name)) if name and is_word(name) else None
 
 
-ONLY_WORDS: dict[Indicator, Evaluator] = {
-    ("term_to_atom", 2): partial(_term_text, Atom),
-    ("term_string", 2): partial(_term_text, String),
-}
-"""These leave any other term to run time, however well it is known."""
-
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("number_codes", 2): partial(_number_text, codes),
     ("number_chars", 2): partial(_number_text, chars),
     ("number_string", 2): _number_string,
     ("atom_number", 2): _atom_number,
     ("name", 2): _name,
-    **ONLY_WORDS,
+    ("term_to_atom", 2): partial(_term_text, Atom),
+    ("term_string", 2): partial(_term_text, String),
 }
