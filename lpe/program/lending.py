@@ -25,7 +25,7 @@ from lpe.program.hazards import Hazards
 from lpe.program.loading.directives import unqualified
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.program.unseen import Unseen, is_word, parts_of
+from lpe.program.unseen import Unseen, has_letters, parts_of
 from lpe.syntax.reserved import split_name
 from lpe.terms import (
     CONS,
@@ -134,7 +134,7 @@ class Lending:
         """Closures, syntax, and all that is written inside it."""
         flow = self.flow
         syntax = [term for term, region in flow.compounds() if self._is_syntax(region)]
-        forms = {indicator(term) for term in syntax if is_word(term.name)}
+        forms = {indicator(term) for term in syntax if has_letters(term.name)}
         syntax += [term for term, _ in flow.compounds() if indicator(term) in forms]
         yield from (
             flow.region(t) for t in subterms(Struct("", tuple(syntax))) if type(t) is Struct
@@ -157,8 +157,8 @@ class Lending:
         names = self._names(region)
         if region in self._static:
             alone = region not in self._contained and len(names) == 1
-            return alone and is_handed and is_word(min(names))
-        if all(map(is_word, names)):
+            return alone and is_handed and has_letters(min(names))
+        if all(map(has_letters, names)):
             return True
         # Lists and pairs are everywhere, so one counts only if it is plainly made for the purpose.
         return is_handed and region not in self._recursive and region not in self._in_heads

@@ -89,7 +89,7 @@ class Unseen(Flow):
             region, itself = place
             reached = [*ways.get(region, ()), *(parts_of(region) if itself else ())]
             for whole, field in holders.get(region, ()):
-                if is_word(field[0]):
+                if has_letters(field[0]):
                     reached += alike.pop(field, ())
                 else:
                     yield whole, False
@@ -187,7 +187,7 @@ class Unseen(Flow):
         return Region()
 
 
-def is_word(name: str) -> bool:
+def has_letters(name: str) -> bool:
     """Unlike the name of a list cell, a pair or another operator term."""
     return any(map(str.isalpha, name))
 
