@@ -7,47 +7,26 @@ A plug-in's clause, or a goal that a query supplies, could call `setarg/3` on an
 So a *record* such as `count(0)` is treated like any other mutable term. Two things keep that from
 making run-time values of an interpreter's data. The record must reach unseen code in the generated
 clauses too, where closures and library calls have been unfolded. And what steers the program is
-no record: the lists that it walks, and the syntax that it dispatches on.
+no record: the lists that it walks, and the syntax that it dispatches on (see `roles.py`).
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from lpe.program import builtins
-from lpe.program.analysis.graphs import cycles, reachable
+from lpe.program.analysis.graphs import reachable
 from lpe.program.clauses import Clause
 from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.program.flow import Flow, Region
 from lpe.program.hazards import Hazards
-from lpe.program.loading.directives import unqualified
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
-from lpe.program.unseen import Unseen, has_letters, parts_of
-from lpe.syntax.reserved import split_name
-from lpe.terms import (
-    CONS,
-    Atom,
-    Struct,
-    Term,
-    Var,
-    arguments,
-    indicator,
-    list_items,
-    subterms,
-    variables,
-)
-
-UNNAMED = ""
-"""Stands for the name of a term that a library goal makes."""
-_MAKERS = {
-    *[("functor", 3), ("=..", 2), ("compound_name_arity", 3), ("compound_name_arguments", 3)],
-    *[("dict_create", 3), ("dict_pairs", 3), ("rb_new", 1), ("rb_empty", 1)],
-}
-"""Each makes a record of its first argument."""
-_LIST_MAKERS = {("length", 2): 0, ("numlist", 3): 2, ("findall", 3): 2}
+from lpe.program.roles import UNNAMED, Roles
+from lpe.program.unseen import Unseen, parts_of
+from lpe.terms import Term, Var, indicator, variables
 
 
 def lent_records(
@@ -85,27 +64,18 @@ class Lending:
         self, database: Database, goals: Sequence[Term], static: Collection[Var] = ()
     ) -> None:
         self.flow = flow = Unseen(database, goals)
-        self._terms: dict[Region, list[tuple[Term, str]]] = {}
-        for term, name in [*((t, t.name) for t, _ in flow.compounds()), *_made(flow)]:
-            self._terms.setdefault(flow.region(term), []).append((term, name))
         self.written = {term.name for term, _ in flow.compounds()}
-        graph = {region: parts_of(region) for region in reachable(self._terms, parts_of)}
-        self._recursive = {region for cycle in cycles(graph) for region in cycle}
-        lists = [region for region in self._terms if CONS in self._names(region)]
-        self._contained = set(reachable([*self._recursive, *lists], parts_of))
-        self._static = {flow.region(t) for g in goals for t in subterms(g) if type(t) is Struct}
-        self._in_heads, self._dispatching = _steering(flow)
-
+        roles = Roles(flow, goals)
         # A term that is written in the call itself is not seen again.
         reused = [term for term in flow.handed if id(term) in flow.reused]
         handed = [*variables(*flow.handed), *reused]
         direct = {*map(flow.region, handed)}
-        regions = {*reachable(direct, parts_of), *filter(self._is_plain, flow.within_reach(handed))}
-        regions |= self._through_the_caller(goals)
-        regions -= {*self._programs(), *reachable(map(flow.region, static), parts_of)}
+        regions = {*reachable(direct, parts_of), *filter(roles.is_plain, flow.within_reach(handed))}
+        regions |= _through_the_caller(roles, goals)
+        regions -= {*roles.programs(), *reachable(map(flow.region, static), parts_of)}
         self.records: dict[str, list[Term]] = {}
-        for region, terms in self._terms.items():
-            if region in regions and self._is_record(region, region in direct):
+        for region, terms in roles.terms.items():
+            if region in regions and roles.is_record(region, region in direct):
                 for term, name in terms:
                     self.records.setdefault(name, []).append(term)
 
@@ -119,60 +89,17 @@ class Lending:
             beside.also = self.flow
         return beside or self.flow
 
-    def _through_the_caller(self, goals: Sequence[Term]) -> set[Region]:
-        flow, found = self.flow, set[Region]()
-        given = {*map(flow.region, variables(*goals))}
-        if flow.runs_any:  # It may have given that code its own arguments: p(bump(S), S).
-            found.update(filter(self._is_plain, (given & _used_twice(flow)) - self._in_heads))
-        if _changes_terms(flow.database.program):
-            # Of the answers, only what is made in one place and passed on can come to be copied.
-            answers = reachable(given, parts_of)
-            found.update(region for region in answers if len(self._terms.get(region, ())) == 1)
-        return found
 
-    def _programs(self) -> Iterator[Region]:
-        """Closures, syntax, and all that is written inside it."""
-        flow = self.flow
-        syntax = [term for term, region in flow.compounds() if self._is_syntax(region)]
-        forms = {indicator(term) for term in syntax if has_letters(term.name)}
-        syntax += [term for term, _ in flow.compounds() if indicator(term) in forms]
-        yield from (
-            flow.region(t) for t in subterms(Struct("", tuple(syntax))) if type(t) is Struct
-        )
-        yield from (flow.region(unqualified(each, "")[0]) for each in flow.closures)
-
-    def _names(self, region: Region) -> set[str]:
-        return {name for _, name in self._terms[region]} - {UNNAMED}
-
-    def _is_plain(self, region: Region) -> bool:
-        """Whether it has one form, and so is worth following through library goals."""
-        return region in self._terms and len(self._names(region)) <= 1
-
-    def _is_syntax(self, region: Region) -> bool:
-        """Whether it has several forms, and is a tree, or is told apart in a list or a tree."""
-        told_apart = region in self._dispatching and region in self._contained
-        return told_apart or (region in self._recursive and len(self._names(region)) > 1)
-
-    def _is_record(self, region: Region, is_handed: bool) -> bool:
-        names = self._names(region)
-        if region in self._static:
-            alone = region not in self._contained and len(names) == 1
-            return alone and is_handed and has_letters(min(names))
-        if all(map(has_letters, names)):
-            return True
-        # Lists and pairs are everywhere, so one counts only if it is plainly made for the purpose.
-        return is_handed and region not in self._recursive and region not in self._in_heads
-
-
-def _made(flow: Unseen) -> Iterator[tuple[Term, str]]:
-    for goal in flow.library_goals:
-        key = split_name(goal.name)[1], len(goal.args)
-        if key in _LIST_MAKERS:
-            yield goal.args[_LIST_MAKERS[key]], CONS
-        elif key in _MAKERS:
-            named = list_items(goal.args[1])[0] if goal.name == "=.." else goal.args[1:]
-            is_named = named and type(named[0]) is Atom and not goal.name.startswith("dict")
-            yield goal.args[0], named[0].name if is_named else UNNAMED  # type: ignore[attr-defined]
+def _through_the_caller(roles: Roles, goals: Sequence[Term]) -> set[Region]:
+    flow, found = roles.flow, set[Region]()
+    given = {*map(flow.region, variables(*goals))}
+    if flow.runs_any:  # It may have given that code its own arguments: p(bump(S), S).
+        found.update(filter(roles.is_plain, (given & _used_twice(flow)) - roles.in_heads))
+    if _changes_terms(flow.database.program):
+        # Of the answers, only what is made in one place and passed on can come to be copied.
+        answers = reachable(given, parts_of)
+        found.update(region for region in answers if len(roles.terms.get(region, ())) == 1)
+    return found
 
 
 def _used_twice(flow: Unseen) -> set[Region]:
@@ -183,27 +110,3 @@ def _used_twice(flow: Unseen) -> set[Region]:
         uses = Counter(var for goal in subgoals(body) for var in variables(goal))
         found.update(flow.region(var) for var, count in uses.items() if count > 1)
     return found
-
-
-def _steering(flow: Unseen) -> tuple[set[Region], set[Region]]:
-    """The regions that stand in the heads of predicates with several clauses, and those whose forms
-    one predicate tells apart, by its heads or by equations."""
-    in_heads, dispatching = set[Region](), set[Region]()
-    for key in flow.parameters:
-        clauses, forms = flow.clauses(key), dict[Region, set[frozenset[str]]]()
-        for clause in clauses:
-            equations = [goal for goal in subgoals(clause.body) if arguments(goal, "=", 2)]
-            for test in clause.head, *equations:
-                for region, names in _forms_in(flow, test).items():
-                    forms.setdefault(region, set()).add(frozenset(names))
-            in_heads.update(_forms_in(flow, clause.head) if len(clauses) > 1 else ())
-        dispatching.update(r for r, sets in forms.items() if not frozenset.intersection(*sets))
-    return in_heads, dispatching
-
-
-def _forms_in(flow: Unseen, goal: Term) -> dict[Region, set[str]]:
-    forms: dict[Region, set[str]] = {}
-    for part in subterms(goal):
-        if type(part) is Struct and part is not goal:
-            forms.setdefault(flow.region(part), set()).add(part.name)
-    return forms
