@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ from lpe.program.database import Database
 from lpe.program.entries import as_called, entry_head, needing_entries
 from lpe.program.hazards import Hazards
 from lpe.program.headers import module_as_data
-from lpe.program.lending import lent_records
+from lpe.program.lending import Lending, lent_records
 from lpe.program.loading import write_program
 from lpe.program.loading.relocation import relocated
 from lpe.program.program import Program
@@ -124,6 +125,7 @@ def specialize(
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     database.cuts_long_choices = True
     stacks, tables = _stacks_and_tables(database, strategy, hazards)
+    lending = cache(lambda: Lending(Database(program), goals))
     with deep_recursion():
         # The first attempt supposes that there is no hazard, and may be wrong after one:
         #   p(Y) :- T = f(a), setarg(1, T, b), T = f(Y).    gives    p(Y) :- setarg(1, ...), Y = a.
@@ -138,7 +140,7 @@ def specialize(
                     assembly = _generate(outcome, driver, assumptions, keep)
                 code = [clause for each in outcome.generated for clause in each.clauses]
                 hazards = hazards.join(assembly.hazards)
-                hazards = hazards.join(lent_records(assembly.reach, goals, code, hazards.lent))
+                hazards = hazards.join(lent_records(assembly.reach, lending, code, hazards.lent))
                 hazards = hazards.join(module_as_data(database, code))
                 if hazards == outcome.hazards:
                     outcome.items, outcome.flags = with_checks(assembly, flags), frozenset(flags)
@@ -146,7 +148,7 @@ def specialize(
                     outcome.text = _written(outcome)
                     return outcome
                 if hazards.changes_terms:
-                    database = _careful(program, goals, hazards)
+                    database = _careful(lending(), goals, hazards)
                 stacks, tables = _stacks_and_tables(database, strategy, hazards)
             except (StackGrows, TablesRefused):
                 continue
@@ -190,13 +192,13 @@ def _deduce(
     return outcome
 
 
-def _careful(program: Program, goals: Sequence[Term], hazards: Hazards) -> Database:
+def _careful(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Database:
     from lpe.program.mutation import careful_clauses
 
-    careful = careful_clauses(Database(program), goals, hazards)
+    careful = careful_clauses(lending, goals, hazards)
     if careful is None:
         raise Unspecializable("a part of the goal itself may be changed in place")
-    return Database(program, careful)
+    return Database(lending.flow.database.program, careful)
 
 
 def _generate(

@@ -13,7 +13,7 @@ no record: the lists that it walks, and the syntax that it dispatches on (see `r
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from lpe.program import builtins
 from lpe.program.analysis.graphs import reachable
@@ -30,9 +30,10 @@ from lpe.terms import Term, Var, indicator, variables
 
 
 def lent_records(
-    reach: Reach, goals: Sequence[Term], code: Sequence[Clause], lent: Collection[str]
+    reach: Reach, source: Callable[[], Lending], code: Sequence[Clause], lent: Collection[str]
 ) -> Hazards:
-    """`reach` is of the generated `code`, in which the records named `lent` are mutable already."""
+    """`reach` is of the generated `code`, in which the records named `lent` are mutable already.
+    Most runs never need the analysis of the `source`."""
     database, answers = reach.database, _changes_terms(reach.database.program)
     if reach.unknown is None and not reach.is_open and not answers:
         return Hazards()
@@ -46,7 +47,7 @@ def lent_records(
     names = {term.name for term, region in residual.compounds() if region in regions}
     if not names:
         return Hazards()
-    lending = Lending(database, goals)
+    lending = source()
     names |= {UNNAMED} if names - lending.written else set()
     return Hazards(lent=frozenset(names & lending.records.keys()))
 
@@ -81,10 +82,7 @@ class Lending:
 
     def mark(self, names: Collection[str], beside: Flow | None) -> Flow:
         """A flow in which these records are mutable, and all that is in the one `beside` it."""
-        self.flow.lent = names
-        for name in names:
-            for term in self.records.get(name, ()):
-                self.flow.region(term).mutable = True
+        self.flow.lend(names, (term for name in names for term in self.records.get(name, ())))
         if beside is not None:
             beside.also = self.flow
         return beside or self.flow

@@ -16,7 +16,6 @@ from dataclasses import replace
 from lpe.program.calls import goals_of, modes_in
 from lpe.program.clauses import Clause
 from lpe.program.control import map_subgoals, subgoals
-from lpe.program.database import Database
 from lpe.program.flow import Flow, data_of
 from lpe.program.hazards import Hazards
 from lpe.program.lending import Lending
@@ -42,10 +41,10 @@ from lpe.terms import (
 Careful = dict[Indicator, list[Clause] | None]
 
 
-def careful_clauses(database: Database, goals: Sequence[Term], hazards: Hazards) -> Careful | None:
+def careful_clauses(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Careful | None:
     """For `Database`. None if a part of a goal itself may be changed."""
-    changed = Flow(database, goals, hazards.opened) if hazards.mutation else None
-    flow = Lending(database, goals).mark(hazards.lent, changed)
+    changed = Flow(lending.flow.database, goals, hazards.opened) if hazards.mutation else None
+    flow = lending.mark(hazards.lent, changed)
     for goal in goals:
         whole = Clause(Atom("goal"), goal)
         repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]

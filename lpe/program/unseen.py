@@ -97,6 +97,12 @@ class Unseen(Flow):
 
         return {region for region, itself in reachable(starts, next_to) if itself}
 
+    def lend(self, names: Collection[str], records: Iterable[Term]) -> None:
+        self.lent = names
+        for term in records:
+            self.region(term).mutable = True
+        self._involved.clear()
+
     def is_mutable(self, term: Term) -> bool:
         return super().is_mutable(term) and (type(term) is not Struct or term.name in self.lent)
 
