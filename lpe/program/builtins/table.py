@@ -8,6 +8,7 @@ from typing import cast
 
 from lpe.program import knowledge
 from lpe.program.builtins import (
+    characters,
     comparison,
     constraints,
     control,
@@ -48,7 +49,7 @@ ASSUMED_FLAGS = frozenset(
 EVALUATORS: dict[Indicator, Evaluator] = {
     key: evaluate
     for family in (
-        *(comparison, constraints, control, dicts, formats, lists),
+        *(characters, comparison, constraints, control, dicts, formats, lists),
         *(numerals, numeric, ordered, structure, text, types),
     )
     for key, evaluate in family.EVALUATORS.items()

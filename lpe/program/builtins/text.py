@@ -288,56 +288,6 @@ def _split_string(args: Args, knowledge: Knowledge) -> Term | None:
     return equal(args[3], value) if fits(args[3], value, knowledge) else None
 
 
-_CLASSES: dict[str, Callable[[str], bool]] = {
-    "alnum": str.isalnum,
-    "alpha": str.isalpha,
-    "csym": lambda c: c.isalnum() or c == "_",
-    "csymf": lambda c: c.isalpha() or c == "_",
-    "digit": str.isdigit,
-    "lower": str.islower,
-    "upper": str.isupper,
-    "space": lambda c: c in " \t\n\v\f\r",
-    "white": lambda c: c in " \t",
-    "punct": lambda c: "!" <= c <= "~" and not c.isalnum(),
-    "graph": lambda c: "!" <= c <= "~",
-    "cntrl": lambda c: not " " <= c <= "~",
-    "ascii": lambda c: True,
-    "end_of_line": lambda c: c in "\n\v\f\r",
-    "newline": lambda c: c == "\n",
-    "period": lambda c: c in ".!?",
-    "quote": lambda c: c in "'\"`",
-    "prolog_var_start": lambda c: c.isupper() or c == "_",
-    "prolog_atom_start": str.islower,
-    "prolog_identifier_continue": lambda c: c.isalnum() or c == "_",
-    "prolog_symbol": lambda c: c in "#$&*+-./:<=>?@\\^~",
-}
-
-
-def _character_type(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
-    char, wanted = character_of(args[0]), args[1]
-    if char is None or not char.isascii():
-        return None
-    if type(wanted) is Atom and wanted.name in _CLASSES:
-        return truth(_CLASSES[wanted.name](char))
-    if type(wanted) is not Struct or len(wanted.args) != 1:
-        return None
-    value: Term | None
-    if wanted.name in ("digit", "xdigit"):
-        digits = "0123456789" if wanted.name == "digit" else "0123456789abcdef"
-        value = Int(int(char, 16)) if char.lower() in digits else None
-    elif wanted.name == "upper":
-        value = make(char.lower()) if char.isupper() else None
-    elif wanted.name == "lower":
-        value = make(char.upper()) if char.islower() else None
-    else:
-        return None
-    given = wanted.args[0]
-    is_weight = wanted.name.endswith("digit") and type(given) is Int and 0 <= given.value < 16
-    if not (is_weight or is_unbound(given, knowledge)):
-        return None
-    return FAIL if value is None else equal(given, value)
-
-
 EVALUATORS: dict[Indicator, Evaluator] = {
     ("atom_codes", 2): partial(_conversion, Atom, codes, spelt),
     ("atom_chars", 2): partial(_conversion, Atom, chars, spelt),
@@ -362,8 +312,6 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("sub_atom", 5): partial(_sub_text, Atom),
     ("sub_string", 5): partial(_sub_text, String),
     ("split_string", 4): _split_string,
-    ("char_type", 2): partial(_character_type, Atom),
-    ("code_type", 2): partial(_character_type, lambda char: Int(ord(char))),
     ("atomic_concat", 3): _atomic_concat,
     # The names that older programs use.
     ("concat", 3): partial(_concat, Atom),

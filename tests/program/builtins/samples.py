@@ -42,7 +42,7 @@ SORTS = {
     "char": _sort("a b 'A' '1' f '_' é 97 98 65 49 32 10 0 \"a\" ab A I 1"),
     "class": _sort("""
         alpha alnum digit space white upper lower punct graph csym csymf digit(F) digit(1)
-        digit(U) xdigit(F) upper(F) lower(F) upper(a) to_lower(F) end_of_line unknown
+        digit(U) xdigit(F) upper(F) lower(F) upper(a) to_lower(F) lower(65) end_of_line unknown
     """),
     "separator": _sort("""'' ",c" ",ab" "" "" ',' "," "," a "a" "ab" ",a" "b," [97] 1 ab"""),
     "fields": _sort("""

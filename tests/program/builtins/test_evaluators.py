@@ -40,7 +40,8 @@ def test_character_classes_agree_on_all_of_ascii(tmp_path):
     classes = """
         alnum alpha csym csymf digit lower upper space white punct graph cntrl ascii end_of_line
         newline period quote digit(F) xdigit(F) upper(F) lower(F) digit(7) xdigit(11)
-        prolog_var_start prolog_atom_start prolog_identifier_continue prolog_symbol
+        to_lower(F) to_upper(F) prolog_var_start prolog_atom_start prolog_identifier_continue
+        prolog_symbol
     """
     goals = [
         Struct(name, (char, read_term(wanted)))
@@ -48,6 +49,9 @@ def test_character_classes_agree_on_all_of_ascii(tmp_path):
         for name, char in (("code_type", Int(code)), ("char_type", Atom(chr(code))))
         for wanted in classes.split()
     ]
+    given = [f"{case}({n})" for case in ("upper", "lower") for n in range(1, 128)]
+    given += [f"to_{each}" for each in given] + [f"xdigit({n})" for n in range(16)]
+    goals += [read_term(f"{name}_type(F, {each})") for name in ("char", "code") for each in given]
     assert faults([same(Call(goal, "[true]"), evaluate(goal)) for goal in goals], tmp_path) == []
 
 
