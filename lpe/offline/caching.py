@@ -36,6 +36,9 @@ from lpe.terms import (
     variables,
 )
 
+LONG_BRANCH = 100
+"""The symbols in an else-branch that may be written again."""
+
 
 class CacheWriter:
     """`names` has the stages with static work in or below them. Other calls stay as they are."""
@@ -80,7 +83,7 @@ class CacheWriter:
         clauses = [Clause(load, Struct(f"{self.prefix}cache_node", arguments))]
         clauses += [loader for loader, _, _ in parts]
         read = self.read(stage, routine.parameters, original)
-        clauses.append(Clause(read, routine.goal))
+        clauses.append(Clause(read, self._original(stage)))
         slots = Var("Slots")
         deferred = struct("deferred", *known, slots)
         resume = struct(f"{read.name}_deferred", *routine.parameters, deferred, slots)
@@ -106,6 +109,21 @@ class CacheWriter:
         head = self.read(stage, routine.parameters, struct("any", *entries))
         choosing = Clause(head, struct(f"{read.name}_any", *unknown, *entries))
         return [*clauses, choosing, *several, *deferring]
+
+    def _original(self, stage: Stage) -> Term:
+        """The goal as it was. A long else-branch is left to its own stage, which has it already:
+        each link of a chain would otherwise repeat all the later ones."""
+        goal = stage.routine.goal
+        match stage.plans[-1].steps if arguments(goal, ";", 2) else ():
+            case [Nested(later, below, args, None)] if (
+                type(goal) is Struct
+                and later is goal.args[1]
+                and later.size > LONG_BRANCH
+                and below in self.names
+            ):
+                call = self.read(below, args, struct("original", *below.divide(args)[0]))
+                return Struct(";", (goal.args[0], call))
+        return goal
 
     def _deferring(self, stage: Stage, plan: Plan, positions: Iterator[int]) -> Clause:
         """The original clause, in which each piece of static work goes through a slot."""
