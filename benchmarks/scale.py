@@ -130,6 +130,17 @@ def many_branches(n):
     return f"clip(K, X0, Y) :- {goals} Y = X{n}.\n", "clip(3, X, Y)", "clip(3, 50, _)"
 
 
+def else_chain(n):
+    tests = " ; ".join(f"X < K * {i} -> G = g{i}" for i in range(n))
+    return f"grade(K, X, G) :- ( {tests} ; G = top ).\n", "grade(3, X, G)", "grade(3, 20, _)"
+
+
+def automaton(n):
+    moves = "".join(f"d({i}, a, {(i + 1) % n}).\nd({i}, b, {3 * i % n}).\n" for i in range(n))
+    program = f"{moves}run(0, []).\nrun(S, [C|Cs]) :- d(S, C, T), run(T, Cs).\n"
+    return program, "run(0, L)", "run(0, [b, b])"
+
+
 def wide_table(n):
     rows = "".join(f"rate(k{i}, K, X, Y) :- R is K * {i}, Y is X + R.\n" for i in range(n))
     rule = "price(K, Key, X, Y) :- J is K + 1, rate(Key, J, X, Y).\n"

@@ -227,3 +227,24 @@ def test_code_that_many_branches_share_is_generated_once():
         found = values(session, f"specialize({goal}, _Call), X = 9, _Call, _Call = _:Version")
         assert not found["Version"].startswith("a0(")
         assert found["Y"] == values(session, "user:" + query.replace("_", "Y"))["Y"]
+
+
+def test_a_test_for_each_element_of_a_long_list_is_generated():
+    text, _, _ = scale.static_tests(0)
+    with Session(str(lpe.cogen(lpe.parse_program(text), "band(s, d, d)"))) as session:
+        goal = "numlist(1, 6000, _L), specialize(band(_L, X, B), _Call), X = 5990, _Call"
+        found = values(session, f"{goal}, _Call = _:_Version, functor(_Version, Name, _)")
+        assert found["B"] == "5991" and found["Name"] != "band"
+
+
+def test_a_chain_of_else_branches_is_not_repeated_for_each_link():
+    short, long = (
+        lpe.split(lpe.parse_program(scale.else_chain(n)[0]), "grade(s, d, d)") for n in (30, 90)
+    )
+    assert len(long.text) < 3 * len(short.text)
+    with Session(long.text) as session:
+        for x, grade in (20, "g7"), (250, "g84"), (999, "top"):
+            read = f"grade_read(cache(clause_1(original(3))), {x}, G)"
+            assert values(session, f"grade_load(3, _C), grade_read(_C, {x}, G), {read}") == {
+                "G": grade
+            }

@@ -2,7 +2,8 @@
 %
 % An alternative is clause(Table, N) or alt(Guard, Rest). Its guard is `none`, soft(Goal), or a goal
 % whose success cuts off the later alternatives. After a branching, the mode `join` goes on once,
-% with what the branches agree on; `split` gives each branch its own copy of what follows.
+% with what the branches agree on; `split` gives each branch its own copy of what follows. `Live`
+% holds every variable that the alternatives share with other code.
 
 % Unfolds a call of a variant. Its table has a row for each clause.
 unfold(Table, Mode) :-
@@ -108,7 +109,37 @@ branch(Alternatives, Live, Mode) :-
         Copies =< Most
     ->  b_setval('lpe copies', Copies),
         shift(split(Alternatives))
-    ;   branches(Alternatives, true, Live)
+    ;   without_static_data(Live, Open),
+        branches(Alternatives, true, Open, Open)
+    ).
+
+% Leaves out the large ground parts. Those of the last choice are remembered, and their arguments
+% are not walked again, or a list with a test for each element would take time in its square.
+without_static_data(Live, Open) :-
+    (   is_list(Live)
+    ->  Parts = Live
+    ;   compound(Live)
+    ->  compound_name_arguments(Live, _, Parts)
+    ;   Parts = [Live]
+    ),
+    b_getval('lpe static', Before),
+    static_parts(Parts, Before, Static, Open),
+    b_setval('lpe static', Static).
+
+static_parts([], _, [], []).
+static_parts([Part|Parts], Before, Static, Open) :-
+    (   compound(Part),
+        (   member(Whole, Before),
+            ( Same = Whole ; arg(_, Whole, Same) ),
+            same_term(Same, Part)
+        ;   ground(Part),
+            is_large(Part),
+            charge(Part)
+        )
+    ->  Static = [Part|Others],
+        static_parts(Parts, Before, Others, Open)
+    ;   Open = [Part|Others],
+        static_parts(Parts, Before, Static, Others)
     ).
 
 % scope(+Goal, +Live, -Body, -Status): runs a generator to its end, or to where it is dead.
@@ -117,7 +148,8 @@ scope(Goal, Live, Body, Status) :-
     reset(Goal, Signal, Continuation),
     (   nonvar(Signal),
         Signal = split(Alternatives)
-    ->  scope(branches(Alternatives, Continuation, Live), Live, Body, Status)
+    ->  All = Alternatives-Continuation-Live,
+        scope(branches(Alternatives, Continuation, Live, All), Live, Body, Status)
     ;   b_getval('lpe code', Code),
         b_setval('lpe code', []),
         (   var(Signal)
@@ -137,10 +169,10 @@ sequence([Goal|Earlier], Later, Body) :-
     sequence(Earlier, (Goal, Later), Body).
 
 % Generates each branch in turn, and undoes it. What comes back is a copy, which is tied to the
-% code around it by the names of the run-time variables.
-branches(Alternatives, Continuation, Live) :-
+% code around it by the names of the run-time variables, which are those in All.
+branches(Alternatives, Continuation, Live, All) :-
     charge(Live),
-    term_attvars(Alternatives-Continuation-Live, Old),
+    term_attvars(All, Old),
     names(Old, Names),
     term_variables(Live, Variables),
     exclude(attvar, Variables, Outputs),

@@ -53,6 +53,7 @@ generate(Static, Infix, Call, Predicates) :-
     b_setval('lpe infix', Infix),
     b_setval('lpe ancestors', []),
     b_setval('lpe copies', 1),
+    b_setval('lpe static', []),
     b_setval('lpe code', []),
     term_variables(Static, Names),
     term_variables(Goal, Variables),

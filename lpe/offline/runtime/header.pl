@@ -7,7 +7,6 @@
 :- use_module(library(pairs)).
 :- use_module(library(solution_sequences)).
 :- autoload(library(terms), [mapargs/3]).
-:- autoload(library(ugraphs), [reachable/3, transpose_ugraph/2, vertices_edges_to_ugraph/3]).
 
 % Tables that the program and the pattern may leave empty.
 :- dynamic dynamic_result/2, entry/3, frame/4, generator/3, hazard/1, may_change/2,

@@ -15,7 +15,7 @@ threshold(spelt_index, 64).                 % Of the list that nth0/3 becomes.
 threshold(table_cells, 32).                 % A larger table is built only once.
 threshold(rebuilt_cells, 128).              % A larger one that has no slot is a parameter.
 threshold(attempts, 4).                     % To find all of those.
-threshold(ancestors, 100).                  % Beyond one for each cell of the goal.
+threshold(ancestors, 100).                  % Beyond one for each cell of the goal, or the entry.
 threshold(comparable_ancestors, 50).
 threshold(embedding_inferences, 20000).     % Past this, a goal counts as embedding its ancestor.
 
@@ -46,7 +46,7 @@ small(Term) :-
     copy_term_nat(Term, Plain),
     threshold(compounds, Most),
     size_abstract_term(Most, Plain, Abstract),
-    (   Abstract =@= Plain
+    (   Abstract == Plain
     ->  true
     ;   give_up
     ).

@@ -12,8 +12,8 @@
 
 :- thread_local handed/1.
 
-note_handed(Goal) :-
-    forall(( part(Goal, 4, Part),
+note_handed(Depth, Goal) :-
+    forall(( part(Goal, Depth, Part),
              is_large(Part),
              variant_sha1(Part, Key),
              \+ handed(Key) ),
@@ -56,7 +56,7 @@ note_negated(Code) :-
     (   Code = (Condition -> Then),
         Then == fail
     ->  phrase(tidy(Condition, _), Goals),
-        maplist(note_handed, Goals)
+        maplist(note_handed(4), Goals)
     ;   halves(Code, A, B, _, _, _)
     ->  note_negated(A),
         note_negated(B)

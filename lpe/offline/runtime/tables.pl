@@ -155,24 +155,23 @@ handed_part(Depth, Term, Key) :-
 % another loop calls that one.
 repeated_goal(Predicates, Goal) :-
     findall(Name-Callee, ( version_goal(Predicates, Name, Call), functor(Call, Callee, _) ), Calls),
-    vertices_edges_to_ugraph([], Calls, Graph),
-    transpose_ugraph(Graph, Callers),
-    findall(Back-Each,
+    loops(Calls, Loops),
+    findall(Loop-Each,
             ( version_code(Predicates, Name, Code),
-              reachable(Name, Callers, Back),
-              in_a_turn(Code, Back, Each) ),
+              get_assoc(Name, Loops, Loop),
+              in_a_turn(Code, Loops-Loop, Each) ),
             Turns),
     (   member(_-Goal, Turns)
-    ;   setof(Callee, leaves_its_loop(Turns, Callee), Callees),
-        reachable([], [[]-Callees|Graph], Inner),
+    ;   setof(Callee, leaves_its_loop(Turns, Loops, Callee), Callees),
+        reached(Calls, Callees, Inner, _),
         version_goal(Predicates, Name, Goal),
-        memberchk(Name, Inner)
+        get_assoc(Name, Inner, _)
     ).
 
-leaves_its_loop(Turns, Callee) :-
-    member(Back-Goal, Turns),
+leaves_its_loop(Turns, Loops, Callee) :-
+    member(Loop-Goal, Turns),
     functor(Goal, Callee, _),
-    \+ memberchk(Callee, Back).
+    \+ get_assoc(Callee, Loops, Loop).
 
 % A goal after a generator, or on a way to one of the versions that lead Back to this code.
 in_a_turn(Code, Back, Goal) :-
@@ -192,7 +191,32 @@ in_a_turn(Code, Back, Goal) :-
         Goal = Code
     ).
 
-leads_back(Code, Back) :-
+leads_back(Code, Loops-Loop) :-
     goal_of(Code, Goal),
     functor(Goal, Name, _),
-    memberchk(Name, Back).
+    get_assoc(Name, Loops, Loop).
+
+% Names that lead to each other get the same value (Kosaraju). library(ugraphs) takes cubic time.
+loops(Calls, Loops) :-
+    pairs_keys(Calls, Names),
+    reached(Calls, Names, _, Order),
+    transpose_pairs(Calls, Reversed),
+    reached(Reversed, Order, Loops, _).
+
+% Maps each name that the edges reach to the first start that does. Order is by finishing, last
+% first.
+reached(Edges, Starts, Seen, Order) :-
+    sort(Edges, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    list_to_assoc(Groups, Graph),
+    empty_assoc(None),
+    foldl(visit(Graph), Starts, Starts, None-[], Seen-Order).
+
+visit(Graph, Start, Name, Seen0-Order0, Seen-Order) :-
+    (   get_assoc(Name, Seen0, _)
+    ->  Seen-Order = Seen0-Order0
+    ;   put_assoc(Name, Seen0, Start, Seen1),
+        ( get_assoc(Name, Graph, Next) -> true ; Next = [] ),
+        foldl(visit(Graph, Start), Next, Seen1-Order0, Seen-Below),
+        Order = [Name|Below]
+    ).

@@ -5,9 +5,10 @@
 watched(Goal, Bounded, General) :-
     b_getval('lpe ancestors', Ancestors),
     (   length(Ancestors, Depth),
-        term_size(Goal, Size),
         threshold(ancestors, Spare),
-        Depth > Spare + Size,
+        Depth > Spare,
+        last(Ancestors, Entry),
+        forall(member(Each, [Goal, Entry]), ( term_size(Each, Size), Depth > Spare + Size )),
         member(Nearest, Ancestors),
         comparable(Goal, [], Nearest)
     ->  common(Nearest, Goal, General)
