@@ -24,6 +24,10 @@ def pure(program, goal):
     lpe.specialize(program, goal, pure=True)
 
 
+def tree(program, goal):
+    str(lpe.specialize(program, goal).global_tree)
+
+
 def calls_made(interface, text, goal, _):
     profile = cProfile.Profile()
     profile.runcall(lambda: interface(lpe.parse_program(text), goal))
@@ -37,6 +41,9 @@ def calls_made(interface, text, goal, _):
         (split, scale.static_chain, 20),
         (offline, scale.interpreted_cycle, 25),
         (pure, scale.many_helpers, 30),
+        (pure, scale.long_body, 200),
+        (pure, scale.static_input, 200),
+        (tree, scale.right_nested, 150),
         (lpe.specialize, scale.predicates, 40),
         (lpe.specialize, scale.many_helpers, 20),
         (lpe.specialize, scale.left_nested, 100),

@@ -10,6 +10,7 @@ from random import Random
 import pytest
 
 import lpe
+from benchmarks import scale
 from lpe.strategies import AXES, PRESETS, PURE, vary
 from tests.specializing import code
 
@@ -99,39 +100,25 @@ def test_a_long_static_list_is_walked_to_its_end():
     assert (result.figures["clauses"], result.run.exhausted) == (1, None)
 
 
-def long_body(n):
-    goals = ", ".join(f"scaled(K, {i}, X{i}, X{i + 1})" for i in range(n))
-    text = f"scaled(K, I, X, Y) :- J is K * I, Y is X + J. sum(K, X0, X{n}) :- {goals}."
-    return text, "sum(3, X, Y)", "sum(3, 1, Y)"
+@pytest.mark.parametrize(("case", "goals"), [(scale.long_body, 100), (scale.static_input, 200)])
+def test_a_goal_longer_than_the_window_is_evaluated_to_its_end(case, goals):
+    assert code(deduced(*case(200), generated=0)).count(" is ") == goals
 
 
-def long_branch(n):
-    text = "mix([], H, H). mix([X|Xs], G, H) :- F is (G * 31 + X) mod 1009, mix(Xs, F, H)."
-    return text, f"mix({list(range(n))}, G, H)", f"mix({list(range(n))}, 7, H)"
+def test_each_call_of_a_goal_longer_than_the_window_gets_a_version():
+    residual = code(deduced(*scale.many_helpers(100), generated=0))
+    assert "*2+99" in residual and "*K" not in residual
 
 
-def many_callees(n):
-    loops = " ".join(f"l{i}([], _). l{i}([K|T], K) :- l{i}(T, K)." for i in range(n))
-    calls = ", ".join(f"call(l{i}, L, K)" for i in range(n))
-    return f"all(K, L) :- {calls}. {loops}", "all(a, L)", "all(a, [a, a])"
+def test_a_large_table_on_the_right_is_not_tried_clause_by_clause():
+    text, goal, query = scale.automaton(100)
+    assert deduced(text, goal, query, generated=0).figures["steps"] < 100 * 100
 
 
-def automaton(n):
-    moves = " ".join(f"d({i}, a, {(i + 1) % n}). d({i}, b, {3 * i % n})." for i in range(n))
-    text = f"{moves} run(0, []). run(S, [C|Cs]) :- d(S, C, T), run(T, Cs)."
-    return text, "run(0, L)", "run(0, [b, b])"
-
-
-@pytest.mark.parametrize("shape", [long_body, long_branch, many_callees, automaton])
-def test_work_grows_in_step_with_the_input(shape):
-    small, large = (deduced(*shape(n), generated=0) for n in (70, 210))
-    assert not large.run.exhausted
-    assert large.figures["steps"] < 5 * small.figures["steps"]
-
-
-def test_a_long_body_is_evaluated_to_its_end():
-    residual = code(deduced(*long_body(300), generated=0))
-    assert (residual.count("+"), residual.count("*")) == (300, 0)
+def test_a_long_body_is_checked_for_purity_to_its_end():
+    calls = ", ".join(f"call(same, X{i}, X{i + 1})" for i in range(2000))
+    program = lpe.parse_program(f"same(X, X). p(X0, X2000) :- {calls}.")
+    assert code(lpe.specialize(program, "p(a, Y)", pure=True)) == "p(a, a)."
 
 
 def test_a_binding_reaches_literals_that_the_window_has_passed():
