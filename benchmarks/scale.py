@@ -141,6 +141,17 @@ def automaton(n):
     return program, "run(0, L)", "run(0, [b, b])"
 
 
+def long_sum(n):
+    terms = " + ".join(f"X * (K + {i})" for i in range(n))
+    return f"poly(K, X, Y) :- Y is {terms}.\n", "poly(1, X, Y)", "poly(1, 5, _)"
+
+
+def many_operators(n):
+    clause = "value(op{0}(A, B), X, V) :- value(A, X, U), value(B, X, W), V is U + W * {0}.\n"
+    program = "value(x, X, X).\n" + "".join(map(clause.format, range(n)))
+    return program, "value(op1(x, op2(x, x)), X, V)", "value(op1(x, op2(x, x)), 1, _)"
+
+
 def wide_table(n):
     rows = "".join(f"rate(k{i}, K, X, Y) :- R is K * {i}, Y is X + R.\n" for i in range(n))
     rule = "price(K, Key, X, Y) :- J is K + 1, rate(Key, J, X, Y).\n"

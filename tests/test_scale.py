@@ -39,6 +39,8 @@ def calls_made(interface, text, goal, _):
     [
         (split, scale.long_body, 100),
         (split, scale.static_chain, 20),
+        (split, scale.long_sum, 200),
+        (split, scale.many_operators, 60),
         (offline, scale.interpreted_cycle, 25),
         (pure, scale.many_helpers, 30),
         (pure, scale.long_body, 200),

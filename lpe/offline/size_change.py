@@ -5,7 +5,7 @@ rev([H|T], Acc, R) :- rev(T, [H|Acc], R).      (0, 0, "<"), (1, 1, ">"), (2, 2, 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from lpe.offline.annotations import Arcs, BindingTime, Note, PredicateVariant
@@ -94,8 +94,11 @@ def steps_of(group: list[PredicateVariant]) -> list[CallChain]:
 
 def loops_of(steps: list[CallChain]) -> list[CallChain] | None:
     """The idempotent graphs in the closure under composition. None if that is too large."""
-    leaving = by_start(steps)
-    paths, seen = list(steps), {step[:4] for step in steps}
+    distinct: dict[Hashable, CallChain] = {}  # An interpreter has one graph for many clauses.
+    for step in steps:
+        distinct.setdefault(step[:4], step)
+    leaving = by_start(list(distinct.values()))
+    paths, seen = list(steps), set(distinct)
     for path in paths:
         for step in leaving.get(path.end, ()):
             controls = [c for c in (path.control, step.control) if c is not None]

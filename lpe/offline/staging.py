@@ -213,12 +213,30 @@ class Stager:
         compounds = (part for part in subterms(term) if type(part) is Struct)
         return self.flow is not None and any(map(self.flow.is_mutable, compounds))
 
+    def _unknown_parts(self, goal: Term, known: set[Var]) -> set[int]:
+        """By `id`, those that no loader may compute. Small ones come first, to be walked once."""
+        unknown: set[int] = set()
+        for part in sorted(subterms(goal), key=lambda part: part.size):
+            if type(part) is Struct:
+                mutable = self.flow is not None and self.flow.is_mutable(part)
+                varies = (
+                    mutable
+                    or part.name in builtins.VOLATILE
+                    or not unknown.isdisjoint(map(id, part.args))
+                )
+            else:
+                varies = part not in known if type(part) is Var else is_volatile(part)
+            if varies:
+                unknown.add(id(part))
+        return unknown
+
     def _mixed(self, goal: Term, known: set[Var], shared: set[Var]) -> list[Step]:
         assert isinstance(goal, Atom | Struct)
 
+        unknown = self._unknown_parts(goal, known)
+
         def is_known(term: Term) -> bool:
-            fixed = not (is_volatile(term) or self._builds_mutable(term))
-            return fixed and known.issuperset(variables(term))
+            return term in known if type(term) is Var else id(term) not in unknown
 
         if goal.name in _ARITHMETIC and len(goal.args) == 2:
             steps: list[Step] = []

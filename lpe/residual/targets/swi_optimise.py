@@ -135,7 +135,10 @@ def _guarded_goal(goal: Term, seen: set[Var], plain: Collection[Indicator]) -> T
     elif _takes_no_goals(goal, plain):
         safe = True
     else:
-        safe = not any(_changes(part, goal, seen) for part in subterms(goal))
+        others = (p for p in subterms(goal) if type(p) is Struct and p.name not in COMPARISONS)
+        met = {arg for p in others if indicator(p) not in FUNCTIONS for arg in _given(p)}
+        met.update(seen.intersection(variables(goal)))
+        safe = not any(_changes(part, met) for part in subterms(goal))
     if not (safe and _may_be_skipped(goal, seen)):
         seen.update(variables(goal))
     return goal if safe else held(goal)
@@ -163,7 +166,7 @@ def _may_be_skipped(goal: CallableTerm, seen: set[Var]) -> bool:
     return goal.name in ("==", "\\==") or goal.name in TYPE_TESTS
 
 
-def _changes(part: Term, goal: CallableTerm, seen: set[Var]) -> bool:
+def _changes(part: Term, met: set[Var]) -> bool:
     """Whether the flag would change a part of a meta-call. Macros such as library(yall) compile
     the arithmetic in one."""
     if not isinstance(part, CallableTerm):
@@ -171,9 +174,7 @@ def _changes(part: Term, goal: CallableTerm, seen: set[Var]) -> bool:
     if type(part) is Struct and is_control(part):
         return _unsimplified(part) is not part
     if expressions := expressions_of(part):
-        others = (p for p in subterms(goal) if type(p) is Struct and p.name not in COMPARISONS)
-        met = {arg for p in others if indicator(p) not in FUNCTIONS for arg in _given(p)}
-        return not all(_compiles(each, seen | met) for each in expressions)
+        return not all(_compiles(each, met) for each in expressions)
     return part.name in _REMOVED
 
 
