@@ -23,6 +23,7 @@ from lpe.pure.sld import linked
 from lpe.residual.assembly import Unspecializable
 from lpe.residual.comments import shown_key
 from lpe.strategies.registry import PURE
+from lpe.strategies.selection import ShrinkingOrEmbedding
 from lpe.strategies.unfolding import Leftmost
 from lpe.terms import CUT, CallableTerm, Indicator, Substitution, Term, indicator
 
@@ -48,7 +49,8 @@ class _PurityWalk(Deduction):
     """It is `lost` if it meets a meta-call of an unknown goal."""
 
     def __init__(self, database: Database, size: int) -> None:
-        strategy = replace(PURE, unfold=Leftmost(lookahead=0, branchings=2))
+        unfold = Leftmost(ShrinkingOrEmbedding(), lookahead=0, branchings=2)
+        strategy = replace(PURE, unfold=unfold)
         super().__init__(database, strategy, Budget(), size)
         self.lost = False
 

@@ -121,6 +121,12 @@ def test_a_long_body_is_checked_for_purity_to_its_end():
     assert code(lpe.specialize(program, "p(a, Y)", pure=True)) == "p(a, a)."
 
 
+def test_a_long_list_of_closures_is_checked_for_purity_to_its_end():
+    text = "same(X, X). pipe([], X, X). pipe([F|Fs], X, Z) :- call(F, X, Y), pipe(Fs, Y, Z)."
+    goal = f"pipe([{', '.join(['same'] * 1200)}], a, Z)"
+    assert code(lpe.specialize(lpe.parse_program(text), goal, pure=True)).endswith("], a, a).")
+
+
 def test_a_binding_reaches_literals_that_the_window_has_passed():
     tests = ", ".join(f"X > {-i}" for i in range(200))
     text = f"one(1). p(X) :- {tests}, one(X). q(X) :- X < 0, p(X)."
