@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache, reduce
 from pathlib import Path
 
@@ -56,7 +55,7 @@ def library_exports(name: str) -> list[Term]:
 
 @cache
 def _every_export() -> frozenset[str]:
-    return frozenset(re.split(r"[\[\],]", "".join(_rows().values())))
+    return frozenset("".join(_rows().values()).replace("[", ",").replace("]", ",").split(","))
 
 
 def some_library_exports(key: Indicator) -> bool:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 Indicator = tuple[str, int]
 """A predicate's name and arity."""
+SHALLOW = 16
+"""A term of so many symbols is too small to overflow Python's stack, or to gain from sharing."""
 
 
 class Term:
@@ -142,16 +144,18 @@ class Struct(Term):
         stack = [self]
         while self._hash is None:
             term = stack[-1]
-            pending = [a for a in term.args if type(a) is Struct and a._hash is None]
-            if pending:
-                stack += pending
-            else:
+            for arg in term.args:
+                if type(arg) is Struct and arg._hash is None:
+                    stack.append(arg)
+            if stack[-1] is term:
                 stack.pop()._hash = hash((term.name, term.args))
         return self._hash
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not Struct or self.size != other.size or self.name != other.name:
             return False
+        if self.size <= SHALLOW:
+            return self.args == other.args
         stack = [(self, other)]
         seen = set()
         while stack:
@@ -163,7 +167,7 @@ class Struct(Term):
             for a, b in zip(left.args, right.args, strict=True):
                 if a is b:
                     continue
-                if type(a) is not Struct or type(b) is not Struct:
+                if type(a) is not Struct or type(b) is not Struct or a.size <= SHALLOW:
                     if a != b:
                         return False
                 elif (id(a), id(b)) not in seen:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 
 from lpe.terms.term import Struct, Term, Var
 from lpe.terms.walks import Substitution, resolve
@@ -54,15 +54,15 @@ def _solve(left: Term, right: Term, bindings: Substitution, occurs_check: bool) 
         if type(b) is Var:
             a, b = b, a
         if type(a) is Var:
-            if occurs_check and occurs(a, b, bindings):
+            if occurs_check and type(b) is Struct and not b.ground and occurs(a, b, bindings):
                 return False
             bindings[a] = b
         elif type(a) is Struct and type(b) is Struct:
             if a.name != b.name or len(a.args) != len(b.args):
                 return False
-            if (id(a), id(b)) not in seen:
-                seen.add((id(a), id(b)))
-                stack += zip(a.args[::-1], b.args[::-1], strict=True)
+            if (pair := (id(a), id(b))) not in seen:
+                seen.add(pair)
+                stack += zip(a.args[::-1], b.args[::-1])  # noqa: B905 - as in `match`.
         elif a != b:
             return False
     return True
@@ -71,22 +71,26 @@ def _solve(left: Term, right: Term, bindings: Substitution, occurs_check: bool) 
 def match(general: Term, specific: Term) -> Substitution | None:
     """The substitution that turns `general` into `specific`, or None if there is none."""
     found: Substitution = {}
-    stack, seen = [(general, specific)], set()
+    stack: list[Iterator[tuple[Term, Term]]] = [iter([(general, specific)])]
+    seen = set()
     while stack:
-        a, b = stack.pop()
-        if type(a) is Var:
-            a = found.setdefault(a, b)
-        elif not a.ground and type(a) is Struct:
-            if type(b) is not Struct or a.size > b.size or a.name != b.name:
+        for a, b in stack[-1]:
+            if type(a) is Var:
+                a = found.setdefault(a, b)
+            elif not a.ground and type(a) is Struct:
+                if type(b) is not Struct or a.size > b.size or a.name != b.name:
+                    return None
+                if len(a.args) != len(b.args):
+                    return None
+                if (pair := (id(a), id(b))) in seen:
+                    continue
+                seen.add(pair)
+                stack.append(zip(a.args, b.args))  # noqa: B905 - `strict` doubles its cost.
+                break
+            if a is not b and a != b:
                 return None
-            if len(a.args) != len(b.args):
-                return None
-            if (id(a), id(b)) not in seen:
-                seen.add((id(a), id(b)))
-                stack += zip(a.args[::-1], b.args[::-1], strict=True)
-            continue
-        if a is not b and a != b:
-            return None
+        else:
+            stack.pop()
     return found
 
 
@@ -103,19 +107,25 @@ def variant_key(term: Term) -> Hashable:
     numbers: dict[int, Hashable] = {}
     rows: dict[tuple[Hashable, ...], int] = {}
     count = 0
-    stack = [term]
-    while stack:
-        top = stack[-1]
-        if top.ground or id(top) in numbers:
-            stack.pop()
-        elif type(top) is Struct:
-            pending = [a for a in top.args[::-1] if not a.ground and id(a) not in numbers]
-            if pending:
-                stack += pending
+    stack = []
+    parent, rest = term, iter([term])
+    row: list[Hashable] = []
+    while True:
+        for arg in rest:
+            if arg.ground:
+                row.append(arg)
+            elif id(arg) in numbers:
+                row.append(numbers[id(arg)])
+            elif type(arg) is Struct:
+                stack.append((parent, rest, row))
+                parent, rest, row = arg, iter(arg.args), [arg.name]
+                break
             else:
-                row = (top.name, *[a if a.ground else numbers[id(a)] for a in top.args])
-                numbers[id(top)] = rows.setdefault(row, len(rows))
+                numbers[id(arg)] = count = count - 1
+                row.append(count)
         else:
-            count -= 1
-            numbers[id(top)] = count
-    return term if term.ground else tuple(rows)
+            if not stack:
+                return term if term.ground else tuple(rows)
+            numbers[id(parent)] = number = rows.setdefault(tuple(row), len(rows))
+            parent, rest, row = stack.pop()
+            row.append(number)

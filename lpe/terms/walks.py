@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from lpe.terms.term import Struct, Term, Var
+from lpe.terms.term import SHALLOW, Struct, Term, Var
 
 Substitution = dict[Var, Term]
 
@@ -31,8 +31,11 @@ def variables(*terms: Term) -> list[Var]:
         for term in rest:
             if type(term) is Var:
                 found[term] = None
-            elif not term.ground and type(term) is Struct and id(term) not in seen:
-                seen.add(id(term))
+            elif not term.ground and type(term) is Struct:
+                if term.size > SHALLOW:
+                    if id(term) in seen:
+                        continue
+                    seen.add(id(term))
                 stack.append(rest)
                 rest = iter(term.args)
                 break
