@@ -88,6 +88,38 @@ def test_findall_stays_where_a_row_binds_cuts_or_has_many_answers(rest):
     residual(text, "p(X, L)", "p([a, b], L)", "p(X, L)", "p(70, L)", "p(f(_), L)")
 
 
+@pytest.mark.parametrize(
+    "collect",
+    [
+        "findall(Z, (check(_, _, K), X = f(Y), Z is Y+K, between(1, 9, Z)), L)",
+        "findall(N-Y, (check(N, _, K), X = g(K, Y)), L)",
+        "findall(N-Y, (check(N, _, K), nonvar(X), X = g(f(K), Y)), L)",
+        "aggregate_all(sum(Y*K), (check(_, _, K), X = f(Y), integer(Y)), L)",
+        "aggregate_all(max(Z), (check(_, _, K), X = g(K, Y), Z is K*Y), L)",
+    ],
+)
+def test_a_row_that_opens_a_term_is_a_test_if_the_term_is_bound(collect):
+    terms = "X", "f(1)", "f(_)", "g(8, 1)", "g(_, 1)", "g(A, A)", "g(f(_), a)", "g(f(2), _)", "a"
+    queries = [f"p({term}, L)" for term in terms]
+    result = residual(f"{CHECKS} p(X, L) :- {collect}.", "p(X, L)", *queries)
+    assert "nonvar" in called(result)
+
+
+@pytest.mark.parametrize("test", ["X = f(K)", "arg(1, X, K)", "memberchk(K, X)"])
+def test_what_a_row_with_a_static_item_binds_is_undone(test):
+    text = f"{CHECKS} p(X, L) :- findall(N, (check(N, _, K), {test}), L)."
+    result = residual(text, "p(X, L)", "p(X, L)", "p(f(_), L)", "p(f(8), L)", "p([2, _], L)")
+    assert "findall" not in code(result)
+
+
+def test_a_negation_goes_if_it_undoes_only_its_own_bindings():
+    text = "p(T, R) :- forall(member(C, [a, b]), holds(C, T, V)), R = V."
+    text += " holds(a, T, V) :- arg(1, T, V), V > 1. holds(b, T, V) :- arg(2, T, V), V > 2."
+    result = residual(text, "p(T, R)", "p(f(2, 3, 4), R)", "p(f(2, 1, a), R)", "p(f(2, _), R)")
+    assert "\\+" not in code(result)
+    residual("p(T) :- \\+ \\+ arg(1, T, a).", "p(T)", "p(f(_))", "p(f(a))", "p(f(b))")
+
+
 def test_a_search_before_a_certain_failure_goes():
     text = """path(X, X, []). path(X, Z, [Y|Ys]) :- road(X, Y), path(Y, Z, Ys).
         road(a, b). road(b, a). ferry(island). p(M, L) :- path(a, _, L), ferry(M). p(_, [])."""

@@ -3,22 +3,26 @@
 findall(N, ( limit(N, K), X > K ), L)         ( X > 8 -> L = [low|L1] ; L = L1 ),
                                               ( X > 64 -> L1 = [high|L2] ; L1 = L2 ), L2 = []
 aggregate_all(count, ( ... ), C)              ( X > 8 -> C1 is 0+1 ; C1 = 0 ), ...
+
+What a row binds must be undone for the next. If its item is static, `\\+ \\+` does that. Otherwise
+the code stands behind a test, such as `nonvar(X)`, under which it binds nothing.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, equation, goals_in
+from lpe.engine.code import Code, If, equation
 from lpe.engine.faithful.alternatives import MOST_ROWS
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import inside
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.steps import Stepper
-from lpe.engine.mere_tests import binds_nothing, is_semidet
+from lpe.engine.mere_tests import Demand, demands, is_semidet
 from lpe.program.builtins import Builtin
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
+    FAIL,
     Atom,
     CallableTerm,
     Int,
@@ -41,7 +45,14 @@ class Row(NamedTuple):
     item: Term
 
 
-def rows_of(tree: Stepper, branch: Branch, template: Term, body: Term) -> list[Row] | None:
+class Table(NamedTuple):
+    """Where the `guard` holds, no row's test binds a variable that the next row could see."""
+
+    guard: Code
+    rows: list[Row]
+
+
+def table_of(tree: Stepper, branch: Branch, template: Term, body: Term) -> Table | None:
     """If the body starts by looking in a static table, and each row gives at most one answer."""
     context, store, inner = tree.context, tree.store, branch.step.inner
     fuel = context.strategy.unfold.search
@@ -51,15 +62,25 @@ def rows_of(tree: Stepper, branch: Branch, template: Term, body: Term) -> list[R
     cases = Search(context, store, fuel, MOST_ROWS).cases(asked, MOST_ROWS, first=False)
     if cases is None or len(cases) < 2:
         return None
-    rows = []
+
+    def builtin(goal: CallableTerm) -> Builtin | None:
+        return context.database.builtin(indicator(goal))
+
+    rows, demanded = [], list[Demand]()
     for case in cases:
         goal = conjoin([equation(store.resolve(asked), case.instance), *case.remaining])
-        rows.append(Row(*inside(tree, branch, goal, template)))
-        if not _only_tests(tree, rows[-1].test):
+        test, item = inside(tree, branch, goal, template)
+        needs = demands(test, store, builtin)
+        if needs != [] and item.ground and is_semidet(test, builtin):
+            test = [If([If(test, [FAIL], [])], [FAIL], [])]
+        elif needs is None:
             branch.step.inner = inner
             return None
+        else:
+            demanded += needs
+        rows.append(Row(test, item))
     store.identities.forget()
-    return rows
+    return Table([demand.as_test() for demand in dict.fromkeys(demanded)], rows)
 
 
 def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
@@ -90,17 +111,3 @@ def folded(rows: list[Row], name: str) -> tuple[Code, Term]:
         code.append(If(test, step, [equation(new, so_far)]))
         so_far = new
     return code, so_far
-
-
-def _only_tests(tree: Stepper, code: Code) -> bool:
-    """Whether it has one answer at most, and binds only variables of its own."""
-
-    def builtin(goal: CallableTerm) -> Builtin | None:
-        return tree.context.database.builtin(indicator(goal))
-
-    def is_own(goal: CallableTerm) -> bool:
-        output = goal.args[0] if indicator(goal) == ("is", 2) else None
-        return type(output) is Var and tree.store.is_fresh(output)
-
-    others: Code = [goal for goal in goals_in(code) if not is_own(goal)]
-    return is_semidet(code, builtin) and binds_nothing(others, builtin)

@@ -11,7 +11,7 @@ from lpe.engine.faithful.alternatives import search
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
-from lpe.engine.faithful.rows import NONE, folded, listed, rows_of
+from lpe.engine.faithful.rows import NONE, folded, listed, table_of
 from lpe.engine.faithful.search import quantified
 from lpe.engine.faithful.steps import Stepper
 from lpe.program.control import confine_cuts, if_then_else
@@ -65,12 +65,19 @@ def findall(tree: Stepper, branch: Branch, goal: Struct) -> None:
         branch.step.proofs = searcher.proofs
     elif (body := called_body(tree, generator)) is None:
         tree.keep(branch)
-    elif rows := rows_of(tree, branch, template, body):
-        code, items = listed(rows, tree.store.resolve(end[0]) if end else NIL)
-        _straight(tree, branch, code, equation(result, items))
+    elif table := table_of(tree, branch, template, body):
+        code, items = listed(table.rows, tree.store.resolve(end[0]) if end else NIL)
+        if table.guard:
+            slow = _findall(tree, branch, goal, body)
+            code = [If(table.guard, [*code, equation(tree.store.expose(result), items)], [slow])]
+        _straight(tree, branch, code, TRUE if table.guard else equation(result, items))
     else:
-        code, collected = inside(tree, branch, body, template)
-        _emit(tree, branch, goal, [collected, code, *map(tree.store.expose, (result, *end))])
+        _emit(tree, branch, goal, _findall(tree, branch, goal, body).args)
+
+
+def _findall(tree: Stepper, branch: Branch, goal: Struct, body: Term) -> Meta:
+    code, collected = inside(tree, branch, body, goal.args[0])
+    return Meta(goal.name, [collected, code, *map(tree.store.expose, goal.args[2:])])
 
 
 def _straight(tree: Stepper, branch: Branch, code: Code, then: Term) -> None:
@@ -97,16 +104,18 @@ def _starts_alike(first: Instruction, body: Term) -> bool:
 
 
 def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    if _is_collected(tree, branch, goal) or _is_folded(tree, branch, goal):
-        return
+    if not (_is_collected(tree, branch, goal) or _is_folded(tree, branch, goal)):
+        _emit(tree, branch, goal, _aggregate_all(tree, branch, goal).args)
+
+
+def _aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> Meta:
     spec, generator, result = map(tree.store.resolve, goal.args)
     # A count or a sum binds no variable of its goal, so these are fresh again after it.
-    if _summand(spec) is not None and (body := called_body(tree, generator)):
-        code, summed = inside(tree, branch, body, spec)
-        spec = struct("sum", Int(0)) if type(summed) is Var else summed  # The goal only fails.
-        _emit(tree, branch, goal, [spec, code, tree.store.expose(result)])
-    else:
-        _in_place(tree, branch, goal, 1)
+    if _summand(spec) is None or not (body := called_body(tree, generator)):
+        return Meta(goal.name, _entered(tree, branch, goal, 1))
+    code, summed = inside(tree, branch, body, spec)
+    spec = struct("sum", Int(0)) if type(summed) is Var else summed  # The goal only fails.
+    return Meta(goal.name, [spec, code, tree.store.expose(result)])
 
 
 def _summand(spec: Term) -> Term | None:
@@ -121,17 +130,19 @@ def _is_folded(tree: Stepper, branch: Branch, goal: Struct) -> bool:
         case Struct(name="max" | "min", args=(Var() as var,)) if tree.store.is_fresh(var):
             name, item = spec.name, var
     body = called_body(tree, generator)
-    if not item or not body or not (rows := rows_of(tree, branch, item, body)):
+    if not item or not body or not (table := table_of(tree, branch, item, body)):
         return False
-    code, value = folded(rows, name)
-    if name == "sum":
+    code, value = folded(table.rows, name)
+    if name == "sum" and not table.guard:
         _straight(tree, branch, code, equation(result, value))
         return True
-    # With no answer, the library unifies the result with the variable itself.
-    spec, result = map(tree.store.expose, (spec, result))
-    empty: Code = [Meta(goal.name, [spec, [FAIL], result])]
-    code.append(If([struct("==", value, NONE)], empty, [equation(result, value)]))
-    _straight(tree, branch, code, TRUE)
+    slow = [_aggregate_all(tree, branch, goal)] if table.guard else []
+    finish: Code = [equation(result := tree.store.expose(result), value)]
+    if name != "sum":  # With no answer, the library unifies the result with the variable itself.
+        empty: Code = [Meta(goal.name, [tree.store.expose(spec), [FAIL], result])]
+        finish = [If([struct("==", value, NONE)], empty, finish)]
+    code += finish
+    _straight(tree, branch, [If(table.guard, code, [*slow])] if slow else code, TRUE)
     return True
 
 
@@ -168,12 +179,13 @@ def _is_listed(tree: Stepper, branch: Branch, body: Term, free: Struct) -> bool:
     template, _, result = goal.args
     if any(map(tree.store.is_fresh, variables(free))):
         return False
-    if not (rows := rows_of(tree, branch, template, body)):
+    if not (table := table_of(tree, branch, template, body)):
         return False
-    code, items = listed(rows, NIL)
+    code, items = listed(table.rows, NIL)
     finish = struct("sort", items, result) if goal.name == "setof" else equation(result, items)
     code += [struct("\\==", items, NIL), finish]
-    _straight(tree, branch, [If([struct("ground", var) for var in free.args], code, [goal])], TRUE)
+    guard = [*(struct("ground", var) for var in free.args), *table.guard]
+    _straight(tree, branch, [If(guard, code, [goal])], TRUE)
     return True
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation, goals_in
-from lpe.engine.mere_tests import binds_nothing, is_semidet
+from lpe.engine.mere_tests import binds_nothing, demands, is_semidet
 from lpe.engine.origins import inheriting
 from lpe.program.knowledge import INTEGER
 from lpe.residual.choices import flattens, selector
@@ -28,6 +28,7 @@ from lpe.terms import (
     Atom,
     Struct,
     Term,
+    Var,
     arguments,
     variables,
 )
@@ -130,16 +131,14 @@ class Simplifier(GoalSimplifier):
     def _with_less_undone(self, test: If, known: Known, block: Block) -> Code | None:
         """The same choice with a simpler condition."""
         *before, last = test.condition or [TRUE]
-        if not before and (inner := negated(last)) and binds_nothing(inner, self.residual.builtin):
-            return [If(inner, test.otherwise, test.then)]
-        inner = negated(test)
-        if inner and (opposite := _opposite(inner)) and binds_nothing(inner, self.residual.builtin):
+        inner = None if before else negated(last)
+        if inner and self._is_test(inner, known) and not self._opposite(inner, known):
+            return [If(_apart(inner, known), test.otherwise, test.then)]
+        if (inner := negated(test)) and (opposite := self._opposite(inner, known)) is not None:
             return opposite
         if not before or test.soft:
             return None
-        # A variable that has been replaced would pass for a new one.
-        names = {var: known.current(var) for var in variables_in(test.condition)}
-        *before, last = substituted(test.condition, names)
+        *before, last = _current(test.condition, known)
         # `( write(a), fail -> A ; B )`, as in `forall/2`, is `write(a), B`.
         if last is FAIL and needs_no_undoing(before, known, self.residual, []):
             later = block.live | block.mentions.within(test.otherwise)[0]
@@ -151,6 +150,24 @@ class Simplifier(GoalSimplifier):
             then = inheriting([last, *test.then], test.then)
             return [If(inheriting(before, test.condition), then, test.otherwise)]
         return None
+
+    def _is_test(self, condition: Code, known: Known) -> bool:
+        """Whether it binds only variables of its own, and so needs no negation to undo it."""
+        if binds_nothing(condition, self.residual.builtin):
+            return True
+        once: Code = [If(_current(condition, known), [], [FAIL])]
+        return demands(once, known, self.residual.builtin) == []
+
+    def _opposite(self, code: Code, known: Known) -> Code | None:
+        """Code that holds where this fails, with fewer negations. `forall/2` over a static list
+        leaves `\\+ ( A -> \\+ B ; true )`, which is `( A -> \\+ \\+ B ; fail )`."""
+        if type(code[0]) is not If or not _ends_in_negations(code):
+            return None
+        if not self._is_test(code[0].condition, known):
+            return None
+        (test,) = _apart(code, known)
+        assert type(test) is If
+        return [If(test.condition, [If(test.then, [FAIL], [])], [If(test.otherwise, [FAIL], [])])]
 
     def _is_idle(self, condition: Code) -> bool:
         return all(map(self.is_quiet, condition)) and binds_nothing(
@@ -237,17 +254,24 @@ def _is_indexed(choice: Or) -> bool:
     return choice.indexed or any(map(_is_indexed, inner))
 
 
-def _opposite(tests: Code) -> Code | None:
-    """Tests that hold where these fail, if they need no negation. `forall/2` over a static list
-    leaves `\\+ ( A -> \\+ B ; true )`, which is `( A -> ( B -> true ) )`."""
-    if tests in ([], [FAIL]):
-        return [] if tests else [FAIL]
-    if type(plain := _simplest(If(tests, [FAIL], []))) is Struct:
-        return [plain]
-    if len(tests) > 1 or type(test := tests[0]) is not If or test.soft:
-        return None
-    then, otherwise = _opposite(test.then), _opposite(test.otherwise)
-    return None if then is None or otherwise is None else [If(test.condition, then, otherwise)]
+def _current(code: Code, known: Known) -> Code:
+    """Without this, a variable that has been replaced would pass for a new one."""
+    return substituted(code, {var: known.current(var) for var in variables_in(code)})
+
+
+def _apart(code: Code, known: Known) -> Code:
+    """With other names for its new variables, which later goals must still find unbound."""
+    code = _current(code, known)
+    return substituted(code, {v: Var(v.name) for v in variables_in(code) if known.is_fresh(v)})
+
+
+def _ends_in_negations(code: Code) -> bool:
+    """Whether each branch is decided, or has an opposite that is no dearer."""
+    if code in ([], [FAIL]) or type(_simplest(If(code, [FAIL], []))) is Struct:
+        return True
+    if len(code) > 1 or type(test := code[0]) is not If or test.soft:
+        return False
+    return _ends_in_negations(test.then) and _ends_in_negations(test.otherwise)
 
 
 def _simplest(test: If) -> Instruction:
