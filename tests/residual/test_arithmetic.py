@@ -85,3 +85,9 @@ def test_sums_that_can_only_overflow_are_merged():
     assert called(checked(text)).count("is") == 2
     text = "p(X, R) :- A is X*2.0, B is A*1.0e308, C is 1/A, R is B+C."
     assert called(checked(text)).count("is") == 3
+
+
+def test_a_value_that_nothing_uses_is_computed_only_if_that_may_raise():
+    text = "p(X, Y) :- integer(X), _ is X*7, _ is 9/X, _ is Y+5."
+    result = residual(text, "p(X, Y)", "p(1, 1)", "p(0, 1)", "p(1, a)")
+    assert "7" not in code(result)

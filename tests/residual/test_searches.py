@@ -224,3 +224,37 @@ def test_a_truth_table_is_tested_and_not_indexed():
     text = f"p(A, B, C, R) :- memberchk(t(A, B, C)-V, [{rows}]), R = V."
     queries = "p(1, 0, 1, R)", "p(A, 1, A, R)", "p(0, 2, 0, R)"
     assert "!" not in code(no_worse(text, "p(A, B, C, R)", *queries))
+
+
+def test_a_short_table_in_a_condition_becomes_tests():
+    text = "p(T, R) :- ( forall(member(I, [1, 2, 3]), ( arg(I, T, V), V > I )) -> R = V ; R = no )."
+    result = residual(text, "p(T, R)", "p(f(2, 3, 4), R)", "p(f(2, 1, a), R)", "p(f(2, _), R)")
+    assert len(result.outcome.generated) == 1
+
+
+def test_a_lambda_need_not_copy_a_number():
+    text = "p(X, R) :- ( X > 0 -> K is X*2 ; K = 1 ), maplist([Y, Z]>>(Z = K-Y), [a, b], R)."
+    assert "copy_term" not in code(residual(text, "p(X, R)", "p(1, R)", "p(0, R)"))
+    text = "p(K, R) :- maplist([Y, Z]>>(Z = K-Y), [a, b], R)."
+    residual(text, "p(K, R)", "p(1, R)", "p(K, R)", "p(f(_), R)")
+
+
+def test_the_base_case_of_a_recursion_needs_no_call():
+    text = """p(E, R) :- value(E, A), value(E, B), R is A*B.
+        value(X, X) :- integer(X), !. value(A+B, V) :- value(A, X), value(B, Y), V is X+Y."""
+    result = residual(text, "p(E, R)", "p(2, R)", "p(1+2+3, R)", "p(1+a, R)")
+    assert result.check("p(2, R)", timed=False, generated=0).inferences[1] <= 2
+
+
+def test_the_codes_of_a_text_need_no_test_for_variables():
+    text = """p(A, R) :- atom_chars(A, Cs), maplist(escaped, Cs, L), R = r(L).
+        escaped(<, lt) :- !. escaped(>, gt) :- !. escaped(&, amp) :- !. escaped(C, C)."""
+    result = residual(text, "p(A, R)", "p('a<&', R)", "p(A, r([lt]))", "p(12, r([_|R]))")
+    assert "nonvar" not in code(result)
+
+
+def test_a_default_is_not_checked():
+    text = """p(L, R) :- ( memberchk(n=N, L) -> true ; N = 4 ),
+        ( integer(N), N > 0 -> R = ok(N) ; throw(bad) )."""
+    found = code(residual(text, "p(L, R)", "p([], R)", "p([n=1], R)", "p([n=a], R)"))
+    assert found.index("integer") < found.index("= 4")

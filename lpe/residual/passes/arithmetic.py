@@ -110,6 +110,7 @@ class Arithmetic(Simplifier):
         if new:
             return self._evaluation(Struct("is", (result, expression)), known, block)
         value = Var(result.name if type(result) is Var else "_")
+        block.pin(value)
         super().arithmetic(Struct("is", (value, expression)), known, block)
         block.out.append(equation(result, value))
         known.touch(result)

@@ -32,13 +32,11 @@ def _forwarded(code: Code, residual: Residual) -> Code:
 
 
 def _joined(choice: If, test: Instruction, residual: Residual) -> Code | None:
-    taken = {}
-    for end in ends([choice]):
-        if (code := _taken(test, end, residual)) is None:
-            return None
-        taken[id(end)] = code
+    """A branch that does not decide the test gets all of it."""
+    decided = {id(end): _taken(test, end, residual) for end in ends([choice])}
+    taken = {key: [test] if code is None else code for key, code in decided.items()}
     added = sum(size_of(code) for code in taken.values() if code != [FAIL]) - size_of([test])
-    if not taken or added > MOST_COPIED:
+    if all(code is None for code in decided.values()) or added > MOST_COPIED:
         return None
     return map_ends([choice], lambda end: inheriting([*end, *taken[id(end)]], taken[id(end)]))
 
@@ -48,8 +46,8 @@ def _taken(test: Instruction, before: Code, residual: Residual) -> Code | None:
     pairs = filter(None, map(sides, before))
     values = {v: term for v, term in pairs if type(v) is Var and isinstance(term, Constant)}
     code, decided = [If([test], [], [FAIL]) if type(test) is Struct else test], False
-    while values and len(code) == 1 and type(link := code[0]) is If and len(link.condition) == 1:
-        (goal,) = link.condition
+    while values and len(code) == 1 and type(link := code[0]) is If and link.condition:
+        goal, *others = link.condition
         if type(goal) is not Struct or not (builtin := residual.builtin(goal)):
             break
         args = tuple(substitute(arg, values) for arg in goal.args)
@@ -61,5 +59,6 @@ def _taken(test: Instruction, before: Code, residual: Residual) -> Code | None:
             outcome = TRUE if result is TRUE else FAIL
         else:
             break
-        code, decided = link.then if outcome is TRUE else link.otherwise, True
+        held: Code = [link._replace(condition=inheriting(others, link.condition))]
+        code, decided = link.otherwise if outcome is FAIL else held if others else link.then, True
     return code if decided else None

@@ -27,6 +27,7 @@ from lpe.residual.predicates import (
     is_call,
     map_blocks,
     map_ends,
+    only_equations,
     size_of,
     uses,
     variables_in,
@@ -108,6 +109,8 @@ class _Walk:
             if first and type(each) is Struct and (loop := self._joined(each, code[at + 1 :])):
                 self._bound.update(variables(loop))
                 return inheriting([*out, loop], code)
+            if first and (rows := self._unrolled(each, code[at + 1 :])):
+                return inheriting([*out, *self._instruction(rows, True)], code)
             out += self._instruction(each, first and at + 1 == len(code))
         return out
 
@@ -138,6 +141,19 @@ class _Walk:
             return True
         early = (call.name for branch in choice.branches[:-1] for call in _last_calls(branch))
         return self.cycle.isdisjoint(early) and _is_open(choice, self._bound)
+
+    def _unrolled(self, each: Instruction, tests: Code) -> Or | None:
+        """A short table that only generates, with the tests in each row."""
+        if type(each) is not Struct or not is_call(each) or not tests:
+            return None
+        table = self.residual.predicates[each.name]
+        if table.head is not None or table.inputs or any(calls_in(tests)) or cuts(tests):
+            return None
+        match called_with(table, each.args):
+            case [Or(rows)] if len(rows) <= CHAIN and all(map(only_equations, rows)):
+                if (len(rows) - 1) * size_of(tests) <= MOST_COPIED:
+                    return Or([inheriting([*row, *tests], row) for row in rows])
+        return None
 
     def _joined(self, call: Struct, tests: Code) -> Struct | None:
         """A call of a new loop, which is the generator with the tests at its exits."""

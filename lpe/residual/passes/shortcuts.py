@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from lpe.engine.code import Code, If, Instruction, equation, goals_in
+from lpe.engine.identity import LARGE_TERM
 from lpe.program.builtins.goals import names
-from lpe.program.knowledge import INTEGER, UNBOUND
+from lpe.program.knowledge import ATOMIC, INTEGER, TYPE_TESTS, UNBOUND
 from lpe.residual.known import OPEN, Known
-from lpe.residual.predicates import occurrences
+from lpe.residual.predicates import Predicate, called_with, occurrences, only_equations
 from lpe.residual.simplifier import Block, Simplifier
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     Atom,
@@ -24,8 +26,8 @@ from lpe.terms import (
     Term,
     Var,
     arguments,
-    indicator,
     make_list,
+    symbol,
     variables,
 )
 
@@ -37,15 +39,38 @@ _COMPARE_TEXT = names("""
     string_chars
 """)
 """Given a result of the kind that they make, these only compare it."""
+MOST_EQUATIONS = 3
+"""In a base case that is copied to each call."""
 _TEXTS: dict[type, str] = {Atom: "atom", String: "string"}
 
 
 class Shortcuts(Simplifier):
     def applies_to(self, body: Code) -> bool:
-        return any(indicator(g) in _SHORTCUTS or self._lacks_one(g) for g in goals_in(body))
+        return any(
+            _key(goal) in _SHORTCUTS or self._lacks_one(goal) or self._base_case(goal)
+            for goal in goals_in(body)
+        )
+
+    def call(self, goal: Struct, known: Known, block: Block) -> bool:
+        if (case := self._base_case(goal)) is None:
+            return super().call(goal, known, block)
+        return self.plain().instead([If(case.condition, case.then, [goal])], known, block)
+
+    def _base_case(self, goal: CallableTerm) -> If | None:
+        """That of a recursion such as `value(X, V) :- ( number(X) -> V = X ; ... )`."""
+        callee = self.residual.predicates.get(goal.name)
+        match callee and callee.body:
+            case [If([Struct(name=name, args=(Var(),)) as test], then, _, soft=False)]:
+                quick = name in TYPE_TESTS and self.residual.builtin(test) and only_equations(then)
+            case _:
+                return None
+        if not quick or len(then) > MOST_EQUATIONS or not callee or callee.tabled:
+            return None
+        case = Predicate(callee.params, [If([test], then, [])], callee.node)
+        return next(each for each in called_with(case, goal.args) if type(each) is If)
 
     def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
-        find = _SHORTCUTS.get(indicator(goal))
+        find = _SHORTCUTS.get(_key(goal))
         shortcut = self._known_result(goal, known) or (find and find(known, *goal.args))
         if not shortcut or not all(map(self.residual.builtin, goals_in([If(*shortcut, [])]))):
             return super().builtin(goal, known, block)
@@ -77,6 +102,10 @@ class Shortcuts(Simplifier):
         if goal.name in _COMPARE_TEXT and (kind := _TEXTS.get(type(answer[1]))):
             test = If([test], [], [Struct(kind, (var,))])
         return [test], [equation(*answer)]
+
+
+def _key(goal: CallableTerm) -> Indicator:
+    return goal.name.removeprefix(RESERVED), len(goal.args)
 
 
 def _is_new(term: Term, known: Known) -> bool:
@@ -136,10 +165,27 @@ def _dot(known: Known, whole: Term, function: Term, value: Term) -> Shortcut:
     return None
 
 
+def _copy(known: Known, original: Term, copy: Term) -> Shortcut:
+    """Atomic values need none. The cells around them are built anew."""
+    if original.size > LARGE_TERM or not all(known.kind(v) & ATOMIC for v in variables(original)):
+        return None
+    return [Struct("atomic", (var,)) for var in variables(original)], [equation(copy, original)]
+
+
+def _copy_of_lambda(known: Known, original: Term, copy: Term) -> Shortcut:
+    """In `copy_term_nat(v(Free, X), v(Free, Y))`, as yall has it, only `X` is copied."""
+    if type(original) is Struct and type(copy) is Struct and symbol(original) == symbol(copy):
+        pairs = [pair for pair in zip(original.args, copy.args, strict=True) if pair[0] != pair[1]]
+        original, copy = (Struct("v", tuple(pair[at] for pair in pairs)) for at in (0, 1))
+    return _copy(known, original, copy)
+
+
 _SHORTCUTS: dict[Indicator, Callable[..., Shortcut]] = {
     ("succ", 2): _succ,
     ("plus", 3): _plus,
     ("between", 3): _between,
     ("arg", 3): _arg,
     (".", 3): _dot,
+    ("duplicate_term", 2): _copy,
+    ("copy_term_nat", 2): _copy_of_lambda,
 }

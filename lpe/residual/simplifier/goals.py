@@ -8,7 +8,8 @@ from math import inf
 from lpe.engine.code import equation
 from lpe.engine.identity import LARGE_TERM
 from lpe.program.analysis.effects import is_volatile
-from lpe.program.builtins import expression_kind, partial_evaluate
+from lpe.program.builtins import expression_kind, may_raise, partial_evaluate
+from lpe.program.builtins.goals import names
 from lpe.program.knowledge import INTEGER, NONVAR, NUMBER
 from lpe.residual.known import COMPARISONS, FREE, OPEN, UNKNOWN, Known
 from lpe.residual.predicates import (
@@ -30,6 +31,7 @@ from lpe.terms import (
     Term,
     Var,
     arguments,
+    indicator,
     occurs,
     substitute,
     symbol,
@@ -165,6 +167,9 @@ class GoalSimplifier:
             return self.test(Struct(name or goal.name, (left, right)), known, block)
         if known.within(right, NUMBER):
             return self.equate(left, right, known, block)
+        unused = type(left) is Var and known.is_fresh(left) and block.is_dead(left, [])
+        if unused and not may_raise(right, known):
+            return True
         key = Struct("\0is", (right,))
         if key in known.holders:
             return self.equate(left, known.holders[key], known, block)
@@ -208,12 +213,24 @@ class GoalSimplifier:
             known.differing.clear()
         for arg, kind in zip(goal.args, builtin.kinds_after, strict=False):
             known.narrow(arg, kind | OPEN)
+        source = _GROUND_FROM.get(indicator(goal), -1)
+        if goal.name in _ON_TEXT or (source >= 0 and not known.mode(goal.args[source]) & OPEN):
+            known.narrow(goal, NONVAR)
         if goal.name in _LENGTHS and len(goal.args) == 2:
             known.bound(goal.args[1], between(0, inf))
         known.learn(goal, True)
         return builtin.succeeds
 
 
+_ON_TEXT = names("""
+    atom_codes atom_chars string_codes string_chars number_codes number_chars atomic_list_concat
+    split_string
+""")
+"""All their arguments are ground once they succeed. So are those of the next, if this one was."""
+_GROUND_FROM = {
+    **dict.fromkeys([("reverse", 2), ("sort", 2), ("msort", 2), ("keysort", 2), ("=..", 2)], 0),
+    **dict.fromkeys([("arg", 3), ("memberchk", 2), ("nth0", 3), ("nth1", 3)], 1),
+}
 _LENGTHS = {"atom_length", "length", "string_length"}
 # Their last argument is a function of the others, when those are ground. None builds a compound
 # term: two that are equal must still be two, for a caller who changes one in place.
