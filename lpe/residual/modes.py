@@ -108,7 +108,7 @@ def under_modes(rewriter: type[Simplifier]) -> Callable[[Residual], None]:
     def rewrite(residual: Residual) -> None:
         predicates = residual.predicates
         walk = rewriter(residual, lambda name, _: predicates[name].succeeds_with)
-        for predicate in predicates.values():
+        for predicate in list(predicates.values()):
             if walk.applies_to(predicate.body):
                 called = [predicate.modes[var] for var in predicate.params]
                 predicate.body, _ = walk.predicate(predicate, called)

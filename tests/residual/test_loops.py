@@ -4,7 +4,7 @@ import pytest
 
 import lpe
 from tests.residual.observing import no_worse
-from tests.specializing import called
+from tests.specializing import called, code, residual
 
 EACH = "p([], []).\np([X|Xs], [Y|Ys]) :- q(X, Y), p(Xs, Ys).\n"
 INNER = [
@@ -50,3 +50,41 @@ def test_a_bare_walk_is_left_to_is_list():
 def test_a_walk_that_looks_at_its_elements_is_not():
     text = "p(L, R) :- nonvar(L), w(L, R).\nw([], _).\nw([A|T], A) :- w(T, A)."
     assert "is_list" not in called(no_worse(text, "p(L, R)", "p([a, b], R)"))
+
+
+MACHINE = """
+    p(Es, R) :- run(Es, idle, 0, R).
+    run([], S, N, S-N).
+    run([E|Es], S, N, R) :- next(S, E, N, T, M), run(Es, T, M, R).
+    next(idle, coin(C), N, paid, M) :- !, M is N+C.
+    next(paid, coin(C), N, paid, M) :- !, M is N+C.
+    next(paid, take, N, busy, M) :- N >= 2, !, M is N-2.
+    next(busy, done, N, idle, N) :- !.
+    next(S, _, N, S, N).
+"""
+
+
+def test_a_machine_gets_a_predicate_for_each_state():
+    events = "[coin(1), take, coin(1), take, done, x]", "[_, _, _]", "[coin(a)]", "[coin(1)|x]"
+    queries = [f"p({each}, R)" for each in events]
+    long = "findall(E, (between(1, 9000, _), member(E, [coin(2), take, done])), L), p(L, R)"
+    result = no_worse(MACHINE, "p(Es, R)", *queries, long, "dif(E, take), p([coin(2), E], R)")
+    assert len([each for each in result.outcome.generated if len(each.clauses) == 2]) == 3
+    assert code(result).count("paid") == 1  # In the answer.
+
+
+def test_a_step_with_several_answers_keeps_their_order():
+    text = """p([], N, N). p([A|As], N, R) :- step(A, N, M), p(As, M, R).
+        step(up, N, s(N)). step(down, s(N), N). step(down, N, N) :- write(stay)."""
+    residual(text, "p(L, N, R)", "p([_, _, _], 0, R)", "p([up, down], N, N)", "p([down], N, R)")
+
+
+def test_a_list_that_is_reversed_at_once_is_built_backwards():
+    text = "p(L, R) :- twice(L, M), reverse(M, N), R = r(N). twice([], [])."
+    text += " twice([X|Xs], [Y|Ys]) :- Y is 2*X, twice(Xs, Ys)."
+    result = no_worse(text, "p(L, R)", "p([1, 2, 3], R)", "p([1|a], R)", "p([1, a], R)")
+    assert len(result.outcome.generated) == 2 and "reverse" not in called(result)
+
+
+def test_a_result_that_may_be_known_still_bounds_a_reversal():
+    no_worse("p(R, L) :- reverse(R, L).", "p(R, L)", "p(R, [a, b])")

@@ -19,15 +19,18 @@ from lpe.residual.passes.identity import IdentityTests
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.integers import IntegerPaths
-from lpe.residual.passes.loops import shorten_loops
+from lpe.residual.passes.loops import Reversing, shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.searches import commit_searches
 from lpe.residual.passes.shortcuts import Shortcuts
+from lpe.residual.passes.states import split_by_states
+from lpe.residual.passes.steps import continue_in_steps
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import index_long_lists, tabulate
 from lpe.residual.passes.templates import join_templates
+from lpe.residual.passes.texts import Texts
 from lpe.residual.predicates import Residual
 
 PASSES = {
@@ -43,10 +46,10 @@ PASSES = {
     "shortcuts": "goals that compile in line in place of succ/2 and its like, behind a test",
     "fusion": "one loop in place of two that pass a list, behind a run-time test",
     "arithmetic": "merging of arithmetic goals",
-    "templates": "concatenation in place of format/3 into text, behind a run-time test",
+    "templates": "one concatenation in place of several, or of format/3 into text",
     "output": "one goal in place of several that write",
     "index": "the switching argument first",
-    "loops": "two turns for each call of a small inner loop, and is_list/1 for a bare walk",
+    "loops": "fewer calls and arguments in a loop: one predicate a state, two turns a call",
     "merge": "merging of equal versions",
     "dead": "removal of the original predicates that are no longer reachable",
     "optimise": "SWI-Prolog's flag optimise around the generated clauses, to compile arithmetic",
@@ -97,10 +100,13 @@ IMPROVING = [
     ),
     Pass(fuse_equations, ("simplify", "switch")),
     *_round(None, inline, Pass(sink_last_calls, ("simplify",)), Pass(simplify, ("simplify",))),
+    Pass(under_modes(Reversing), ("simplify", "loops")),
     Pass(commit_searches, ("switch", "searches")),
     Pass(collect_in_loops, ("simplify", "searches")),
     Pass(forward_flags, ("simplify",)),
     Pass(fuse_loops, ("simplify", "fusion")),
+    Pass(continue_in_steps, ("simplify", "inline", "loops")),
+    Pass(split_by_states, ("simplify", "inline", "loops")),
 ]
 
 FINISHING = [
@@ -119,6 +125,7 @@ FINISHING = [
     Pass(join_output, ("simplify", "output")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
+    Pass(under_modes(Texts), ("simplify", "templates")),
     Pass(under_modes(IdentityTests), ("simplify", "shortcuts")),
     Pass(under_modes(Shortcuts), ("simplify", "shortcuts", "optimise")),
     Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),

@@ -89,8 +89,9 @@ def sink_last_calls(residual: Residual) -> None:
 
 def _passes_on(test: If, call: Struct) -> bool:
     pairs = (pair for block in test[1:3] for each in block if (pair := sides(each)))
-    aliases = (pair for pair in pairs if all(type(side) is Var for side in pair))
-    return call.size <= LARGEST_SUNK and any(side in call.args for pair in aliases for side in pair)
+    aliases = (pair for pair in pairs if Struct not in map(type, pair))
+    passed = (side for pair in aliases for side in pair if type(side) is Var)
+    return call.size <= LARGEST_SUNK and any(var in call.args for var in passed)
 
 
 def fuse_equations(residual: Residual) -> None:

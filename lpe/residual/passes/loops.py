@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, blocks, equation
+from lpe.engine.code import Code, If, Or, blocks, equation, goals_in
 from lpe.engine.origins import inheriting
 from lpe.program.analysis.graphs import cycles, reachable
 from lpe.residual.choices import bodies_of, keys_of
+from lpe.residual.known import UNKNOWN, Known
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -21,7 +22,8 @@ from lpe.residual.predicates import (
     size_of,
     variables_in,
 )
-from lpe.terms import CONS, NIL, Struct
+from lpe.residual.simplifier import Block, Simplifier
+from lpe.terms import CONS, NIL, Struct, Var, arguments, make_list, variables
 
 LARGEST = 10
 """Goals in a loop that is unrolled. In a longer one the call no longer matters."""
@@ -32,6 +34,30 @@ class ListLoop(NamedTuple):
 
     end: Code
     turn: Code
+
+
+class Reversing(Simplifier):
+    """The library's `reverse/2` walks its result too, in case only that is known. For a new result
+    that is a third of its time, so such a call gets the textbook's loop."""
+
+    def applies_to(self, body: Code) -> bool:
+        return any(arguments(goal, "reverse", 2) for goal in goals_in(body))
+
+    def predicate(self, predicate: Predicate, called: list[int]) -> tuple[Code, list[int] | None]:
+        self._node = predicate.node
+        return super().predicate(predicate, called)
+
+    def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
+        items, result = arguments(goal, "reverse", 2) or (NIL, NIL)
+        if type(result) is not Var or not known.is_fresh(result) or result in variables(items):
+            return super().builtin(goal, known, block)
+        rest, stack, out, head, tail = map(Var, ("List", "Stack", "Reversed", "X", "Xs"))
+        loop = Predicate([rest, stack, out], [], self._node)
+        name, loop.part, loop.succeeds_with = self.residual.add(loop), True, [UNKNOWN] * 3
+        turn = Struct(name, (tail, make_list([head], stack), out))
+        end: Code = [equation(rest, NIL), equation(out, stack)]
+        loop.body = [Or([end, [equation(rest, make_list([head], tail)), turn]])]
+        return self.call(Struct(name, (items, NIL, result)), known, block)
 
 
 def shorten_loops(residual: Residual) -> None:
