@@ -89,11 +89,12 @@ def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
     whole = first = Var("List")
     for test, item in rows:
         numbers = {goal.args[0] for goal in test if type(goal) is Struct and goal.name == "is"}
+        taken, rest = Code(), Var("List")
         if not numbers.issuperset(variables(item)):
             # `copy_term/2` would share the ground parts, and `setarg/3` can tell.
-            test = [*test, Struct(RESERVED + "duplicate_term", (item, item := Var("Copy")))]
-        rest = Var("List")
-        code.append(If(test, [equation(whole, make_list([item], rest))], [equation(whole, rest)]))
+            taken.append(Struct(RESERVED + "duplicate_term", (item, item := Var("Copy"))))
+        taken.append(equation(whole, make_list([item], rest)))
+        code.append(If(test, taken, [equation(whole, rest)]))
         whole = rest
     return [*code, equation(whole, end)], first
 

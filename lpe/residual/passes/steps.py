@@ -12,6 +12,7 @@ from functools import partial
 
 from lpe.engine.code import Code, blocks
 from lpe.engine.origins import inheriting
+from lpe.program.analysis.graphs import cycles
 from lpe.residual.modes import simplify
 from lpe.residual.predicates import Residual, calls_in, ends, is_call, map_ends, substituted
 from lpe.terms import Struct, Var, variables
@@ -22,10 +23,11 @@ MOST_COPIED = 400
 
 def continue_in_steps(residual: Residual) -> None:
     residual.prune()
-    predicates = residual.predicates.values()
-    sites = Counter(call.name for each in predicates for call in calls_in(each.body))
+    graph = {n: [call.name for call in calls_in(p.body)] for n, p in residual.predicates.items()}
+    sites = Counter(callee for callees in graph.values() for callee in callees)
     calls = sites.total()
-    for predicate in predicates:
+    for name in (name for loop in cycles(graph) for name in loop):
+        predicate = residual.predicates[name]
         links = {var for var, count in predicate.uses().items() if count == 2}
         joined = partial(_joined, residual, sites, links.difference(predicate.params))
         predicate.body = map_ends(predicate.body, joined)
