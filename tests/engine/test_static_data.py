@@ -409,3 +409,10 @@ def test_an_ambiguous_goal_without_a_text_does_not_wait_for_itself():
 def test_a_word_is_read_and_written_in_advance(text):
     result = residual(f"p(T, S) :- term_to_atom(T, {text}), term_string({text}, S).", "p(T, S)")
     assert ("term_to_atom" in called(result)) == text.startswith("'")
+
+
+def test_the_branches_of_a_disjunction_that_must_fail_are_no_choices():
+    text = """p(X, S) :- pad(0, 12, [X], S).
+        pad(N, L, S0, S) :- ( N = L, S = S0 ; N < L, M is N+1, pad(M, L, [0|S0], S) ; N > L, ! )."""
+    assert defined(residual(text, "p(X, S)", "p(a, S)", "p(a, [])")) == ["p"]
+    residual("p(X) :- ( X = 1, !, fail ; X = 2, 1 > 2 ; true ).", "p(X)", "p(X)", "p(2)")

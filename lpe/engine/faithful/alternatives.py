@@ -16,7 +16,7 @@ from lpe.engine.faithful.branches import Placed
 from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.store import Store, Unsolved, instantiate
-from lpe.program.control import confine_cuts, if_then_else, subgoals
+from lpe.program.control import confine_cuts, has_cut, if_then_else, subgoals
 from lpe.program.rules import Rule, Site
 from lpe.terms import (
     FAIL,
@@ -86,18 +86,19 @@ def of_rules(
                 if outcome is None:
                     choices = _split(context, store, choices[0], body)
             elif body:
-                # A cut in the body could fail the whole call, which is more than this clause.
-                lookahead = context.strategy.unfold.lookahead
-                doomed = not rule.parts.branch_cut and (
-                    Search(context, store, 0, lookahead).succeeds(body, True) is False
-                )
-                outcome = False if doomed else None
+                outcome = False if _is_doomed(context, store, body, rule.parts.branch_cut) else None
             store.undo(mark)
         if outcome is not False:
             found += choices
         if outcome:
             break
     return found
+
+
+def _is_doomed(context: Context, store: Store, body: list[Term], cuts: bool) -> bool:
+    """A cut in it could fail the whole choice, which is more than this branch."""
+    lookahead = context.strategy.unfold.lookahead
+    return not cuts and Search(context, store, 0, lookahead).succeeds(body, True) is False
 
 
 def of_control(context: Context, store: Store, literal: BodyLiteral) -> list[Alternative]:
@@ -119,7 +120,9 @@ def of_control(context: Context, store: Store, literal: BodyLiteral) -> list[Alt
         while (sides := arguments(goal, ";", 2)) and if_then_else(goal) is None:
             branches.append(sides[0])
             goal = sides[1]
-        return [Alternative(None, placed(body), label="or") for body in [*branches, goal]]
+        ways = [(body, placed(body)) for body in [*branches, goal]]
+        live = [way for body, way in ways if not _is_doomed(context, store, [body], has_cut(body))]
+        return [Alternative(None, way, label="or") for way in live or [placed(FAIL)]]
     condition, then, otherwise, soft = parts
     condition = confine_cuts(condition)
     first = Alternative(placed(condition), placed(then), label="then", soft=soft)
