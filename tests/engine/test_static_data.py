@@ -416,3 +416,34 @@ def test_the_branches_of_a_disjunction_that_must_fail_are_no_choices():
         pad(N, L, S0, S) :- ( N = L, S = S0 ; N < L, M is N+1, pad(M, L, [0|S0], S) ; N > L, ! )."""
     assert defined(residual(text, "p(X, S)", "p(a, S)", "p(a, [])")) == ["p"]
     residual("p(X) :- ( X = 1, !, fail ; X = 2, 1 > 2 ; true ).", "p(X)", "p(X)", "p(2)")
+
+
+@pytest.mark.parametrize("name", ["max", "min"])
+@pytest.mark.parametrize("value", ["D is K*X", "D = K*X", "( K < 9 -> D = X ; D = K+1 )", "D = 1"])
+def test_the_best_row_of_a_table_is_found_by_tests(name, value):
+    found = f"aggregate_all({name}(D, N-X), (check(N, _, K), K \\== X, {value}), {name}(V, W))"
+    queries = [f"p({x}, R)" for x in (1, 8, -1, "0.5", "a", "X")]
+    result = residual(f"{CHECKS} p(X, R) :- {found}, R = V-W-D.", "p(X, R)", *queries)
+    assert "aggregate_all" not in code(result)
+
+
+TRYING = """
+    p(X, R) :- run([try(set(y, 6/x), set(y, 0)), set(x, y/2)], [x-X, y-1], [_-R|_]).
+    run([], E, E).
+    run([S|Ss], E0, E) :- do(S, E0, E1), run(Ss, E1, E).
+    do(try(S, H), E0, E) :- catch(do(S, E0, E), error(evaluation_error(_), _), do(H, E0, E)).
+    do(set(K, T), E0, E) :- value(T, E0, V), selectchk(K-_, E0, K-V, E).
+    value(N, _, N) :- integer(N), !.
+    value(A/B, E, V) :- !, value(A, E, X), value(B, E, Y), V is X/Y.
+    value(K, E, V) :- memberchk(K-V, E).
+"""
+
+
+def test_what_a_goal_and_its_handler_agree_on_is_known_after_them():
+    result = residual(TRYING, "p(X, R)", "p(3, R)", "p(0, R)", "p(a, R)", "p(X, R)")
+    assert "[" not in code(result)
+
+
+def test_a_term_that_comes_out_of_a_catch_is_the_one_that_went_in():
+    text = "p(T, R) :- catch(( T = f(N), M is N+1, S = s(T, M) ), oops, fail), S = s(R, _)."
+    no_worse(text, "p(T, R)", "T = f(1), p(T, R), setarg(1, T, 2)")

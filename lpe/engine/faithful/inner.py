@@ -16,9 +16,12 @@ def called_body(tree: Stepper, goal: Term) -> Term | None:
     return body and confine_cuts(body)
 
 
-def inside(tree: Stepper, branch: Branch, body: Term, live: Term = TRUE) -> tuple[Code, Term]:
+def inside(
+    tree: Stepper, branch: Branch, body: Term, live: Term = TRUE, kept: bool = False
+) -> tuple[Code, Term]:
     """The code for a goal in a scope of its own, and what it makes of `live`. The `X` of
-    `findall(X, p(X), L), q(X)` is fresh again for `q/1`, so the scope gets a new variable."""
+    `findall(X, p(X), L), q(X)` is fresh again for `q/1`, so the scope gets a new variable.
+    `kept`: `live` will be used itself, and not a copy, so a part that a variable holds is named."""
     body, live = map(tree.store.resolve, (body, live))
     own = {var: Var(var.name) for var in variables(body, live) if tree.store.is_fresh(var)}
     body, live = substitute(body, own), substitute(live, own)
@@ -32,6 +35,7 @@ def inside(tree: Stepper, branch: Branch, body: Term, live: Term = TRUE) -> tupl
     if tree.solve(inner):
         inner.step.action, inner.step.resolvent = "done", None
         live = tree.store.resolve(live)
+        live = tree.store.identities.named(live) if kept else live
     else:
         live = Var()
     tree.store.undo(mark)

@@ -29,6 +29,7 @@ from lpe.terms import (
     Struct,
     Term,
     Var,
+    arguments,
     conjoin,
     indicator,
     make_list,
@@ -112,3 +113,21 @@ def folded(rows: list[Row], name: str) -> tuple[Code, Term]:
         code.append(If(test, step, [equation(new, so_far)]))
         so_far = new
     return code, so_far
+
+
+def best(rows: list[Row], name: str) -> tuple[Code, Term, Term]:
+    """The same for `max(Value, Witness)` and `min/2`. Of equals, the first one wins."""
+    code: Code = []
+    so_far: tuple[Term, Term] = NONE, NONE
+    for test, item in rows:
+        new, (value, witness) = (Var(name.title()), Var("Witness")), arguments(item, name, 2) or ()
+        taken: Code = [*map(equation, new, (value, witness))]
+        skipped: Code = [*map(equation, new, so_far)]
+        error = struct("error", struct("type_error", Atom("number"), value), Var())
+        step: Code = [If([struct("number", value)], taken, [struct("throw", error)])]
+        if so_far[0] is not NONE:
+            better = If([struct(">" if name == "max" else "<", value, so_far[0])], taken, skipped)
+            step = [If([struct("==", so_far[0], NONE)], step, [better])]
+        code.append(If(test, step, skipped))
+        so_far = new
+    return code, *so_far

@@ -1,4 +1,4 @@
-"""Goals inside other goals: negation, `catch/3`, the all-solutions built-ins and a few wrappers.
+"""Goals inside other goals: negation, the all-solutions built-ins and a few wrappers.
 
 Each is solved now if a static search can do that. Otherwise its goal is unfolded in a scope of its
 own, whose bindings do not flow on.
@@ -6,15 +6,19 @@ own, whose bindings do not flow on.
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, Instruction, Meta, equation, goals_in
+from functools import partial
+
+from lpe.engine.code import Code, If, Meta, equation, goals_in
 from lpe.engine.faithful.alternatives import search
 from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.catching import catch
 from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
-from lpe.engine.faithful.rows import NONE, folded, listed, table_of
+from lpe.engine.faithful.rows import NONE, best, folded, listed, table_of
 from lpe.engine.faithful.search import quantified
 from lpe.engine.faithful.steps import Stepper
 from lpe.program.control import confine_cuts, if_then_else
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     NIL,
@@ -29,6 +33,7 @@ from lpe.terms import (
     conjuncts,
     indicator,
     make_list,
+    rename,
     struct,
     symbol,
     variables,
@@ -86,23 +91,6 @@ def _straight(tree: Stepper, branch: Branch, code: Code, then: Term) -> None:
     tree.replace(branch, then)
 
 
-def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
-    if search(tree.context, tree.store).answers(goal, TRUE, 1) is not None:
-        return tree.replace(branch, Struct("call", goal.args[:1]))
-    _, catcher, handler = map(tree.store.resolve, goal.args)
-    may_wake = not (type(catcher) is Var and tree.store.is_fresh(catcher))
-    args = _entered(tree, branch, goal, 0, 2)
-    # SWI-Prolog 9 runs a built-in at the start of the handler before the goals that the ball wakes.
-    code = args[2]
-    if may_wake and isinstance(code, list) and code and not _starts_alike(code[0], handler):
-        args[2] = [Meta("call", [code])]
-    _emit(tree, branch, goal, args)
-
-
-def _starts_alike(first: Instruction, body: Term) -> bool:
-    return isinstance(first, CallableTerm) and symbol(first) == symbol(conjuncts(body)[0])
-
-
 def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
     if not (_is_collected(tree, branch, goal) or _is_folded(tree, branch, goal)):
         _emit(tree, branch, goal, _aggregate_all(tree, branch, goal).args)
@@ -110,11 +98,12 @@ def aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> None:
 
 def _aggregate_all(tree: Stepper, branch: Branch, goal: Struct) -> Meta:
     spec, generator, result = map(tree.store.resolve, goal.args)
-    # A count or a sum binds no variable of its goal, so these are fresh again after it.
-    if _summand(spec) is None or not (body := called_body(tree, generator)):
+    # These bind no variable of their goal, so those are fresh again afterwards.
+    closed = _summand(spec) is not None or _has_witness(tree, spec, generator, result)
+    if not closed or not (body := called_body(tree, generator)):
         return Meta(goal.name, _entered(tree, branch, goal, 1))
-    code, summed = inside(tree, branch, body, spec)
-    spec = struct("sum", Int(0)) if type(summed) is Var else summed  # The goal only fails.
+    code, found = inside(tree, branch, body, spec)
+    spec = rename(spec) if type(found) is Var else found  # The goal only fails.
     return Meta(goal.name, [spec, code, tree.store.expose(result)])
 
 
@@ -122,27 +111,46 @@ def _summand(spec: Term) -> Term | None:
     return Int(1) if spec is Atom("count") else next(iter(arguments(spec, "sum", 1) or ()), None)
 
 
+def _has_witness(tree: Stepper, spec: Term, generator: Term, result: Term) -> bool:
+    """For a result of any other shape, the library takes a clause that works otherwise."""
+    if symbol(spec) not in (("max", 2), ("min", 2)):
+        return False
+    fits = tree.store.is_fresh(result) if type(result) is Var else symbol(result) == symbol(spec)
+    return fits and not (type(result) is Var and result in variables(generator, spec))
+
+
 def _is_folded(tree: Stepper, branch: Branch, goal: Struct) -> bool:
     """A count, a sum or an extreme over a static table."""
-    spec, generator, result = map(tree.store.resolve, goal.args)
+    store = tree.store
+    spec, generator, result = map(store.resolve, goal.args)
     name, item = "sum", _summand(spec)
     match spec:
-        case Struct(name="max" | "min", args=(Var() as var,)) if tree.store.is_fresh(var):
+        case Struct(name="max" | "min", args=(Var() as var,)) if store.is_fresh(var):
             name, item = spec.name, var
+        case Struct() if _has_witness(tree, spec, generator, result):
+            name, item = spec.name, spec
     body = called_body(tree, generator)
     if not item or not body or not (table := table_of(tree, branch, item, body)):
         return False
-    code, value = folded(table.rows, name)
-    if name == "sum" and not table.guard:
+    slow: Code = [_aggregate_all(tree, branch, goal)] if table.guard else []
+    if item is spec:
+        code, *found = best(table.rows, name)
+        copies = Var("Value"), Var("Witness")
+        code.append(struct("\\==", found[0], NONE))
+        code += map(partial(struct, RESERVED + "duplicate_term"), found, copies)
+        value: Term = Struct(name, copies)
+    else:
+        code, value = folded(table.rows, name)
+    if not slow and (name == "sum" or item is spec):
         _straight(tree, branch, code, equation(result, value))
         return True
-    slow = [_aggregate_all(tree, branch, goal)] if table.guard else []
-    finish: Code = [equation(result := tree.store.expose(result), value)]
-    if name != "sum":  # With no answer, the library unifies the result with the variable itself.
-        empty: Code = [Meta(goal.name, [tree.store.expose(spec), [FAIL], result])]
+    finish: Code = [equation(result := store.expose(result), value)]
+    if name != "sum" and item is not spec:
+        # With no answer, the library unifies the result with the variable itself.
+        empty: Code = [Meta(goal.name, [store.expose(spec), [FAIL], result])]
         finish = [If([struct("==", value, NONE)], empty, finish)]
     code += finish
-    _straight(tree, branch, [If(table.guard, code, [*slow])] if slow else code, TRUE)
+    _straight(tree, branch, [If(table.guard, code, slow)] if slow else code, TRUE)
     return True
 
 
