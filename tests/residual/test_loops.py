@@ -88,3 +88,12 @@ def test_a_list_that_is_reversed_at_once_is_built_backwards():
 
 def test_a_result_that_may_be_known_still_bounds_a_reversal():
     no_worse("p(R, L) :- reverse(R, L).", "p(R, L)", "p(R, [a, b])")
+
+
+@pytest.mark.parametrize(("base", "leaf"), [("nil, 0", "nil"), ("leaf(X), X", "leaf(1)")])
+def test_a_leaf_needs_no_call(base, leaf):
+    text = f"p(T, R) :- s(T, N), R = n(N). s({base}). s(t(L, R), N) :- s(L, A), s(R, B), N is A+B."
+    before, after = inferences(text, f"p(t(t({leaf}, {leaf}), t({leaf}, {leaf})), R)")
+    assert after <= 5 < before
+    others = "p(t(a, _), R)", f"once(p(t(X, {leaf}), n(_))), R = X", f"p(t({leaf}, {leaf}), R)"
+    no_worse(text, "p(T, R)", *others)

@@ -19,6 +19,7 @@ from lpe.residual.passes.identity import IdentityTests
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.integers import IntegerPaths
+from lpe.residual.passes.leaves import Leaves
 from lpe.residual.passes.loops import Reversing, shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.output import join_output
@@ -125,6 +126,7 @@ FINISHING = [
     Pass(join_output, ("simplify", "output")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
+    Pass(under_modes(Leaves), ("simplify", "loops")),
     Pass(under_modes(Texts), ("simplify", "templates")),
     Pass(under_modes(IdentityTests), ("simplify", "shortcuts")),
     Pass(under_modes(Shortcuts), ("simplify", "shortcuts", "optimise")),

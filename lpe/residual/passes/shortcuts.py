@@ -10,9 +10,9 @@ from collections.abc import Callable
 from lpe.engine.code import Code, If, Instruction, equation, goals_in
 from lpe.engine.identity import LARGE_TERM
 from lpe.program.builtins.goals import names
-from lpe.program.knowledge import ATOMIC, INTEGER, TYPE_TESTS, UNBOUND
+from lpe.program.knowledge import ATOMIC, INTEGER, UNBOUND
 from lpe.residual.known import OPEN, Known
-from lpe.residual.predicates import Predicate, called_with, occurrences, only_equations
+from lpe.residual.predicates import occurrences
 from lpe.residual.simplifier import Block, Simplifier
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
@@ -39,35 +39,12 @@ _COMPARE_TEXT = names("""
     string_chars
 """)
 """Given a result of the kind that they make, these only compare it."""
-MOST_EQUATIONS = 3
-"""In a base case that is copied to each call."""
 _TEXTS: dict[type, str] = {Atom: "atom", String: "string"}
 
 
 class Shortcuts(Simplifier):
     def applies_to(self, body: Code) -> bool:
-        return any(
-            _key(goal) in _SHORTCUTS or self._lacks_one(goal) or self._base_case(goal)
-            for goal in goals_in(body)
-        )
-
-    def call(self, goal: Struct, known: Known, block: Block) -> bool:
-        if (case := self._base_case(goal)) is None:
-            return super().call(goal, known, block)
-        return self.plain().instead([If(case.condition, case.then, [goal])], known, block)
-
-    def _base_case(self, goal: CallableTerm) -> If | None:
-        """That of a recursion such as `value(X, V) :- ( number(X) -> V = X ; ... )`."""
-        callee = self.residual.predicates.get(goal.name)
-        match callee and callee.body:
-            case [If([Struct(name=name, args=(Var(),)) as test], then, _, soft=False)]:
-                quick = name in TYPE_TESTS and self.residual.builtin(test) and only_equations(then)
-            case _:
-                return None
-        if not quick or len(then) > MOST_EQUATIONS or not callee or callee.tabled:
-            return None
-        case = Predicate(callee.params, [If([test], then, [])], callee.node)
-        return next(each for each in called_with(case, goal.args) if type(each) is If)
+        return any(_key(goal) in _SHORTCUTS or self._lacks_one(goal) for goal in goals_in(body))
 
     def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
         find = _SHORTCUTS.get(_key(goal))
