@@ -167,34 +167,26 @@ def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
     have others, so these go along, and `lpe.residual.clauses` hides the rest."""
     if _is_collected(tree, branch, goal):
         return None
-    template, generator, result = map(tree.store.resolve, goal.args)
-    bound, grouping, generator = quantified(template, generator)
-    free = Struct("free", tuple(grouping))
-    body = called_body(tree, generator)
-    if body and _is_listed(tree, branch, body, free):
-        return None
-    tree.store.expose(goal)
-    if body is None:
+    store = tree.store
+    template, generator, result = map(store.resolve, goal.args)
+    bound, free, generator = quantified(template, generator)
+    if (body := called_body(tree, generator)) is None:
         return tree.keep(branch)
-    code, _ = inside(tree, branch, body)
-    _emit(tree, branch, goal, [template, code, result, Struct("bound", tuple(bound)), free])
-
-
-def _is_listed(tree: Stepper, branch: Branch, body: Term, free: Struct) -> bool:
-    """The same over a static table. If the free variables are ground, there is only one group."""
-    goal = tree.store.resolve(branch.literal.term)
-    assert type(goal) is Struct
-    template, _, result = goal.args
-    if any(map(tree.store.is_fresh, variables(free))):
-        return False
-    if not (table := table_of(tree, branch, template, body)):
-        return False
+    # Over a static table there is only one group, if the free variables are ground.
+    table = None if any(map(store.is_fresh, free)) else table_of(tree, branch, template, body)
+    store.expose(goal)
+    slow: Code = []
+    if not table or free or table.guard:
+        hidden, grouping = Struct("bound", tuple(bound)), Struct("free", tuple(free))
+        args: Arguments = [template, inside(tree, branch, body)[0], result, hidden, grouping]
+        if not table:
+            return _emit(tree, branch, goal, args)
+        slow = [Meta(goal.name, args)]
     code, items = listed(table.rows, NIL)
     finish = struct("sort", items, result) if goal.name == "setof" else equation(result, items)
     code += [struct("\\==", items, NIL), finish]
-    guard = [*(struct("ground", var) for var in free.args), *table.guard]
-    _straight(tree, branch, [If(guard, code, [goal])], TRUE)
-    return True
+    guard = [*(struct("ground", var) for var in free), *table.guard]
+    _straight(tree, branch, [If(guard, code, slow)] if guard else code, TRUE)
 
 
 def wrapped(tree: Stepper, branch: Branch, goal: Struct) -> None:
