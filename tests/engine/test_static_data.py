@@ -447,3 +447,11 @@ def test_what_a_goal_and_its_handler_agree_on_is_known_after_them():
 def test_a_term_that_comes_out_of_a_catch_is_the_one_that_went_in():
     text = "p(T, R) :- catch(( T = f(N), M is N+1, S = s(T, M) ), oops, fail), S = s(R, _)."
     no_worse(text, "p(T, R)", "T = f(1), p(T, R), setarg(1, T, 2)")
+
+
+def test_a_number_that_a_condition_picks_steers_the_call_after_it():
+    text = """p(X, L0, L) :- L0 = [_, _, _], ( bin(X, I) -> inc(I, L0, L) ; L = L0 ).
+        bin(X, 1) :- X < 0. bin(X, 2) :- X < 10. bin(X, 3) :- X < 100.
+        inc(1, [C|T], [D|T]) :- !, D is C+1. inc(I, [C|T], [C|U]) :- J is I-1, inc(J, T, U)."""
+    queries = [f"p({x}, [1, 2, 3], L)" for x in (-1, 5, 50, 500, "a")]
+    assert "-1" not in code(residual(text, "p(X, L0, L)", *queries))

@@ -16,7 +16,7 @@ from lpe.engine.faithful.branches import Placed
 from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.store import Store, Unsolved, instantiate
-from lpe.program.control import confine_cuts, has_cut, if_then_else, subgoals
+from lpe.program.control import confine_cuts, has_cut, if_then_else, is_control, subgoals
 from lpe.program.rules import Rule, Site
 from lpe.terms import (
     FAIL,
@@ -38,6 +38,8 @@ from lpe.terms import (
 
 MOST_ROWS = 40
 """The cases into which one guard may be split."""
+MOST_NUMBERS = 8
+"""The same, if they differ only in a number."""
 STEPS_IN_VAIN = 20_000
 """The steps that searches for such cases may waste before their share is looked at."""
 LONGEST_LOOKUP = 3
@@ -84,7 +86,8 @@ def of_rules(
             if guard is not None:
                 outcome = search(context, store).succeeds(body, bool(equations))
                 if outcome is None:
-                    choices = _split(context, store, choices[0], body)
+                    then = [instantiate(term, renaming) for term, _ in rest]
+                    choices = _split(context, store, choices[0], body, then)
             elif body:
                 outcome = False if _is_doomed(context, store, body, rule.parts.branch_cut) else None
             store.undo(mark)
@@ -135,12 +138,12 @@ def of_control(context: Context, store: Store, literal: BodyLiteral) -> list[Alt
     if outcome and not soft:
         return [first]
     goals = [goal for goal, _ in first.guard or ()]
-    firsts = [first] if soft else _split(context, store, first, goals)
+    firsts = [first] if soft else _split(context, store, first, goals, conjuncts(then))
     return firsts if otherwise is FAIL else [*firsts, second]
 
 
 def _split(
-    context: Context, store: Store, choice: Alternative, guard: list[Term]
+    context: Context, store: Store, choice: Alternative, guard: list[Term], then: list[Term]
 ) -> list[Alternative]:
     """The guard as one for each of its static results. In a large grammar most searches for those
     find nothing, so together they may take only half of the steps."""
@@ -148,14 +151,16 @@ def _split(
         return [choice]
     if context.steps_in_vain > max(STEPS_IN_VAIN, context.counts.steps // 2):
         return [choice]
-    before, choices = context.counts.steps, _by_answers(context, store, choice, guard)
+    calls = (goal for goal in then if type(goal) is Struct and _is_steered(context, goal))
+    passed = {store.deref(arg) for call in calls for arg in call.args if type(arg) is Var}
+    before, choices = context.counts.steps, _by_answers(context, store, choice, guard, passed)
     if len(choices) == 1:
         context.steps_in_vain += context.counts.steps - before
     return choices
 
 
 def _by_answers(
-    context: Context, store: Store, choice: Alternative, guard: list[Term]
+    context: Context, store: Store, choice: Alternative, guard: list[Term], passed: set[Term]
 ) -> list[Alternative]:
     """A guard that starts by looking in a table, as one guard a row: `( row(K, V) -> T ; E )`
     is `( K = a, V = 1 -> T ; K = b, V = 2 -> T ; E )`. Each copy of `T` knows its row."""
@@ -168,9 +173,10 @@ def _by_answers(
             break
         if len(answers) > 1:
             copies = any(goal is not TRUE for goal, _ in choice.rest)
-            if _tells_apart(store, prefix, answers, copies):
+            if _tells_apart(store, prefix, answers, passed if copies else None):
                 # Later goals may look in tables too: `member(S, States), transition(S, Event, T)`.
-                finer = _by_cases(context, store, choice, guard) if count < len(guard) else []
+                more = count < len(guard)
+                finer = _by_cases(context, store, choice, guard, passed) if more else []
                 if len(finer) > len(answers):
                     return finer
                 return [
@@ -178,11 +184,11 @@ def _by_answers(
                     for answer, proof in zip(answers, searcher.proofs, strict=True)
                 ]
             break
-    return _by_cases(context, store, choice, guard)
+    return _by_cases(context, store, choice, guard, passed)
 
 
 def _by_cases(
-    context: Context, store: Store, choice: Alternative, guard: list[Term]
+    context: Context, store: Store, choice: Alternative, guard: list[Term], passed: set[Term]
 ) -> list[Alternative]:
     """The same for a guard that picks a static result by run-time tests, however deep in its calls:
 
@@ -196,7 +202,7 @@ def _by_cases(
     if not any(map(store.is_fresh, variables(store.resolve(whole)))):
         return [choice]
     cases = Search(context, store, fuel, MOST_ROWS).cases(whole, MOST_ROWS, first=True) or []
-    if len(cases) < 2 or not _tells_apart(store, whole, [case.instance for case in cases], True):
+    if len(cases) < 2 or not _tells_apart(store, whole, [case.instance for case in cases], passed):
         return [choice]
     found, asked = [], store.resolve(whole)
     for answer, remaining, proof, unless in cases:
@@ -208,14 +214,25 @@ def _by_cases(
     return found
 
 
-def _tells_apart(store: Store, goal: Term, answers: list[Term], copies: bool) -> bool:
-    """Whether the answers give some fresh variable different static values."""
+def _is_steered(context: Context, goal: Struct) -> bool:
+    """Whether a number among its arguments may decide what it does."""
+    builtin = context.database.builtin(indicator(goal))
+    return not is_control(goal) and (builtin is None or builtin.selects)
+
+
+def _tells_apart(store: Store, goal: Term, answers: list[Term], passed: set[Term] | None) -> bool:
+    """Whether the answers give some fresh variable different static values. If each gets a copy of
+    the goals after it, those have some variables `passed` to their calls."""
     goal = store.resolve(goal)
     rows = [match(goal, answer) or {} for answer in answers]
-    columns = [{row[var] for row in rows} for var in variables(goal) if store.is_fresh(var)]
-    # In `( price(Item, P) -> Total is P * N )`, a copy of the rest for each `P` decides nothing.
-    unhelpful = (Var, Number) if copies else Var
-    return any(len(c) > 1 and not all(isinstance(v, unhelpful) for v in c) for c in columns)
+    for var in filter(store.is_fresh, variables(goal)):
+        column = {row[var] for row in rows}
+        # In `( price(Item, P) -> Total is P * N )`, a copy for each `P` decides nothing.
+        steers = passed is None or (var in passed and len(answers) <= MOST_NUMBERS)
+        unhelpful = Var if steers else (Var, Number)
+        if len(column) > 1 and not all(isinstance(value, unhelpful) for value in column):
+            return True
+    return False
 
 
 def of_answers(goal: CallableTerm, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:
