@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, Instruction, equation, goals_in
+from lpe.engine.code import Code, If, Instruction, Meta, equation, goals_in
 from lpe.program.builtins import Builtin
 from lpe.program.knowledge import ANY, ATOMIC, NONVAR, UNBOUND, Knowledge, kind_of
 from lpe.terms import (
@@ -36,6 +36,7 @@ _RESULTS = {
     ("between", 3): 2,
 }
 """The one argument that each may bind, once it has been told which part to select."""
+_COLLECTORS = ("findall", "aggregate_all")
 
 Builtins = Callable[[CallableTerm], Builtin | None]
 
@@ -110,6 +111,8 @@ class _Walk:
         for each in code:
             if type(each) is If and not each.soft:
                 self._choice(each, once)
+            elif type(each) is Meta and each.name in _COLLECTORS:
+                self._collected(each)
             elif not isinstance(each, CallableTerm) or not (row := self.builtin(each)):
                 raise _MayBind
             elif type(each) is Struct:
@@ -124,6 +127,13 @@ class _Walk:
             yes.block(test.then, once)
         no.block(test.otherwise, once)
         self._meet(*(var for var in (*yes.kinds, *no.kinds) if var not in self.kinds))
+
+    def _collected(self, meta: Meta) -> None:
+        """What its goal binds is undone."""
+        _, _, result, *end = meta.args
+        if end or not isinstance(result, Term) or not self._is_new(result):
+            raise _MayBind
+        self._meet(*goals_in([meta]))
 
     def _goal(self, goal: Struct, row: Builtin, once: bool) -> None:
         key, args = indicator(goal), goal.args

@@ -258,3 +258,23 @@ def test_a_default_is_not_checked():
         ( integer(N), N > 0 -> R = ok(N) ; throw(bad) )."""
     found = code(residual(text, "p(L, R)", "p([], R)", "p([n=1], R)", "p([n=a], R)"))
     assert found.index("integer") < found.index("= 4")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "findall(K-N, ( member(P, L), compound(P), arg(1, P, K), arg(2, P, N), N > 0 ), R)",
+        "aggregate_all(sum(N), ( member(P, L), compound(P), arg(2, P, N), N > 0 ), R)",
+    ],
+)
+def test_a_test_that_finds_the_item_runs_in_a_loop_too(body):
+    result = on_lists(body)
+    assert "==" in called(result)
+
+
+@pytest.mark.parametrize("members", ["`0123456789`", "[55, 48, 49, 50, 51, 52, 53, 57]"])
+def test_a_run_of_integers_is_tested_by_its_ends(members):
+    text = f"p(C, R) :- ( memberchk(C, {members}) -> R = in(C) ; R = out )."
+    queries = [f"p({each}, R)" for each in (47, 48, 54, 57, 58, "50.0", "a", "C")]
+    result = no_worse(text, "p(C, R)", *queries, "dif(C, 48), p(C, R)")
+    assert (">=" in called(result)) == (members[0] == "`")

@@ -20,7 +20,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
-from lpe.engine.mere_tests import binds_nothing, is_semidet
+from lpe.engine.mere_tests import binds_nothing, demands, is_semidet
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Predicate,
@@ -36,6 +36,7 @@ from lpe.residual.predicates import (
     variables_in,
 )
 from lpe.residual.simplifier.certainty import needs_no_undoing
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     CONS,
     FAIL,
@@ -53,13 +54,14 @@ from lpe.terms import (
 
 
 class Turn(NamedTuple):
-    """The code for one `member`. Once the `guard` holds, nothing that `test` binds matters, and
-    the `rest` cannot fail."""
+    """The code for one `member`. Once the `guard` holds, the `test` leaves nothing of the caller's
+    bound, and the `rest` cannot fail. It gives the `item`, which needs no further copy."""
 
     member: Var
     guard: Code
     test: Code
     rest: Code
+    item: Term
 
 
 def collect_in_loops(residual: Residual) -> None:
@@ -92,17 +94,18 @@ def _as_loop(
     outer = [v for v in variables(item, *variables_in(row[1])) if v in inside and v not in own]
     if not set(variables(cell)).isdisjoint(variables(item)):
         return None
-    if not (turn := _turn(*row, item, outer, residual)):
+    assert type(meta) is Meta
+    turn = _undone_turn(*row, item, outer, residual)
+    if not (turn := turn or _finding_turn(*row, item, outer, residual, meta.name == "findall")):
         return None
 
     cells, tail, found, total_so_far, following = map(Var, ("List", "Tail", "Found", "Sum", "Next"))
     remaining: Code = [equation(cells, cell), *goal[1:]]
-    assert type(meta) is Meta
     start: list[Term]
     if meta.name == "findall":
         start, state, passed = [], [found], [following]
         done, skipped = equation(found, NIL), equation(found, following)
-        taken = equation(found, make_list([item], following))
+        taken = equation(found, make_list([turn.item], following))
         slow = Meta(meta.name, [item, remaining, found])
     else:
         start, state, passed = [Int(0)], [total_so_far, found], [following, found]
@@ -117,7 +120,7 @@ def _as_loop(
     name, loop.part = residual.add(loop), True
     opened: Code = [Struct("nonvar", (cells,)), equation(cells, make_list([turn.member], tail))]
     step: Code = [
-        If([If(turn.test, [FAIL], [])], [skipped], [*turn.rest, taken]),
+        If(turn.test, [*turn.rest, taken], [skipped]),
         Struct(name, (tail, *outer, *passed)),
     ]
     otherwise = substituted([slow], {var: Var(var.name) for var in inside if var in own})
@@ -157,7 +160,25 @@ def _row(goal: Code, own: set[Var], residual: Residual) -> tuple[Var, Code] | No
     return (member, code + rest) if own.isdisjoint(variables(whole)) else None
 
 
-def _turn(member: Var, code: Code, item: Term, outer: list[Var], residual: Residual) -> Turn | None:
+def _finding_turn(
+    member: Var, code: Code, item: Term, outer: list[Var], residual: Residual, copies: bool
+) -> Turn | None:
+    """For a test that finds a part of the item, as `arg(2, Row, V), V > 0` does."""
+    known = Known()
+    known.touch(member, *outer)
+    if (needs := demands(code, known, residual.builtin)) is None:
+        return None
+    guard = [demand.as_test() for demand in dict.fromkeys(needs)]
+    if not copies:
+        return Turn(member, guard, code, [], item)
+    copying = Struct(RESERVED + "duplicate_term", (item, copy := Var("Copy")))
+    return Turn(member, guard, code, [copying], copy)
+
+
+def _undone_turn(
+    member: Var, code: Code, item: Term, outer: list[Var], residual: Residual
+) -> Turn | None:
+    """For a test that may bind anything, but adds nothing to the item."""
     if not is_semidet(code, residual.builtin):
         return None
     guard: Code = []
@@ -193,4 +214,4 @@ def _turn(member: Var, code: Code, item: Term, outer: list[Var], residual: Resid
     if not found.isdisjoint(needed):
         return None
     guard += [Struct("atomic", (var,)) for var in needed if var in given]
-    return Turn(member, guard, test, rest)
+    return Turn(member, guard, [If([If(test, [FAIL], [])], [FAIL], [])], rest, item)
