@@ -455,3 +455,14 @@ def test_a_number_that_a_condition_picks_steers_the_call_after_it():
         inc(1, [C|T], [D|T]) :- !, D is C+1. inc(I, [C|T], [C|U]) :- J is I-1, inc(J, T, U)."""
     queries = [f"p({x}, [1, 2, 3], L)" for x in (-1, 5, 50, 500, "a")]
     assert "-1" not in code(residual(text, "p(X, L0, L)", *queries))
+
+
+def test_a_handler_that_does_nothing_leaves_the_results_unbound():
+    text = "p(X, R) :- catch(( Y is 1/X, S = s(Y) ), error(_, _), true), R = S."
+    residual(text, "p(X, R)", "p(1, R)", "p(0, R)")
+
+
+def test_a_row_that_only_raises_is_never_the_best():
+    found = "aggregate_all(max(K, N), (check(N, _, K), X > K, ( N = top -> throw(N) ; true )), R)"
+    text = f"check(low, <, 0). check(top, >, 90). p(X, R) :- {found}."
+    residual(text, "p(X, R)", "p(1, R)", "p(99, R)", "p(-1, R)")

@@ -78,4 +78,5 @@ def _common(tree: Stepper, results: Struct, scopes: list[tuple[Code, Term]]) -> 
 
 
 def _starts_alike(first: Instruction, body: Term) -> bool:
-    return isinstance(first, CallableTerm) and symbol(first) == symbol(conjuncts(body)[0])
+    written = conjuncts(body)[:1]
+    return all(isinstance(first, CallableTerm) and symbol(first) == symbol(g) for g in written)

@@ -120,7 +120,8 @@ def best(rows: list[Row], name: str) -> tuple[Code, Term, Term]:
     code: Code = []
     so_far: tuple[Term, Term] = NONE, NONE
     for test, item in rows:
-        new, (value, witness) = (Var(name.title()), Var("Witness")), arguments(item, name, 2) or ()
+        new = Var(name.title()), Var("Witness")
+        value, witness = arguments(item, name, 2) or new  # Or the test cannot succeed.
         taken: Code = [*map(equation, new, (value, witness))]
         skipped: Code = [*map(equation, new, so_far)]
         error = struct("error", struct("type_error", Atom("number"), value), Var())
