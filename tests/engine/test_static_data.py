@@ -3,6 +3,7 @@
 import pytest
 
 import lpe
+from lpe.program.control import subgoals
 from tests.residual.observing import no_worse
 from tests.specializing import called, code, defined, residual
 
@@ -77,7 +78,9 @@ def test_so_do_its_relatives(collect):
     text += f" p(X, L) :- {collect.replace('ROW', '(check(N, Op, K), call(Op, X, K))')}."
     queries = [f"p({x}, {found})" for x in (-1, 5, 70, 99, "70.5", "a", "X") for found in "L2"]
     result = residual(text, "p(X, L)", *queries)
-    assert called(result).count(">") == 2 and len(result.outcome.generated) == 1
+    entry, *general = result.outcome.generated
+    assert [goal.name for goal in subgoals(entry.clauses[0].body)].count(">") == 2
+    assert bool(general) == collect.startswith("setof")  # There `X` is free, and may be unbound.
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from lpe.engine.code import Code, If, Meta, code_of, equation, goals_in
+from lpe.engine.code import Code, If, Meta, equation, goals_in
 from lpe.engine.faithful.alternatives import search
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.catching import catch
@@ -174,8 +174,9 @@ def bagof(tree: Stepper, branch: Branch, goal: Struct) -> None:
         return tree.keep(branch)
     # Over a static table there is only one group, if the free variables are ground.
     table = None if any(map(store.is_fresh, free)) else table_of(tree, branch, template, body)
-    slow = code_of(store.expose(goal))
-    if not table or table.guard:
+    store.expose(goal)
+    slow: Code = []
+    if not table or free or table.guard:
         hidden, grouping = Struct("bound", tuple(bound)), Struct("free", tuple(free))
         args: Arguments = [template, inside(tree, branch, body)[0], result, hidden, grouping]
         if not table:

@@ -168,6 +168,9 @@ def _finding_turn(
     known.touch(member, *outer)
     if (needs := demands(code, known, residual.builtin)) is None:
         return None
+    # Such a variable is most likely the template's own, and unbound.
+    if any(place.var in outer and place.var in variables(item) for place, _ in needs):
+        return None
     guard = [demand.as_test() for demand in dict.fromkeys(needs)]
     if not copies:
         return Turn(member, guard, code, [], item)
