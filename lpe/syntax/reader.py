@@ -23,6 +23,7 @@ from lpe.syntax.tokens import (
     VARIABLE,
     TokenError,
 )
+from lpe.syntax.writer import quote_atom
 from lpe.terms import NIL, Atom, Int, String, Struct, Term, Var, make_list
 
 MAX_NESTING = 12_000
@@ -173,6 +174,7 @@ class Reader:
             elif kind == NUMBER and term is not None and token[0] == "-":
                 kind, token, at = SYMBOL, "-", start + 1
             after = text[at : at + 1]
+            name = _as_operator(token, escapes) if kind == QUOTED else token
 
             if inside == _PAIRS and len(parts) % 2 and term is not None:
                 if token != ":" or not isinstance(term, Atom | Int):
@@ -181,7 +183,6 @@ class Reader:
                 term = None
                 continue
             if term is not None or (pending and after != "(" and after != "{"):
-                name = token[1] if token in ("','", "'|'") else token
                 infix, postfix = syntax.infix.get(name), syntax.postfix.get(name)
                 if kind == VARIABLE or (term is None and (name in syntax.prefix or token == "|")):
                     infix = postfix = None
@@ -208,6 +209,7 @@ class Reader:
             opens = None
             tag: Term | None = None
             if kind in (NAME, SYMBOL) or (kind == QUOTED and token[0] == "'"):
+                prefix = syntax.prefix.get(name)
                 name = tokens.unquote(token, escapes) if kind == QUOTED else token
                 if kind == SYMBOL and "\ufffd" in name:
                     raise TokenError(tokens.NOT_UTF8)
@@ -215,8 +217,8 @@ class Reader:
                     opens, at = _ARGUMENTS, at + 1
                 elif after == "{" and token not in "!;":
                     opens, at, tag = _PAIRS, at + 1, Atom(name)
-                elif token in syntax.prefix and not (inside == _PAIRS and len(parts) % 2):
-                    pending.append((name, syntax.prefix[name], None))
+                elif prefix and not (inside == _PAIRS and len(parts) % 2):
+                    pending.append((name, prefix, None))
                 else:
                     term = Atom(name)
             elif kind == VARIABLE:
@@ -277,6 +279,14 @@ class Reader:
         if char in "'\"`":
             return TokenError("this quote is never closed")
         return TokenError(f"illegal character U+{ord(char):04X}")
+
+
+def _as_operator(token: str, escapes: bool) -> str:
+    """A quoted atom can be an operator only if it needs its quotes: `a '-o' b`, not `a '+' b`."""
+    if token[0] != "'":
+        return token
+    name = tokens.unquote(token, escapes)
+    return token if quote_atom(name) == name else name
 
 
 def _reduce(pending: _Pending, term: Term, priority: int, limit: int) -> tuple[Term, int]:

@@ -175,7 +175,7 @@ def _operator_of(term: Struct, syntax: Syntax) -> Operator | None:
             op = syntax.prefix[name]
     elif len(args) == 1 and name not in syntax.infix:
         op = syntax.postfix.get(name)
-    # SWI-Prolog does not take a quoted atom as an operator.
+    # An operator that needs quotes is written as a functor, which any Prolog reads.
     if op and (name in (",", "|") or (_name(name, syntax) == name and name != "{}")):
         return op
     return None

@@ -1,9 +1,10 @@
 import pickle
 import random
+from contextlib import suppress
 
 import pytest
 
-from lpe.syntax import PrologSyntaxError, Syntax, read_term, read_terms
+from lpe.syntax import PrologSyntaxError, Syntax, read_term, read_terms, write_term
 from lpe.syntax.reader import MAX_NESTING
 from lpe.terms import Atom, Int, list_items, variables
 from tests.syntax.judge import dump, lpe_reads, swi_reads
@@ -22,6 +23,9 @@ a{b:1} ¦ _{b:X, 1:X}.b ¦ a{} ¦ a{b} ¦ a{b:1, b:2} ¦ a{dynamic:a:b} ¦ a{b: 
 """
 TOKENS = r"""a X _ 1 2.0 -1 - - + * ^ ** = \+ :- dynamic is , , | ; -> ( ) ( ) [ ] f( 'q' "s" []
 ! : $ 0'a"""
+QUOTED_TOKENS = (
+    "a ¦ a ¦ X ¦ 1 ¦ '-o' ¦ '-o' ¦ 'my op' ¦ 'Post' ¦ 'in' ¦ '-' ¦ ',' ¦ '|' ¦ - ¦ = ¦ , ¦ ) ¦ f("
+)
 
 
 def agree(texts):
@@ -40,6 +44,28 @@ def test_random_tokens_read_as_in_swi_prolog():
     texts = [" ".join(chance.choices(tokens, k=chance.randint(1, 6))) + " ." for _ in range(8000)]
     assert sum(lpe_reads(text) != "error" for text in texts) > 1000
     agree(texts)
+
+
+def test_operators_that_need_quotes_read_as_in_swi_prolog():
+    operators = (900, "xfy", "-o"), (200, "fy", "my op"), (200, "yf", "Post"), (700, "xfx", "in")
+    syntax = Syntax()
+    for operator in operators:
+        syntax = syntax.with_operator(*operator)
+
+    def read(text):
+        with suppress(PrologSyntaxError):
+            term = read_term(text, syntax)
+            assert dump(read_term(write_term(term, syntax), syntax)) == dump(term)
+            return dump(term)
+        return "error"
+
+    tokens = QUOTED_TOKENS.split(" ¦ ")
+    chance = random.Random(1)
+    texts = [" ".join(chance.choices(tokens, k=chance.randint(1, 5))) + " ." for _ in range(3000)]
+    declared = ", ".join(f"op{operator}" for operator in operators)
+    expected = swi_reads([f"[{declared}]. {text}" for text in texts], "operators")
+    assert read("a '-o' 'my op' b") == read("'-o'(a, 'my op'(b))") != "error"
+    assert {text: read(text) for text in texts} == dict(zip(texts, expected, strict=True))
 
 
 def test_variables_carry_their_names():
