@@ -1,10 +1,11 @@
 """How time and memory grow when the input is ten times as large.
 
-    python benchmarks/scale.py [CASE]...
-    python benchmarks/scale.py --offline [CASE]...
+    python benchmarks/scale.py [--pure | --tree | --offline] [CASE]...
 
 Each figure is of a whole `lpe specialize` process: CPU time and peak resident memory. Each residual
 is then loaded in SWI-Prolog, and must answer one query as the original does.
+
+With --tree, they are of `lpe tree`: the global tree, and the local tree of the first node.
 
 With --offline, they are the CPU times of whole `annotate`, `specialize --offline`, `cogen` and
 `split` processes, and that of `specialize/2` in the generating extension.
@@ -13,6 +14,7 @@ With --offline, they are the CPU times of whole `annotate`, `specialize --offlin
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from lpe.offline.patterns import patterns_of, shown
@@ -265,6 +267,9 @@ STAGED = {
     predicates: 200,
     long_body: 500,
     many_branches: 50,
+    else_chain: 25,
+    long_sum: 200,
+    many_operators: 40,
     wide_table: 500,
     facts: 2_000,
     many_arguments: 20,
@@ -289,6 +294,20 @@ CASES = {
     interpreted_cycle: 50,
     many_loops: 10,
 }
+PURE = {
+    long_body: 500,
+    static_input: 500,
+    many_helpers: 40,
+    predicates: 100,
+    automaton: 30,
+}
+TREES = {
+    right_nested: 200,
+    left_nested: 100,
+    automaton: 50,
+    object_program: 20,
+    long_body: 300,
+}
 
 
 def metered(*arguments):
@@ -302,14 +321,23 @@ def metered(*arguments):
     return seconds, kilobytes / 1024
 
 
-def measure(case, n):
+def measure(case, n, pure):
     text, goal, query = case(n)
     with tempfile.TemporaryDirectory() as folder:
         program, out = Path(folder, "program.pl"), Path(folder, "out.pl")
         program.write_text(text)
-        seconds, megabytes = metered("specialize", program, "-g", goal, "-o", out)
-        verdict = check(program, out, goal, [query], generated=0, measured=False).verdict
-    return seconds, megabytes, verdict
+        used = metered("specialize", program, "-g", goal, "-o", out, *["--pure"] * pure)
+        report = check(program, out, goal, [query], generated=0, measured=False, pure=pure)
+    return *used, report.verdict
+
+
+def measure_trees(case, n):
+    text, goal, _ = case(n)
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "program.pl")
+        program.write_text(text)
+        command = "tree", program, "-g", goal, "-o", Path(folder, "out.svg")
+        return {"global": metered(*command)[0], "local": metered(*command, "--node", "0")[0]}
 
 
 def measure_staged(case, n):
@@ -331,22 +359,29 @@ def measure_staged(case, n):
     return seconds | {"specialize/2": float(outcome.answers[0].bindings["Seconds"])}
 
 
-def online_row(case, n):
-    (t0, m0, v0), (t1, m1, v1) = measure(case, n), measure(case, 10 * n)
+def online_row(case, n, pure=False):
+    (t0, m0, v0), (t1, m1, v1) = measure(case, n, pure), measure(case, 10 * n, pure)
     return (
         f"{t0:5.2f} to {t1:5.2f} s ({t1 / t0:4.1f}x), "
         f"{m0:4.0f} to {m1:4.0f} MB ({m1 / m0:4.1f}x), {v0} and {v1}"
     )
 
 
-def staged_row(case, n):
-    small, large = measure_staged(case, n), measure_staged(case, 10 * n)
+def row_of_times(times, case, n):
+    small, large = times(case, n), times(case, 10 * n)
     return ", ".join(f"{way} {t:.2f} s ({t / small[way]:.1f}x)" for way, t in large.items())
 
 
+MODES = {
+    "": (CASES, online_row),
+    "--pure": (PURE, partial(online_row, pure=True)),
+    "--tree": (TREES, partial(row_of_times, measure_trees)),
+    "--offline": (STAGED, partial(row_of_times, measure_staged)),
+}
+
 if __name__ == "__main__":
-    names = [name for name in sys.argv[1:] if name != "--offline"]
-    cases, row = (STAGED, staged_row) if "--offline" in sys.argv else (CASES, online_row)
+    names = [name for name in sys.argv[1:] if name not in MODES]
+    cases, row = MODES[next((name for name in sys.argv if name in MODES), "")]
     for case, n in cases.items():
         if case.__name__ in names or not names:
             print(f"{case.__name__:15} {n:6} to {10 * n:6}: {row(case, n)}", flush=True)
