@@ -12,11 +12,10 @@ from lpe.program.installed import SUSPENDING
 from lpe.program.libraries import library_name
 from lpe.program.loading.directives import loads
 from lpe.program.opacity import Opaque
-from lpe.program.reachability import Reach
+from lpe.program.reachability import DEFAULT_FLAGS, Reach
 from lpe.syntax import write_term
 from lpe.terms import Atom, CallableTerm, Indicator, Term, indicator, subterms
 
-_FLAGS = builtins.ASSUMED_FLAGS | {"unknown"}
 _CLEANUP = {"setup_call_cleanup", "call_cleanup", "setup_call_catcher_cleanup"}
 _CONTINUATIONS = {"shift", "shift_for_copy", "call_continuation"}
 
@@ -117,11 +116,15 @@ def _called(reach: Reach) -> dict[Indicator, None]:
 
 def _fatal(reach: Reach, loading: Reach, names: set[str]) -> str | None:
     modules = reach.database.program.modules
-    if modules.flags:
-        return f"the program sets the flag {modules.flags[0]}"
+    # An online residual leaves to run time all that this decides, so loading may turn it on. A
+    # split program would have its whole cache checked at each step.
+    harmless = {"occurs_check"} if reach.entries else set()
+    if flags := [flag for flag in modules.flags if flag not in harmless]:
+        return f"the program sets the flag {flags[0]}"
     for each in reach, loading:
         named = {name for name, _ in each.functors()} if None in each.flags else ()
-        for flag in sorted(_FLAGS.intersection([*each.flags, *named])):
+        changed = DEFAULT_FLAGS.keys() & {*each.flags, *named}
+        for flag in sorted(changed - harmless if each is loading else changed):
             goal = each.flags.get(flag) or each.flags[None]
             return f"the program sets the flag {flag}{_at(each, goal)}"
         if each.unread is not None and not (each is loading and modules.loaded):

@@ -38,6 +38,7 @@ from lpe.terms import (
     subterms,
 )
 
+DEFAULT_FLAGS = builtins.ASSUMED_FLAGS | {"unknown": "error"}
 _SET_A_FLAG = {("set_prolog_flag", 2), ("create_prolog_flag", 3)}
 _BY_HEAD = ONLY_ASK | {"clause", "listing", "abolish", "dynamic"}
 _RECORD_SETTER = re.compile("(nb_)?set_.+_of_.+")
@@ -78,7 +79,7 @@ class Reach:
         """The predicates whose clauses may be looked at."""
         self.inspects_any: Term | None = None
         self.flags: dict[str | None, Term] = {}
-        """The goal that sets each flag, with None for one that only run time will tell."""
+        """The goal that changes each flag, with None for one that only run time will tell."""
         self.unread: Term | None = None
         """A goal that loads a file which lpe has not read."""
         self._module = database.program.home
@@ -362,7 +363,9 @@ class Reach:
 
     def _note_flag(self, goal: CallableTerm) -> None:
         flag = unqualified(goal.args[0], "")[0]
-        self.flags.setdefault(flag.name if type(flag) is Atom else None, goal)
+        name, value = flag.name if type(flag) is Atom else None, goal.args[1]
+        if not (name and type(value) is Atom and value.name == DEFAULT_FLAGS.get(name)):
+            self.flags.setdefault(name, goal)
 
     def _reflect(self, goal: CallableTerm, at: str | None) -> None:
         program = self.database.program

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lpe.errors import LpeError
-from lpe.program.builtins import ASSUMED_FLAGS
 from lpe.program.clauses import Clause
 from lpe.program.libraries import library_spec
 from lpe.program.loading.bodies import compile_clause
 from lpe.program.loading.directives import parse_indicator, syntax_after
 from lpe.program.modules import Consulted, Definition, Library, Origin, Prolog, modes_of
 from lpe.program.opacity import CLEAR, Opaque
+from lpe.program.reachability import DEFAULT_FLAGS
 from lpe.syntax import Position, Syntax, read_term, write_term
 from lpe.syntax.operators import DEFAULT, FLAG_VALUES
 from lpe.terms import (
@@ -113,7 +113,7 @@ class Inspector(Prolog):
         from lpe.swi.complaints import Complaint
         from lpe.swi.worker import Ended
 
-        flags = make_list(map(Atom, sorted({*ASSUMED_FLAGS, "unknown"})))
+        flags = make_list(map(Atom, sorted(DEFAULT_FLAGS)))
         self._call("inspect", write_term(struct("prepare", Atom(str(path)), flags)), lasts=True)
         try:
             complaints, *_ = self._call("load", text, str(path), os.getcwd(), False, lasts=True)

@@ -116,6 +116,26 @@ def test_flags(same, start):
     assert "prefer_rationals" in same(f"{start} p(R) :- R is 1/2.", "p(R)", u=u).outcome.kept
 
 
+def test_a_flag_that_is_given_its_default_changes_nothing(same):
+    start = ":- set_prolog_flag(unknown, error). :- set_prolog_flag(prefer_rationals, false)."
+    assert same(f"{start} p(R) :- R is 1/2.", "p(R)").outcome.kept is None
+
+
+def test_a_type_checker_may_turn_on_the_occurs_check(same):
+    main = """:- set_prolog_flag(occurs_check, true).
+        p(F, X, T) :- ( type(app(f, x), [f-F, x-X], T) ; type(lam(y, app(y, y)), [], T) ).
+        type(V, Env, T) :- atom(V), memberchk(V-T, Env).
+        type(lam(V, E), Env, A -> B) :- type(E, [V-A|Env], B).
+        type(app(F, E), Env, B) :- type(F, Env, A -> B), type(E, Env, A)."""
+    result = same(main, "p(F, X, T)", "p(a -> b, a, T)", "p(F, F, T)", "p(F, X, F)")
+    assert result.outcome.kept is None
+
+
+def test_the_occurs_check_may_not_change_while_the_goal_runs(same):
+    main = "p(X) :- set_prolog_flag(occurs_check, true), q(X). q(a)."
+    assert "occurs_check" in same(main, "p(X)").outcome.kept
+
+
 def test_data_that_is_named_like_a_flag(same):
     main = ":- set_prolog_flag(double_quotes, codes). p(a, iso). p(_, unknown)."
     assert same(main, "p(a, X)").outcome.kept is None

@@ -28,23 +28,21 @@ from lpe.program.builtins.hazards import MODULE_SENSITIVE, hazard_of
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import Indicator
 
-ASSUMED_FLAGS = frozenset(
-    {
-        "occurs_check",
-        "iso",
-        "prefer_rationals",
-        "max_rational_size",
-        "max_rational_size_action",
-        "max_integer_size",
-        "float_format",
-        "float_overflow",
-        "float_zero_div",
-        "float_undefined",
-        "float_underflow",
-        "float_rounding",
-    }
-)
-"""The table holds while these Prolog flags have their default values."""
+ASSUMED_FLAGS = {
+    "occurs_check": "false",
+    "iso": "false",
+    "prefer_rationals": "false",
+    "max_rational_size": None,
+    "max_rational_size_action": "error",
+    "max_integer_size": None,
+    "float_format": None,
+    "float_overflow": "error",
+    "float_zero_div": "error",
+    "float_undefined": "error",
+    "float_underflow": "ignore",
+    "float_rounding": "to_nearest",
+}
+"""The table holds while these Prolog flags have their default values, given where constant."""
 
 EVALUATORS: dict[Indicator, Evaluator] = {
     key: evaluate
