@@ -91,3 +91,13 @@ def test_a_value_that_nothing_uses_is_computed_only_if_that_may_raise():
     text = "p(X, Y) :- integer(X), _ is X*7, _ is 9/X, _ is Y+5."
     result = residual(text, "p(X, Y)", "p(1, 1)", "p(0, 1)", "p(1, a)")
     assert "7" not in code(result)
+
+
+@pytest.mark.parametrize(
+    "lookup", ["price(K, X, E)", "once(price(K, X, E))", "( K == a -> E = X*2 ; E = 7/X )"]
+)
+def test_a_formula_is_evaluated_in_the_row_that_gives_it(lookup):
+    text = "price(a, X, X*2). price(b, X, 7/X). price(b, X, X). price(c, _, foo+1). price(d, _, _)."
+    text += f" p(K, X, V) :- {lookup}, W is E+1, V = v(W)."
+    queries = [f"p({k}, {x}, V)" for k in "abcdK" for x in ("3", "0", "1+1", "X")]
+    assert "*2+1" in code(residual(text, "p(K, X, V)", *queries))

@@ -278,3 +278,9 @@ def test_a_run_of_integers_is_tested_by_its_ends(members):
     queries = [f"p({each}, R)" for each in (47, 48, 54, 57, 58, "50.0", "a", "C")]
     result = no_worse(text, "p(C, R)", *queries, "dif(C, 48), p(C, R)")
     assert (">=" in called(result)) == (members[0] == "`")
+
+
+def test_a_list_in_a_grammar_body_is_not_translated():
+    text = "p(B, S0, S) :- phrase(B, S0, S). append(_, _, mine). ab --> [a, b]."
+    calls = "[a], R, [z]", "[a], [a, b], R", "[], R, R", "ab, R, []", "[a], x, R", "[a], R, x"
+    assert "is_list" in called(no_worse(text, "p(B, S0, S)", *(f"p({each})" for each in calls)))

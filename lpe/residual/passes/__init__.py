@@ -28,7 +28,7 @@ from lpe.residual.passes.searches import commit_searches
 from lpe.residual.passes.shortcuts import Shortcuts
 from lpe.residual.passes.spans import compare_with_spans
 from lpe.residual.passes.states import split_by_states
-from lpe.residual.passes.steps import continue_in_steps
+from lpe.residual.passes.steps import compile_formulas, continue_in_steps
 from lpe.residual.passes.switching import Switching
 from lpe.residual.passes.tables import index_long_lists, tabulate
 from lpe.residual.passes.templates import join_templates
@@ -106,6 +106,8 @@ IMPROVING = [
     Pass(commit_searches, ("switch", "searches")),
     Pass(collect_in_loops, ("simplify", "searches")),
     Pass(forward_flags, ("simplify",)),
+    Pass(compile_formulas, ("simplify", "arithmetic")),
+    Pass(filter_from_callers, ("raf",)),
     Pass(fuse_loops, ("simplify", "fusion")),
     Pass(continue_in_steps, ("simplify", "inline", "loops")),
     Pass(split_by_states, ("simplify", "inline", "loops")),

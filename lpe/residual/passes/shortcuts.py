@@ -17,6 +17,7 @@ from lpe.residual.simplifier import Block, Simplifier
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
+    NIL,
     Atom,
     CallableTerm,
     Indicator,
@@ -142,6 +143,19 @@ def _dot(known: Known, whole: Term, function: Term, value: Term) -> Shortcut:
     return None
 
 
+def _phrase(known: Known, body: Term, start: Term, rest: Term = NIL) -> Shortcut:
+    """In `digits(N) --> { number_codes(N, Cs) }, Cs`, the list would be translated at each call."""
+    if type(body) is not Var:
+        return None
+    tests: Code = [Struct("is_list", (body,))]
+    for each in start, rest:
+        is_cell: Code = [equation(each, make_list([Var()], Var()))]
+        is_list = If([Struct("==", (each, NIL))], [], is_cell)
+        tests.append(If([Struct("var", (each,))], [], [is_list]))
+    appending = Struct(RESERVED + "append", (body, rest, whole := Var("List")))
+    return tests, [appending, equation(start, whole)]
+
+
 def _copy(known: Known, original: Term, copy: Term) -> Shortcut:
     """Atomic values need none. The cells around them are built anew."""
     if original.size > LARGE_TERM or not all(known.kind(v) & ATOMIC for v in variables(original)):
@@ -163,6 +177,8 @@ _SHORTCUTS: dict[Indicator, Callable[..., Shortcut]] = {
     ("between", 3): _between,
     ("arg", 3): _arg,
     (".", 3): _dot,
+    ("phrase", 2): _phrase,
+    ("phrase", 3): _phrase,
     ("duplicate_term", 2): _copy,
     ("copy_term_nat", 2): _copy_of_lambda,
 }
