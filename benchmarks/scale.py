@@ -203,6 +203,11 @@ def static_input(n):
     return program, f"mix({list(range(n))}, S, H)", f"mix({list(range(n))}, 7, _)"
 
 
+def open_accumulator(n):
+    program = "horner([], _, A, A).\nhorner([C|Cs], X, A, R) :- horner(Cs, X, A * X + C, R).\n"
+    return program, f"horner({list(range(n))}, X, 0, R)", f"horner({list(range(n))}, 1, 0, _)"
+
+
 def static_program(n):
     text, _, _ = object_program(n)
     code, _, rest = text.strip().removeprefix("code(").partition(").\n")
@@ -297,6 +302,7 @@ CASES = {
 PURE = {
     long_body: 500,
     static_input: 500,
+    open_accumulator: 300,
     many_helpers: 40,
     predicates: 100,
     automaton: 30,

@@ -45,6 +45,7 @@ def calls_made(interface, text, goal, _):
         (pure, scale.many_helpers, 30),
         (pure, scale.long_body, 200),
         (pure, scale.static_input, 200),
+        (pure, scale.open_accumulator, 200),
         (tree, scale.right_nested, 150),
         (lpe.specialize, scale.predicates, 40),
         (lpe.specialize, scale.many_helpers, 20),

@@ -88,6 +88,20 @@ def resolving(atom: CallableTerm, head: Term, body: Sequence[Term]) -> Way | Non
     return Way({}, [*(Struct("=", pair) for pair in zip(atom.args, head.args, strict=True)), *body])
 
 
+def _passed(head: Term, atom: Term) -> Substitution:
+    """The head's variables that only name a part of the call. They need no occurs check and no
+    place in the unifier, either of which would walk an accumulator at each step."""
+    renaming: Substitution = {}
+    pairs = [(head, atom)]
+    while pairs:
+        pattern, term = pairs.pop()
+        if type(pattern) is Var:
+            renaming.setdefault(pattern, term)
+        elif type(pattern) is Struct and type(term) is Struct and not pattern.ground:
+            pairs += reversed([*zip(pattern.args, term.args, strict=False)])
+    return renaming
+
+
 def _procedure(head: Struct, *bodies: Term) -> Procedure:
     return Procedure([Rule(Clause(head, body), n, head, body) for n, body in enumerate(bodies, 1)])
 
@@ -182,7 +196,7 @@ class Logic:
         assert isinstance(atom, CallableTerm)
         for rule in self.rules(atom):
             self.counts.steps += 2 if atom.ground else 2 + min(atom.size // 32, 32)
-            renaming: Substitution = {}
+            renaming = _passed(rule.head, atom)
             head, *body = (instantiate(term, renaming) for term in (rule.head, *rule.goals))
             if way := resolving(atom, head, body):
                 yield way._replace(rule=rule)

@@ -23,12 +23,14 @@ from lpe.engine.store import Store
 from lpe.errors import LpeError
 from lpe.pure.logic import Logic, Way
 from lpe.syntax import write_term
-from lpe.terms import Term, substitute
+from lpe.terms import TRUE, Struct, Term, substitute
 
 WINDOW = 64
 """The literals that one step looks at. To look at all would take time in their square."""
 SURROUNDINGS = 8
 """The literals on each side of a call that the lookahead sees."""
+LARGE_LITERAL = 100
+"""It passes over one with variables and more symbols, which it would copy for each clause."""
 LARGE_TABLE = 64
 """A call on the right that may match more clauses than these is taken to match them all."""
 NOT_SELECTED = Alarm("the computation rule selects no call")
@@ -83,7 +85,7 @@ class Selectable:
             return ways
         at, fails = min(self.at, SURROUNDINGS), self._tree.logic.fails
         near = self._branch.body[self.at - at : self.at + 1 + SURROUNDINGS]
-        goals = [each.term for each in near]
+        goals = [g.term if g.term.ground or g.term.size <= LARGE_LITERAL else TRUE for g in near]
         return [way for way in ways if not fails(way.applied(goals, at), self._tree.lookahead)]
 
     @cached_property
@@ -205,9 +207,8 @@ class SldBuilder:
         """The selected literal as unfolding rules and whistles know it, with its ancestors."""
         rest = linked(branch.body[chosen.at :])
         call = Call(rest, self._store, self.node, branch.before, chosen.choices)
-        call.leftmost = chosen.leftmost
+        call.leftmost, call.term = chosen.leftmost, Struct("goal", (chosen.atom,))
         self.context.meter.measure(call.term)
-        self.context.counts.steps += self._store.effort()
         return call
 
     def _unfold(self, branch: SldBranch, chosen: Selectable, call: Call) -> None:

@@ -68,7 +68,7 @@ def _rebuild(
         term = bindings[term]
         if not chase:
             return term
-    if term.ground or type(term) is not Struct:
+    if term.ground or type(term) is not Struct or (not bindings and done is None):
         return term
     done = {} if done is None else done
     stack = []
