@@ -9,6 +9,8 @@ binding ever moves to the left of a goal that could notice.
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -39,6 +41,20 @@ class Unsolved(Exception):
     """The unifier is a cyclic term, or could wake a suspended goal: it is left to run time."""
 
 
+@dataclass
+class _Resolved:
+    """The `value` of a term under the first `count` bindings, until one of `unbound` is bound."""
+
+    term: Term
+    value: Term
+    rebuilt: dict[int, Term]
+    count: int
+
+    @cached_property
+    def unbound(self) -> list[Var]:
+        return variables(self.value)
+
+
 class Store:
     def __init__(self, wakeups: bool = False) -> None:
         self.bindings: Substitution = {}
@@ -49,6 +65,8 @@ class Store:
         self._bound: list[Var] = []
         self._walked = 0
         self._latest = Moment(self, None)
+        self._resolved: dict[int, _Resolved] = {}
+        """Long terms by their `id`, oldest first."""
 
     def moment(self) -> Moment:
         if self._latest.count < len(self.bindings):
@@ -65,6 +83,8 @@ class Store:
             bindings.popitem()
         while self._latest.count > bound:
             self._latest = self._latest.leave()
+        while self._resolved and next(reversed(self._resolved.values())).count > bound:
+            self._resolved.popitem()
         while len(trail) > learnt:
             var, old = trail.pop()
             if old is None:
@@ -81,14 +101,28 @@ class Store:
         return term
 
     def resolve(self, term: Term) -> Term:
-        if term.ground or (type(term) is Var and term not in self.bindings):
+        """A long term is remembered, since an interpreter looks at its environment many times."""
+        term = self.deref(term)
+        if term.ground or type(term) is Var:
             return term
-        done: dict[int, Term] = {}
-        resolved = resolve(term, self.bindings, done)
-        self.identities.carry_over(done)
-        if resolved.size > LONG_TERM:
-            self._walked += len(done)
-        return resolved
+        known = self._resolved.get(id(term))
+        if known is not None and self.bindings.keys().isdisjoint(known.unbound):
+            self.identities.carry_over(known.rebuilt)
+            return known.value
+        value, rebuilt = self.walk(term)
+        if len(rebuilt) > LONG_TERM:
+            self._resolved.pop(id(term), None)
+            self._resolved[id(term)] = _Resolved(term, value, rebuilt, len(self.bindings))
+        return value
+
+    def walk(self, term: Term) -> tuple[Term, dict[int, Term]]:
+        """The term with its bindings filled in, and what has become of each part."""
+        rebuilt: dict[int, Term] = {}
+        value = resolve(term, self.bindings, rebuilt)
+        self.identities.carry_over(rebuilt)
+        if value.size > LONG_TERM:
+            self._walked += len(rebuilt)
+        return value, rebuilt
 
     def effort(self) -> int:
         """The steps that the long walks since the last call are worth. A loop that builds ever
@@ -252,7 +286,7 @@ class Moment:
             shared = shared.previous
         later = [bindings.popitem() for _ in range(len(bindings) - shared.count)]
         bindings.update(own)
-        resolved = self.store.resolve(term)
+        resolved, _ = self.store.walk(term)
         for _ in own:
             bindings.popitem()
         bindings.update(reversed(later))

@@ -108,7 +108,8 @@ class Unfolder(Stepper):
 
     def advice(self, call: Call) -> Alarm | None:
         alarm = self.context.strategy.unfold.stop(call)
-        if alarm is None and call.repeats.bit_count() == 1:  # Often enough to see a runaway.
+        # Often enough to see a runaway.
+        if alarm is None and call.repeats >= UNROLLED and call.repeats.bit_count() == 1:
             self.context.meter.measure(call.term)
         return alarm
 

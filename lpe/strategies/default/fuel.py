@@ -20,6 +20,9 @@ PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
 MOST_REDONE = 2_000
 """The steps on a part of static data that are given up for a version to start at its top."""
+FIRST_LOOK = 4
+"""The turn at which a recursion's whole call is first looked at. Each `eval(A, Env, V)` inside an
+expression would cost the size of `Env`."""
 CUT_HORIZON = 100
 """The later literals in which to look for a cut."""
 
@@ -53,7 +56,7 @@ class StaticControl(UnfoldingRule):
         share, size = PENALTY ** ran_out[call.skeleton], first.term.size
         grown = False
         # Looking only at powers of two finds any cycle, at no cost to long recursions (Brent).
-        if call.repeats.bit_count() == 1:
+        if call.repeats >= FIRST_LOOK and call.repeats.bit_count() == 1:
             halfway = next(islice(call.ancestors, (call.repeats - 1) // 2, None))
             if is_variant(halfway.term, call.term):
                 return Alarm("it repeats an ancestor", first, rollback=True)
