@@ -9,9 +9,10 @@ from lpe.engine.costs import work_of
 from lpe.engine.protocols import Control
 from lpe.engine.record import Proof
 from lpe.engine.stacks import Stacks
-from lpe.engine.store import Store, Unsolved
+from lpe.engine.store import Store, Unsolved, is_joined
 from lpe.engine.tabling import Tables
 from lpe.program.analysis.effects import Purity
+from lpe.program.builtins.goals import has_kind
 from lpe.program.control import (
     as_body,
     if_then_else,
@@ -23,6 +24,7 @@ from lpe.program.control import (
 )
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
+from lpe.program.knowledge import ATOMIC
 from lpe.program.loading.directives import unqualified
 from lpe.program.rules import Procedure, Rule
 from lpe.syntax.reserved import public_part
@@ -41,6 +43,7 @@ from lpe.terms import (
     struct,
     subterms,
     symbol,
+    variables,
     variant_key,
 )
 
@@ -128,7 +131,9 @@ class Context:
             return procedure
         # Two unifications in place of one would wake suspended goals at other moments.
         splits = is_control(result) and public_part(key[0]) not in _ONLY_CONTROL
-        return None if self.wakeups and splits else as_body(result)
+        if self.wakeups and splits and not _wakes_once(goal, result, store):
+            return None
+        return as_body(result)
 
     def called(self, goal: Struct, store: Store) -> Term | None:
         """The body that `call/N` runs, if its control structure is known."""
@@ -184,6 +189,28 @@ def _comes_straight_back(result: Term, store: Store) -> bool:
     try:
         pairs = (arguments(goal, "=", 2) for goal in conjuncts(parts[0]))
         return any(pair and store.unify(*pair) is None for pair in pairs)
+    except Unsolved:
+        return False
+    finally:
+        store.undo(mark)
+
+
+def _wakes_once(goal: CallableTerm, result: Term, store: Store) -> bool:
+    """Whether at most one of the unifications that the goal comes to can wake anything."""
+    *first, last = conjuncts(result) or [result]
+    if any(arguments(each, "findall", 3) for each in first):  # Its copies keep their goals.
+        return False
+    if all(store.is_fresh(var) or has_kind(var, ATOMIC, store) for var in variables(goal)):
+        return True
+    equations = first if arguments(last, "call", 1) else [*first, last]  # A lambda's body.
+    pairs = [pair for each in equations if (pair := arguments(each, "=", 2))]
+    if len(pairs) < len(equations):
+        return False
+    left, right = (Struct("", tuple(pair[at] for pair in pairs)) for at in (0, 1))
+    mark = store.mark()
+    try:
+        found = store.unify(left, right, in_place=True)
+        return found is not None and not is_joined(found)
     except Unsolved:
         return False
     finally:

@@ -63,6 +63,7 @@ class Store:
         self.identities = Identities(self.bindings)
         self._trail: list[tuple[Var, Learnt | None]] = []
         self._bound: list[Var] = []
+        self._postponed: list[tuple[Var, Term]] | None = None
         self._walked = 0
         self._latest = Moment(self, None)
         self._resolved: dict[int, _Resolved] = {}
@@ -180,15 +181,22 @@ class Store:
         """As `expose`, for data: a part that a run-time variable holds is not built again."""
         return self.identities.named(self.expose(term))
 
-    def unify(self, left: Term, right: Term) -> list[Struct] | None:
-        """The equations left for run time, or None on failure, after which the caller undoes."""
-        self._bound = []
+    def unify(self, left: Term, right: Term, *, in_place: bool = False) -> list[Struct] | None:
+        """The equations left for run time, or None on failure, after which the caller undoes.
+        With `wakeups` there may be none, unless they will stand `in_place` of this unification."""
+        self._start(in_place)
         return self._equations() if self._unify(left, right) else None
 
-    def unify_head(self, head: Term, goal: Term, renaming: Substitution) -> list[Struct] | None:
+    def unify_head(
+        self, head: Term, goal: Term, renaming: Substitution, *, in_place: bool = False
+    ) -> list[Struct] | None:
         """As `unify`, for a clause's head, whose variables are collected in `renaming`."""
-        self._bound = []
+        self._start(in_place)
         return self._equations() if self._unify_parts((head,), (goal,), renaming) else None
+
+    def _start(self, in_place: bool) -> None:
+        self._bound = []
+        self._postponed = [] if in_place and self.wakeups else None
 
     def _unify_parts(
         self, patterns: tuple[Term, ...], terms: tuple[Term, ...], renaming: Substitution
@@ -211,6 +219,8 @@ class Store:
         return True
 
     def _equations(self) -> list[Struct]:
+        if self._postponed:
+            return [_joined(self._postponed)]
         if self._bound and self.wakeups:
             raise Unsolved
         equations = []
@@ -236,6 +246,9 @@ class Store:
                 if a in self.facts:
                     if not self._admits(self.facts[a], b):
                         return False
+                    if self._postponed is not None:
+                        self._postponed.append((a, self.passed(b)))
+                        continue
                     self._bound.append(a)
                 self.identities.release(a)
                 self.bindings[a] = self.identities.built(b)
@@ -262,6 +275,17 @@ class Store:
         kind = facts.kind & other.kind
         self.learn(value, Learnt(kind, facts.excluded | other.excluded, other.origin))
         return bool(kind)
+
+
+def _joined(pairs: list[tuple[Var, Term]]) -> Struct:
+    """One unification, which wakes goals when and in the order that the original's does."""
+    if len(pairs) == 1:
+        return equation(*pairs[0])
+    return equation(*(Struct("v", side) for side in zip(*pairs, strict=True)))
+
+
+def is_joined(equations: list[Struct]) -> bool:
+    return any(type(each.args[0]) is not Var for each in equations)
 
 
 class Moment:

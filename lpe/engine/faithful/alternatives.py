@@ -15,7 +15,7 @@ from lpe.engine.context import Context
 from lpe.engine.faithful.branches import Placed
 from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
-from lpe.engine.store import Store, Unsolved, instantiate
+from lpe.engine.store import Store, Unsolved, instantiate, is_joined
 from lpe.program.control import confine_cuts, has_cut, if_then_else, is_control, subgoals
 from lpe.program.rules import Rule, Site
 from lpe.terms import (
@@ -70,7 +70,7 @@ def search(context: Context, store: Store) -> Search:
 def of_rules(
     context: Context, store: Store, goal: CallableTerm, rules: list[Rule]
 ) -> list[Alternative]:
-    found = []
+    found, joins = [], False
     for rule in rules:
         guard, rest, _ = rule.parts
         outcome: bool | None = None
@@ -78,12 +78,14 @@ def of_rules(
         if len(rules) > 1 or guard or context.wakeups:
             mark = store.mark()
             renaming: Substitution = {}
-            equations = store.unify_head(rule.head, goal, renaming)
+            equations = store.unify_head(rule.head, goal, renaming, in_place=True)
             if equations is None:
                 store.undo(mark)
                 continue
             body = [instantiate(term, renaming) for term, _ in (rest if guard is None else guard)]
-            if guard is not None:
+            if equations and context.wakeups:  # It wakes goals, whatever comes of the body.
+                joins |= is_joined(equations)
+            elif guard is not None:
                 outcome = search(context, store).succeeds(body, bool(equations))
                 if outcome is None:
                     then = [instantiate(term, renaming) for term, _ in rest]
@@ -95,6 +97,8 @@ def of_rules(
             found += choices
         if outcome:
             break
+    if joins and len(found) > 1:  # No index would tell such heads apart.
+        raise Unsolved
     return found
 
 
@@ -256,7 +260,7 @@ def is_indexed(store: Store, goal: Term, choices: list[Alternative]) -> bool:
     if rule is None or any(choice.guard is not None for choice in choices):
         return True
     mark = store.mark()
-    equations = store.unify_head(rule.head, goal, {}) or ()
+    equations = store.unify_head(rule.head, goal, {}, in_place=True) or ()
     store.undo(mark)
     opens_with_equation = any(arguments(first, "=", 2) for first in rule.goals[:1])
     return opens_with_equation or any(type(each.args[1]) is not Var for each in equations)

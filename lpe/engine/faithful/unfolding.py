@@ -169,7 +169,7 @@ class Unfolder(Stepper):
             self.keep(branch)
 
     def _equate(self, branch: Branch, left: Term, right: Term) -> None:
-        equations = self.store.unify(left, right)
+        equations = self.store.unify(left, right, in_place=True)
         if equations is None:
             return self.fail(branch)
         self.emit(branch, [goal for each in equations for goal in spelled_out(each)])
@@ -332,7 +332,7 @@ class Unfolder(Stepper):
         if choice.rule is not None:
             self.context.note(choice.rule.number)
             renaming: Substitution = {}
-            equations = store.unify_head(choice.rule.head, literal.term, renaming)
+            equations = store.unify_head(choice.rule.head, literal.term, renaming, in_place=True)
             if equations is None:
                 return [FAIL], False, False
             code = [goal for each in equations for goal in spelled_out(each)]
@@ -359,7 +359,8 @@ class Unfolder(Stepper):
             return code, succeeds, True
         self.advance(branch, "unfold", rest, choice.rule, choice.label)
         branch.step.proofs = (choice.proof, *searcher.proofs)
-        return code, True, False
+        # A goal that the head wakes may have more answers.
+        return code, True, choice.guard is not None and self.context.wakeups
 
     def _follow(
         self, branch: Branch, choice: Alternative, parent: Call | None, failure: Code

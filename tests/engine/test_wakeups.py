@@ -1,0 +1,52 @@
+"""A program that suspends goals is unfolded too, and each goal wakes when it did."""
+
+import pytest
+
+from tests.specializing import called, defined, residual
+
+WATCH = "watch(X, Name) :- freeze(X, write(Name))."
+
+
+def test_an_interpreter_that_computes_with_constraints_compiles_away():
+    text = """:- use_module(library(clpfd)).
+        p(X, V) :- maplist({X}/[K, K-X]>>true, [x, y], Env),
+            eval(if(zero(x), 1, x + y), Env, V).
+        eval(N, _, N) :- integer(N).
+        eval(K, Env, V) :- atom(K), memberchk(K-V, Env).
+        eval(A + B, Env, V) :- eval(A, Env, X), eval(B, Env, Y), V #= X + Y.
+        eval(zero(A), Env, V) :- eval(A, Env, X), X #= 0 #<==> V.
+        eval(if(C, T, E), Env, V) :- eval(C, Env, B), pick(B, T, E, Next), eval(Next, Env, V).
+        pick(1, T, _, T).
+        pick(0, _, E, E)."""
+    result = residual(text, "p(X, V)", "p(0, V)", "p(4, V)", "p(X, 6)", "p(a, V)")
+    assert not {"eval", "pick"} & set(defined(result))
+    assert ">>" not in result.residual
+
+
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        "q(k, 1, 2).",  # Both are bound before either wakes.
+        "q(k, f(A, B), g(B, A)).",
+        "q(k, 1, _) :- fail. q(k, 2, _).",  # It wakes in vain.
+        "q(k, 1, _) :- 1 > 2, !. q(k, _, 2).",
+        "q(k, 1, 2) :- !. q(k, 2, 1).",
+        "q(k, X, Y) :- f(k, X, Y) = f(_, 1, 2).",
+        "q(k, X, Y) :- call([1, 2]>>true, X, Y).",  # One wakes before the other is bound.
+    ],
+)
+def test_goals_wake_as_they_did(clauses):
+    text = f"""p(X, Y) :- freeze(X, ( var(Y) -> write(early) ; write(late) )), watch(Y, y),
+        q(k, X, Y). {WATCH} {clauses}"""
+    residual(text, "p(X, Y)", "p(X, Y)", "p(X, X)", "p(X, 3)", "p(f(X, Y), g(1, 2))")
+
+
+def test_parts_of_a_run_time_term_wake_in_the_order_of_the_head():
+    text = f"""p :- watch(A, a), watch(B, b), b_setval(v, f(A, B)), b_getval(v, T), q(T, 1, 2).
+        q(f(A, B), B, A). {WATCH}"""
+    assert "q" not in called(residual(text, "p", "p"))
+
+
+def test_a_cut_prunes_the_answers_of_a_goal_that_the_head_wakes():
+    text = "p(X, Y) :- freeze(X, member(Y, [1, 2])), q(k, X). q(k, a) :- !."
+    assert "q" not in called(residual(text, "p(X, Y)", "p(X, Y)"))
