@@ -258,7 +258,7 @@ class Unfolder(Stepper):
         if not context.strategy.unfold.search or context.probing:
             return False
         most, mark = INPUT_COPIES * context.meter.input_size, store.mark()
-        searcher = Search(context, store, min(most, context.strategy.unfold.search), 0)
+        searcher = Search(context, store, most, 0)
         if searcher.only_answer(goal) and store.resolve(goal).size <= most:
             context.walkers[key] = True
             self.advance(branch, "evaluate", branch.rest)
