@@ -272,14 +272,6 @@ def test_a_test_that_finds_the_item_runs_in_a_loop_too(body):
     assert "==" in called(result)
 
 
-@pytest.mark.parametrize("members", ["`0123456789`", "[55, 48, 49, 50, 51, 52, 53, 57]"])
-def test_a_run_of_integers_is_tested_by_its_ends(members):
-    text = f"p(C, R) :- ( memberchk(C, {members}) -> R = in(C) ; R = out )."
-    queries = [f"p({each}, R)" for each in (47, 48, 54, 57, 58, "50.0", "a", "C")]
-    result = no_worse(text, "p(C, R)", *queries, "dif(C, 48), p(C, R)")
-    assert (">=" in called(result)) == (members[0] == "`")
-
-
 def test_a_list_in_a_grammar_body_is_not_translated():
     text = "p(B, S0, S) :- phrase(B, S0, S). append(_, _, mine). ab --> [a, b]."
     calls = "[a], R, [z]", "[a], [a, b], R", "[], R, R", "ab, R, []", "[a], x, R", "[a], R, x"

@@ -26,7 +26,6 @@ from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.searches import commit_searches
 from lpe.residual.passes.shortcuts import Shortcuts
-from lpe.residual.passes.spans import compare_with_spans
 from lpe.residual.passes.states import split_by_states
 from lpe.residual.passes.steps import compile_formulas, continue_in_steps
 from lpe.residual.passes.switching import Switching
@@ -111,7 +110,6 @@ IMPROVING = [
     Pass(fuse_loops, ("simplify", "fusion")),
     Pass(continue_in_steps, ("simplify", "inline", "loops")),
     Pass(split_by_states, ("simplify", "inline", "loops")),
-    Pass(compare_with_spans, ("simplify", "shortcuts", "optimise")),
 ]
 
 FINISHING = [

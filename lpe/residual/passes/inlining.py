@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from functools import partial
 
-from lpe.engine.code import Code, If, Instruction, Or, blocks
+from lpe.engine.code import Code, If, Or, blocks
 from lpe.engine.origins import inheriting
 from lpe.residual.choices import is_indexable, is_table
 from lpe.residual.known import Known
@@ -33,8 +33,6 @@ LONGEST = 150
 """Goals in a body, beyond which it takes in no more branches."""
 DEEPEST = 10
 """Nesting of branches, beyond which a body is no longer readable."""
-LINK = 1 / 4
-"""What an else-branch adds to that. A chain of them is written flat."""
 SPARE_COPIES, COPIES_A_GOAL = 150, 3
 """Bodies that may be copied into one. `a :- b, b.  b :- c, c.  ...` doubles at each link."""
 
@@ -81,7 +79,7 @@ class _Inliner:
             self.bodies[predicate] = self._expand(predicate.body, 0, not predicate.guarded, False)
 
     def _expand(
-        self, code: Code, depth: float, clausal: bool, copied: bool, beside: bool = False
+        self, code: Code, depth: int, clausal: bool, copied: bool, beside: bool = False
     ) -> Code:
         """`clausal`: a disjunction here would become clauses, if it is `plain`, with nothing but
         equations around it. `copied`: this code is also inlined elsewhere. `beside`: it stands for
@@ -92,7 +90,7 @@ class _Inliner:
             plain = clausal and at == last and only_equations(out)
             if not is_call(each):
                 inner = plain and type(each) is Or
-                expand = partial(self._branch, each, depth, inner, copied)
+                expand = partial(self._expand, depth=depth + 1, clausal=inner, copied=copied)
                 out.append(map_blocks(each, expand))
                 continue
             assert type(each) is Struct
@@ -115,14 +113,8 @@ class _Inliner:
                 self.pending.append(callee)
         return out
 
-    def _branch(
-        self, choice: Instruction, depth: float, clausal: bool, copied: bool, code: Code
-    ) -> Code:
-        is_link = type(choice) is If and code is choice.otherwise
-        return self._expand(code, depth + (LINK if is_link else 1), clausal, copied)
-
     def _worthwhile(
-        self, callee: Predicate, once: bool, depth: float, plain: bool, has_neighbours: bool
+        self, callee: Predicate, once: bool, depth: int, plain: bool, has_neighbours: bool
     ) -> bool:
         body = callee.body
         if callee in self._open or cuts(body):
