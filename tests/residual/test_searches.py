@@ -276,3 +276,12 @@ def test_a_list_in_a_grammar_body_is_not_translated():
     text = "p(B, S0, S) :- phrase(B, S0, S). append(_, _, mine). ab --> [a, b]."
     calls = "[a], R, [z]", "[a], [a, b], R", "[], R, R", "ab, R, []", "[a], x, R", "[a], R, x"
     assert "is_list" in called(no_worse(text, "p(B, S0, S)", *(f"p({each})" for each in calls)))
+
+
+@pytest.mark.parametrize("name", ["row", "'[|]'", "'.'"])
+def test_a_record_is_matched_by_its_pattern(name):
+    text = f"p(T, R) :- T =.. [{name}|Vs], maplist(call, [say, say], Vs), R = Vs."
+    text += " say(V) :- ( var(V) -> write(new) ; write(V) )."
+    terms = "row(1, 2)", "row(_, a)", "row(1)", "row(1, 2, 3)", "row", "row()", "[1|2]", "T"
+    result = residual(text, "p(T, R)", *(f"p({term}, R)" for term in terms))
+    assert ("nonvar" in called(result)) == (name != "'.'")

@@ -24,6 +24,7 @@ from lpe.residual.passes.loops import Reversing, shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
+from lpe.residual.passes.records import match_records
 from lpe.residual.passes.searches import commit_searches
 from lpe.residual.passes.shortcuts import Shortcuts
 from lpe.residual.passes.states import split_by_states
@@ -110,6 +111,7 @@ IMPROVING = [
     Pass(fuse_loops, ("simplify", "fusion")),
     Pass(continue_in_steps, ("simplify", "inline", "loops")),
     Pass(split_by_states, ("simplify", "inline", "loops")),
+    Pass(match_records, ("simplify", "shortcuts")),
 ]
 
 FINISHING = [

@@ -1,0 +1,52 @@
+"""Matches a record by its pattern, where `=..` takes it apart for a list of known length.
+
+R =.. [row|Vs], Vs = [A|T], ok(A), T = [B]
+( nonvar(R), R = row(A, B) -> ok(A) ; R =.. [row|Vs], Vs = [A|T], ok(A), T = [B] )
+"""
+
+from __future__ import annotations
+
+from lpe.engine.code import Code, If, equation, goals_in
+from lpe.engine.origins import inheriting
+from lpe.residual.modes import simplify
+from lpe.residual.predicates import Residual, map_blocks, sides, size_of
+from lpe.terms import NIL, Atom, Struct, Term, Var, list_items, make_list
+
+LARGEST = 48
+"""The goals that are copied."""
+
+
+def match_records(residual: Residual) -> None:
+    def matched(code: Code) -> Code:
+        out = [map_blocks(each, matched) for each in code]
+        for at in reversed(range(len(out))):
+            if type(goal := out[at]) is Struct and goal.name == "=.." and residual.builtin(goal):
+                out[at:] = _by_pattern(goal, out[at + 1 :]) or out[at:]
+        return inheriting(out, code)
+
+    predicates = residual.predicates.values()
+    opening = [p for p in predicates if any(goal.name == "=.." for goal in goals_in(p.body))]
+    for predicate in opening:
+        predicate.body = matched(predicate.body)
+    if opening:
+        simplify(residual)
+
+
+def _by_pattern(goal: Struct, later: Code) -> Code | None:
+    record, parts = goal.args
+    items, end = list_items(parts)
+    name = items[0] if items else NIL
+    # A term `'.'(A, B)` in a clause would be read as access to a dict.
+    if type(record) is not Var or type(name) is not Atom or name in (NIL, Atom(".")):
+        return None
+    arity, count = len(items) - 1, 0
+    for at, each in enumerate(later):
+        if (pair := sides(each)) and pair[0] is end:
+            more, end = list_items(pair[1])
+            arity, count = arity + len(more), at + 1
+    if end is not NIL or not count or not arity or size_of(later[:count]) > LARGEST:
+        return None
+    fields: list[Term] = [Var() for _ in range(arity)]
+    test: Code = [Struct("nonvar", (record,)), equation(record, Struct(name.name, tuple(fields)))]
+    quick: Code = [equation(parts, make_list([name, *fields])), *later[:count]]
+    return [If(test, quick, [goal, *later[:count]]), *later[count:]]
