@@ -102,7 +102,7 @@ class _Copies:
         args = [constants.get(at, Var(var.name)) for at, var in enumerate(original.params)]
         body = called_with(Predicate(original.params, self._bodies[name], None), tuple(args))
         copy = Predicate([arg for arg in args if type(arg) is Var], body, original.node)
-        copy.part, copy.fused = original.part, original.fused
+        copy.part, copy.fused = True, original.fused
         plain = Simplifier(self.residual, lambda _, modes: [UNKNOWN] * len(modes))
         copy.body, _ = plain.predicate(copy, [UNKNOWN] * len(copy.params))
         self._work += size_of(body)
