@@ -285,3 +285,7 @@ def test_a_record_is_matched_by_its_pattern(name):
     terms = "row(1, 2)", "row(_, a)", "row(1)", "row(1, 2, 3)", "row", "row()", "[1|2]", "T"
     result = residual(text, "p(T, R)", *(f"p({term}, R)" for term in terms))
     assert ("nonvar" in called(result)) == (name != "'.'")
+
+
+def test_a_record_still_raises_for_fields_that_are_no_list():
+    residual("p(T, L) :- T =.. [f|L], L = [a].", "p(T, L)", "p(f(a), b)", "p(f(a), [a])")

@@ -39,6 +39,8 @@ def _by_pattern(goal: Struct, later: Code) -> Code | None:
     # A term `'.'(A, B)` in a clause would be read as access to a dict.
     if type(record) is not Var or type(name) is not Atom or name in (NIL, Atom(".")):
         return None
+    # `=..` raises if the rest is no list.
+    test: Code = [Struct("var", (end,)), Struct("nonvar", (record,))]
     arity, count = len(items) - 1, 0
     for at, each in enumerate(later):
         if (pair := sides(each)) and pair[0] is end:
@@ -47,6 +49,6 @@ def _by_pattern(goal: Struct, later: Code) -> Code | None:
     if end is not NIL or not count or not arity or size_of(later[:count]) > LARGEST:
         return None
     fields: list[Term] = [Var() for _ in range(arity)]
-    test: Code = [Struct("nonvar", (record,)), equation(record, Struct(name.name, tuple(fields)))]
+    test.append(equation(record, Struct(name.name, tuple(fields))))
     quick: Code = [equation(parts, make_list([name, *fields])), *later[:count]]
     return [If(test, quick, [goal, *later[:count]]), *later[count:]]
