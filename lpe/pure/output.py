@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from lpe.engine.origins import Traced
 from lpe.errors import LpeError
 from lpe.program.clauses import Clause, Directive
+from lpe.program.goals import MOST_ARGUMENTS
 from lpe.program.loading.directives import directive, syntax_after
 from lpe.pure import filtering
 from lpe.pure.clauses import ENTRIES, Clauses, calls_in, is_call, reachable, rewritten
@@ -22,9 +25,11 @@ from lpe.terms import (
     CallableTerm,
     Int,
     Struct,
+    Term,
     Var,
     conjoin,
     indicator,
+    make_list,
     struct,
     subterms,
     variables,
@@ -91,10 +96,10 @@ def named(program: Clauses, renamed: Renamed, deduction: Deduction) -> list[Gene
     predicates |= {
         k: Predicate([], [], renamed.nodes.get(k)) for k in program if k not in predicates
     }
-    program = rewritten(program, lambda atom: struct(names[atom.name], *atom.args))
+    program = rewritten(program, lambda atom: _atom(names[atom.name], atom.args))
     generated = []
     for key, predicate in predicates.items():
-        nothing = Resultant(struct(names[key], *[Var() for _ in range(arities[key])]), [FAIL])
+        nothing = Resultant(_atom(names[key], [Var() for _ in range(arities[key])]), [FAIL])
         own = program[key] or [nothing]
         predicate.written = [Traced([], each.steps) for each in own]
         copied = renamed.copies.get(key)
@@ -102,6 +107,11 @@ def named(program: Clauses, renamed: Renamed, deduction: Deduction) -> list[Gene
         clauses = [Clause(each.head, conjoin(each.body)) for each in own]
         generated.append(Generated(predicate, comment, clauses))
     return generated
+
+
+def _atom(name: str, args: Sequence[Term]) -> CallableTerm:
+    """With more arguments than a predicate may have, all but the first go in a list."""
+    return struct(name, *(args if len(args) <= MOST_ARGUMENTS else [args[0], make_list(args[1:])]))
 
 
 def _alias(clauses: list[Resultant]) -> str | None:

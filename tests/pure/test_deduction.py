@@ -127,6 +127,14 @@ def test_a_long_list_of_closures_is_checked_for_purity_to_its_end():
     assert code(lpe.specialize(lpe.parse_program(text), goal, pure=True)).endswith("], a, a).")
 
 
+def test_a_goal_may_have_more_variables_than_a_predicate_has_arguments():
+    names = ", ".join(f"A{i}" for i in range(1100))
+    text = "turn([], X, X). turn([_|T], X, Y) :- turn(T, X, Y)."
+    query = f"turn([a], f({', '.join('1' * 1100)}), Y)"
+    result = deduced(text, f"turn(L, f({names}), Y)", query, generated=0)
+    assert "__turn_1(" in result.residual
+
+
 def test_a_binding_reaches_literals_that_the_window_has_passed():
     tests = ", ".join(f"X > {-i}" for i in range(200))
     text = f"one(1). p(X) :- {tests}, one(X). q(X) :- X < 0, p(X)."
