@@ -7,7 +7,7 @@ the generators of its guard and of the rest. `runtime/` has the predicates that 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from lpe.offline.annotations import Annotations, BindingTime, Note, Point, PredicateVariant
 from lpe.offline.forms import Fork, Form, Guarded, Literal, Template, literals_in
@@ -17,6 +17,7 @@ from lpe.offline.types import DYNAMIC, Type, as_term, leaves_of
 from lpe.program import builtins, library
 from lpe.program.calls import within
 from lpe.program.clauses import Clause
+from lpe.program.goals import MOST_ARGUMENTS
 from lpe.program.hazards import Hazards
 from lpe.syntax.reserved import is_hidden
 from lpe.terms import (
@@ -222,7 +223,9 @@ class _ClauseCompiler:
             return conjoin(goals)
         name = self.generators.table(self.variant, ()).name
         place = f"{self.template.rule.number}.{len(self.bodies) + 1}"
-        head = struct(f"{name}.{place}", *self._shared(forms))
+        shared = self._shared(forms)
+        args: Sequence[Term] = shared if len(shared) <= MOST_ARGUMENTS else [make_list(shared)]
+        head = struct(f"{name}.{place}", *args)
         self.bodies.append(Clause(head, conjoin(goals)))
         return head
 

@@ -26,6 +26,7 @@ from lpe.program.control import (
     with_arguments,
 )
 from lpe.program.flow import Flow
+from lpe.program.goals import MOST_ARGUMENTS
 from lpe.terms import (
     CONS,
     CUT,
@@ -335,5 +336,7 @@ class Stager:
         head: Args = tuple(var for var in variables(goal) if var in shared)
         names = [each.name for each in subgoals(goal) if isinstance(each, Atom | Struct)]
         head += (owner.node,) if owner.stage.routine.name in names else ()
+        if len(head) > MOST_ARGUMENTS - MOST_CLAUSES:  # Its reader takes some more.
+            return None
         clauses = [(head, body) for body in bodies or ()]
         return Routine(object(), f"{owner.stage.routine.name}_branch", head, goal, clauses), head
