@@ -248,3 +248,38 @@ def test_a_chain_of_else_branches_is_not_repeated_for_each_link():
             assert values(session, f"grade_load(3, _C), grade_read(_C, {x}, G), {read}") == {
                 "G": grade
             }
+
+
+@pytest.mark.parametrize("make", [lpe.cogen, lpe.split])
+@pytest.mark.parametrize("body", ["{}", "( A0 > K -> {} ; true )"])
+def test_a_clause_may_have_more_variables_than_a_predicate_has_arguments(make, body):
+    given, made = (", ".join(f"{letter}{i}" for i in range(600)) for letter in "AB")
+    goals = ", ".join(f"B{i} is A{i} * (K + 1)" for i in range(600))
+    program = lpe.parse_program(f"scaled(K, r({given}), r({made})) :- {body.format(goals)}.")
+    query = f"scaled(2, r({', '.join('3' * 600)}), R)"
+    result = make(program, "scaled(s, d, d)")
+    report = result.check("scaled(2, A, R)", query, generated=0, measured=False)
+    assert report.verdict == "same", str(report)
+
+
+def ring(n):
+    link = "r{0}([], K, K). r{0}([_|T], K, Y) :- r{1}(T, K, Y).\n"
+    return "".join(link.format(i, (i + 1) % n) for i in range(n)), "r0(d, s, d)", "r0(_, a, _)"
+
+
+def choices(n):
+    names = ", ".join(f"X{i}" for i in range(n))
+    goals = ", ".join(f"( X{i} = K ; X{i} = {i} )" for i in range(n))
+    return f"f(K, [{names}]) :- {goals}.", "f(s, d)", "f(a, _)"
+
+
+@pytest.mark.parametrize("shape", [ring, choices])
+def test_generating_takes_inferences_in_step_with_the_program(shape):
+    def inferences(text, pattern, goal):
+        with Session(str(lpe.cogen(lpe.parse_program(text), pattern))) as session:
+            counts = (
+                f"statistics(inferences, _A), specialize({goal}, _), statistics(inferences, _B)"
+            )
+            return int(values(session, f"{counts}, N is _B - _A")["N"])
+
+    assert inferences(*shape(450)) < 4 * inferences(*shape(150))

@@ -113,8 +113,8 @@ branch(Alternatives, Live, Mode) :-
         branches(Alternatives, true, Open, Open)
     ).
 
-% Leaves out the large ground parts. Those of the last choice are remembered, and their arguments
-% are not walked again, or a list with a test for each element would take time in its square.
+% Leaves out the large ground parts. Those of the last choice are remembered, and what is near their
+% top is not walked again, or a list with a test for each element would take time in its square.
 without_static_data(Live, Open) :-
     (   is_list(Live)
     ->  Parts = Live
@@ -129,11 +129,13 @@ without_static_data(Live, Open) :-
 static_parts([], _, [], []).
 static_parts([Part|Parts], Before, Static, Open) :-
     (   compound(Part),
+        threshold(walked_compounds, Most),
+        size_abstract_term(Most, Part, Top),
+        Top \== Part,
         (   member(Whole, Before),
-            ( Same = Whole ; arg(_, Whole, Same) ),
+            limit(Most, ( Same = Whole ; part(Whole, 3, Same) )),
             same_term(Same, Part)
         ;   ground(Part),
-            is_large(Part),
             charge(Part)
         )
     ->  Static = [Part|Others],

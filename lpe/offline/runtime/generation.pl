@@ -51,7 +51,8 @@ generate(Static, Infix, Call, Predicates) :-
     Deadline is Now + Allowed,
     nb_setval('lpe deadline', Deadline),
     b_setval('lpe infix', Infix),
-    b_setval('lpe ancestors', []),
+    empty_assoc(None),
+    b_setval('lpe ancestors', ancestors(0, 0, None)),
     b_setval('lpe copies', 1),
     b_setval('lpe static', []),
     b_setval('lpe code', []),
@@ -59,5 +60,4 @@ generate(Static, Infix, Call, Predicates) :-
     term_variables(Goal, Variables),
     maplist(named, Variables, Names),
     scope(memo(Table), [], (Call, _), _),
-    empty_assoc(Seen),
-    predicates([Call], Seen, Predicates).
+    predicates([Call], None, Predicates).

@@ -159,7 +159,8 @@ repeated_goal(Predicates, Goal) :-
     findall(Loop-Each,
             ( version_code(Predicates, Name, Code),
               get_assoc(Name, Loops, Loop),
-              in_a_turn(Code, Loops-Loop, Each) ),
+              marked(Code, Loops-Loop, Marked),
+              in_a_turn(Marked, Each) ),
             Turns),
     (   member(_-Goal, Turns)
     ;   setof(Callee, leaves_its_loop(Turns, Loops, Callee), Callees),
@@ -173,22 +174,34 @@ leaves_its_loop(Turns, Loops, Callee) :-
     functor(Goal, Callee, _),
     \+ get_assoc(Callee, Loops, Loop).
 
-% A goal after a generator, or on a way to one of the versions that lead Back to this code.
-in_a_turn(Code, Back, Goal) :-
+% Each part of the code, with whether it leads `back` into its loop, and has a `generator`.
+marked(Code, Back, marked(Code, Marks, Halves)) :-
     (   halves(Code, First, Later, _, _, _)
-    ->  (   (   Code \= (_ ; _),
-                leads_back(Later, Back)
-            ->  goal_of(First, Goal)
-            ;   in_a_turn(First, Back, Goal)
-            )
-        ;   (   Code \= (_ ; _),
-                ( leads_back(First, Back) ; Code \= (_ -> _), has_generator(First) )
-            ->  goal_of(Later, Goal)
-            ;   in_a_turn(Later, Back, Goal)
-            )
+    ->  marked(First, Back, One),
+        marked(Later, Back, Other),
+        Halves = [One, Other],
+        maplist(arg(2), Halves, [Ours, Theirs]),
+        union(Ours, Theirs, Marks)
+    ;   Halves = [],
+        ( leads_back(Code, Back) -> Marks = [back|Others] ; Marks = Others ),
+        ( has_generator(Code) -> Others = [generator] ; Others = [] )
+    ).
+
+% A goal after a generator, or on a way back.
+in_a_turn(marked(Goal, [back|_], []), Goal).
+in_a_turn(marked(Code, _, [First, Later]), Goal) :-
+    First = marked(FirstCode, FirstMarks, _),
+    Later = marked(LaterCode, LaterMarks, _),
+    (   (   Code \= (_ ; _),
+            memberchk(back, LaterMarks)
+        ->  goal_of(FirstCode, Goal)
+        ;   in_a_turn(First, Goal)
         )
-    ;   leads_back(Code, Back),
-        Goal = Code
+    ;   (   Code \= (_ ; _),
+            ( memberchk(back, FirstMarks) ; Code \= (_ -> _), memberchk(generator, FirstMarks) )
+        ->  goal_of(LaterCode, Goal)
+        ;   in_a_turn(Later, Goal)
+        )
     ).
 
 leads_back(Code, Loops-Loop) :-

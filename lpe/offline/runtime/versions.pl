@@ -140,14 +140,12 @@ settle(Key, Number, Name, Call) :-
     ).
 
 attempt(call(Goal, Inputs, Outputs), Name, Before, Pattern, Head-(Start, Body)) :-
-    b_getval('lpe ancestors', Ancestors),
-    copy_term(Goal, Ancestor),
-    b_setval('lpe ancestors', [Ancestor|Ancestors]),
+    descend(Goal, Ancestors),
     b_setval('lpe code', []),
     b_setval('lpe copies', 1),
     b_setval('lpe depth', 0),
     names(Inputs, Given),
-    (   Ancestors == [],                % In a file, an entry that called the original would loop.
+    (   Ancestors =:= 0,                % In a file, an entry that called the original would loop.
         \+ heads_wake_nothing(Goal)
     ->  give_up
     ;   true

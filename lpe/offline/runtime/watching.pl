@@ -3,14 +3,13 @@
 % Where size-change analysis found no bound, a goal that keeps embedding its ancestors is
 % generalised. So is one with more ancestors than its static data can account for.
 watched(Goal, Bounded, General) :-
-    b_getval('lpe ancestors', Ancestors),
-    (   length(Ancestors, Depth),
-        threshold(ancestors, Spare),
-        Depth > Spare,
-        last(Ancestors, Entry),
-        forall(member(Each, [Goal, Entry]), ( term_size(Each, Size), Depth > Spare + Size )),
-        member(Nearest, Ancestors),
-        comparable(Goal, [], Nearest)
+    b_getval('lpe ancestors', ancestors(Depth, EntrySize, ByName)),
+    ancestors_like(Goal, ByName, Ancestors),
+    (   threshold(ancestors, Spare),
+        Depth > Spare + EntrySize,
+        term_size(Goal, Size),
+        Depth > Spare + Size,
+        Ancestors = [Nearest|_]
     ->  common(Nearest, Goal, General)
     ;   Bounded \== all,
         include(comparable(Goal, Bounded), Ancestors, Comparable),
@@ -27,9 +26,22 @@ watched(Goal, Bounded, General) :-
     ;   General = Goal
     ).
 
+% Makes the goal an ancestor of those that follow. Depth is how many it has itself.
+descend(Goal, Depth) :-
+    b_getval('lpe ancestors', ancestors(Depth, Size, Before)),
+    ( Depth =:= 0 -> term_size(Goal, EntrySize) ; EntrySize = Size ),
+    copy_term(Goal, Ancestor),
+    ancestors_like(Goal, Before, Older),
+    functor(Goal, Name, _),
+    put_assoc(Name, Before, [Ancestor|Older], ByName),
+    Deeper is Depth + 1,
+    b_setval('lpe ancestors', ancestors(Deeper, EntrySize, ByName)).
+
+ancestors_like(Goal, ByName, Ancestors) :-
+    functor(Goal, Name, _),
+    ( get_assoc(Name, ByName, Ancestors) -> true ; Ancestors = [] ).
+
 comparable(Goal, Bounded, Ancestor) :-
-    functor(Goal, Name, Arity),
-    functor(Ancestor, Name, Arity),
     forall(( member(At, Bounded), arg(At, Goal, Own), arg(At, Ancestor, Theirs), ground(Own) ),
            Own == Theirs).
 
