@@ -121,7 +121,8 @@ def _kept(outcome: Outcome, goal: CallableTerm, run_time: Iterable[Term]) -> Rea
     if module == "":
         how = "is changed" if outcome.hazards.mutation else "code out of sight may change"
         changed = f"stays, because it works on a term that {how} in place"
-        return (changed, None) if outcome.hazards.changes_terms and name != "." else None
+        is_lookup = name in (".", "get_dict")  # The last resort for an unknown key.
+        return (changed, None) if outcome.hazards.changes_terms and not is_lookup else None
     if name in ("call", ":", "phrase", "call_dcg", "apply"):
         return "stays, because what it calls is known only at run time", "give it in the goal"
     if outcome.tables and key in outcome.tables.refused:

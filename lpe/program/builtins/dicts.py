@@ -71,7 +71,23 @@ def _get(key: Term, pairs: dict[Term, Term], value: Term) -> Term:
 
 def _get_dict(args: Args, knowledge: Knowledge) -> Term | None:
     key, pairs = args[0], dict_pairs(args[1])
-    return _get(key, pairs, args[2]) if pairs is not None and _is_key(key) else None
+    if pairs is None:
+        return None
+    if _is_key(key):
+        return _get(key, pairs, args[2])
+    return _each_key(Struct("get_dict", args), key, pairs, knowledge)
+
+
+def _each_key(
+    call: Struct, key: Term, pairs: dict[Term, Term], knowledge: Knowledge
+) -> Term | None:
+    """An unknown key is tried against each. The last resort is not evaluated again."""
+    if type(key) is not Var or not knowledge.kind(key) & ATOM or len(pairs) > _MOST_TESTS:
+        return None
+    goal: Term = as_it_is(call)
+    for known in reversed(pairs):
+        goal = if_then_else(Struct("==", (key, known)), equal(call.args[2], pairs[known]), goal)
+    return goal
 
 
 def _put_dict(args: Args, knowledge: Knowledge) -> Term | None:
@@ -161,13 +177,7 @@ def _dot(args: Args, knowledge: Knowledge) -> Term | None:
     if get and (found := _get_at(whole, _path(get[0]))) is not None:
         return disjoin([equal(value, each) for each in found or get[1:]])
     key = get[0] if get and len(get) == 1 else function
-    if type(key) is not Var or not knowledge.kind(key) & ATOM or len(pairs) > _MOST_TESTS:
-        return None
-    # An unknown key is tried against each. The last resort is not evaluated again.
-    goal: Term = as_it_is(Struct(".", args))
-    for known in reversed(pairs):
-        goal = if_then_else(Struct("==", (key, known)), equal(value, pairs[known]), goal)
-    return goal
+    return _each_key(Struct(".", args), key, pairs, knowledge)
 
 
 def _is_dict(args: Args, knowledge: Knowledge) -> Term | None:
