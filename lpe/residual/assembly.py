@@ -24,6 +24,7 @@ from lpe.program.opacity import Opaque
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.residual.comments import shown_key
+from lpe.residual.keys import naming_keys
 from lpe.residual.names import Names
 from lpe.residual.notices import notices
 from lpe.residual.predicates import Predicate
@@ -168,6 +169,8 @@ class Assembly:
         items[first:first] = [*helpers, *topics]
         if self.optimise:
             items = list(under_optimise(items, self.new))
+        start = next((at for at, item in enumerate(items) if not _is_preamble(item)), len(items))
+        items[start:start] = naming_keys(self.program, self.reach)
         items = _exporting(items, self.program, self.entries)
         return _as_written(items, self.reach) + self._notices(items)
 
@@ -323,6 +326,11 @@ def unexpanded(items: Sequence[Item], program: Program) -> list[Item]:
             some = [Directive(directive("compile_aux_clauses", terms), runs=False)]
         found += some
     return found
+
+
+def _is_preamble(item: Item) -> bool:
+    goal = item.goal if isinstance(item, Directive) else None
+    return isinstance(goal, CallableTerm) and (goal.name == "module" or bool(loads(goal)))
 
 
 def after_clauses(items: Sequence[Item]) -> int:

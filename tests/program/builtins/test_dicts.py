@@ -1,3 +1,5 @@
+import pytest
+
 from tests.specializing import called, residual
 
 
@@ -5,3 +7,11 @@ def test_an_unknown_key_is_tried_against_those_of_a_static_dict():
     text = "p(K, A, R) :- get_dict(K, _{eur: r(2), usd: r(1)}, r(F)), R is A*F."
     queries = [f"p({key}, 3, R)" for key in ("usd", "gbp", "1", '"usd"', "f(a)")]
     assert called(residual(text, "p(K, A, R)", *queries)).count("==") == 2
+
+
+@pytest.mark.parametrize("header", ["", ":- module(m, [p/2])."])
+@pytest.mark.parametrize("lookup", ["get_dict(K, D, V)", "V = D.K", "V = D.get(K)"])
+def test_an_unbound_key_finds_them_in_the_same_order(header, lookup):
+    text = f"""{header} p(K, V) :- rates(D), {lookup}.
+        rates(_{{zloty: 1, 'New peso': 2, rupee: 3, baht: 4}})."""
+    residual(text, "p(K, V)", "p(K, V)")
