@@ -30,7 +30,10 @@ def command(
     """
     result = annotate(load_program(path, load), pattern, annotations)
     if out is None:
-        Console(soft_wrap=True).print(for_terminal(result.annotations), end="")
+        console = Console(soft_wrap=True)
+        with console.capture() as page:
+            console.print(for_terminal(result.annotations), end="")
+        click.echo(page.get().encode(), nl=False)
     else:
         write_atomically(out, result.text, [*result.program.files, annotations])
         click.echo(f"Saved the annotations for {result.pattern}.", err=True)

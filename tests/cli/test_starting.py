@@ -119,3 +119,12 @@ def test_standard_input_is_not_compared_with_itself():
     result = CliRunner().invoke(main, ["check", "-", "-", *GOAL], input=PROGRAM)
     assert result.exit_code == 2
     assert "only one" in result.stderr
+
+
+@pytest.mark.parametrize("words", [["annotate", *PATTERN], ["specialize", *GOAL], ["tree", *GOAL]])
+def test_a_program_is_printed_as_utf8_in_any_locale(words, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    Path("p.pl").write_text("p(K, X) :- X = é(K), p(K, X).\n", "utf-8")
+    result = subprocess.run([sys.executable, "-m", "lpe", *words, "p.pl"], capture_output=True)
+    assert result.returncode == 0, result.stderr
+    assert "é".encode() in result.stdout
