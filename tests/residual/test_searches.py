@@ -289,3 +289,24 @@ def test_a_record_is_matched_by_its_pattern(name):
 
 def test_a_record_still_raises_for_fields_that_are_no_list():
     residual("p(T, L) :- T =.. [f|L], L = [a].", "p(T, L)", "p(f(a), b)", "p(f(a), [a])")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "aggregate_all(max(N), member(p(_, N), L), R)",
+        "aggregate_all(min(M), ( member(p(_, N), L), N > 1, M is N/2 ), R)",
+        "( aggregate_all(max(N), member(p(z, N), L), 5) -> R = yes ; R = no )",
+        "aggregate_all(max(M, K), ( member(p(K, N), L), M is N // 4 ), max(V, W)), R = V-W",
+    ],
+)
+def test_an_extreme_over_a_list_is_a_loop(body):
+    assert "==" in called(on_lists(body))
+
+
+@pytest.mark.parametrize("collect", ["findall(I-J", "aggregate_all(sum(J)", "aggregate_all(max(J)"])
+def test_so_is_a_collection_over_a_range(collect):
+    text = f"p(L, H, R) :- {collect}, ( between(L, H, I), I mod 2 =:= 1, J is I*I ), R)."
+    queries = [f"p({ends}, R)" for ends in ("1, 6", "3, 3", "2, 1", "1, 2.0", "a, 2", "1, H")]
+    result = no_worse(text, "p(L, H, R)", *queries)
+    assert result.check("p(1, 100, R)", timed=False, generated=0).inferences[1] < 110

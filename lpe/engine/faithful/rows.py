@@ -10,6 +10,7 @@ the code stands behind a test, such as `nonvar(X)`, under which it binds nothing
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, equation
@@ -106,13 +107,17 @@ def folded(rows: list[Row], name: str) -> tuple[Code, Term]:
     so_far: Term = Int(0) if name == "sum" else NONE
     for test, item in rows:
         new = Var(name.title())
-        step: Code = [struct("is", new, struct("+" if name == "sum" else name, so_far, item))]
-        if name != "sum":
-            start: Code = [struct("is", new, struct(name, item, item))]
-            step = start if so_far is NONE else [If([struct("==", so_far, NONE)], start, step)]
-        code.append(If(test, step, [equation(new, so_far)]))
+        code.append(If(test, fold_step(name, so_far, item, new), [equation(new, so_far)]))
         so_far = new
     return code, so_far
+
+
+def fold_step(name: str, so_far: Term, item: Term, new: Var) -> Code:
+    step: Code = [struct("is", new, struct("+" if name == "sum" else name, so_far, item))]
+    if name == "sum":
+        return step
+    start: Code = [struct("is", new, struct(name, item, item))]
+    return start if so_far is NONE else [If([struct("==", so_far, NONE)], start, step)]
 
 
 def best(rows: list[Row], name: str) -> tuple[Code, Term, Term]:
@@ -121,14 +126,16 @@ def best(rows: list[Row], name: str) -> tuple[Code, Term, Term]:
     so_far: tuple[Term, Term] = NONE, NONE
     for test, item in rows:
         new = Var(name.title()), Var("Witness")
-        value, witness = arguments(item, name, 2) or new  # Or the test cannot succeed.
-        taken: Code = [*map(equation, new, (value, witness))]
-        skipped: Code = [*map(equation, new, so_far)]
-        error = struct("error", struct("type_error", Atom("number"), value), Var())
-        step: Code = [If([struct("number", value)], taken, [struct("throw", error)])]
-        if so_far[0] is not NONE:
-            better = If([struct(">" if name == "max" else "<", value, so_far[0])], taken, skipped)
-            step = [If([struct("==", so_far[0], NONE)], step, [better])]
-        code.append(If(test, step, skipped))
+        pair = arguments(item, name, 2) or new  # Or the test cannot succeed.
+        code.append(If(test, best_step(name, so_far, pair, new), [*map(equation, new, so_far)]))
         so_far = new
     return code, *so_far
+
+
+def best_step(name: str, so_far: Sequence[Term], item: Sequence[Term], new: Sequence[Var]) -> Code:
+    taken: Code = [*map(equation, new, item)]
+    error = struct("error", struct("type_error", Atom("number"), item[0]), Var())
+    start: Code = [If([struct("number", item[0])], taken, [struct("throw", error)])]
+    wins: Code = [struct(">" if name == "max" else "<", item[0], so_far[0])]
+    step: Code = [If(wins, taken, [*map(equation, new, so_far)])]
+    return start if so_far[0] is NONE else [If([struct("==", so_far[0], NONE)], start, step)]

@@ -1,4 +1,4 @@
-"""Makes a loop of `findall/3`, or of a count or a sum, over the members of a list.
+"""Makes a loop of `findall/3`, or of a count, a sum or an extreme, over a list or a range.
 
     findall(N, ( member(p(N, Age), L), Age > 30 ), Ns)
 
@@ -20,25 +20,19 @@ from functools import partial
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
-from lpe.engine.mere_tests import binds_nothing, demands, is_semidet
-from lpe.residual.known import Known
+from lpe.engine.faithful.rows import NONE, best_step, fold_step
+from lpe.residual.passes.generators import source_of, turn_of
 from lpe.residual.predicates import (
     Predicate,
     Residual,
-    called_with,
     constructs_in,
-    is_call,
-    leading_equations,
     replaced,
-    sides,
     substituted,
     uses,
     variables_in,
 )
-from lpe.residual.simplifier.certainty import needs_no_undoing
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
-    CONS,
     FAIL,
     NIL,
     Atom,
@@ -48,20 +42,27 @@ from lpe.terms import (
     Var,
     arguments,
     make_list,
-    substitute,
+    rename,
+    struct,
+    symbol,
     variables,
 )
 
+_EXTREMES = ("max", "min")
 
-class Turn(NamedTuple):
-    """The code for one `member`. Once the `guard` holds, the `test` leaves nothing of the caller's
-    bound, and the `rest` cannot fail. It gives the `item`, which needs no further copy."""
 
-    member: Var
-    guard: Code
-    test: Code
-    rest: Code
-    item: Term
+class Fold(NamedTuple):
+    """What is made of the items. A loop passes on its `state`, which is the `start` and the result
+    at first. `taken` gives the `next` state after an item, and `skipped` after none."""
+
+    state: list[Var]
+    start: list[Term]
+    next: list[Var]
+    done: Code
+    taken: Code
+    skipped: Code
+    slow: Code
+    """The built-in, for the rest of the answers."""
 
 
 def collect_in_loops(residual: Residual) -> None:
@@ -76,145 +77,100 @@ def _as_loop(
     residual: Residual, owner: Predicate, total: Counter[Var], meta: Instruction
 ) -> Code | None:
     match meta:
-        case Meta("findall", [Term() as item, list() as goal, Term() as result]):
-            pass
-        case Meta("aggregate_all", [Atom(name="count"), list() as goal, Term() as result]):
-            item = Int(1)
-        case Meta(
-            "aggregate_all", [Struct(name="sum", args=(item,)), list() as goal, Term() as result]
-        ):
-            pass
+        case Meta("findall" | "aggregate_all", [Term() as spec, list() as goal, Term() as result]):
+            name, item = _aggregate(spec) if meta.name == "aggregate_all" else ("findall", spec)
         case _:
             return None
     inside = uses([Struct("", (item,)), *goal])
     own = {var for var in inside if total[var] == inside[var]}
-    if not (walk := leading_equations(goal[:1])) or not (row := _row(goal, own, residual)):
+    if not name or not (source := source_of(goal, item, own, residual)):
         return None
-    ((whole, cell),) = walk
-    outer = [v for v in variables(item, *variables_in(row[1])) if v in inside and v not in own]
-    if not set(variables(cell)).isdisjoint(variables(item)):
+    if name in _EXTREMES and not _is_plain_extreme(spec, result, own, source.code):
         return None
-    assert type(meta) is Meta
-    turn = _undone_turn(*row, item, outer, residual)
-    if not (turn := turn or _finding_turn(*row, item, outer, residual, meta.name == "findall")):
+    outer = [v for v in variables(item, *variables_in(source.code)) if v in inside and v not in own]
+    if not (turn := turn_of(source, item, outer, residual, name == "findall")):
         return None
-
-    cells, tail, found, total_so_far, following = map(Var, ("List", "Tail", "Found", "Sum", "Next"))
-    remaining: Code = [equation(cells, cell), *goal[1:]]
-    start: list[Term]
-    if meta.name == "findall":
-        start, state, passed = [], [found], [following]
-        done, skipped = equation(found, NIL), equation(found, following)
-        taken = equation(found, make_list([turn.item], following))
-        slow = Meta(meta.name, [item, remaining, found])
+    if name == "findall":
+        fold = _listing(turn.item, item, source.remaining)
     else:
-        start, state, passed = [Int(0)], [total_so_far, found], [following, found]
-        done, skipped = equation(found, total_so_far), equation(following, total_so_far)
-        taken = Struct("is", (following, Struct("+", (total_so_far, item))))
-        # The sum so far comes first, since floats round by the order in which they are added.
-        term = Var("Term")
-        terms = Or([[equation(term, total_so_far)], [*remaining, equation(term, item)]])
-        slow = Meta(meta.name, [Struct("sum", (term,)), [terms], found])
+        fold = _folding(name, spec, item, source.remaining)
 
-    loop = Predicate([cells, *outer, *state], [], owner.node)
-    name, loop.part = residual.add(loop), True
-    opened: Code = [Struct("nonvar", (cells,)), equation(cells, make_list([turn.member], tail))]
+    loop = Predicate([*source.params, *outer, *fold.state], [], owner.node)
+    key, loop.part = residual.add(loop), True
     step: Code = [
-        If(turn.test, [*turn.rest, taken], [skipped]),
-        Struct(name, (tail, *outer, *passed)),
+        If(turn.test, [*turn.rest, *fold.taken], fold.skipped),
+        *source.moved,
+        Struct(key, (*source.next, *outer, *fold.next)),
     ]
-    otherwise = substituted([slow], {var: Var(var.name) for var in inside if var in own})
-    loop.body = [
-        If([Struct("==", (cells, NIL))], [done], [If(opened + turn.guard, step, otherwise)])
-    ]
-    return [Struct(name, (whole, *outer, *start, answer := Var("Found"))), equation(result, answer)]
+    slow = substituted(fold.slow, {var: Var(var.name) for var in inside if var in own})
+    loop.body = [If(source.done, fold.done, [If(source.opened + turn.guard, step, slow)])]
+    found = Var("Found")
+    call = Struct(key, (*source.start, *outer, *fold.start, found))
+    if name not in _EXTREMES:
+        return [call, equation(result, found)]
+    # What the library does with no answer depends on the result that it is given.
+    empty = Meta(meta.name, [rename(spec), [FAIL], result])
+    return [call, If([struct("==", found, NONE)], [empty], [equation(result, found)])]
 
 
-def _row(goal: Code, own: set[Var], residual: Residual) -> tuple[Var, Code] | None:
-    """A member, and the code for it, if the goal is what the engine makes of `member/2`:
-
-    L = [X|T], one_of(T, X), Rest        one_of(T, X) :- ( Code ; T = [Y|U], one_of(U, Y) ).
-    """
-    if len(goal) < 2:
-        return None
-    first, call, *rest = goal
-    whole, cell = sides(first) or (NIL, NIL)
-    pair = arguments(cell, CONS, 2) or ()
-    if len(own.intersection(pair)) != 2 or type(call) is not Struct or not is_call(call):
-        return None
-    member, later = pair
-    match called_with(residual.predicates[call.name], call.args):
-        case [
-            Or([code, [Struct(name="=", args=(opened, Struct() as next_cell)), Struct() as again]])
-        ]:
-            step = arguments(next_cell, CONS, 2) or ()
-        case _:
-            return None
-    new = set(variables(next_cell)).difference(variables(call))
-    if opened is not later or len(new.intersection(step)) != 2 or type(member) is not Var:
-        return None
-    if again != substitute(call, dict(zip(variables(cell), step, strict=True))):
-        return None
-    if later in variables_in(code) or not {member, later}.isdisjoint(variables_in(rest)):
-        return None
-    return (member, code + rest) if own.isdisjoint(variables(whole)) else None
+def _aggregate(spec: Term) -> tuple[str, Term]:
+    """Its name, if a loop can compute it, and the item."""
+    match spec:
+        case Atom(name="count"):
+            return "sum", Int(1)
+        case Struct(name="sum" | "max" | "min", args=(item,)):
+            return spec.name, item
+        case Struct(name="max" | "min", args=(_, _)):
+            return spec.name, spec
+    return "", spec
 
 
-def _finding_turn(
-    member: Var, code: Code, item: Term, outer: list[Var], residual: Residual, copies: bool
-) -> Turn | None:
-    """For a test that finds a part of the item, as `arg(2, Row, V), V > 0` does."""
-    known = Known()
-    known.touch(member, *outer)
-    if (needs := demands(code, known, residual.builtin)) is None:
-        return None
-    # Such a variable is most likely the template's own, and unbound.
-    if any(place.var in outer and place.var in variables(item) for place, _ in needs):
-        return None
-    guard = [demand.as_test() for demand in dict.fromkeys(needs)]
-    if not copies:
-        return Turn(member, guard, code, [], item)
-    copying = Struct(RESERVED + "duplicate_term", (item, copy := Var("Copy")))
-    return Turn(member, guard, code, [copying], copy)
+def _is_plain_extreme(spec: Term, result: Term, own: set[Var], code: Code) -> bool:
+    """Its value is the goal's own. Beside a witness it must be a number, as nothing evaluates it,
+    and the result must have the shape for which the library has that clause."""
+    assert type(spec) is Struct
+    if (value := spec.args[0]) not in own:
+        return False
+    numbers = (goal.args[0] for goal in code if type(goal) is Struct and goal.name == "is")
+    return len(spec.args) == 1 or (value in numbers and symbol(result) == symbol(spec))
 
 
-def _undone_turn(
-    member: Var, code: Code, item: Term, outer: list[Var], residual: Residual
-) -> Turn | None:
-    """For a test that may bind anything, but adds nothing to the item."""
-    if not is_semidet(code, residual.builtin):
-        return None
-    guard: Code = []
-    given, names = {member, *outer}, {member}
-    while code and (pair := sides(code[0])) and not names.isdisjoint(pair):
-        var, other = pair if pair[0] in names else pair[::-1]
-        if type(other) is Var and other not in given:
-            guard, code = [*guard, code[0]], code[1:]
-            names.add(other)
-        elif type(other) is Struct:
-            # A part of the pattern that is no new variable could bind, so it is a test.
-            parts: list[Term] = []
-            for part in other.args:
-                parts.append(part if type(part) is Var and part not in (*given, *parts) else Var())
-            tests = [equation(a, b) for a, b in zip(parts, other.args, strict=True) if a is not b]
-            guard += [Struct("nonvar", (var,)), equation(var, Struct(other.name, tuple(parts)))]
-            code = [*tests, *code[1:]]
-        else:
-            break
-        given.update(variables_in(guard))
+def _listing(copy: Term, item: Term, remaining: Code) -> Fold:
+    found, following = Var("Found"), Var("Next")
+    return Fold(
+        state=[found],
+        start=[],
+        next=[following],
+        done=[equation(found, NIL)],
+        taken=[equation(found, make_list([copy], following))],
+        skipped=[equation(found, following)],
+        slow=[Meta("findall", [item, remaining, found])],
+    )
 
-    known = Known()
-    known.touch(*given)
-    at = len(code)
-    while at and needs_no_undoing(code[at - 1 : at], known, residual, code[: at - 1]):
-        at -= 1
-    test, rest = code[:at], code[at:]
-    needed = variables(item, *variables_in(rest))
-    # A value that the test finds is lost with its bindings. That may be one from outside too, if
-    # several goals share the `V` of `member(_-V, L)`.
-    binding = [each for each in test if not binds_nothing([each], residual.builtin)]
-    found = (set(variables_in(test)) - given) | (set(variables_in(binding)) & set(outer))
-    if not found.isdisjoint(needed):
-        return None
-    guard += [Struct("atomic", (var,)) for var in needed if var in given]
-    return Turn(member, guard, [If([If(test, [FAIL], [])], [FAIL], [])], rest, item)
+
+def _folding(name: str, spec: Term, item: Term, remaining: Code) -> Fold:
+    """An extreme is `none` until there is an answer."""
+    parts = arguments(item, name, 2) if item is spec else (item,)
+    assert parts is not None
+    so_far, following, terms = ([Var(n) for _ in parts] for n in (name.title(), "Next", "Term"))
+    found = Var("Found")
+    # The answer so far comes first: floats round by the order of adding, and the first best wins.
+    earlier: Code = [struct("\\==", so_far[0], NONE), *map(equation, terms, so_far)]
+    answers: Code = [Or([earlier, [*remaining, *map(equation, terms, parts)]])]
+    slow: Code = [Meta("aggregate_all", [Struct(name, tuple(terms)), answers, found])]
+    done: Code = [equation(found, so_far[0])]
+    if item is spec:
+        taken = best_step(name, so_far, parts, following)
+        copy = struct(RESERVED + "duplicate_term", Struct(name, tuple(so_far)), found)
+        done = [If([struct("==", so_far[0], NONE)], done, [copy])]
+    else:
+        taken = fold_step(name, so_far[0], item, following[0])
+    return Fold(
+        state=[*so_far, found],
+        start=[Int(0) if name == "sum" else NONE for _ in parts],
+        next=[*following, found],
+        done=done,
+        taken=taken,
+        skipped=[*map(equation, following, so_far)],
+        slow=slow if name == "sum" else [If(slow, [], [equation(found, NONE)])],
+    )
