@@ -310,3 +310,10 @@ def test_so_is_a_collection_over_a_range(collect):
     queries = [f"p({ends}, R)" for ends in ("1, 6", "3, 3", "2, 1", "1, 2.0", "a, 2", "1, H")]
     result = no_worse(text, "p(L, H, R)", *queries)
     assert result.check("p(1, 100, R)", timed=False, generated=0).inferences[1] < 110
+
+
+def test_a_chain_of_functor_tests_gets_an_index():
+    text = "p(T, R) :- sig(R, N), functor(T, R, N), !. sig(a, 0). sig(f, 1). sig(g, 2). sig(h, 1)."
+    queries = [f"p({term}, R)" for term in ("a", "h(1)", "g(1)", "f()", "T", "7")]
+    result = no_worse(text, "p(T, R)", *queries, "dif(T, a), p(T, R)", "R = g, p(_, g)")
+    assert result.check("p(h(1), R)", timed=False, generated=0).inferences[1] <= 3

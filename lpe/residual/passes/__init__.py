@@ -24,7 +24,7 @@ from lpe.residual.passes.loops import Reversing, shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
-from lpe.residual.passes.records import match_records
+from lpe.residual.passes.records import check_functors_once, match_records
 from lpe.residual.passes.searches import commit_searches
 from lpe.residual.passes.shortcuts import Shortcuts
 from lpe.residual.passes.states import split_by_states
@@ -92,6 +92,7 @@ IMPROVING = [
     # Choices keep their own predicates until they have been shaped, which copies their branches.
     *_round("inline", inline_straight_code),
     Pass(tabulate, ("inline",)),
+    Pass(check_functors_once, ("simplify", "shortcuts")),
     Pass(commit_searches, ("switch", "searches")),
     *_round(
         "switch",

@@ -1,4 +1,4 @@
-"""Matches a record by its pattern, where `=..` takes it apart for a list of known length.
+"""Matches a record by its pattern, where `functor/3` tests it, or `=..` gives its fields.
 
 R =.. [row|Vs], Vs = [A|T], ok(A), T = [B]
 ( nonvar(R), R = row(A, B) -> ok(A) ; R =.. [row|Vs], Vs = [A|T], ok(A), T = [B] )
@@ -6,14 +6,19 @@ R =.. [row|Vs], Vs = [A|T], ok(A), T = [B]
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, equation, goals_in
+from collections import Counter
+from functools import partial
+
+from lpe.engine.code import Code, If, Instruction, equation, goals_in
 from lpe.engine.origins import inheriting
 from lpe.residual.modes import simplify
-from lpe.residual.predicates import Residual, map_blocks, sides, size_of
-from lpe.terms import NIL, Atom, Struct, Term, Var, list_items, make_list
+from lpe.residual.predicates import Residual, constructs_in, map_blocks, replaced, sides, size_of
+from lpe.terms import FAIL, NIL, Atom, Int, Struct, Term, Var, list_items, make_list
 
 LARGEST = 48
 """The goals that are copied."""
+FEWEST_CHECKS, LARGEST_CHAIN = 3, 150
+"""The calls of `functor/3` that are worth a copy of their predicate, and its goals."""
 
 
 def match_records(residual: Residual) -> None:
@@ -30,6 +35,30 @@ def match_records(residual: Residual) -> None:
         predicate.body = matched(predicate.body)
     if opening:
         simplify(residual)
+
+
+def check_functors_once(residual: Residual) -> None:
+    """`functor(X, f, 1)` has become `( X = f(_) -> true ; functor(X, f, 1), fail )`, as it raises
+    for a term like `g()`. Once `X` is known to have an argument, a chain of those only matches."""
+    for predicate in residual.predicates.values():
+        checked = Counter(_checked(each) for each in constructs_in(predicate.body))
+        for var in predicate.params:
+            if checked[var] >= FEWEST_CHECKS and size_of(predicate.body) <= LARGEST_CHAIN:
+                test: Code = [Struct("compound", (var,)), Struct("arg", (Int(1), var, Var()))]
+                quick = replaced(predicate.body, partial(_unchecked, var))
+                predicate.body = [If(test, quick, predicate.body)]
+                break
+
+
+def _checked(test: Instruction) -> Term | None:
+    match test:
+        case If([Struct(name="=")], [], [Struct(name="functor", args=(var, _, _)), last]):
+            return var if last is FAIL else None
+    return None
+
+
+def _unchecked(var: Var, test: Instruction) -> Code | None:
+    return test.condition if type(test) is If and _checked(test) is var else None
 
 
 def _by_pattern(goal: Struct, later: Code) -> Code | None:
