@@ -121,17 +121,22 @@ arithmetic(Goal) :-
 folded(Expression, Folded) :-
     (   number_or_variable(Expression)
     ->  Folded = Expression
-    ;   ground(Expression),
-        catch(Value is Expression, error(_, _), fail)
-    ->  Folded = Value
     ;   compound(Expression),
         compound_name_arguments(Expression, Name, [Left, Right]),
         memberchk(Name, [+, -, *, /, //, mod, min, max, >>, <<, /\, \/])
     ->  spend,
         folded(Left, X),
         folded(Right, Y),
-        compound_name_arguments(Folded, Name, [X, Y])
-    ;   Folded = Expression
+        compound_name_arguments(Simpler, Name, [X, Y]),
+        ( number(X), number(Y) -> value_or_itself(Simpler, Folded) ; Folded = Simpler )
+    ;   value_or_itself(Expression, Folded)
+    ).
+
+value_or_itself(Expression, Result) :-
+    (   ground(Expression),
+        catch(Value is Expression, error(_, _), fail)
+    ->  Result = Value
+    ;   Result = Expression
     ).
 
 % decided(+Goal, -Generator): built-ins whose work does not depend on what run-time variables hold.
