@@ -7,7 +7,7 @@ a guarded one cuts off the later ones when its guard succeeds.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
+from functools import lru_cache
 from typing import NamedTuple
 
 from lpe.engine.code import equation
@@ -268,11 +268,17 @@ def is_indexed(store: Store, goal: Term, choices: list[Alternative]) -> bool:
 
 def _is_source_of(site: Site, goal: Term) -> bool:
     """Whether the construct was written in the clause, and not handed to a meta-call there."""
-    written = islice(subgoals(site.clause.body), site.index, site.index + 16)
+    written = _goals_of(site.clause.body)[site.index : site.index + 16]
     return all(
         not isinstance(a, Atom | Struct) or (isinstance(b, Atom | Struct) and a.name == b.name)
         for a, b in zip(written, subgoals(goal), strict=False)
     )
+
+
+@lru_cache(maxsize=32)
+def _goals_of(body: Term) -> list[Term]:
+    """A long body would be walked again for each of its constructs."""
+    return list(subgoals(body))
 
 
 def may_match(store: Store, rule: Rule, goal: CallableTerm) -> bool:
