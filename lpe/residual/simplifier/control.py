@@ -132,10 +132,10 @@ class Simplifier(GoalSimplifier):
         """The same choice with a simpler condition."""
         *before, last = test.condition or [TRUE]
         inner = None if before else negated(last)
-        if inner and self._is_test(inner, known) and not self._opposite(inner, known):
+        if inner and self._is_test(inner, known) and not self._has_opposite(inner, known):
             return [If(_apart(inner, known), test.otherwise, test.then)]
-        if (inner := negated(test)) and (opposite := self._opposite(inner, known)) is not None:
-            return opposite
+        if (inner := negated(test)) and self._has_opposite(inner, known):
+            return self._opposite(_apart(inner, known), known)
         if not before or test.soft:
             return None
         *before, last = _current(test.condition, known)
@@ -158,16 +158,22 @@ class Simplifier(GoalSimplifier):
         once: Code = [If(_current(condition, known), [], [FAIL])]
         return demands(once, known, self.residual.builtin) == []
 
-    def _opposite(self, code: Code, known: Known) -> Code | None:
-        """Code that holds where this fails, with fewer negations. `forall/2` over a static list
+    def _has_opposite(self, code: Code, known: Known) -> bool:
+        """Whether code with fewer negations holds where this fails. `forall/2` over a static list
         leaves `\\+ ( A -> \\+ B ; true )`, which is `( A -> \\+ \\+ B ; fail )`."""
-        if type(code[0]) is not If or not _ends_in_negations(code):
-            return None
-        if not self._is_test(code[0].condition, known):
-            return None
-        (test,) = _apart(code, known)
-        assert type(test) is If
-        return [If(test.condition, [If(test.then, [FAIL], [])], [If(test.otherwise, [FAIL], [])])]
+        if type(first := code[0]) is not If:
+            return False
+        return _ends_in_negations(code) and self._is_test(first.condition, known)
+
+    def _opposite(self, code: Code, known: Known) -> Code:
+        """It goes down a whole chain at once, as each walk of the rest would cost its length."""
+        test = code[0] if code else None
+        if type(test) is not If or not self._is_test(test.condition, known):
+            return [If(code, [FAIL], [])]
+        held = known.copy()
+        held.touch(*variables_in(test.condition))
+        then, otherwise = self._opposite(test.then, held), self._opposite(test.otherwise, known)
+        return [If(test.condition, then, otherwise)]
 
     def _is_idle(self, condition: Code) -> bool:
         return all(map(self.is_quiet, condition)) and binds_nothing(
