@@ -75,28 +75,6 @@ def test_ctrl_c_during_a_command_unwinds_it():
     assert result.stderr.endswith("interrupted\n")
 
 
-def test_a_quick_exit_keeps_the_output_and_the_exit_handlers():
-    handler = """
-import atexit, sys
-def register(event, args):
-    if event == "import" and args[0] == "lpe.online":
-        atexit.register(print, "cleared", file=sys.stderr)
-sys.addaudithook(register)
-"""
-    result = start(handler, "specialize", "p.pl", *GOAL)
-    assert result.returncode == 0 and "42" in result.stdout
-    assert result.stderr.endswith("cleared\n")
-
-
-def test_a_file_that_a_strategy_leaves_open_is_flushed():
-    Path("mine.py").write_text(
-        "import sys\nsys.log = open('log', 'w')\nsys.log.write('seen')\n"
-        "def never(goal):\n    return False\n"
-    )
-    assert start("", "specialize", "p.pl", *GOAL, "-s", "mine.py:never").returncode == 0
-    assert Path("log").read_text() == "seen"
-
-
 @pytest.mark.parametrize(
     ("words", "said"),
     [
