@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from lpe.program import builtins, library
 from lpe.program.builtins.hazards import ONLY_ASK
@@ -13,16 +12,14 @@ from lpe.program.clauses import Clause, Directive
 from lpe.program.control import as_body, subgoals
 from lpe.program.database import Database
 from lpe.program.installed import CALLING_BY_NAME, is_a_way_in
-from lpe.program.libraries import library_name, path_text
+from lpe.program.libraries import library_name
 from lpe.program.loading.directives import loads, parse_indicator, unqualified
-from lpe.program.loading.files import find_source
 from lpe.program.loading.opacity import CHANGE_A_PREDICATE, subjects
 from lpe.program.modules import Definition
 from lpe.program.opacity import CLEAR, OPEN, UNSEEN, Opaque
 from lpe.syntax import Position
 from lpe.syntax.reserved import split_name
 from lpe.terms import (
-    CONS,
     NIL,
     Atom,
     CallableTerm,
@@ -68,8 +65,7 @@ class Reach:
         self.unknown: Term | None = None
         """A goal whose callee only run time will tell."""
         self.asks = False
-        """Generated code has a goal that is harmless unless the source has it too: a library asks
-        what is defined, or `call/1` gets a list."""
+        """Generated code asks what is defined. That is harmless if it has come from a library."""
         self.is_open = False
         """Code that lpe has not seen may call any predicate of the main module."""
         self.asserted: list[Term] = []
@@ -290,10 +286,6 @@ class Reach:
         elif found:
             if all(library_name(load.spec) for load in found):
                 return
-            is_generated = self.known and self._place is None
-            if is_generated and _is_stray_list(goal, self.database.program.path):
-                self.asks = True
-                return
             self.unread = self.unread or (goal if self._is_users_code() else None)
         elif builtin.hazard == "frames":
             self.inspects_any = self.inspects_any or (goal if goal.name != "$" else None)
@@ -424,17 +416,6 @@ def _naming(item: Directive) -> Term:
         if isinstance(goal, CallableTerm) and (goal.name in silent or loads(goal))
         else item.term
     )
-
-
-def _is_stray_list(goal: CallableTerm, beside: Path | None) -> bool:
-    """As a goal, `[stop, move(up)]` would load files. Unless there is one named `stop`, it is an
-    interpreter's data, on a branch that is never taken or that raises."""
-    if goal.name != CONS:
-        return False
-    first = goal.args[0]
-    if name := path_text(first):
-        return find_source(name, beside) is None
-    return type(first) is Struct and first.name not in ("/", ":", CONS)
 
 
 def _without_options(goal: CallableTerm) -> Term:

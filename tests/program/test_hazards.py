@@ -152,22 +152,10 @@ def test_data_that_is_named_like_a_flag(same):
         ":- dynamic todo/1. todo(abolish(s/1)). p(X) :- todo(G), G, s(X).",
         ":- dynamic todo/1. todo(consult('FOLDER/more.pl')). p(X) :- todo(G), G, s(X).",
         "p(X) :- consult('FOLDER/more.pl'), s(X).",
-        "p(X) :- run(['FOLDER/more.pl']), s(X). run(G) :- G.",
     ],
 )
 def test_predicates_that_change_at_run_time(same, rest):
     same(f"s(1). {rest}", "p(X)", more="s(2).")
-
-
-def test_a_list_that_call_may_get_is_not_taken_for_files_to_load(same):
-    main = """p(Name) :- macro(Name, Body), call(Body).
-        macro(test, 1 < 2). macro(plan, [move(up), stop]). macro(rest, [stop])."""
-    assert same(main, "p(Name)", "p(test)", "p(plan)").outcome.kept is None
-
-
-def test_a_list_that_is_written_as_a_goal_loads_files(same):
-    main = "p(X) :- ( var(X) -> s(X) ; [parts(more)] ). s(1)."
-    assert "loads code" in same(main, "p(X)").outcome.kept
 
 
 def test_a_library_that_is_loaded_at_run_time_changes_nothing(same):
