@@ -116,15 +116,11 @@ def _called(reach: Reach) -> dict[Indicator, None]:
 
 def _fatal(reach: Reach, loading: Reach, names: set[str]) -> str | None:
     modules = reach.database.program.modules
-    # An online residual leaves to run time all that this decides, so loading may turn it on. A
-    # split program would have its whole cache checked at each step.
-    harmless = {"occurs_check"} if reach.entries else set()
-    if flags := [flag for flag in modules.flags if flag not in harmless]:
-        return f"the program sets the flag {flags[0]}"
+    if modules.flags:
+        return f"the program sets the flag {modules.flags[0]}"
     for each in reach, loading:
         named = {name for name, _ in each.functors()} if None in each.flags else ()
-        changed = DEFAULT_FLAGS.keys() & {*each.flags, *named}
-        for flag in sorted(changed - harmless if each is loading else changed):
+        for flag in sorted(DEFAULT_FLAGS.keys() & {*each.flags, *named}):
             goal = each.flags.get(flag) or each.flags[None]
             return f"the program sets the flag {flag}{_at(each, goal)}"
         if each.unread is not None and not (each is loading and modules.loaded):

@@ -121,19 +121,16 @@ def test_a_flag_that_is_given_its_default_changes_nothing(same):
     assert same(f"{start} p(R) :- R is 1/2.", "p(R)").outcome.kept is None
 
 
-def test_a_type_checker_may_turn_on_the_occurs_check(same):
+def test_the_occurs_check_keeps_the_original(same):
+    """Under it, the residual's `L = [_, _|T]` would walk all of `T`, which the head does not."""
     main = """:- set_prolog_flag(occurs_check, true).
-        p(F, X, T) :- ( type(app(f, x), [f-F, x-X], T) ; type(lam(y, app(y, y)), [], T) ).
-        type(V, Env, T) :- atom(V), memberchk(V-T, Env).
-        type(lam(V, E), Env, A -> B) :- type(E, [V-A|Env], B).
-        type(app(F, E), Env, B) :- type(F, Env, A -> B), type(E, Env, A)."""
-    result = same(main, "p(F, X, T)", "p(a -> b, a, T)", "p(F, F, T)", "p(F, X, F)")
-    assert result.outcome.kept is None
+        p(L) :- pairs(L, k). pairs([_, _|T], K) :- !, pairs(T, K). pairs([], _)."""
+    assert "occurs_check" in same(main, "p(L)", "p([a, b])").outcome.kept
 
 
-def test_the_occurs_check_may_not_change_while_the_goal_runs(same):
-    main = "p(X) :- set_prolog_flag(occurs_check, true), q(X). q(a)."
-    assert "occurs_check" in same(main, "p(X)").outcome.kept
+def test_a_list_that_is_data_may_load_a_file_that_is_not_there_yet(same):
+    main = "p(X) :- ( var(X) -> true ; maplist(call, [[settings], s(X)]) ). s(1)."
+    assert "loads code" in same(main, "p(X)").outcome.kept
 
 
 def test_data_that_is_named_like_a_flag(same):
