@@ -2,6 +2,7 @@
 
 SWI-Prolog sorts them by when it first met their atoms, and the residual's text names them in
 another order than the original's. So a directive at its start names them as the original did.
+Any name may come to be a key, through `dict_pairs/3` or in JSON that is read.
 """
 
 from __future__ import annotations
@@ -13,19 +14,16 @@ from lpe.program.loading.directives import directive
 from lpe.program.program import Program
 from lpe.program.reachability import Reach
 from lpe.syntax import tokens
-from lpe.syntax.reserved import dict_pairs, split_name
-from lpe.terms import Atom, Struct, Term, Var, arguments, make_list, subterms
+from lpe.syntax.reserved import split_name
+from lpe.terms import Atom, Struct, Term, Var, arguments, make_list
 
 _KEY_AT = {("get_dict", 3): 0, ("del_dict", 4): 0, (".", 3): 1}
 
 
 def naming_keys(program: Program, reach: Reach) -> list[Directive | str]:
-    if not reach.database.has_dicts or not any(map(_may_enumerate, reach.goals())):
+    if not any(map(_may_enumerate, reach.goals())):
         return []
-    keys = {key for part in subterms(program.source) for key in dict_pairs(part) or ()}
-    ordered = [atom for atom in dict.fromkeys(_atoms(program)) if atom in keys]
-    if len(ordered) < 2:
-        return []
+    ordered = list(dict.fromkeys(_atoms(program)))
     comment = "The keys of a dict come in the order in which they were first read."
     return [comment, Directive(directive("ground", make_list(ordered)), runs=False)]
 

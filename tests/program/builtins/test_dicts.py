@@ -15,3 +15,18 @@ def test_an_unbound_key_finds_them_in_the_same_order(header, lookup):
     text = f"""{header} p(K, V) :- rates(D), {lookup}.
         rates(_{{zloty: 1, 'New peso': 2, rupee: 3, baht: 4}})."""
     residual(text, "p(K, V)", "p(K, V)")
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        "findall(C-R, rate(C, R), Pairs), dict_pairs(D, t, Pairs)",
+        """atom_json_dict('{"zloty": 1, "rupee": 3, "baht": 4}', D, [])""",
+    ],
+)
+def test_so_it_does_in_a_dict_that_the_program_makes(making):
+    text = f""":- use_module(library(http/json)).
+        unused(rupee). unused(baht).
+        p(K, V) :- {making}, get_dict(K, D, V), rate(K, V).
+        rate(zloty, 1). rate(baht, 4). rate(rupee, 3)."""
+    residual(text, "p(K, V)", "p(K, V)")
