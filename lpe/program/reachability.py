@@ -236,7 +236,7 @@ class Reach:
             return self._enter(key) if key in database.program.replaceable else None
         module, name = split_name(goal.name)
         if module == "":
-            return self._visit(struct(name, *goal.args))
+            return (self._later if name == ":" else self._visit)(struct(name, *goal.args))
         found = database.definition(key)
         if found and not database.is_library(key):
             return self._visit_defined(goal, found)

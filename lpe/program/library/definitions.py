@@ -2,7 +2,8 @@
 
 A program may have an append/3 of its own. So `append/3` here is one clause that calls
 `'lpe$append'/3`, the definitions call each other by such reserved names, and a helper `join/2` of
-lists.pl is `'lpe$lists$join'/2`.
+lists.pl is `'lpe$lists$join'/2`. A call `system:Goal` is left to SWI-Prolog: to unfold it would
+lead back to the same clause for ever.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from lpe.program.clauses import Clause
 from lpe.program.control import CONTROL
 from lpe.program.library.catalogue import FILES, Condition, always, never
 from lpe.syntax import read_terms, translate_rule
-from lpe.syntax.reserved import public_part, split_name
+from lpe.syntax.reserved import as_it_is, public_part, split_name
 from lpe.terms import (
     TRUE,
     Atom,
@@ -86,7 +87,9 @@ def _read(file: str) -> dict[Indicator, list[Clause]]:
         key = indicator(goal)
         if key in CONTROL:
             return struct(goal.name, *(reserved(_callable(arg)) for arg in goal.args))
-        if key == (":", 2) or is_protected(key):
+        if key == (":", 2):
+            return as_it_is(goal)
+        if is_protected(key):
             return goal
         return struct(RESERVED + (f"{file}$" if key in helpers else "") + goal.name, *goal.args)
 

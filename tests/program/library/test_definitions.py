@@ -10,6 +10,7 @@ from lpe.syntax import read_term
 from lpe.terms import Struct, indicator, subterms
 from tests.program.builtins.oracle import KNOWLEDGE, calls, faults
 from tests.program.builtins.samples import SIGNATURES
+from tests.specializing import defined, residual
 
 PUBLIC = [key for file in FILES.values() for key in file]
 CLOSURE_FIRST = {*FILES["maplist"], *FILES["filters"], ("map_list_to_pairs", 3)}
@@ -104,3 +105,16 @@ def test_a_reserved_built_in_calls_the_system():
 def test_when_unfolding_is_worthwhile(call, worthwhile):
     goal = read_term(call)
     assert definition(indicator(goal)).worthwhile(goal.args, KNOWLEDGE) is worthwhile
+
+
+@pytest.mark.parametrize(
+    "call", ["permutation([1, 2], X)", "max_assoc(no_tree, X, _)", "ord_union(no_set, [1], X)"]
+)
+def test_a_call_that_is_left_to_swi_prolog_is_not_unfolded_again(call):
+    result = residual(f"p(X) :- {call}. unused.", "p(X)", "p(X)", "p([2|T])", "p(a)")
+    assert "unused" not in defined(result)
+
+
+def test_nor_is_it_copied_where_the_program_has_its_name():
+    text = ":- use_module(library(lists), []). permutation(_, mine)."
+    residual(f"{text} p(X) :- lists:permutation([1, 2], X).", "p(X)", "p([2|T])", "p(a)")
