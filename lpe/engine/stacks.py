@@ -32,6 +32,7 @@ from lpe.terms import (
     Var,
     arguments,
     conjoin,
+    conjuncts,
     indicator,
     list_items,
     make_list,
@@ -127,7 +128,10 @@ class Splitting:
         self._tops = {key: derived_name(key, "top") for key in stack.places}
         self.originals = {key: key for key in stack.places}
         for key, clauses in self._clauses().items():
-            self.originals[database.derive(clauses)] = key
+            if key == popper:
+                self.originals[database.derive(_with_rules_apart(clauses, database), clauses)] = key
+            else:
+                self.originals[database.derive(clauses)] = key
 
     def _clauses(self) -> dict[Indicator, list[Clause]]:
         stack, results = self.stack, [Var("End") for _ in self._changing]
@@ -177,6 +181,17 @@ class Splitting:
         name = stack.popper[0] if key == indicator(goal) else self._tops[stack.popper]
         first = Struct(self._tops[key], (*args, *results.values()))
         return Struct(",", (first, Struct(name, later + outer)))
+
+
+def _with_rules_apart(clauses: list[Clause], database: Database) -> list[Clause]:
+    """The popper as a residual has it. The first clause, for the empty stack, has variables for
+    its other arguments. Beside it, SWI-Prolog would not index `down(z)` and `down(s(V))`."""
+    empty, *rules = clauses
+    key = indicator(empty.head)
+    name, head = derived_name(key, "rules"), most_general(key)
+    database.derive([Clause(Struct(name, c.head.args), c.body, None, c.position) for c in rules])
+    ending = conjoin([goal for goal in conjuncts(empty.body) if goal is not CUT] + [CUT])
+    return [Clause(empty.head, ending), Clause(head, Struct(name, head.args))]
 
 
 def _passed_on(stack: Stack, place: int) -> dict[Indicator, int] | None:

@@ -61,11 +61,14 @@ class Database:
             self._definitions[key] = self.program.definition(key)
         return self._definitions[key]
 
-    def derive(self, clauses: list[Clause]) -> Indicator:
-        """Adds a predicate with a `derived_name`. A residual that still calls it gets a copy."""
+    def derive(self, clauses: list[Clause], unfolded: list[Clause] | None = None) -> Indicator:
+        """Adds a predicate with a `derived_name`. A residual that still calls it gets a copy.
+        Other clauses with the same meaning may be `unfolded` in their place."""
         key = indicator(clauses[0].head)
         self._definitions[key] = Definition(self.program.home, key, "user", exported=False)
         self._linked[key] = clauses
+        if unfolded:
+            self._procedures[key] = self.prepare(key, unfolded)
         return key
 
     def address(self, key: Indicator) -> tuple[str, str, int]:
