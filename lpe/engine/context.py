@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 from lpe.engine.budget import Budget, Meter
 from lpe.engine.costs import work_of
@@ -75,6 +75,8 @@ class Context:
         self.wakeups = hazards.wakeups
         self.asks_for_module = hazards.module
         self.stacks, self.tabling = stacks, tables
+        self.from_tables: Callable[[CallableTerm, Store], Term | None] | None = None
+        """What a static call that needs tables comes to. It takes searches, which lie above."""
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
         self.ambiguous: dict[Hashable, tuple[Term, Proof]] = {}
@@ -100,6 +102,8 @@ class Context:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""
         key, database = indicator(goal), self.database
         if not database.is_library(key):
+            if self.from_tables and (outcome := self.from_tables(goal, store)):
+                return outcome
             splitting = self.stacks and self.stacks.split.get(key)
             return (splitting and splitting.body_for(goal, store)) or database.procedure(key)
         if key == (":", 2):

@@ -16,8 +16,9 @@ from lpe.engine.code import Code, If, Meta, blocks, goals_in
 from lpe.engine.goals import Goal
 from lpe.engine.record import Node, Run
 from lpe.program.analysis.effects import Purity
-from lpe.program.analysis.graphs import components, reachable
-from lpe.program.clauses import Directive
+from lpe.program.analysis.graphs import components, reachable, transposed
+from lpe.program.calls import calls_in
+from lpe.program.clauses import Directive, bodies_of
 from lpe.program.loading.directives import declarations, parse_indicator
 from lpe.program.opacity import Opaque
 from lpe.program.rules import Procedure
@@ -48,14 +49,47 @@ class Tables:
         self.refused: dict[Indicator, str] = {}
         """For a predicate that keeps its own table, the reason."""
         self._procedures: dict[Indicator, Procedure | None] = {}
+        self._reaching: dict[Indicator, bool] = {}
+
+    @property
+    def exist(self) -> bool:
+        modules = self.database.program.modules.read.values()
+        return any(Opaque.TABLED in why for each in modules for why in each.opaque.values())
 
     def procedure(self, key: Indicator) -> Procedure | None:
         """The rules of a tabled predicate that may have versions."""
+        procedure = self._plain_rules(key)
+        return None if key in self.refused else procedure
+
+    def rules(self, key: Indicator) -> Procedure | None:
+        """Those that a static search may run. It would not see that a term is changed later."""
+        return None if key in self.database.careful else self._plain_rules(key)
+
+    def _plain_rules(self, key: Indicator) -> Procedure | None:
         if key not in self._procedures:
             plain = self.database.why_kept(key) == Opaque.TABLED and self._is_plain(key)
             clauses = self.database.clauses(key) if plain else None
             self._procedures[key] = self.database.prepare(key, clauses)
-        return None if key in self.refused else self._procedures[key]
+        return self._procedures[key]
+
+    def are_reached_by(self, start: Indicator) -> bool:
+        """Whether it is tabled, or one of the user's that leads to a table."""
+        if start not in self._reaching:
+            graph = {key: self._callees(key) for key in reachable([start], self._callees)}
+            ends = [key for key in graph if self._reaching.get(key) or self._is_declared(key)]
+            self._reaching |= dict.fromkeys(graph, False)
+            self._reaching |= dict.fromkeys(reachable(ends, transposed(graph).__getitem__), True)
+        return self._reaching[start]
+
+    def _callees(self, key: Indicator) -> list[Indicator]:
+        database = self.database
+        clauses = database.is_users(key) and key not in self._reaching and database.clauses(key)
+        calls = calls_in(bodies_of(clauses or ()), database.modes, database.link)
+        return [callee for callee in map(indicator, calls) if database.is_users(callee)]
+
+    def _is_declared(self, key: Indicator) -> bool:
+        found = self.database.definition(key)
+        return found is not None and Opaque.TABLED in found.opaque
 
     def _is_plain(self, key: Indicator) -> bool:
         module, name, arity = self.database.address(key)

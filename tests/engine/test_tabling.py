@@ -118,7 +118,7 @@ def test_a_call_that_a_version_covers_shares_its_table():
     [
         ("law(link(X, X), [{X = 1}, {true}, {flag(calls, N, N + 1)}]).", "may call flag/3"),
         ("law(link(X, Y), [{road(X, Y)}]). :- dynamic road/2. road(1, 4).", "may call road/2"),
-        ("law(link(4, 4), [not(apart(1, 1))]).", "not complete"),
+        ("law(link(4, 4), [not(apart(4, 1))]).", "not complete"),
         ("law(route(4, 4), [{once(holds(route(4, _)))}]).", "not complete"),
         ("law(route(4, 4), [{findall(Y, holds(route(4, Y)), [_|_])}]).", "not complete"),
         ("law(link(5, Y), [{Y is random(1)}]).", "whose value changes"),

@@ -15,6 +15,7 @@ from collections.abc import Hashable, Sequence
 from lpe.engine.context import Context
 from lpe.engine.driver import Driver
 from lpe.engine.faithful import probing
+from lpe.engine.faithful.fixpoints import Fixpoints
 from lpe.engine.faithful.handover import HandOver
 from lpe.engine.faithful.success import bind_results, common_pattern
 from lpe.engine.faithful.unfolding import Unfolder
@@ -36,6 +37,8 @@ class FaithfulDriver(Driver):
         self._guesses: dict[Node, Success | None] = {}
         self._widened: dict[Hashable, Moded] = {}
         """For each goal, the widest pattern that was needed, so that no round is done twice."""
+        if context.tabling and context.tabling.exist and context.strategy.unfold.search:
+            context.from_tables = Fixpoints(context, context.tabling).outcome
 
     def specialize(self, goals: Sequence[Goal]) -> Run:
         self.run.roots += [self.decide(goal, None) for goal in goals]
