@@ -21,6 +21,7 @@ from lpe.residual.predicates import (
     substituted,
     uses,
 )
+from lpe.residual.targets.frames import with_shared_slots
 from lpe.residual.targets.swi import safe_last_calls, with_plain_expressions
 from lpe.terms import (
     CONS,
@@ -74,7 +75,7 @@ def _clause(
     head: CallableTerm, code: Code, names: dict[str, str], guard: Term | None = None
 ) -> Clause:
     body = safe_last_calls(_body(_with_last_calls(code), names), variables(head))
-    return Clause(head, body, guard)
+    return with_shared_slots(Clause(head, body, guard))
 
 
 def _with_last_calls(code: Code) -> Code:
