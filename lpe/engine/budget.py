@@ -8,8 +8,10 @@ from lpe.terms import Term
 
 INPUT_COPIES = 4
 """A goal may hold its static input this many times over before it counts as grown."""
-SYMBOLS_A_BUDGET = 10_000
-"""A budget is meant for clauses and goals of up to so many symbols."""
+SYMBOLS_A_BUDGET = 8_000
+"""A clause or goal of so many symbols adds the budget once more."""
+EXPLORING = 2 / 3
+"""The share of the steps in which a run may do work that it might throw away."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Budget:
 
     def allowing_for(self, static_term: int) -> Budget:
         """The work on an object program of so many symbols grows with it, and so do the bounds."""
-        scale = max(1, static_term / SYMBOLS_A_BUDGET)
+        scale = 1 + static_term / SYMBOLS_A_BUDGET
         work = self.steps, self.nodes, self.comparisons * scale  # Each node meets its ancestors.
         steps, nodes, comparisons = (int(bound * scale) for bound in work)
         return replace(self, steps=steps, nodes=nodes, comparisons=comparisons)
@@ -66,6 +68,12 @@ class Meter:
             elif counts.comparisons > budget.comparisons:
                 self.exhausted = "comparisons"
         return self.exhausted is not None
+
+    @property
+    def sparing(self) -> bool:
+        """Whether the rest of the budget is needed to finish the goals that are open. A loop's
+        version is of no use until it is finished, so nothing more should be tried on a hunch."""
+        return self.exhausted is not None or self.counts.steps > EXPLORING * self.budget.steps
 
     def measure(self, goal: Term) -> None:
         if goal.size > self.budget.size + INPUT_COPIES * self.input_size:

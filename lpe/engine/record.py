@@ -326,6 +326,11 @@ class Run:
         """The budget that ran out, if one did."""
         return self.meter.exhausted
 
+    @property
+    def sparing(self) -> bool:
+        """Whether so much of the budget is spent that the rest should go to finishing."""
+        return self.meter.sparing
+
     def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         if goal.key not in self._trees:
             self._trees[goal.key] = self._probe(goal)

@@ -31,6 +31,11 @@ def explain(outcome: Outcome) -> str:
             f"the original program.\n  would help:  --budget {outcome.run.exhausted}="
             f"{5 * getattr(outcome.budget, outcome.run.exhausted)}"
         )
+    elif outcome.run.sparing:
+        notes.append(
+            "The budget of steps ran low, so the last goals were specialised more coarsely.\n"
+            f"  would help:  --budget steps={5 * outcome.budget.steps}"
+        )
     notes = [*(notes or ["No static data was lost."]), *_split_stacks(outcome)]
     return "\n\n".join(dict.fromkeys(notes)) + "\n"
 

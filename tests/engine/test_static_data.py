@@ -214,6 +214,31 @@ def test_a_spent_budget_keeps_the_statements_that_are_compiled():
     assert "+100" in result.residual.split("code(")[0]
 
 
+def test_the_last_of_a_budget_goes_to_finishing_a_loop():
+    start = ", ".join(f"v{n}-0" for n in range(40))
+    names = ", ".join(f"v{n}" for n in range(40))
+    text = f"""run(N, Y) :- loop(N, 0, [{names}], [{start}], E), memberchk(v9-Y, E).
+        loop(N, I, Vs, E0, E) :-
+            ( I < N -> foldl(add(I), Vs, E0, E1), J is I+1, loop(N, J, Vs, E1, E) ; E = E0 ).
+        add(I, V, [V-X|E], [V-Y|E]) :- !, Y is X+I.
+        add(I, V, [P|E0], [P|E]) :- add(I, V, E0, E)."""
+    ample = lpe.specialize(lpe.parse_program(text), "run(N, Y)").figures["steps"]
+    result = residual(text, "run(N, Y)", "run(5, Y)", budget=lpe.Budget(steps=ample * 4 // 5))
+    assert result.run.exhausted is None and "add(" not in code(result)
+    assert "ran low" in str(result.explain())
+
+
+def test_a_run_that_is_short_of_steps_gives_up_data_that_changes_its_shape():
+    text = """go(L, R) :- mix(L, [], [], [], R).
+        mix([], A, B, C, A-B-C).
+        mix([a|T], A, B, C, R) :- mix(T, [x|B], [y|C], A, R).
+        mix([b|T], A, B, [_|C], R) :- mix(T, f(A), B, C, R).
+        mix([c|T], [P|A], B, C, R) :- mix(T, C, [P, P|B], A, R)."""
+    ample = lpe.specialize(lpe.parse_program(text), "go(L, R)").figures["steps"]
+    result = residual(text, "go(L, R)", "go([a, c, a, b], R)", budget=lpe.Budget(ample // 2))
+    assert result.run.exhausted is None and defined(result).count("mix") == 0
+
+
 def test_each_large_element_of_a_long_list_is_compiled():
     rules = ", ".join(f"rule(gt({n}), and(lt({n + 9}), gt({n - 1})), r{n})" for n in range(60))
     text = f"""first(X, R) :- try([{rules}], X, R).

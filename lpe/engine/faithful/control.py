@@ -63,7 +63,7 @@ class FaithfulDriver(Driver):
             wider = common_pattern(
                 self.context, goal, [guess.pattern, *states] if guess else states
             )
-            if wider is None or attempt >= WIDEN_AFTER or self.run.exhausted:
+            if wider is None or attempt >= WIDEN_AFTER or self.run.sparing:
                 wider = Success.unknown(goal)
             self._widened[goal.key] = wider.pattern
             self.tree.abandon_from(node.number + 1)
@@ -102,14 +102,14 @@ class FaithfulDriver(Driver):
 
     def _is_worth_a_guess(self, goal: Goal) -> bool:
         """In a large grammar, each `n(S0, S)` would have all the others built again, only to find
-        that nothing is known of `S`. A goal such as `exec(Loop, [x-X], Env)` is always worth it."""
+        that nothing is known of `S`. A goal such as `exec(Loop, [x-X], Env)` is worth it, if the
+        budget allows."""
         if not goal.outputs or not self.strategy.unfold.guesses_results(goal.atoms):
             return False
         args = (arg for atom in goal.atoms if type(atom) is Struct for arg in atom.args)
         has_structure = any(type(arg) is Struct and not arg.ground for arg in args)
-        return (
-            has_structure or sum(node.status == "open" for node in self._guesses) < NESTED_GUESSES
-        )
+        nested = sum(node.status == "open" for node in self._guesses)
+        return not self.run.sparing and (has_structure or nested < NESTED_GUESSES)
 
     def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         return probing.characteristic_tree(self.context, Node(goal, None, None, self.run))

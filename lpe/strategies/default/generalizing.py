@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Generalization
 from lpe.engine.record import Alarm, Node
-from lpe.program.control import map_subgoals
+from lpe.program.control import map_subgoals, subgoals
 from lpe.terms import Atom, Struct, Term, Var, is_instance, msg, struct, subterms
 
 LONG_LIST = 32
@@ -21,14 +22,19 @@ RECENT = 50
 @dataclass(frozen=True)
 class MsgFromTheTop:
     """The msg with the ancestor. It replaces the oldest ancestor that differs from it only in
-    constants, so that the first turns of a loop are not left as copies."""
+    constants, so that the first turns of a loop are not left as copies. A run that must spare its
+    budget gives up the whole of an argument that has changed its shape."""
 
     def __call__(self, node: Node, alarm: Alarm) -> Generalization | None:
         if not isinstance(alarm.ancestor, Node):
             return None
         comparable = alarm.ancestor.goal.skeleton == node.goal.skeleton
         oldest = alarm.ancestor if comparable else node.previous or node
-        general = _without_long_lists(msg(oldest.term, node.term))
+        general = msg(oldest.term, node.term)
+        general = _without(general, filter(_is_long_and_bare, _arguments(general)))
+        if node.run.sparing:
+            triples = zip(*map(_arguments, (general, oldest.term, node.term)), strict=True)
+            general = _without(general, (g for g, a, b in triples if g.size < max(a.size, b.size)))
         if oldest.status != "open":
             return Generalization(general)
         for ancestor in oldest.ancestors:
@@ -42,20 +48,28 @@ class MsgFromTheTop:
         return Generalization(general, replaces=oldest)
 
 
-def _without_long_lists(goal: Term) -> Term:
-    """The msg of two long lists is a long list of variables, which is no more use than one.
-    The same goes for any other chain."""
+def _arguments(goal: Term) -> list[Term]:
+    assert type(goal) is Struct
+    calls = (call for atom in goal.args for call in subgoals(atom))
+    return [arg for call in calls if type(call) is Struct for arg in call.args]
 
-    def argument(term: Term) -> Term:
-        useless = term.size > LONG_LIST and (is_open_list(term) or _is_bare_chain(term))
-        return Var() if useless else term
+
+def _without(goal: Term, arguments: Iterable[Term]) -> Term:
+    """With a new variable for each of these arguments."""
+    unwanted = {id(arg) for arg in arguments if type(arg) is Struct}
 
     def atom(term: Term) -> Term:
         assert isinstance(term, Atom | Struct)
-        return struct(term.name, *map(argument, term.args)) if term.args else term
+        return struct(term.name, *[Var() if id(arg) in unwanted else arg for arg in term.args])
 
     assert type(goal) is Struct
     return Struct(goal.name, tuple(map_subgoals(each, atom) for each in goal.args))
+
+
+def _is_long_and_bare(term: Term) -> bool:
+    """The msg of two long lists is a long list of variables, which is no more use than one.
+    The same goes for any other chain."""
+    return term.size > LONG_LIST and (is_open_list(term) or _is_bare_chain(term))
 
 
 def _is_bare_chain(term: Term) -> bool:

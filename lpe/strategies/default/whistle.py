@@ -112,6 +112,8 @@ class Patient:
         """`bits(D, 4), bits(D, 5), bits(D, 6), ...`, on different branches of one recursion."""
         if len(node.earlier) < self.siblings:
             return None
+        if node.run.sparing and not _has_code(node):
+            return Alarm("it has many versions, and the budget is running low", node.earlier[-1])
         alike = [
             other
             for other in node.earlier[-SIBLING_WINDOW * self.siblings :]
@@ -126,8 +128,8 @@ class Patient:
 
 
 def has_many_nodes(run: Run) -> bool:
-    """There are so many for the size of the input that no more should be made on a hunch."""
-    return run.counts.nodes > MANY_NODES + run.input_size // SYMBOLS_A_NODE
+    """There are so many, for the input or the budget, that no more should be made on a hunch."""
+    return run.sparing or run.counts.nodes > MANY_NODES + run.input_size // SYMBOLS_A_NODE
 
 
 def alike_but_for_numbers(small: Term, large: Term) -> bool:
@@ -210,6 +212,10 @@ def _drags_on(node: Node) -> Alarm | None:
         return None
     general = msg(recent[0].term, node.term)
     return Alarm(reason, [a for a in node.ancestors if is_instance(a.term, general)][-1])
+
+
+def _has_code(node: Node) -> bool:
+    return any(part.ground and part.size > SMALL_ELEMENT for part in subterms(node.term))
 
 
 def _mere_data(node: Node) -> int:
