@@ -49,7 +49,7 @@ LONGEST_LOOKUP = 3
 class Alternative(NamedTuple):
     """With a `rule`, the guard and the rest are the rule's own terms, still to be renamed.
     With an `answer`, the first `answered` goals of the guard are only unified with it, and
-    then the `remaining` ones run."""
+    then the `remaining` ones run. A rule's guard that is `undecided` may still be split."""
 
     guard: Placed | None
     rest: Placed
@@ -60,6 +60,7 @@ class Alternative(NamedTuple):
     answer: Term = TRUE
     proof: Proof = None
     remaining: Sequence[Term] = ()
+    undecided: bool = False
 
 
 def search(context: Context, store: Store) -> Search:
@@ -74,7 +75,7 @@ def of_rules(
     for rule in rules:
         guard, rest, _ = rule.parts
         outcome: bool | None = None
-        choices = [Alternative(guard, rest, rule)]
+        undecided = False
         if len(rules) > 1 or guard or context.wakeups:
             mark = store.mark()
             renaming: Substitution = {}
@@ -87,18 +88,34 @@ def of_rules(
                 joins |= is_joined(equations)
             elif guard is not None:
                 outcome = search(context, store).succeeds(body, bool(equations))
-                if outcome is None:
-                    then = [instantiate(term, renaming) for term, _ in rest]
-                    choices = _split(context, store, choices[0], body, then)
+                undecided = outcome is None
             elif body:
                 outcome = False if _is_doomed(context, store, body, rule.parts.branch_cut) else None
             store.undo(mark)
         if outcome is not False:
-            found += choices
+            found.append(Alternative(guard, rest, rule, undecided=undecided))
         if outcome:
             break
     if joins and len(found) > 1:  # No index would tell such heads apart.
         raise Unsolved
+    return found
+
+
+def with_split_guards(
+    context: Context, store: Store, goal: CallableTerm, choices: list[Alternative]
+) -> list[Alternative]:
+    """This takes long searches, so it waits until the rules are certain to be unfolded here."""
+    found = []
+    for choice in choices:
+        if not (choice.undecided and choice.rule):
+            found.append(choice)
+            continue
+        mark, renaming = store.mark(), Substitution()
+        store.unify_head(choice.rule.head, goal, renaming)
+        parts = choice.guard or (), choice.rest
+        guard, then = ([instantiate(term, renaming) for term, _ in part] for part in parts)
+        found += _split(context, store, choice._replace(undecided=False), guard, then)
+        store.undo(mark)
     return found
 
 

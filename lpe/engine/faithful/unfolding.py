@@ -214,6 +214,8 @@ class Unfolder(Stepper):
         if not at_root and self._runs_to_its_end(branch, goal):
             return None
         choices = alternatives.of_rules(context, self.store, goal, rules)
+        if len(choices) == 1:
+            choices = alternatives.with_split_guards(context, self.store, goal, choices)
         cuts = any(choice.rule and choice.rule.parts.branch_cut for choice in choices)
         if (cuts or len(choices) > 1) and context.strategy.unfold.search:
             most = context.budget.choices if at_root else 1
@@ -232,6 +234,7 @@ class Unfolder(Stepper):
         if not self._may_unfold(branch, call, choices):
             return
         if len(choices) > 1:
+            choices = alternatives.with_split_guards(context, self.store, goal, choices)
             return self._branch_out(branch, call, choices, call)
         self._follow(branch, choices[0], call, [FAIL])
 
