@@ -18,6 +18,7 @@ from lpe.residual.passes.fusion import fuse_loops
 from lpe.residual.passes.identity import IdentityTests
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
+from lpe.residual.passes.inputs import InputsFirst
 from lpe.residual.passes.integers import IntegerPaths
 from lpe.residual.passes.leaves import Leaves
 from lpe.residual.passes.loops import Reversing, shorten_loops
@@ -138,6 +139,7 @@ FINISHING = [
     Pass(simplify, ("simplify",)),
     Pass(under_modes(Leaves), ("simplify", "loops")),
     Pass(under_modes(Texts), ("simplify", "templates")),
+    Pass(under_modes(InputsFirst), ("simplify", "shortcuts")),
     Pass(under_modes(IdentityTests), ("simplify", "shortcuts")),
     Pass(under_modes(Shortcuts), ("simplify", "shortcuts", "optimise")),
     Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),

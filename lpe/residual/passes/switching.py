@@ -223,8 +223,8 @@ def _comparisons(branches: list[Code], known: Known, kind: str) -> Iterator[Cand
             continue
         if all(known.within(arg, NUMBER) for arg in args):
             yield [], [test], []
-        elif all(type(arg) is Var or known.within(arg, NUMBER) for arg in args):
-            yield [Struct(kind, (arg,)) for arg in args if type(arg) is Var], [test], []
+        else:  # With `X mod 2`, later tests are decided only if the guard rules out every error.
+            yield [Struct(kind, (var,)) for var in variables(test)], [test], []
 
 
 def _has_brackets(branches: list[Code], guard: Code, test: Code) -> bool:

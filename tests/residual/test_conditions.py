@@ -1,0 +1,31 @@
+"""Conditions that fail early, and arithmetic tests that exclude each other."""
+
+import pytest
+
+from tests.specializing import code, output, residual
+
+
+def test_a_condition_looks_at_its_input_before_it_builds_its_output():
+    text = """lex(A, Ts) :- atom_codes(A, Cs), tokens(Ts, Cs, []).
+        tokens([open|Ts]) --> "((", !, tokens(Ts).
+        tokens([close|Ts]) --> "))", !, tokens(Ts).
+        tokens([]) --> []."""
+    result = residual(text, "lex(A, Ts)", "lex('(())', Ts)", "lex('((', [close])", "lex('(', Ts)")
+    assert code(result).index("[40, 40|") < code(result).index("[open|")
+
+
+def parity(expression):
+    return f"p(X, even) :- {expression} =:= 0, print(e).  p(X, odd) :- {expression} =\\= 0."
+
+
+def test_tests_of_one_expression_leave_no_choice_point(tmp_path):
+    result = residual(parity("X mod 2"), "p(X, R)", "p(2, R)", "p(3, R)", "p(1.5, R)", "p(X, R)")
+    result.save(tmp_path / "residual.pl")
+    goal = "call_cleanup(p(4, _), Done = yes), print(Done)"
+    assert output(goal, tmp_path / "residual.pl") == "eyes"
+
+
+@pytest.mark.parametrize("expression", ["X * random(1)", "7 mod X", "X + foo"])
+def test_an_expression_that_may_vary_or_raise_is_tested_in_each_clause(expression):
+    result = residual(parity(expression), "p(X, R)", "p(0, R)", "p(7, R)", "p(0, odd)")
+    assert "integer(" not in code(result)
