@@ -53,6 +53,18 @@ NEEDS = {
             pick([_|T], X, Y) :- pick(T, X, Y).""",
         "above(X, Y)",
     ),
+    "a stack of constants has been generalised before": (
+        f"{DEFAULT}.generalizing._is_flat",
+        nothing,
+        """nest(S, [pop|T]) --> { S = [Tag|Rest], tag(W, Tag) }, word(W), !, nest(Rest, T).
+           nest(S, [push|T]) --> { tag(W, Tag) }, word(W), !, nest([Tag|S], T).
+           nest(S, [C|T]) --> [C], !, nest(S, T).
+           nest(S, T) --> { findall(Tag, member(Tag, S), T) }.
+           word([]) --> [].  word([C|Cs]) --> [C], word(Cs).
+           tag([1, 1], a).  tag([2], b).  tag([3, 3], c).
+           go([C|L], T) :- nest([], T, [C|L], []).""",
+        "go(L, T)",
+    ),
     "new atoms never embed": (
         f"{DEFAULT}.whistle.LONG_BRANCH",
         NEVER,

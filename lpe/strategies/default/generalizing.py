@@ -9,7 +9,7 @@ from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Generalization
 from lpe.engine.record import Alarm, Node
 from lpe.program.control import map_subgoals, subgoals
-from lpe.terms import Atom, Struct, Term, Var, is_instance, msg, struct, subterms
+from lpe.terms import Atom, Struct, Term, Var, is_instance, list_items, msg, struct, subterms
 
 LONG_LIST = 32
 """The symbols from which a list of variables is not worth keeping."""
@@ -81,15 +81,21 @@ def _is_bare_chain(term: Term) -> bool:
 @dataclass(frozen=True)
 class OpenLists:
     """Folds onto a goal that differs only in knowing less about the first cells of open lists.
-    Such cells come from run-time data, and each length would get a version of its own."""
+    Such cells come from run-time data, and each length would get a version of its own. So would
+    each content of a list of constants that grows, and has had to be generalised before."""
 
     def __call__(self, node: Node) -> Node | None:
+        grows = node.previous is not None and node.previous.term.size < node.term.size
         for other in node.earlier[-RECENT:]:
             image = other.term.size < node.term.size and other.goal.covers(node.goal)
-            if (
-                image
-                and len(other.goal.outputs) == len(node.goal.outputs)
-                and all(map(is_open_list, image.values()))
-            ):
+            if not image or len(other.goal.outputs) != len(node.goal.outputs):
+                continue
+            again = grows and other.generalized
+            if all(is_open_list(term) or (again and _is_flat(term)) for term in image.values()):
                 return other
         return None
+
+
+def _is_flat(term: Term) -> bool:
+    items, tail = list_items(term)
+    return bool(items) and Struct not in map(type, (*items, tail))
