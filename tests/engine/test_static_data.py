@@ -494,3 +494,32 @@ def test_a_row_that_only_raises_is_never_the_best():
     found = "aggregate_all(max(K, N), (check(N, _, K), X > K, ( N = top -> throw(N) ; true )), R)"
     text = f"check(low, <, 0). check(top, >, 90). p(X, R) :- {found}."
     residual(text, "p(X, R)", "p(1, R)", "p(99, R)", "p(-1, R)")
+
+
+def test_an_interpreter_compiles_away_however_many_predicates_its_program_has():
+    clauses = "rule(p{0}([]), []).  rule(p{0}([{0}|T]), [p{1}(T)])."
+    text = " ".join(clauses.format(n, (n + 1) % 90) for n in range(90))
+    text += " solve([]).  solve([G|Gs]) :- rule(G, Body), solve(Body), solve(Gs)."
+    result = residual(text, "solve([p0(L)])", "solve([p0([0, 1, 2])])")
+    assert "rule" not in defined(result) and " p80(" not in code(result)
+
+
+def test_a_list_of_rules_that_are_copied_compiles_away():
+    text = """rules([r(in(X, [X|_]), []), r(in(X, [_|T]), [in(X, T)]),
+               r(all([], _), []), r(all([X|T], L), [in(X, L), all(T, L)])]).
+        prove([], _).
+        prove([G|Gs], Rs) :-
+            member(R, Rs), copy_term(R, r(H, B)), G = H, prove(B, Rs), prove(Gs, Rs).
+        go(X, Y) :- rules(Rs), prove([all(X, Y)], Rs)."""
+    result = residual(text, "go(X, Y)", "go([a, b], [b, a, b])", "go([c], [a])")
+    assert "copy_term" not in called(result)
+
+
+def test_a_table_of_templates_is_compiled():
+    text = 'm(a, "<~d>").  m(b, "~d!").  p(K, X, S) :- m(K, F), format(string(S), F, [X]).'
+    assert "atomics_to_string" in called(residual(text, "p(K, X, S)", "p(K, 1, S)", "p(a, x, S)"))
+
+
+def test_a_table_of_operators_is_compiled():
+    text = "f(add, +).  f(mul, *).  p(K, X, Y) :- f(K, F), E =.. [F, X, 2], Y is E."
+    assert "=.." not in called(residual(text, "p(K, X, Y)", "p(K, 3, Y)", "p(add, x, Y)"))

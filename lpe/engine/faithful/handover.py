@@ -18,9 +18,9 @@ from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Success
 from lpe.engine.protocols import Choices, FaithfulLeaf
 from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
-from lpe.engine.store import NOTHING, Unsolved, instantiate
+from lpe.engine.store import NOTHING, Store, Unsolved, instantiate
 from lpe.program.control import has_cut
-from lpe.terms import NIL, Atom, Struct, Substitution, Term, Var, indicator, rename, variables
+from lpe.terms import NIL, Atom, Struct, Substitution, Term, Var, indicator, substitute, variables
 
 LONGEST = 16
 """The most literals in one goal."""
@@ -254,7 +254,17 @@ class _LeafView(FaithfulLeaf):
         with leaf.calling(count) as shared:
             for var, origin in shared.items():
                 if origin in values:
-                    store.bindings[var] = store.expose(rename(values[origin]))
+                    store.bindings[var] = _as_answered(values[origin], origin.node, store)
             states = [each for each in values.values() if type(each) is Atom and each is not NIL]
             later = leaf.literals[count:]
             return choices_of(leaf.unfolder.context, leaf.node, store, later, like, states)
+
+
+def _as_answered(value: Term, producer: Node, store: Store) -> Term:
+    """A copy of the value. Its variables are run-time data, but for those of a static pattern,
+    such as the `X` in `member(Rule, [rule(p(X), [q(X)])]), copy_term(Rule, Copy)`."""
+    copies = {var: Var(var.name) for var in variables(value)}
+    for var, copy in copies.items():
+        if var not in producer.goal.fresh:
+            store.expose(copy)
+    return substitute(value, copies)

@@ -4,7 +4,8 @@ Two goals with the same characteristic tree specialise alike, so generalising th
 locally (Gallagher and Bruynooghe, 1991; Leuschel, Martens and De Schreye, 1998). Here the tree is
 found by a probe, whatever the strategy's own rule: one step, then determinate ones. It is kept
 flat, in preorder. The index given to a built-in such as `arg/3` or `nth0/3` counts as a choice,
-which is what tells a program counter from a loop counter.
+which is what tells a program counter from a loop counter. So does knowing the operator of `=..` or
+the template of `format/3`, which are code too.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
 from lpe.program.control import is_control, skeleton
-from lpe.terms import Atom, CallableTerm, Struct, Term
+from lpe.terms import Atom, CallableTerm, Struct, Term, Var, arguments
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 """The calls that a probe may unfold. A large goal gets more; the literals of a leaf share it."""
@@ -48,6 +49,13 @@ class _Probe(Unfolder):
     def emit_goal(self, branch: Branch, goal: CallableTerm, takes_goals: bool) -> None:
         """No pass reads a probe's code, so its size costs nothing."""
         branch.code.append(goal)
+        if goal.name == "format" and goal.args and type(goal.args[len(goal.args) == 3]) is not Var:
+            self.context.note("template")
+
+    def replace(self, branch: Branch, body: Term) -> None:
+        if arguments(branch.literal.term, "=..", 2):
+            self.context.note("operator")
+        super().replace(branch, body)
 
 
 def _pass_over(probe: Unfolder, branch: Branch) -> None:

@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 from lpe.engine.protocols import FaithfulLeaf, Leaf
 from lpe.engine.record import Node
-from lpe.program.control import skeleton
+from lpe.program.control import is_control, skeleton
 from lpe.strategies.default.cases import cases_at, cases_of
 from lpe.strategies.default.whistle import alike_but_for_numbers, has_many_nodes
-from lpe.terms import EmbeddingTest, Struct, Term, conjoin, subterms, variables, variant_key
+from lpe.terms import CONS, EmbeddingTest, Struct, Term, conjoin, subterms, variables, variant_key
 
 RECENT = 100
 """The nearest ancestors that a longer conjunction is compared with."""
 MOST_WITHOUT_DATA = 60
-"""The conjunctions of one run that may have no static term in them."""
+"""The conjunctions of one run that may have no static data in them."""
 
 
 @dataclass(frozen=True)
@@ -75,18 +75,25 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
 
 
 def _admit(leaf: Leaf, count: int) -> bool:
-    """Counts a conjunction with no static term in it, and refuses it if there are too many.
+    """Counts a conjunction with no static data in it, and refuses it if there are too many.
 
     It has no code to compile, and only saves some tests. On an unknown formula,
     `eval(X, A), eval(Y, B), and(A, B, C), or(C, ...)` comes in any order.
     """
-    goal = conjoin(leaf.atoms[:count])
-    if any(type(part) is Struct and part.ground for part in subterms(goal)):
+    goal, first = conjoin(leaf.atoms[:count]), leaf.atoms[0]
+    if any(type(part) is Struct and part.ground for part in subterms(goal)) or _has_key(first):
         return True
     joined: set[Hashable] = leaf.node.run.notes.setdefault(OnDemand, set())
+    key = variant_key(goal)
     if len(joined) < MOST_WITHOUT_DATA:
-        joined.add(variant_key(goal))
-    return variant_key(goal) in joined
+        joined.add(key)
+    return key in joined
+
+
+def _has_key(call: Term) -> bool:
+    """As `rule(app(X, Y, Z), Body)` has, which looks up the code of an object program."""
+    args = call.args if type(call) is Struct and not is_control(call) else ()
+    return any(type(arg) is Struct and arg.name != CONS for arg in args)
 
 
 def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:
