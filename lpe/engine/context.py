@@ -25,6 +25,7 @@ from lpe.program.control import (
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
 from lpe.program.knowledge import ATOMIC
+from lpe.program.library.waking import may_wake_otherwise
 from lpe.program.loading.directives import unqualified
 from lpe.program.rules import Procedure, Rule
 from lpe.syntax.reserved import public_part
@@ -115,6 +116,8 @@ class Context:
             return database.property_test(goal)
         if key == ("strip_module", 3) and builtin:
             return _stripped(goal, database.program.home, store, self.asks_for_module)
+        if self.wakeups and may_wake_otherwise(goal, store):
+            return None
         if builtin and builtin.evaluate and database.may_see_layout(goal):
             builtin = builtin._replace(evaluate=None)
         result = builtin.evaluate(goal.args, store) if builtin and builtin.evaluate else None

@@ -50,3 +50,23 @@ def test_parts_of_a_run_time_term_wake_in_the_order_of_the_head():
 def test_a_cut_prunes_the_answers_of_a_goal_that_the_head_wakes():
     text = "p(X, Y) :- freeze(X, member(Y, [1, 2])), q(k, X). q(k, a) :- !."
     assert "q" not in called(residual(text, "p(X, Y)", "p(X, Y)"))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *["nth1(X, [1, 2], Y)", "nth0(1, X, Y)", "nth0(X, [1, 2], 2, Y)", "nth1(1, [1, 2], X, Y)"],
+        *["numlist(1, 2, X)", "list_to_set([1, 2, 1], [X, Y])", "permutation([1, 2], X)"],
+        *["pairs_keys_values(X, [1, 2], Y)", "transpose([[1, 2]], [X, Y])"],
+    ],
+)
+def test_a_library_call_wakes_goals_in_its_own_steps(call):
+    text = f""":- use_module(library(clpfd), [transpose/2]).
+        p(X, Y) :- freeze(X, show(x, X-Y)), freeze(Y, show(y, X-Y)), {call}.
+        show(Name, T) :- copy_term_nat(T, Copy), numbervars(Copy, 0, _), print(Name-Copy)."""
+    residual(text, "p(X, Y)", "p(X, Y)")
+
+
+def test_a_lookup_that_binds_only_its_index_is_still_unfolded():
+    text = f"p(I) :- watch(I, i), nth0(I, [a, b], Op), do(Op). do(a). do(b) :- nl. {WATCH}"
+    assert not {"nth0", "do"} & set(called(residual(text, "p(I)", "p(I)", "p(1)")))
