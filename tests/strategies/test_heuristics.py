@@ -12,11 +12,6 @@ from lpe.strategies.default import DEFAULT as DEFAULT_STRATEGY
 DEFAULT, FAITHFUL = "lpe.strategies.default", "lpe.engine.faithful"
 NEVER = 10**9
 APPEND = "app([], L, L).  app([H|T], L, [H|R]) :- app(T, L, R)."
-MUTUAL = """
-    tick(z, A, A).  tick(s(N), A, C) :- tock(N, [t|A], B), mark(B, C).
-    tock(z, A, A).  tock(s(N), A, D) :- tick(N, A, B), tick(N, B, C), mark(C, D).
-    mark(L, [m|L]).
-"""
 
 
 def of_suite(name):
@@ -73,14 +68,18 @@ NEEDS = {
     "there are many nodes": (
         f"{DEFAULT}.whistle.MANY_NODES",
         NEVER,
-        MUTUAL,
-        "tick(N, [], R)",
+        *of_suite("turing_machine"),
     ),
     "joining would only peel a loop": (
         f"{DEFAULT}.on_demand._only_peels",
         nothing,
-        MUTUAL,
-        "tick(N, [], R)",
+        """front(leaf(X), [X|T], T).
+           front(node(L, R), A, C) :- front(L, A, B), front(R, B, C).
+           relabel(leaf(X), leaf(f(X))).
+           relabel(node(L, R), node(A, B)) :- relabel(L, A), relabel(R, B).
+           mem(X, [X|_]).  mem(X, [_|T]) :- mem(X, T).
+           has(T, X) :- relabel(T, U), front(U, L, []), mem(f(X), L).""",
+        "has(T, X)",
     ),
     "conjunctions without static data multiply": (
         f"{DEFAULT}.on_demand.MOST_WITHOUT_DATA",
