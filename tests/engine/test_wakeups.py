@@ -32,6 +32,7 @@ def test_an_interpreter_that_computes_with_constraints_compiles_away():
         "q(k, 1, _) :- 1 > 2, !. q(k, _, 2).",
         "q(k, 1, 2) :- !. q(k, 2, 1).",
         "q(k, X, Y) :- f(k, X, Y) = f(_, 1, 2).",
+        "q(k, 1, _). q(k, 2, _) :- member(_, [a, b]).",  # It wakes once for both answers.
         "q(k, X, Y) :- call([1, 2]>>true, X, Y).",  # One wakes before the other is bound.
     ],
 )

@@ -30,6 +30,8 @@ SHORTEST_INDEXED, LARGEST_ROW = 9, 16
 
 
 def tabulate(residual: Residual) -> None:
+    if residual.wakeups:  # An equation that goes into each row would wake its goals for each.
+        return
     tables: dict[str, bool] = {}
 
     def flat(code: Code, bound: set[Var], outer: Var | None = None) -> Or | None:
