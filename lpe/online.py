@@ -198,7 +198,9 @@ def _careful(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Datab
     careful = careful_clauses(lending, goals, hazards)
     if careful is None:
         raise Unspecializable("a part of the goal itself may be changed in place")
-    return Database(lending.flow.database.program, careful)
+    database = Database(lending.flow.database.program, careful)
+    database.cuts_long_choices = True
+    return database
 
 
 def _generate(

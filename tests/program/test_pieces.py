@@ -73,3 +73,11 @@ def test_static_guards_pick_one_of_many_indexed_clauses():
 def test_a_long_chain_is_specialised():
     result = residual(text(SHAPES["tests"], 320), "p(3, X, Y)", "p(3, 319, Y)", "p(3, 64, Y)")
     assert "Y=322" in code(result).replace(" ", "")
+
+
+def test_a_long_chain_is_specialised_beside_a_term_that_is_changed():
+    ways = " ; ".join(f"X < {n} -> Y is K * {n}" for n in range(320))
+    program = f"""p(K, X, R) :- C = c(0), pick(K, X, Y), setarg(1, C, Y), arg(1, C, R).
+        pick(K, X, Y) :- ( {ways} ; Y = 0 )."""
+    result = residual(program, "p(3, X, R)", "p(3, 318, R)", "p(3, 64, R)")
+    assert "957" in code(result)
