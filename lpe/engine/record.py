@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +16,8 @@ from lpe.program.analysis.effects import Purity
 from lpe.program.control import is_control, skeleton
 from lpe.program.rules import Rule, Site
 from lpe.terms import Struct, Substitution, Term, Var, resolve
+
+LAYER = 64
 
 
 class BodyLiteral(NamedTuple):
@@ -61,7 +64,7 @@ class Call:
         self.skeleton: Hashable = skeleton(literal.term)
         self.parent = literal.parent
         """The nearest covering ancestor: the call from whose body this literal comes."""
-        self.previous = self.parent.covering.get(self.skeleton) if self.parent else None
+        self.previous = self.parent.covering(self.skeleton) if self.parent else None
         """The nearest covering ancestor with the same predicate."""
         self.repeats: int = self.previous.repeats + 1 if self.previous else 0
         self.first: Call = self.previous.first if self.previous else self
@@ -88,9 +91,25 @@ class Call:
         last = self.parent is not None and self.parent.rest is self.rest
         return last and is_control(self.literal.term)
 
+    def covering(self, predicate: Hashable) -> Call | None:
+        """The nearest call with that skeleton, among this one and its covering ancestors."""
+        for calls in self._covering:
+            if predicate in calls:
+                return calls[predicate]
+        return None
+
+    @property
+    def recursions(self) -> Iterable[Call]:
+        """The same for every predicate."""
+        return ChainMap(*self._covering).values()
+
     @cached_property
-    def covering(self) -> dict[Hashable, Call]:
-        return (self.parent.covering if self.parent else {}) | {self.skeleton: self}
+    def _covering(self) -> tuple[dict[Hashable, Call], ...]:
+        """In layers, of which only the first is copied: a chain of predicates can be long."""
+        nearest, *others = self.parent._covering if self.parent else ({},)
+        if len(nearest) >= LAYER:
+            nearest, others = {}, [nearest, *others]
+        return nearest | {self.skeleton: self}, *others
 
     @cached_property
     def term(self) -> Struct:

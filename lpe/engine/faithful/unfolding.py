@@ -255,7 +255,7 @@ class Unfolder(Stepper):
             return False
         if key not in context.walkers:
             parent = branch.literal.parent
-            turn = parent and parent.covering.get(skeleton(goal))
+            turn = parent and parent.covering(skeleton(goal))
             if not turn or turn.repeats != UNROLLED:
                 return False
         if not context.strategy.unfold.search or context.probing:
@@ -295,7 +295,7 @@ class Unfolder(Stepper):
         """The budget has run out. A recursion that is partly unrolled stays so if that saves much
         work for its bulk, and the original does the remaining turns."""
         parent = branch.literal.parent
-        for call in parent.covering.values() if parent else ():
+        for call in parent.recursions if parent else ():
             if call.repeats >= UNROLLED:
                 steps, code = call.first.work_since
                 if steps < WORTH_KEEPING * (code + max(0, call.term.size - call.first.term.size)):
