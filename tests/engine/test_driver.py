@@ -60,6 +60,16 @@ def test_two_logical_walks_of_one_list_become_one():
     assert defined(residual(text, "both(L, N, C)", "both([a, b], N, C)")) == ["both"]
 
 
+@pytest.mark.parametrize("call", ["G =.. [P, X, Y], call(G)", "call(P, X, Y)"])
+def test_maps_with_known_closures_become_one_loop(call):
+    text = f"""
+        go(A, C) :- map(swap, A, B), map(fst, B, C).
+        map(_, [], []). map(P, [X|Xs], [Y|Ys]) :- {call}, map(P, Xs, Ys).
+        swap(A-B, B-A). fst(A-_, A).
+    """
+    assert defined(residual(text, "go(A, C)", "go([a-1, b-2], C)", "go([a, b], C)")) == ["go"]
+
+
 def test_an_environment_splits_into_arguments_across_a_loop():
     result = residual(COUNTING, "run(N, S)", "run(5, S)")
     assert "sum" not in code(result)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
 from typing import Protocol
@@ -20,7 +20,20 @@ from lpe.engine.protocols import Choices, FaithfulLeaf
 from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
 from lpe.engine.store import NOTHING, Store, Unsolved, instantiate
 from lpe.program.control import has_cut
-from lpe.terms import NIL, Atom, Struct, Substitution, Term, Var, indicator, substitute, variables
+from lpe.terms import (
+    FAIL,
+    NIL,
+    Atom,
+    Struct,
+    Substitution,
+    Term,
+    Var,
+    arguments,
+    conjuncts,
+    indicator,
+    substitute,
+    variables,
+)
 
 LONGEST = 16
 """The most literals in one goal."""
@@ -185,6 +198,8 @@ class HandOver:
             if context.wakeups or not context.purity.is_logical(self.literals[at - 1].term):
                 break
             assert isinstance(goal, Atom | Struct)
+            if self._uncover_call(at):
+                return True
             procedure = context.database.procedure(indicator(goal))
             if procedure is None:
                 continue
@@ -209,15 +224,50 @@ class HandOver:
             except Unsolved:
                 store.undo(mark)
                 continue
-            resolvent = ahead.resolvent
-            for left in reversed(self.literals[:at]):
-                resolvent = left, resolvent
             unfolder.emit(branch, code)
-            branch.step.selected, branch.step.alarm = at, None
-            branch.resolvent = ahead.step.resolvent = resolvent
-            branch.step, branch.recorded, branch.before = ahead.step, ahead.recorded, call
+            self._adopt(ahead, at)
+            branch.before = call
             return True
         return False
+
+    def _uncover_call(self, at: int) -> bool:
+        """Takes a step on `G =.. [swap, X, Y]` or `call(swap, X, Y)`, where it stands."""
+        unfolder, store, goal = self.unfolder, self.store, self.literals[at].term
+        ahead, mark = self.branch.fork(), store.mark()
+        ahead.resolvent = self._after(at)
+        if type(goal) is Struct and goal.name == "call":
+            body = unfolder.context.called(goal, store)
+            if (
+                body is None
+                or FAIL in conjuncts(body)
+                or not unfolder.context.purity.is_logical(body)
+            ):
+                return False
+            unfolder.replace(ahead, body)
+        elif type(goal) is Struct and indicator(goal) == ("=..", 2):
+            result = store.deref(goal.args[0])
+            unbound = type(result) is Var and store.is_fresh(result)
+            if not unbound or result in variables(*self.atoms[:at]):
+                return False
+            meaning = unfolder.context.meaning(goal, store)
+            sides = arguments(meaning, "=", 2) if isinstance(meaning, Term) else None
+            with suppress(Unsolved):
+                if sides and store.unify(*sides) == []:
+                    unfolder.advance(ahead, "evaluate", ahead.rest)
+        if ahead.step is self.branch.step:
+            store.undo(mark)
+            return False
+        self._adopt(ahead, at)
+        return True
+
+    def _adopt(self, ahead: Branch, at: int) -> None:
+        """Goes on from a step that was taken on a later literal."""
+        branch, resolvent = self.branch, ahead.resolvent
+        for left in reversed(self.literals[:at]):
+            resolvent = left, resolvent
+        branch.step.selected, branch.step.alarm = at, None
+        branch.resolvent = ahead.step.resolvent = resolvent
+        branch.step, branch.recorded = ahead.step, ahead.recorded
 
 
 class _LeafView(FaithfulLeaf):

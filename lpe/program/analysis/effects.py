@@ -11,11 +11,11 @@ A pure goal may still evaluate a *volatile* function, such as `random/1`, that i
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 
 from lpe.program import builtins, library
 from lpe.program.analysis.graphs import reachable, transposed
+from lpe.program.analysis.logic import Logic
 from lpe.program.builtins import VOLATILE, Builtin
 from lpe.program.clauses import bodies_of
 from lpe.program.database import Database
@@ -23,7 +23,6 @@ from lpe.program.reachability import DirectCalls, Reach
 from lpe.syntax.reserved import split_name
 from lpe.terms import CallableTerm, Indicator, Term, indicator, subterms
 
-_LOGICAL = {("=", 2), ("true", 0), ("fail", 0), ("false", 0)}
 _REPEATABLE_LIBRARIES = {
     "aggregate", "apply", "assoc", "dcg/basics", "dcg/high_order", "error", "heaps", "lists",
     "occurs", "ordsets", "pairs", "rbtrees", "solution_sequences", "sort", "ugraphs", "yall",
@@ -48,38 +47,9 @@ class Purity:
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self._logical = {key: how == "logical" for key, how in database.declared.items()}
-        self._logical |= dict.fromkeys(_LOGICAL - self._logical.keys(), True)
+        self.is_logical = Logic(database).is_logical
         self._pure: dict[Indicator, bool] = {}
         self._pure_clauses: dict[Indicator, bool] = {}
-
-    def is_logical(self, goal: Term) -> bool:
-        for part in _joined(goal):
-            if not isinstance(part, CallableTerm):
-                return False
-            if (key := indicator(part)) not in self._logical:
-                self._find_logical(key)
-            if not self._logical[key]:
-                return False
-        return True
-
-    def _find_logical(self, start: Indicator) -> None:
-        """A predicate is logical unless it leads to one without rules, or one known not to be."""
-        callees: dict[Indicator, list[Indicator]] = {}
-        illogical, pending = [], [start]
-        while pending:
-            if (key := pending.pop()) in callees:
-                continue
-            procedure = None if key in self._logical else self.database.procedure(key)
-            if procedure is None and not self._logical.get(key):
-                illogical.append(key)
-            goals = (
-                g for rule in (procedure.rules if procedure else ()) for g in _joined(rule.body)
-            )
-            callees[key] = [indicator(goal) for goal in goals if isinstance(goal, CallableTerm)]
-            pending += callees[key]
-        self._logical |= dict.fromkeys(callees, True)
-        self._logical |= dict.fromkeys(reachable(illogical, transposed(callees).__getitem__), False)
 
     def is_pure(self, goal: Term) -> bool:
         if not isinstance(goal, CallableTerm):
@@ -135,16 +105,6 @@ class Purity:
         database = self.database
         others = (c.term for key in database.linked_keys() for c in database.linked(key) or ())
         return any(map(is_volatile, (database.program.source, *others)))
-
-
-def _joined(body: Term) -> Iterator[Term]:
-    """The goals that conjunction and disjunction join. An if-then is one goal."""
-    pending = [body]
-    for goal in pending:
-        if isinstance(goal, CallableTerm) and indicator(goal) in ((",", 2), (";", 2)):
-            pending += goal.args
-        else:
-            yield goal
 
 
 class Effects(Reach):

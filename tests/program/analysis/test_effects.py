@@ -41,3 +41,40 @@ def test_what_a_goal_may_do(goal, logical, pure, repeatable, updated):
     assert Purity(database).is_pure(term) is pure
     assert effects.repeatable is repeatable
     assert (None if effects.unknown else list(effects.updated)) == updated
+
+
+CLOSURES = """
+map(_, [], []).
+map(P, [X|Xs], [Y|Ys]) :- call(P, X, Y), map(P, Xs, Ys).
+built(P, X, Y) :- G =.. [P, X, Y], call(G).
+shown(P, X, G) :- G =.. [P, X, X], call(G).
+swapped(P, Q, Xs) :- ( map(P, Xs, _) ; swapped(Q, P, Xs) ).
+inner(f(P), X) :- call(P, X, X).
+swap(A-B, B-A).
+tag(T, X, T-X).
+say(X, X) :- write(X).
+all(Xs, Ys) :- map(map(swap), Xs, Ys).
+"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "logical"),
+    [
+        ("map(swap, Xs, Ys), map(tag(T), Ys, Zs)", True),
+        ("maplist(swap, Xs, Ys)", True),
+        ("all(Xs, Ys)", True),
+        ("map(built(swap), Xs, Ys)", True),
+        ("swapped(swap, =, Xs)", True),
+        ("swapped(swap, say, Xs)", False),
+        ("map(P, Xs, Ys)", False),
+        ("map(map(say), Xs, Ys)", False),
+        ("map(call, Xs, Ys)", False),
+        ("map(tag, Xs, Ys)", False),
+        ("map(3, Xs, Ys)", False),
+        ("built(tag(a), X, Y)", False),
+        ("shown(swap, X, G)", False),
+        ("inner(F, X)", False),
+    ],
+)
+def test_a_call_is_logical_if_its_closures_are(goal, logical):
+    assert Purity(Database(lpe.parse_program(CLOSURES))).is_logical(read_term(goal)) is logical
