@@ -477,6 +477,18 @@ def test_a_term_that_comes_out_of_a_catch_is_the_one_that_went_in():
     no_worse(text, "p(T, R)", "T = f(1), p(T, R), setarg(1, T, 2)")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "catch(( A = c(0), B = A, _ is 1/X ), _, ( A = c(0), B = c(0) ))",
+        "B = c(0), catch(( A = B, _ is 1/X ), _, A = c(0))",
+    ],
+)
+def test_terms_that_a_handler_builds_apart_stay_apart(body):
+    text = f"p(X, P, Q) :- {body}, P = A, Q = B."
+    no_worse(text, "p(X, P, Q)", "p(0, P, R), setarg(1, P, 7)")
+
+
 def test_a_number_that_a_condition_picks_steers_the_call_after_it():
     text = """p(X, L0, L) :- L0 = [_, _, _], ( bin(X, I) -> inc(I, L0, L) ; L = L0 ).
         bin(X, 1) :- X < 0. bin(X, 2) :- X < 10. bin(X, 3) :- X < 100.

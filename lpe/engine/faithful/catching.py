@@ -64,7 +64,8 @@ def _common(tree: Stepper, results: Struct, scopes: list[tuple[Code, Term]]) -> 
     first, last = exits[0][1], exits[-1][1]
     pattern = kept_apart(kept_apart(msg(first, last), first), last)
     large = pattern.size > LARGEST_PATTERN + tree.context.meter.input_size
-    pattern = unknown if large or len(variables(pattern)) > MOST_RESULTS else pattern
+    large = large or len(variables(pattern)) > MOST_RESULTS
+    pattern = unknown if large else _anew(pattern, first, last)
     images = [match(pattern, state) or {} for _, state in exits]
     given = {
         hole: value
@@ -75,6 +76,15 @@ def _common(tree: Stepper, results: Struct, scopes: list[tuple[Code, Term]]) -> 
         for hole in (var for var in variables(pattern) if var not in given):
             code += spelled_out(equation(hole, image[hole]))
     return substitute(pattern, given)
+
+
+def _anew(pattern: Term, first: Term, last: Term) -> Term:
+    """With a new term wherever the two are only equal. After `catch(A = T, _, A = c(0))`, `A` need
+    not be the very `c(0)` that `T` is, and `setarg/3` can tell."""
+    if first is last or not (type(pattern) is type(first) is type(last) is Struct):
+        return pattern
+    parts = zip(pattern.args, first.args, last.args, strict=True)
+    return Struct(pattern.name, tuple([_anew(*each) for each in parts]))
 
 
 def _starts_alike(first: Instruction, body: Term) -> bool:
