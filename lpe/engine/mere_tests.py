@@ -59,6 +59,11 @@ def binds_nothing(code: Code, builtin: Builtins) -> bool:
     return all(row is not None and not row.binds for row in map(builtin, goals_in(code)))
 
 
+def undone(test: Code) -> Code:
+    """`\\+ \\+ Test`, which makes a mere test of any code."""
+    return [If([If(test, [FAIL], [])], [FAIL], [])]
+
+
 class Place(NamedTuple):
     """A part of what a variable holds, reached through these symbols and argument positions."""
 
@@ -90,6 +95,10 @@ def demands(code: Code, knowledge: Knowledge, builtin: Builtins) -> list[Demand]
     except _MayBind:
         return None
     return walk.demands
+
+
+def guard_of(needs: list[Demand]) -> Code:
+    return [demand.as_test() for demand in dict.fromkeys(needs)]
 
 
 class _MayBind(Exception):
@@ -137,17 +146,19 @@ class _Walk:
 
     def _goal(self, goal: Struct, row: Builtin, once: bool) -> None:
         key, args = indicator(goal), goal.args
-        selected = row.selects and isinstance(args[0], Constant)
         if key == ("=", 2):
             return self._unify(*args)
+        selected = row.selects and isinstance(args[0], Constant)
+        result = args[_RESULTS[key]] if key in _RESULTS else None
         if key == ("between", 3) and not (once and self._is_new(args[2])):
             self._require(args[2], NONVAR)
         elif not (row.semidet or selected or once):
             raise _MayBind
-        elif key in _RESULTS and self._is_new(args[_RESULTS[key]]) and selected == row.selects:
+        elif result is not None and not row.selects:
+            if not self._is_new(result):
+                self._require(result, NONVAR)  # It is atomic, so then it is only compared.
+        elif result is not None and selected and self._is_new(result):
             pass
-        elif key in _RESULTS and not row.selects:  # The result is atomic.
-            self._require(args[_RESULTS[key]], NONVAR)
         elif row.binds:
             closed = all(self._is_new(var) or self._is(var, ATOMIC) for var in variables(goal))
             if not (closed and row.only_computes):

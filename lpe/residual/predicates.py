@@ -133,9 +133,12 @@ class Residual:
                     predicate.body, lambda goal: change(goal) if goal.name in names else goal
                 )
 
+    def call_graph(self) -> dict[str, list[str]]:
+        """The callees of each predicate, once for each call."""
+        return {name: [c.name for c in calls_in(p.body)] for name, p in self.predicates.items()}
+
     def prune(self) -> None:
         """Removes dead code, and puts callers before the predicates that they call."""
-        live: dict[str, Predicate] = {}
         stack = [name for name, p in reversed(self.predicates.items()) if p.head is not None]
         live = {name: self.predicates[name] for name in reversed(stack)}
         seen = set()

@@ -19,11 +19,10 @@ from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import inside
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.steps import Stepper
-from lpe.engine.mere_tests import Demand, demands, is_semidet
+from lpe.engine.mere_tests import Demand, demands, guard_of, is_semidet, undone
 from lpe.program.builtins import Builtin
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
-    FAIL,
     Atom,
     CallableTerm,
     Int,
@@ -74,7 +73,7 @@ def table_of(tree: Stepper, branch: Branch, template: Term, body: Term) -> Table
         test, item = inside(tree, branch, goal, template)
         needs = demands(test, store, builtin)
         if needs != [] and item.ground and is_semidet(test, builtin):
-            test = [If([If(test, [FAIL], [])], [FAIL], [])]
+            test = undone(test)
         elif needs is None:
             branch.step.inner = inner
             return None
@@ -82,7 +81,17 @@ def table_of(tree: Stepper, branch: Branch, template: Term, body: Term) -> Table
             demanded += needs
         rows.append(Row(test, item))
     store.identities.forget()
-    return Table([demand.as_test() for demand in dict.fromkeys(demanded)], rows)
+    return Table(guard_of(demanded), rows)
+
+
+def copying(item: Term, copy: Term) -> Struct:
+    """`copy_term/2` would share the ground parts, unlike `findall/3`, and `setarg/3` can tell."""
+    return Struct(RESERVED + "duplicate_term", (item, copy))
+
+
+def evaluated(code: Code) -> set[Term]:
+    """The results of its `is/2` goals, which are numbers once it has succeeded."""
+    return {goal.args[0] for goal in code if type(goal) is Struct and goal.name == "is"}
 
 
 def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
@@ -90,11 +99,9 @@ def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
     code: Code = []
     whole = first = Var("List")
     for test, item in rows:
-        numbers = {goal.args[0] for goal in test if type(goal) is Struct and goal.name == "is"}
         taken, rest = Code(), Var("List")
-        if not numbers.issuperset(variables(item)):
-            # `copy_term/2` would share the ground parts, and `setarg/3` can tell.
-            taken.append(Struct(RESERVED + "duplicate_term", (item, item := Var("Copy"))))
+        if not evaluated(test).issuperset(variables(item)):
+            taken.append(copying(item, item := Var("Copy")))
         taken.append(equation(whole, make_list([item], rest)))
         code.append(If(test, taken, [equation(whole, rest)]))
         whole = rest

@@ -6,19 +6,16 @@ own, whose bindings do not flow on.
 
 from __future__ import annotations
 
-from functools import partial
-
 from lpe.engine.code import Code, If, Meta, equation, goals_in
 from lpe.engine.faithful.alternatives import search
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.catching import catch
 from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
-from lpe.engine.faithful.rows import NONE, best, folded, listed, table_of
+from lpe.engine.faithful.rows import NONE, best, copying, folded, listed, table_of
 from lpe.engine.faithful.search import quantified
 from lpe.engine.faithful.steps import Stepper
 from lpe.program.control import confine_cuts, if_then_else
-from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     NIL,
@@ -137,7 +134,7 @@ def _is_folded(tree: Stepper, branch: Branch, goal: Struct) -> bool:
         code, *found = best(table.rows, name)
         copies = Var("Value"), Var("Witness")
         code.append(struct("\\==", found[0], NONE))
-        code += map(partial(struct, RESERVED + "duplicate_term"), found, copies)
+        code += map(copying, found, copies)
         value: Term = Struct(name, copies)
     else:
         code, value = folded(table.rows, name)

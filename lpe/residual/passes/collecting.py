@@ -20,7 +20,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
-from lpe.engine.faithful.rows import NONE, best_step, fold_step
+from lpe.engine.faithful.rows import NONE, best_step, copying, evaluated, fold_step
 from lpe.residual.passes.generators import source_of, turn_of
 from lpe.residual.predicates import (
     Predicate,
@@ -31,7 +31,6 @@ from lpe.residual.predicates import (
     uses,
     variables_in,
 )
-from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     NIL,
@@ -131,8 +130,7 @@ def _is_plain_extreme(spec: Term, result: Term, own: set[Var], code: Code) -> bo
     assert type(spec) is Struct
     if (value := spec.args[0]) not in own:
         return False
-    numbers = (goal.args[0] for goal in code if type(goal) is Struct and goal.name == "is")
-    return len(spec.args) == 1 or (value in numbers and symbol(result) == symbol(spec))
+    return len(spec.args) == 1 or (value in evaluated(code) and symbol(result) == symbol(spec))
 
 
 def _listing(copy: Term, item: Term, remaining: Code) -> Fold:
@@ -161,7 +159,7 @@ def _folding(name: str, spec: Term, item: Term, remaining: Code) -> Fold:
     done: Code = [equation(found, so_far[0])]
     if item is spec:
         taken = best_step(name, so_far, parts, following)
-        copy = struct(RESERVED + "duplicate_term", Struct(name, tuple(so_far)), found)
+        copy = copying(Struct(name, tuple(so_far)), found)
         done = [If([struct("==", so_far[0], NONE)], done, [copy])]
     else:
         taken = fold_step(name, so_far[0], item, following[0])

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, Or, equation
-from lpe.engine.mere_tests import binds_nothing, demands, is_semidet
+from lpe.engine.code import Code, Or, equation
+from lpe.engine.faithful.rows import copying
+from lpe.engine.mere_tests import binds_nothing, demands, guard_of, is_semidet, undone
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Residual,
@@ -16,10 +17,8 @@ from lpe.residual.predicates import (
     variables_in,
 )
 from lpe.residual.simplifier.certainty import needs_no_undoing
-from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     CONS,
-    FAIL,
     NIL,
     Int,
     Struct,
@@ -157,11 +156,9 @@ def _finding_turn(
     # Such a variable is most likely the template's own, and unbound.
     if any(place.var in outer and place.var in variables(item) for place, _ in needs):
         return None
-    guard = [demand.as_test() for demand in dict.fromkeys(needs)]
     if not copies:
-        return Turn(guard, code, [], item)
-    copying = Struct(RESERVED + "duplicate_term", (item, copy := Var("Copy")))
-    return Turn(guard, code, [copying], copy)
+        return Turn(guard_of(needs), code, [], item)
+    return Turn(guard_of(needs), code, [copying(item, copy := Var("Copy"))], copy)
 
 
 def _undone_turn(
@@ -203,4 +200,4 @@ def _undone_turn(
     if not found.isdisjoint(needed):
         return None
     guard += [Struct("atomic", (var,)) for var in needed if var in given]
-    return Turn(guard, [If([If(test, [FAIL], [])], [FAIL], [])], rest, item)
+    return Turn(guard, undone(test), rest, item)

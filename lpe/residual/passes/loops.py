@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Or, blocks, equation, goals_in
 from lpe.engine.origins import inheriting
+from lpe.engine.record import Node
 from lpe.program.analysis.graphs import cycles, reachable
 from lpe.residual.choices import bodies_of, keys_of
 from lpe.residual.known import UNKNOWN, Known
@@ -40,6 +41,9 @@ class Reversing(Simplifier):
     """The library's `reverse/2` walks its result too, in case only that is known. For a new result
     that is a third of its time, so such a call gets the textbook's loop."""
 
+    _node: Node | None = None
+    """That of the predicate being walked."""
+
     def applies_to(self, body: Code) -> bool:
         return any(arguments(goal, "reverse", 2) for goal in goals_in(body))
 
@@ -61,8 +65,7 @@ class Reversing(Simplifier):
 
 
 def shorten_loops(residual: Residual) -> None:
-    predicates = residual.predicates
-    graph = {name: [call.name for call in calls_in(p.body)] for name, p in predicates.items()}
+    predicates, graph = residual.predicates, residual.call_graph()
     # A fused loop calls the two that it stands for only once, and hardly ever.
     loops = (set(loop) for loop in cycles(graph) if not predicates[loop[0]].fused)
     called = (callee for loop in loops for n in loop for callee in graph[n] if callee not in loop)

@@ -12,14 +12,14 @@ from collections.abc import Set
 
 from lpe.engine.code import Code, Instruction, Or
 from lpe.program.analysis.graphs import reachable, transposed
-from lpe.residual.predicates import Residual, calls_in, is_call, map_blocks, sides
+from lpe.residual.predicates import Residual, is_call, map_blocks, sides
 from lpe.terms import FAIL, Struct
 
 
 def propagate_backwards(residual: Residual) -> None:
     """It must run before any pass that rests on modes, since it binds arguments earlier."""
     predicates = residual.predicates
-    callees = {name: [call.name for call in calls_in(p.body)] for name, p in predicates.items()}
+    callees = residual.call_graph()
     others = [
         n
         for n, p in predicates.items()

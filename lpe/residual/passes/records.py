@@ -51,6 +51,7 @@ def check_functors_once(residual: Residual) -> None:
 
 
 def _checked(test: Instruction) -> Term | None:
+    """The term that such a test gives to `functor/3`."""
     match test:
         case If([Struct(name="=")], [], [Struct(name="functor", args=(var, _, _)), last]):
             return var if last is FAIL else None
@@ -62,6 +63,7 @@ def _unchecked(var: Var, test: Instruction) -> Code | None:
 
 
 def _by_pattern(goal: Struct, later: Code) -> Code | None:
+    """The goal and the code after it, if equations there close the list of fields."""
     record, parts = goal.args
     items, end = list_items(parts)
     name = items[0] if items else NIL

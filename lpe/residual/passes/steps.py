@@ -24,7 +24,6 @@ from lpe.residual.predicates import (
     Predicate,
     Residual,
     called_with,
-    calls_in,
     ends,
     is_call,
     map_blocks,
@@ -72,8 +71,7 @@ class _Mover:
     def __init__(self, residual: Residual) -> None:
         residual.prune()
         self.residual, self.moved = residual, False
-        predicates = residual.predicates.items()
-        self.graph = {name: [call.name for call in calls_in(p.body)] for name, p in predicates}
+        self.graph = residual.call_graph()
         self._sites = Counter(callee for callees in self.graph.values() for callee in callees)
 
     def going_on(self, links: set[Var], code: Code) -> Code:

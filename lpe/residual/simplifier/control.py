@@ -176,9 +176,8 @@ class Simplifier(GoalSimplifier):
         return [If(test.condition, then, otherwise)]
 
     def _is_idle(self, condition: Code) -> bool:
-        return all(map(self.is_quiet, condition)) and binds_nothing(
-            condition, self.residual.builtin
-        )
+        quiet = all(map(self.is_quiet, condition))
+        return quiet and binds_nothing(condition, self.residual.builtin)
 
     def learn_failure(self, condition: Code, known: Known) -> None:
         test = condition[0] if len(condition) == 1 else None
