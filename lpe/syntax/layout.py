@@ -10,10 +10,10 @@ from lpe.errors import LpeError
 from lpe.syntax.naming import distinct_names
 from lpe.syntax.operators import DEFAULT, Syntax
 from lpe.syntax.reader import MAX_NESTING
-from lpe.syntax.singletons import lone_occurrences, occurrences
+from lpe.syntax.singletons import lone_occurrences, lone_under_macros, occurrences
 from lpe.syntax.tokens import SYMBOL_CHARS
 from lpe.syntax.writer import COMMA, check_size, pieces
-from lpe.terms import TRUE, Struct, Term, Var, arguments
+from lpe.terms import TRUE, Struct, Term, arguments
 
 WIDTH = 79
 _STEP = 4
@@ -28,18 +28,18 @@ def write_clause(term: Term, syntax: Syntax | None = None, exact: bool = False) 
     """A fact, rule or directive that loads without warnings of singletons. It ends in ".\\n".
 
     A variable that is alone in its branch or negation is written `_`. With `exact` it gets a name
-    such as `_1`, so that the text reads back as the very same term.
+    such as `_1`, so that the text reads back as the very same term. So does one that a macro would
+    leave alone.
     """
     check_size(term)
     if term.ground:
         return _Page(syntax or DEFAULT, iter(())).clause(term)
     every = list(zip(occurrences(term), lone_occurrences(term), strict=True))
-    quiet: dict[Var, str] = {}
+    doubtful = lone_under_macros(term)
     if exact:
         counts = Counter(var for var, _ in every)
-        for var, lone in every:
-            if lone and counts[var] > 1:
-                quiet.setdefault(var, f"_{len(quiet) + 1}")
+        doubtful += [var for var, lone in every if lone and counts[var] > 1]
+    quiet = {var: f"_{at}" for at, var in enumerate(dict.fromkeys(doubtful), 1)}
     names = distinct_names(var for var, lone in every if not lone and var not in quiet)
     in_order = (quiet.get(var) or ("_" if lone else names[var]) for var, lone in every)
     return _Page(syntax or DEFAULT, in_order).clause(term)

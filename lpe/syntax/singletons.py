@@ -13,6 +13,8 @@ _TYPE_TESTS = "var nonvar atom atomic callable compound float integer number rat
 _TESTS = {("==", 2), ("\\==", 2), *[(name, 1) for name in _TYPE_TESTS.split()]}
 _NAMES = {name for name, _ in _TESTS}
 _SEQUENCES, _CHOICES = (",", "->", "*->"), (";", "|")
+_MACROS = {("forall", 2), ("once", 1), ("ignore", 1)}
+"""library(apply_macros) makes control of these, in every file that is loaded after it."""
 
 _Step = tuple[str, Any]
 """A term that is a "goal" or "data", or a list that is shared by "mark", "undo" and "join"."""
@@ -29,18 +31,28 @@ def occurrences(term: Term) -> Iterator[Var]:
             stack += term.args[::-1]
 
 
-def lone_occurrences(clause: Term) -> list[bool]:
+def lone_occurrences(clause: Term, expanded: bool = False) -> list[bool]:
     """For each of the `occurrences`, whether it could be `_`: no other is on a path through it.
 
     Paths do not join the branches of a disjunction, and do not lead out of a negation.
+    `expanded`: as the compiler would see the clause after library(apply_macros).
     """
     lone: list[bool] = []
-    for _, earlier in _paths(clause):
+    for _, earlier in _paths(clause, expanded):
         for others in earlier:
             lone.append(others is None)
             while others:
                 lone[others.pop()] = False
     return lone
+
+
+def lone_under_macros(clause: Term) -> list[Var]:
+    """Those that are alone only if a macro is expanded, as `X` in `once(( p(X) ; q(X) ))`."""
+    if not any(type(t) is Struct and (t.name, len(t.args)) in _MACROS for t in subterms(clause)):
+        return []
+    plain, expanded = lone_occurrences(clause), lone_occurrences(clause, True)
+    every = zip(occurrences(clause), plain, expanded, strict=True)
+    return [var for var, before, after in every if after and not before]
 
 
 def has_idle_test(clause: Term) -> bool:
@@ -59,7 +71,7 @@ def has_idle_test(clause: Term) -> bool:
     )
 
 
-def _paths(clause: Term) -> Iterator[tuple[Term, list[list[int] | None]]]:
+def _paths(clause: Term, expanded: bool = False) -> Iterator[tuple[Term, list[list[int] | None]]]:
     """Each goal, and for each occurrence in it the first occurrences that lead there, by number.
 
     None stands for an occurrence that is itself the first on its path.
@@ -79,7 +91,7 @@ def _paths(clause: Term) -> Iterator[tuple[Term, list[list[int] | None]]]:
             for var, numbers in top:
                 if remaining[var]:
                     firsts.setdefault(var, []).extend(numbers)
-        elif step == "goal" and (inner := _control(top)):
+        elif step == "goal" and (inner := _control(top, expanded)):
             stack += inner[::-1]
         else:
             earlier = []
@@ -100,7 +112,7 @@ def _parts(clause: Term) -> list[_Step]:
     return [("data", clause)]
 
 
-def _control(goal: Term) -> list[_Step]:
+def _control(goal: Term, expanded: bool) -> list[_Step]:
     if type(goal) is not Struct:
         return []
     name, args = goal.name, goal.args
@@ -112,6 +124,9 @@ def _control(goal: Term) -> list[_Step]:
         return [*left, ("goal", args[1]), ("join", saved)]
     if len(args) == 1 and name == "\\+":
         return [("mark", saved), ("goal", args[0]), ("undo", saved)]
+    if expanded and (name, len(args)) in _MACROS:
+        goals: list[_Step] = [("goal", arg) for arg in args]
+        return [("mark", saved), *goals, ("undo", saved)] if name == "forall" else goals
     if len(args) == 2 and name == ":" and type(args[0]) is Atom:
         return [("goal", args[1])]
     if len(args) == 1 and name == "$":

@@ -100,3 +100,9 @@ def test_a_lambda_keeps_its_meaning_where_yall_is_loaded_already(tmp_path, steps
     result.save(tmp_path / "lambda.pl")
     goal = f"use_module(library(yall)), consult('{tmp_path}/lambda.pl'), p(k, [a], R), print(R)"
     assert run(tmp_path, lpe.specialize(lpe.parse_program("q."), "q"), goal) == "[a-k]"
+
+
+@pytest.mark.parametrize("body", ["forall(( b(_x) ; b(_x) ), b(1))", "once(( b(_x) ; b(_x) ))"])
+def test_a_kept_clause_loads_quietly_under_macros(body):
+    text = f":- use_module(library(apply_macros)). b(1). p(_) :- \\+ b(f(_x)), {body}."
+    residual(text, "p(a)", "p(a)", fallback=True)
