@@ -90,6 +90,11 @@ def test_a_result_that_may_be_known_still_bounds_a_reversal():
     no_worse("p(R, L) :- reverse(R, L).", "p(R, L)", "p(R, [a, b])")
 
 
+def test_a_reversal_is_judged_by_all_the_calls_that_reach_it():
+    text = "p(L, M, R) :- back(L, A), back(M, A), R = A. back(L, R) :- L \\== x, reverse(L, R)."
+    no_worse(text, "p(L, M, R)", "p([a, b], M, R)", "p([], M, R)")
+
+
 @pytest.mark.parametrize(("base", "leaf"), [("nil, 0", "nil"), ("leaf(X), X", "leaf(1)")])
 def test_a_leaf_needs_no_call(base, leaf):
     text = f"p(T, R) :- s(T, N), R = n(N). s({base}). s(t(L, R), N) :- s(L, A), s(R, B), N is A+B."

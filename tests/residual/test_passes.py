@@ -3,6 +3,9 @@
 import pytest
 
 import lpe
+from lpe.residual.modes import simplify, under_modes
+from lpe.residual.passes import FINISHING, IMPROVING, name_of
+from lpe.residual.simplifier import Simplifier
 from lpe.strategies import vary
 from lpe.strategies.default import DEFAULT
 from tests.specializing import called, code, defined, residual
@@ -166,3 +169,12 @@ def test_a_word_and_its_leaf_in_the_tree_share_one_test():
     text = "p(s(N, V)) --> n(N), v(V).  n(dog) --> [dog].  n(cat) --> [cat].  v(0) --> [sits]."
     result = residual(text, "p(T, L, [])", "p(T, [dog, sits], [])", "p(s(cat, V), L, [])")
     assert len(result.outcome.generated) == 1
+
+
+def test_no_pass_takes_modes_that_another_has_outdated():
+    fresh = False
+    for each in (*IMPROVING, *FINISHING):
+        if name_of(each.run) == name_of(under_modes(Simplifier)):
+            assert fresh, each
+        else:
+            fresh = each.run is simplify
