@@ -29,3 +29,9 @@ def test_tests_of_one_expression_leave_no_choice_point(tmp_path):
 def test_an_expression_that_may_vary_or_raise_is_tested_in_each_clause(expression):
     result = residual(parity(expression), "p(X, R)", "p(0, R)", "p(7, R)", "p(0, odd)")
     assert "integer(" not in code(result)
+
+
+@pytest.mark.parametrize("test", ["b >= X", "7 mod X > 1"])
+def test_a_test_that_may_raise_stays_behind_the_head(test):
+    text = f"q(X, a) :- X == a.  q(X, b) :- {test}.  p(X, Y) :- q(X, Y)."
+    residual(text, "p(X, Y)", "p(0, a)", "p(0, b)", "p(0, Y)")

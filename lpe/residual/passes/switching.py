@@ -13,6 +13,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby, pairwise
 
 from lpe.engine.code import Code, If, Instruction, Or, equation
+from lpe.program.builtins import may_raise
 from lpe.program.knowledge import NONVAR, NUMBER, TYPE_TESTS
 from lpe.residual.choices import is_indexable, is_table, keys_of, selector, switch_of
 from lpe.residual.known import COMPARISONS, Known
@@ -223,8 +224,13 @@ def _comparisons(branches: list[Code], known: Known, kind: str) -> Iterator[Cand
             continue
         if all(known.within(arg, NUMBER) for arg in args):
             yield [], [test], []
-        else:  # With `X mod 2`, later tests are decided only if the guard rules out every error.
-            yield [Struct(kind, (var,)) for var in variables(test)], [test], []
+            continue
+        guard, supposed = [Struct(kind, (var,)) for var in variables(test)], known.copy()
+        for each in guard:
+            supposed.learn(each, True)
+        # The test moves ahead of the equations before it, as in `K = a, X mod Y > 0`.
+        if not any(may_raise(arg, supposed) for arg in args):
+            yield [*guard], [test], []
 
 
 def _has_brackets(branches: list[Code], guard: Code, test: Code) -> bool:
