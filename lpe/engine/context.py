@@ -25,7 +25,7 @@ from lpe.program.control import (
 from lpe.program.database import Database
 from lpe.program.hazards import Hazards
 from lpe.program.knowledge import ATOMIC
-from lpe.program.library.waking import may_wake_otherwise
+from lpe.program.library.waking import may_wake_otherwise, with_its_cut
 from lpe.program.loading.directives import unqualified
 from lpe.program.rules import Procedure, Rule
 from lpe.syntax.reserved import public_part
@@ -140,7 +140,7 @@ class Context:
         splits = is_control(result) and public_part(key[0]) not in _ONLY_CONTROL
         if self.wakeups and splits and not _wakes_once(goal, result, store):
             return None
-        return as_body(result)
+        return as_body(with_its_cut(goal, result) if self.wakeups else result)
 
     def called(self, goal: Struct, store: Store) -> Term | None:
         """The body that `call/N` runs, if its control structure is known."""

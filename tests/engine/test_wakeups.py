@@ -59,6 +59,7 @@ def test_a_cut_prunes_the_answers_of_a_goal_that_the_head_wakes():
         *["nth1(X, [1, 2], Y)", "nth0(1, X, Y)", "nth0(X, [1, 2], 2, Y)", "nth1(1, [1, 2], X, Y)"],
         *["numlist(1, 2, X)", "list_to_set([1, 2, 1], [X, Y])", "permutation([1, 2], X)"],
         *["pairs_keys_values(X, [1, 2], Y)", "transpose([[1, 2]], [X, Y])"],
+        "list_to_assoc([1-a, 2-b], X)",
     ],
 )
 def test_a_library_call_wakes_goals_in_its_own_steps(call):
@@ -66,6 +67,12 @@ def test_a_library_call_wakes_goals_in_its_own_steps(call):
         p(X, Y) :- freeze(X, show(x, X-Y)), freeze(Y, show(y, X-Y)), {call}.
         show(Name, T) :- copy_term_nat(T, Copy), numbervars(Copy, 0, _), print(Name-Copy)."""
     residual(text, "p(X, Y)", "p(X, Y)")
+
+
+@pytest.mark.parametrize("call", ["nth1(1, [a, b], X)", "memberchk(k-X, [j-a, k-b])"])
+def test_a_lookup_prunes_the_answers_of_a_goal_that_it_wakes(call):
+    result = residual(f"p(X, Y) :- freeze(X, member(Y, [1, 2])), {call}.", "p(X, Y)", "p(X, Y)")
+    assert not {"nth1", "memberchk"} & set(called(result))
 
 
 def test_a_lookup_that_binds_only_its_index_is_still_unfolded():
