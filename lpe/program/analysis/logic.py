@@ -28,6 +28,8 @@ from lpe.terms import (
 )
 
 _LOGICAL = {("=", 2), ("true", 0), ("fail", 0), ("false", 0)}
+MOST_EXTRA = 32
+"""Each turn of `p(G, [X|Xs]) :- p(call(G, X), Xs)` gives the closure one argument more."""
 
 
 class _Use(NamedTuple):
@@ -93,8 +95,13 @@ def _unknown_calls(
     body: Term, head: Term | None, needs_of: Callable[[Indicator], _Needs]
 ) -> list[tuple[Var, _Use]] | None:
     """The variables that it calls. None if anything else that it calls is not logical."""
-    found, pending = [], list(_called(body, head))
+    found, pending, seen = [], list(_called(body, head)), set()
     for closure, use in pending:
+        if use.extra > MOST_EXTRA:
+            return None
+        if (closure, use) in seen:
+            continue
+        seen.add((closure, use))
         if type(closure) is Var:
             found.append((closure, use))
             continue

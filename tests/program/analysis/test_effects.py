@@ -54,6 +54,11 @@ swap(A-B, B-A).
 tag(T, X, T-X).
 say(X, X) :- write(X).
 all(Xs, Ys) :- map(map(swap), Xs, Ys).
+curried(P, []) :- call(P).
+curried(P, [X|Xs]) :- curried(call(P, X), Xs).
+either(P, X) :- ( call(P, X) ; call(P, X, X) ).
+either(P, X, X) :- ( call(P, X) ; call(P, X, X) ).
+any(_). any(_, _).
 """
 
 
@@ -74,6 +79,8 @@ all(Xs, Ys) :- map(map(swap), Xs, Ys).
         ("built(tag(a), X, Y)", False),
         ("shown(swap, X, G)", False),
         ("inner(F, X)", False),
+        ("curried(swap, Xs)", False),
+        pytest.param(f"either({'either(' * 60}any{')' * 60}, X)", True, id="nested"),
     ],
 )
 def test_a_call_is_logical_if_its_closures_are(goal, logical):
