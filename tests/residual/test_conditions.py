@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.residual.observing import no_worse
 from tests.specializing import code, output, residual
 
 
@@ -12,6 +13,11 @@ def test_a_condition_looks_at_its_input_before_it_builds_its_output():
         tokens([]) --> []."""
     result = residual(text, "lex(A, Ts)", "lex('(())', Ts)", "lex('((', [close])", "lex('(', Ts)")
     assert code(result).index("[40, 40|") < code(result).index("[open|")
+
+
+def test_an_output_does_not_become_a_part_of_the_input():
+    text = "p(In, Out) :- nonvar(In), ( Out = c(_), In = w(Out) -> true ; Out = none )."
+    no_worse(text, "p(In, Out)", "R = w(c(0)), p(R, Out), setarg(1, Out, 1)")
 
 
 def parity(expression):

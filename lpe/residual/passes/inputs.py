@@ -9,12 +9,13 @@ Most conditions of such a chain fail, and each would first build a term and then
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, Instruction
+from lpe.engine.code import Code, If
 from lpe.engine.origins import inheriting
 from lpe.program.knowledge import NONVAR
 from lpe.residual.known import Known
-from lpe.residual.predicates import constructs_in, leading_equations, sides
+from lpe.residual.predicates import constructs_in, leading_equations
 from lpe.residual.simplifier import Block, Simplifier
+from lpe.terms import Term, variables
 
 
 class InputsFirst(Simplifier):
@@ -23,9 +24,15 @@ class InputsFirst(Simplifier):
         return any(len(leading_equations(test.condition)) > 1 for test in tests)
 
     def conditional(self, test: If, known: Known, block: Block) -> bool:
-        def is_output(goal: Instruction) -> bool:
-            return not all(known.within(known.current(side), NONVAR) for side in sides(goal) or ())
-
         code, count = test.condition, len(leading_equations(test.condition))
-        condition = inheriting(sorted(code[:count], key=is_output) + code[count:], code)
+        inputs, outputs, built = Code(), Code(), set[Term]()
+        for goal, pair in zip(code, leading_equations(code), strict=False):
+            bound = all(known.within(known.current(side), NONVAR) for side in pair)
+            # After `Out = c(0)`, `In = w(Out)` compares two terms. Before it, it makes them one.
+            if bound and built.isdisjoint(variables(*pair)):
+                inputs.append(goal)
+            else:
+                outputs.append(goal)
+                built.update(pair)
+        condition = inheriting(inputs + outputs + code[count:], code)
         return super().conditional(test._replace(condition=condition), known, block)
