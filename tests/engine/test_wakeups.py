@@ -78,3 +78,31 @@ def test_a_lookup_prunes_the_answers_of_a_goal_that_it_wakes(call):
 def test_a_lookup_that_binds_only_its_index_is_still_unfolded():
     text = f"p(I) :- watch(I, i), nth0(I, [a, b], Op), do(Op). do(a). do(b) :- nl. {WATCH}"
     assert not {"nth0", "do"} & set(called(residual(text, "p(I)", "p(I)", "p(1)")))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "call([1, 3]>>true, X, Y)",
+        "maplist([f(A), A]>>true, [X], [Y])",
+        "call({Y}/[1, Y]>>true, X, 2)",
+    ],
+)
+def test_a_compiled_lambda_matches_all_its_parameters_before_a_goal_wakes(call):
+    text = f""":- use_module(library(apply_macros)). :- use_module(library(yall)).
+        p(X, Y) :- freeze(X, ( var(Y) -> write(early) ; write(late) )), {call}."""
+    residual(text, "p(X, Y)", "p(X, Y)", "p(X, 4)")
+
+
+@pytest.mark.parametrize(
+    "body", ["maplist(=(1), [B, A])", "B = 1, maplist(=, [A], [2])", "phrase([a], B), A = 1"]
+)
+def test_equations_that_a_macro_makes_in_a_kept_clause_wake_goals_in_their_order(body):
+    text = f""":- use_module(library(apply_macros)). :- multifile q/2.
+        p :- watch(A, a), watch(B, b), q(A, B).  q(A, B) :- {body}.  {WATCH}"""
+    residual(text, "p", "p")
+
+
+def test_a_clause_that_is_inspected_gets_no_barrier_before_a_macro():
+    text = ":- multifile q/2. p(Body) :- clause(q(_, _), Body). q(A, B) :- maplist(=(1), [B, A])."
+    residual(text, "p(Body)", "p(Body)")

@@ -11,7 +11,7 @@ from lpe.program.libraries import may_load_yall
 from lpe.program.loading.bodies import ClauseError, compile_clause, split_rule
 from lpe.program.loading.directives import DECLARATIONS, unqualified
 from lpe.program.loading.hooks import EXPANSIONS, Hooks
-from lpe.program.loading.lambdas import open_lambdas
+from lpe.program.loading.lambdas import has_joint_match, open_lambdas
 from lpe.program.loading.opacity import USER_HOOKS, uses_dict_functions
 from lpe.program.loading.phrases import with_compiled_phrases
 from lpe.program.loading.state import File, State
@@ -146,7 +146,8 @@ class Definitions:
         """The clause as SWI-Prolog's own macros leave it, and any that they add."""
         state, module = self.state, self.state.file.module
         loads_yall = any(map(may_load_yall, state.libraries))
-        if not (uses_dict_functions(clause) or (loads_yall and _has_open_lambda(clause))):
+        differs = loads_yall and (_has_open_lambda(clause) or has_joint_match(clause.body))
+        if not (differs or uses_dict_functions(clause)):
             return [with_compiled_phrases(clause, state)]
         terms = state.modules.prolog.expand(module.name, clause.term, state.setting)
         if not terms:

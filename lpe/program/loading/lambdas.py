@@ -6,10 +6,12 @@ becomes a clause of its own, and sees only the variables that it declares with `
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
 from lpe.program.control import is_callable, subgoals
-from lpe.terms import CONS, NIL, Atom, Struct, Term, Var, arguments, variables
+from lpe.syntax.singletons import occurrences
+from lpe.terms import CONS, NIL, Atom, Struct, Term, Var, arguments, list_items, subterms, variables
 
 
 def open_lambdas(*clause: Term) -> list[Struct]:
@@ -25,6 +27,18 @@ def open_lambdas(*clause: Term) -> list[Struct]:
                 found.append(term)
             scopes.append(term.args)
     return found
+
+
+def has_joint_match(term: Term) -> bool:
+    """Whether a lambda in it matches several of its parameters, as `[K-V, K]>>true` does. Only a
+    compiled one matches them all before it wakes a suspended goal."""
+    for part in subterms(term):
+        if type(part) is Struct and part.name == ">>" and _shared_part(part) is not None:
+            _, parameters = arguments(part.args[0], "/", 2) or (NIL, part.args[0])
+            items, uses = list_items(parameters)[0], Counter(occurrences(part.args[0]))
+            if sum(type(item) is not Var or uses[item] > 1 for item in items) > 1:
+                return True
+    return False
 
 
 def _parted(terms: Iterable[Term]) -> tuple[set[Var], list[tuple[Struct, Term]]]:

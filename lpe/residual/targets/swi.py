@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from lpe.program.builtins import arithmetic, lookup
+from lpe.program.builtins.goals import proper_list
 from lpe.program.clauses import Clause, Directive
 from lpe.program.control import is_control, map_subgoals, subgoals
 from lpe.program.decompiling import moves_into_head
@@ -30,6 +31,7 @@ from lpe.terms import (
     Indicator,
     Number,
     Rational,
+    String,
     Struct,
     Term,
     Var,
@@ -62,6 +64,8 @@ def safe_to_compile(clause: Clause, program: Program, wakeups: bool = False) -> 
         if type(goal) is Var:
             has_called = True
             continue
+        if _may_expand_to_equations(goal):
+            return _with_barrier(clause, goals, at)
         if (pair := arguments(goal, "=", 2)) is None:
             break
         moves = False
@@ -72,16 +76,33 @@ def safe_to_compile(clause: Clause, program: Program, wakeups: bool = False) -> 
                 inside.update(variables(term))
         late = (has_called and moves) or (wakeups and not (alone and at == 0))
         if (bound and (late or Rational in map(type, pair))) or not inside.isdisjoint(bound):
-            goals.insert(at, Struct("\\+", (FAIL,)))
-            return replace(clause, body=conjoin(goals))
+            return _with_barrier(clause, goals, at)
     return clause
+
+
+def _with_barrier(clause: Clause, goals: list[Term], at: int) -> Clause:
+    return replace(clause, body=conjoin([*goals[:at], Struct("\\+", (FAIL,)), *goals[at:]]))
+
+
+def _may_expand_to_equations(goal: Term) -> bool:
+    """As `maplist(=(1), [X, Y])` and `phrase([X], L)` do, once library(apply_macros) is loaded."""
+    if type(goal) is not Struct or len(goal.args) < 2:
+        return False
+    first, *others = goal.args
+    if goal.name in ("phrase", "call_dcg"):
+        return type(first) is String or proper_list(first) is not None
+    if goal.name != "maplist" or None in map(proper_list, others):
+        return False
+    return any(isinstance(part, Atom | Struct) and part.name == "=" for part in subterms(first))
 
 
 def shows_compilation(clause: Clause, reach: Reach) -> bool:
     """Whether `clause/2` could see a goal that has been moved, or one put in to prevent that."""
     key, opaque = indicator(clause.head), reach.database.program.opaque
     inspected = reach.inspects_any is not None or key in reach.inspected
-    return inspected and Opaque.DYNAMIC not in opaque.get(key, CLEAR) and moves_into_head(clause)
+    if not inspected or Opaque.DYNAMIC in opaque.get(key, CLEAR):
+        return False
+    return moves_into_head(clause) or any(map(_may_expand_to_equations, conjuncts(clause.body)))
 
 
 def without_optimise_unify() -> Directive:
