@@ -142,6 +142,8 @@ def test_a_known_pattern_is_matched_by_tests():
         ("4 #> 0, N #= 4-1, X = N", True),
         ("abs(-2) #\\= min(2, 3), X = 1", True),
         ("when((ground(a), nonvar(f(_))), X = 1)", True),
+        ("when((ground(X) ; nonvar(a)), X = 1)", True),
+        ("when((ground(X), nonvar(a) ; nonvar(X)), X = 1)", False),
         ("freeze(a, X = 1)", True),
         ("X #= 3", False),
         ("X #= 1//0", False),
@@ -152,6 +154,11 @@ def test_a_known_pattern_is_matched_by_tests():
 def test_constraints_on_known_data(goal, decided):
     result = residual(f":- use_module(library(clpfd)). p(X) :- {goal}.", "p(X)", "p(a)", "p(X)")
     assert result.outcome.hazards.wakeups != decided
+
+
+def test_a_text_of_any_length_is_converted():
+    text = f"p(N) :- atom_codes({'ab' * 6_000}, Codes), length(Codes, M), N = M."
+    assert code(residual(text, "p(N)", "p(N)")) == "p(12000)."
 
 
 def test_counters_whose_values_each_start_other_work_are_generalised():

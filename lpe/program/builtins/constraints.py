@@ -121,15 +121,17 @@ def _when(args: Args, knowledge: Knowledge) -> Term | None:
     return Struct("call", args[1:]) if _holds(args[0]) else None
 
 
-def _holds(condition: Term) -> bool:
+def _holds(condition: Term) -> bool | None:
+    """Whether it is certain to hold already. None if it may be malformed."""
     if type(condition) is not Struct:
-        return False
+        return None
     key, args = indicator(condition), condition.args
-    if key in ((",", 2), (";", 2)):  # Both sides, since either may be malformed.
-        return all(map(_holds, args))
+    if key in ((",", 2), (";", 2)):
+        sides = [*map(_holds, args)]
+        return None if None in sides else all(sides) if condition.name == "," else any(sides)
     if key == ("nonvar", 1):
         return type(args[0]) is not Var
-    return key in (("ground", 1), ("?=", 2)) and condition.ground
+    return condition.ground if key in (("ground", 1), ("?=", 2)) else None
 
 
 def _freeze(args: Args, knowledge: Knowledge) -> Term | None:

@@ -118,10 +118,13 @@ def _conversion(
     args: Args,
     knowledge: Knowledge,
 ) -> Term | None:
+    """The text gets no longer, so it may have any length."""
     left, right = args
     if is_unbound(left, knowledge):
-        return made(left, make_left, read_right(right), knowledge)
-    return made(right, make_right, name_of(left), knowledge)
+        output, make, text = left, make_left, read_right(right)
+    else:
+        output, make, text = right, make_right, name_of(left)
+    return None if text is None else converted(output, make(text), knowledge)
 
 
 def _length(name: str, args: Args, knowledge: Knowledge) -> Term | None:
