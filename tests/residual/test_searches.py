@@ -317,3 +317,30 @@ def test_a_chain_of_functor_tests_gets_an_index():
     queries = [f"p({term}, R)" for term in ("a", "h(1)", "g(1)", "f()", "T", "7")]
     result = no_worse(text, "p(T, R)", *queries, "dif(T, a), p(T, R)", "R = g, p(_, g)")
     assert result.check("p(h(1), R)", timed=False, generated=0).inferences[1] <= 3
+
+
+DIGITS = """
+    digits([D|Ds]) --> [D], { D >= 0 }, digits(Ds).
+    digits([]) --> [].
+"""
+
+
+def test_a_greedy_loop_commits_at_each_turn():
+    result = on_lists("( digits(Ds, L, S) -> R = Ds-S ; R = none )", DIGITS)
+    assert all(len(each.clauses) == 1 for each in result.outcome.generated)
+    text = DIGITS + "p(N, R) :- numlist(1, N, L), ( digits(_, L, S) -> R = S ; R = none )."
+    assert observed(residual(text, "p(N, R)").residual, ["p(30000, R)"]) == [["[]!"]]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "R = [1], ( digits(R, L, _) -> true ; fail )",
+        "( digits(_, L, R) -> true ; fail ), digits(_, L, [9|_])",
+        "( digits(Ds, L, Ds) -> R = Ds ; R = none )",
+        "( digits(R, L, S), S = [_, _] -> true ; R = none )",
+        "( digits(Ds, L, _) -> true ; fail ), digits(Es, L, _), R = Ds-Es",
+    ],
+)
+def test_a_greedy_loop_still_gives_back_what_it_must(body):
+    on_lists(body, DIGITS)

@@ -16,6 +16,8 @@ from lpe.engine.code import Code, If, Instruction, Or, blocks
 from lpe.engine.origins import inheriting
 from lpe.program.analysis.graphs import cycles, reachable
 from lpe.residual.choices import CHAIN, switch_of
+from lpe.residual.known import Known
+from lpe.residual.modes import infer_modes
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -27,11 +29,14 @@ from lpe.residual.predicates import (
     is_call,
     map_blocks,
     map_ends,
+    map_goals,
     only_equations,
+    replaced,
     size_of,
     uses,
     variables_in,
 )
+from lpe.residual.simplifier.certainty import cannot_fail
 from lpe.terms import FAIL, Struct, Term, Var, variables
 
 MOST_COPIED = 16
@@ -39,6 +44,7 @@ MOST_COPIED = 16
 
 
 def commit_searches(residual: Residual) -> None:
+    _commit_greedy_loops(residual)
     predicates = residual.predicates
     generators = {name: p for name, p in predicates.items() if _is_generator(name, p)}
     graph = {name: [call.name for call in _last_calls(p.body)] for name, p in predicates.items()}
@@ -54,6 +60,68 @@ def commit_searches(residual: Residual) -> None:
     for predicate, body in bodies.items():
         predicate.body = body
     residual.prune()
+
+
+def _commit_greedy_loops(residual: Residual) -> None:
+    """A loop cannot fail if its last clause only gives values to new variables. So where only its
+    first answer counts, a turn can commit before it calls the next:
+
+    digits([D|Ds]) --> digit(D), digits(Ds).        ( digit(D) -> digits(Ds), R = [D|Ds]
+    digits([]) --> [].                              ; R = [] )
+    """
+    predicates = residual.predicates
+    tests = (t for p in predicates.values() for t in constructs_in(p.body) if type(t) is If)
+    asked = (call.name for test in tests if not test.soft for call in _last_calls(test.condition))
+    loops = {name: found for name in asked if (found := _clauses_of_loop(name, predicates[name]))}
+    if not loops:
+        return
+    infer_modes(residual)
+    copies = {name: _committed(residual, name, clauses) for name, clauses in loops.items()}
+
+    def ending(end: Code) -> Code:
+        calls = [call for call in _last_calls(end) if copies.get(call.name)]
+        return [*end[:-1], Struct(copies[calls[0].name], calls[0].args)] if calls else end
+
+    def redirected(each: Instruction) -> Code | None:
+        if type(each) is not If or each.soft:
+            return None
+        test = each._replace(condition=map_ends(each.condition, ending))
+        return [map_blocks(test, lambda block: replaced(block, redirected))]
+
+    for predicate in predicates.values():
+        predicate.body = replaced(predicate.body, redirected)
+    residual.prune()
+
+
+def _clauses_of_loop(name: str, predicate: Predicate) -> list[Code]:
+    """Those of a short loop whose last clause only unifies."""
+    match predicate.body:
+        case [Or(clauses)] if 1 < len(clauses) <= CHAIN and only_equations(clauses[-1]):
+            loops = any(call.name == name for call in calls_in(predicate.body))
+            return clauses if loops and not predicate.head and not cuts(predicate.body) else []
+    return []
+
+
+def _committed(residual: Residual, name: str, clauses: list[Code]) -> str:
+    """The name of a new loop that gives the first answer of this one, if that cannot fail."""
+    loop, known = residual.predicates[name], Known()
+    known.touch(*loop.inputs)
+    *turns, code = clauses
+    if not cannot_fail(code, known, residual, []):
+        return ""
+    first = Predicate([*loop.params], [], loop.node)
+    key, first.modes = residual.add(first), {**loop.modes}
+    for turn in reversed(turns):
+        at = max((at for at, each in enumerate(turn) if not only_equations([each])), default=0)
+        test, then = turn[:at], turn[at:]
+        again = bool(then) and type(then[0]) is Struct and then[0].name == name
+        if again and cannot_fail(then[1:], known, residual, turn[: at + 1]):
+            then = map_goals(then[:1], lambda call: Struct(key, call.args)) + then[1:]
+        else:
+            test, then = turn, []
+        code = [If(inheriting(test, turn), inheriting(then, turn), code)]
+    first.body = code
+    return key
 
 
 def _last_calls(code: Code) -> list[Struct]:
