@@ -344,3 +344,38 @@ def test_a_greedy_loop_commits_at_each_turn():
 )
 def test_a_greedy_loop_still_gives_back_what_it_must(body):
     on_lists(body, DIGITS)
+
+
+RULES = """
+    rule(low, below(5)).   rule(odd, either(odd, key(b))).   rule(own, not(key(a))).
+    holds(below(K), p(_, N)) :- N < K.
+    holds(odd, p(_, N)) :- integer(N), N mod 2 =:= 1.
+    holds(key(K), p(K, _)).
+    holds(not(C), P) :- \\+ holds(C, P).
+    holds(either(A, B), P) :- ( holds(A, P) -> true ; holds(B, P) ).
+    fires(P, Name) :- rule(Name, C), holds(C, P).
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "L = [P|_], findall(N, fires(P, N), Ns), R = L-Ns",
+        "L = [_, P|_], aggregate_all(count, fires(P, _), N), R = L-N",
+        "findall(N, ( member(P, L), fires(P, N) ), Ns), R = L-Ns",
+        "findall(K-N, ( member(P, L), P = p(K, _), fires(P, N), write(N) ), Ns), R = L-Ns",
+        "aggregate_all(max(W), ( member(P, L), ( fires(P, low), W = 2 ; P = q, W = 3 ) ), R)",
+    ],
+)
+def test_rules_with_choices_inside_are_tested_in_turn(body):
+    text = f"{RULES} p(L, R) :- {body}."
+    odd = "[p(_, 1), p(_, 9)]", "[p(f(X), 3), p(X, X)]", "[q, _]"
+    result = no_worse(text, "p(L, R)", *[f"p({items}, R)" for items in (*LISTS, *odd)])
+    query = "p([p(b, 1), p(a, 8), p(c, 3)], R)"
+    assert result.check(query, timed=False, generated=0).inferences[1] < 15
+
+
+def test_rules_that_an_index_picks_stay_clauses():
+    rows = " ".join(f"kind(k{at}, v{at})." for at in range(12))
+    text = f"{rows} p(L, R) :- findall(V, ( member(K, L), kind(K, V) ), R)."
+    assert "\\+" not in code(residual(text, "p(L, R)", "p([k3, k9], R)"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lpe.residual.modes import infer_modes, simplify, under_modes
 from lpe.residual.passes.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.passes.arithmetic import Arithmetic
-from lpe.residual.passes.collecting import collect_in_loops
+from lpe.residual.passes.collecting import collect_from_tables, collect_in_loops
 from lpe.residual.passes.constants import lift_constants
 from lpe.residual.passes.cuts import compile_called_bodies, remove_cuts
 from lpe.residual.passes.entries import absorb_entries
@@ -93,6 +93,7 @@ IMPROVING = [
     # Choices keep their own predicates until they have been shaped, which copies their branches.
     *_round("inline", inline_straight_code),
     Pass(tabulate, ("inline",)),
+    Pass(collect_from_tables, ("simplify", "searches")),
     Pass(check_functors_once, ("simplify", "shortcuts")),
     Pass(commit_searches, ("switch", "searches")),
     *_round(

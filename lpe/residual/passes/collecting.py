@@ -11,17 +11,21 @@
 
 Atomic values need no copy, and the negation undoes any binding. The built-in takes over at the
 first member that is otherwise.
+
+A choice among rules gives a test for each, with a list ahead of it or without. The engine does that
+where a static search finds the rows. Here they are read from the code, which shows more of them.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, Meta, Or, equation
 from lpe.engine.faithful.rows import NONE, best_step, copying, evaluated, fold_step
-from lpe.residual.passes.generators import source_of, turn_of
+from lpe.residual.passes.generators import Turn, source_of, turn_of, turns_of_table
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -64,16 +68,21 @@ class Fold(NamedTuple):
     """The built-in, for the rest of the answers."""
 
 
-def collect_in_loops(residual: Residual) -> None:
+def collect_in_loops(residual: Residual, tables: bool = False) -> None:
     for predicate in list(residual.predicates.values()):
         if Meta in map(type, constructs_in(predicate.body)):
-            as_loop = partial(_as_loop, residual, predicate, predicate.uses())
-            predicate.body = replaced(predicate.body, as_loop)
+            collected = partial(_collected, residual, predicate, predicate.uses(), tables)
+            predicate.body = replaced(predicate.body, collected)
     residual.prune()
 
 
-def _as_loop(
-    residual: Residual, owner: Predicate, total: Counter[Var], meta: Instruction
+def collect_from_tables(residual: Residual) -> None:
+    """It runs before the choices among rows are given quick paths, which would hide them."""
+    collect_in_loops(residual, tables=True)
+
+
+def _collected(
+    residual: Residual, owner: Predicate, total: Counter[Var], tables: bool, meta: Instruction
 ) -> Code | None:
     match meta:
         case Meta("findall" | "aggregate_all", [Term() as spec, list() as goal, Term() as result]):
@@ -82,34 +91,57 @@ def _as_loop(
             return None
     inside = uses([Struct("", (item,)), *goal])
     own = {var for var in inside if total[var] == inside[var]}
-    if not name or not (source := source_of(goal, item, own, residual)):
+    source = source_of(goal, item, own, residual)
+    member, code = (source.member, source.code) if source else (Var(), goal)
+    if not name or (name in _EXTREMES and not _is_plain_extreme(spec, result, own, code)):
         return None
-    if name in _EXTREMES and not _is_plain_extreme(spec, result, own, source.code):
-        return None
-    outer = [v for v in variables(item, *variables_in(source.code)) if v in inside and v not in own]
-    if not (turn := turn_of(source, item, outer, residual, name == "findall")):
-        return None
-    if name == "findall":
-        fold = _listing(turn.item, item, source.remaining)
+    outer = [v for v in variables(item, *variables_in(code)) if v in inside and v not in own]
+    asked = member, code, item, outer, residual, name == "findall"
+    if tables:
+        turns = turns_of_table(*asked) if item is not spec or name == "findall" else None
     else:
-        fold = _folding(name, spec, item, source.remaining)
+        turns = [turn] if source and (turn := turn_of(*asked)) else None
+    if not turns:
+        return None
 
-    loop = Predicate([*source.params, *outer, *fold.state], [], owner.node)
-    key, loop.part = residual.add(loop), True
-    step: Code = [
-        If(turn.test, [*turn.rest, *fold.taken], fold.skipped),
-        *source.moved,
-        Struct(key, (*source.next, *outer, *fold.next)),
-    ]
+    def fold_of(found: Term) -> Fold:
+        remaining = source.remaining if source else goal
+        if name == "findall":
+            return _listing(found, item, remaining)
+        return _folding(name, spec, item, found, remaining)
+
+    fold, found = fold_of(item), Var("Found")
+    guard = [test for turn in turns for test in turn.guard]
+    step, state = _steps(turns, fold_of, fold.state)
     slow = substituted(fold.slow, {var: Var(var.name) for var in inside if var in own})
-    loop.body = [If(source.done, fold.done, [If(source.opened + turn.guard, step, slow)])]
-    found = Var("Found")
-    call = Struct(key, (*source.start, *outer, *fold.start, found))
+    params = [*(source.params if source else ()), *outer, *fold.state]
+    part = Predicate(params, [], owner.node)
+    key, part.part = residual.add(part), True
+    if source:
+        step += [*source.moved, Struct(key, (*source.next, *outer, *state))]
+        part.body = [If(source.done, fold.done, [If(source.opened + guard, step, slow)])]
+    else:
+        step += substituted(fold.done, dict(zip(fold.state, state, strict=True)))
+        part.body = [If(guard, step, slow)] if guard else step
+    call = Struct(key, (*(source.start if source else ()), *outer, *fold.start, found))
     if name not in _EXTREMES:
         return [call, equation(result, found)]
     # What the library does with no answer depends on the result that it is given.
     empty = Meta(meta.name, [rename(spec), [FAIL], result])
     return [call, If([struct("==", found, NONE)], [empty], [equation(result, found)])]
+
+
+def _steps(
+    turns: list[Turn], fold_of: Callable[[Term], Fold], state: Sequence[Term]
+) -> tuple[Code, Sequence[Term]]:
+    """The code that takes the item of each test that holds, and the state after it."""
+    code: Code = []
+    for turn in turns:
+        fold = fold_of(turn.item)
+        given = dict(zip(fold.state, state, strict=True))
+        code += substituted([If(turn.test, [*turn.rest, *fold.taken], fold.skipped)], given)
+        state = [given.get(var, var) for var in fold.next]
+    return code, state
 
 
 def _aggregate(spec: Term) -> tuple[str, Term]:
@@ -146,8 +178,8 @@ def _listing(copy: Term, item: Term, remaining: Code) -> Fold:
     )
 
 
-def _folding(name: str, spec: Term, item: Term, remaining: Code) -> Fold:
-    """An extreme is `none` until there is an answer."""
+def _folding(name: str, spec: Term, item: Term, value: Term, remaining: Code) -> Fold:
+    """An extreme is `none` until there is an answer. A row has `value` for the item."""
     parts = arguments(item, name, 2) if item is spec else (item,)
     assert parts is not None
     so_far, following, terms = ([Var(n) for _ in parts] for n in (name.title(), "Next", "Term"))
@@ -162,7 +194,7 @@ def _folding(name: str, spec: Term, item: Term, remaining: Code) -> Fold:
         copy = copying(Struct(name, tuple(so_far)), found)
         done = [If([struct("==", so_far[0], NONE)], done, [copy])]
     else:
-        taken = fold_step(name, so_far[0], item, following[0])
+        taken = fold_step(name, so_far[0], value, following[0])
     return Fold(
         state=[*so_far, found],
         start=[Int(0) if name == "sum" else NONE for _ in parts],

@@ -1,19 +1,25 @@
-"""The goal of `findall/3` as a loop would run it: a generator, and a test of each member."""
+"""The goal of `findall/3` as a loop would run it: a generator, and tests of each member."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from lpe.engine.code import Code, Or, equation
+from lpe.engine.faithful.alternatives import MOST_ROWS
 from lpe.engine.faithful.rows import copying
 from lpe.engine.mere_tests import binds_nothing, demands, guard_of, is_semidet, undone
+from lpe.residual.choices import CHAIN, keys_of, switch_of
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
     Residual,
     called_with,
+    cuts,
     is_call,
     leading_equations,
     sides,
+    size_of,
+    substituted,
+    swells,
     variables_in,
 )
 from lpe.residual.simplifier.certainty import needs_no_undoing
@@ -26,10 +32,14 @@ from lpe.terms import (
     Var,
     arguments,
     make_list,
+    most_general,
     struct,
     substitute,
     variables,
 )
+
+LARGEST_TABLE = 400
+"""The goals that may be copied into the rows of a table."""
 
 
 class Source(NamedTuple):
@@ -138,11 +148,82 @@ def _row(goal: Code, own: set[Var], residual: Residual) -> tuple[Var, Code] | No
 
 
 def turn_of(
-    source: Source, item: Term, outer: list[Var], residual: Residual, copies: bool
+    member: Var, code: Code, item: Term, outer: list[Var], residual: Residual, copies: bool
 ) -> Turn | None:
     """With `copies`, the item is kept as a term, and not just evaluated."""
-    turn = _undone_turn(source.member, source.code, item, outer, residual)
-    return turn or _finding_turn(source.member, source.code, item, outer, residual, copies)
+    turn = _undone_turn(member, code, item, outer, residual)
+    return turn or _finding_turn(member, code, item, outer, residual, copies)
+
+
+def turns_of_table(
+    member: Var, code: Code, item: Term, outer: list[Var], residual: Residual, copies: bool
+) -> list[Turn] | None:
+    """One for each row, if the code is a choice of rows that have one answer at most."""
+    rows = [_with_item(row, item, {member, *outer}) for row in _rows(code, item, residual)]
+    if len(rows) < 2:
+        return None
+    turns = []
+    for test, found in rows:
+        turn = _finding_turn(member, test, found, outer, residual, copies and not found.ground)
+        if found.ground and not (turn and not turn.guard):
+            turn = Turn([], undone(test), [], found)
+        if not (turn := turn or _undone_turn(member, test, found, outer, residual)):
+            return None
+        turns.append(turn)
+    if any(turn.guard for turn in turns):  # A record that all the rows take apart is opened once.
+        for var, key in keys_of(rows[0][0]).items():
+            shared = all(keys_of(test).get(var) == key for test, _ in rows)
+            if shared and type(key) is tuple and var in (member, *outer):
+                opened: Code = [struct("nonvar", var), equation(var, most_general(key))]
+                turns[0] = turns[0]._replace(guard=opened + turns[0].guard)
+    return turns
+
+
+def _rows(code: Code, item: Term, residual: Residual) -> list[Code]:
+    """The code as a disjunction, with its calls unfolded. Only equations are done again for a row:
+
+    X = f(A), ( p(A) ; q(A) ), r        X = f(A), p(A), r   or   X = f(A), q(A), r
+    """
+    rows, pending, room = list[Code](), [code], LARGEST_TABLE
+    while pending:
+        code = pending.pop()
+        at = next((i for i, g in enumerate(code) if not is_semidet([g], residual.builtin)), None)
+        room -= size_of(code)
+        if room < 0 or len(rows) == MOST_ROWS or cuts(code):
+            return []
+        if at is None:
+            rows.append(code)
+            continue
+        before, each, after = code[:at], code[at], code[at + 1 :]
+        if type(each) is Struct and is_call(each):
+            callee = residual.predicates[each.name]
+            if callee.head is not None or swells(callee, each):
+                return []
+            pending.append(before + called_with(callee, each.args) + after)
+        elif type(each) is Or and len(leading_equations(before)) == at:
+            keys = set(variables_in([each])).difference(variables(item))
+            if len(each.branches) > CHAIN and switch_of(each.branches, keys):
+                return []  # Its index is quicker.
+            pending += [before + branch + after for branch in reversed(each.branches)]
+        else:
+            return []
+    return rows
+
+
+def _with_item(row: Code, item: Term, given: set[Var]) -> tuple[Code, Term]:
+    """The row with variables of its own, and its item, which takes in the values that the row gives
+    to new variables: `X > 0, E = high` has the item `high`."""
+    values: dict[Var, Term] = {v: Var(v.name) for v in variables_in([*row, Struct("", (item,))])}
+    values |= {var: var for var in given}
+    seen, test = set(given), Code()
+    for each in row:
+        var, value = sides(each) or (NIL, NIL)
+        if type(var) is Var and var not in seen and var not in variables(value):
+            values[var] = substitute(value, values)
+        else:
+            test += substituted([each], values)
+        seen.update(variables_in([each]))
+    return test, substitute(item, values)
 
 
 def _finding_turn(
