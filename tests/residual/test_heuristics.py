@@ -113,8 +113,16 @@ CASES = [
         "passes.inlining.LONGEST",
         NEVER,
         f"p(X) :- {each('q{i}(X)', 200, ', ')}.\n"
-        + each("q{i}(X) :- ( X > {i} -> nl ; tab(1) ).", 200),
+        + each("q{i}(X) :- ( X > {i} -> nl ; r(X) ).", 200)
+        + " r(X) :- read(Y), ( Y == X -> nl ; r(X) ).",
         longest_clause,
+    ),
+    (
+        "passes.inlining.LONGEST_FOR_TESTS",
+        0,
+        f"p(X) :- {each('q{i}(X)', 200, ', ')}.\n"
+        + each("q{i}(X) :- ( X > {i} -> nl ; tab(1) ).", 200),
+        calls,
     ),
     (
         "passes.inlining.DEEPEST",

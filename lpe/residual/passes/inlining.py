@@ -29,8 +29,9 @@ SMALL = 3
 """Goals in a body that is worth copying to every caller."""
 SMALL_CHOICE = 6
 """The same for a body that branches, since the caller's tests may then decide it."""
-LONGEST = 150
-"""Goals in a body, beyond which it takes in no more branches."""
+LONGEST, LONGEST_FOR_TESTS = 150, 1_000
+"""Goals in a body, beyond which it takes in no more branches. Small ones with no calls go on for
+longer, since a call of each would cost all that unrolling their loop has saved."""
 DEEPEST = 10
 """Nesting of branches, beyond which a body is no longer readable."""
 SPARE_COPIES, COPIES_A_GOAL = 150, 3
@@ -59,6 +60,15 @@ def inline(residual: Residual, branching: bool = True) -> None:
     for predicate, body in inliner.bodies.items():
         predicate.body = body
     residual.prune()
+
+
+def _crowds(body: Code, before: int, copied: bool) -> bool:
+    """Whether it has branches, and there is no room for them after so many goals."""
+    if not any(map(blocks, body)):
+        return False
+    if any(calls_in(body)):  # A choice that is copied into copies of choices doubles at each level.
+        return copied or before > LONGEST
+    return before > LONGEST and (before > LONGEST_FOR_TESTS or size_of(body) > SMALL_CHOICE)
 
 
 class _Inliner:
@@ -96,9 +106,7 @@ class _Inliner:
             assert type(each) is Struct
             callee = self.predicates[each.name]
             once = self.sites[each.name] == 1 and not copied
-            crowded = len(out) > LONGEST and any(map(blocks, callee.body))
-            # A choice that is copied into copies of choices doubles with each level.
-            crowded |= copied and any(map(blocks, callee.body)) and any(calls_in(callee.body))
+            crowded = _crowds(callee.body, len(out), copied)
             has_neighbours = beside or bool(out) or at + 1 < len(code)
             wanted = not crowded and self._worthwhile(callee, once, depth, plain, has_neighbours)
             if wanted and (once or self._copies > 0) and not swells(callee, each):
