@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from lpe.engine.code import Code, If, Instruction, Meta, equation, goals_in
-from lpe.program.builtins import Builtin
+from lpe.program.builtins import RESERVED, Builtin
 from lpe.program.knowledge import ANY, ATOMIC, NONVAR, UNBOUND, Knowledge, kind_of
 from lpe.terms import (
     CUT,
@@ -36,6 +36,7 @@ _RESULTS = {
     ("between", 3): 2,
 }
 """The one argument that each may bind, once it has been told which part to select."""
+_COPY = RESERVED + "duplicate_term", 2
 _COLLECTORS = ("findall", "aggregate_all")
 
 Builtins = Callable[[CallableTerm], Builtin | None]
@@ -159,6 +160,8 @@ class _Walk:
                 self._require(result, NONVAR)  # It is atomic, so then it is only compared.
         elif result is not None and selected and self._is_new(result):
             pass
+        elif key == _COPY and all(map(self._is_new, variables(args[1]))):
+            self._meet(args[1])
         elif row.binds:
             closed = all(self._is_new(var) or self._is(var, ATOMIC) for var in variables(goal))
             if not (closed and row.only_computes):

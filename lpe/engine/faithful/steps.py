@@ -9,7 +9,7 @@ from lpe.engine.context import Context
 from lpe.engine.costs import code_steps, is_dear
 from lpe.engine.faithful.branches import Branch, prepend
 from lpe.engine.faithful.learning import learn_success
-from lpe.engine.record import Action, Resolvent, Step
+from lpe.engine.record import Action, Node, Resolvent, Step
 from lpe.engine.store import Store
 from lpe.program.control import is_control
 from lpe.program.rules import Rule
@@ -32,6 +32,10 @@ class Stepper(ABC):
     @abstractmethod
     def solve(self, branch: Branch) -> bool:
         """Extends the branch as far as it goes. True if it reaches its end in one piece."""
+
+    @abstractmethod
+    def version(self, name: str) -> Node | None:
+        """The one that a call of this name runs, if its code is finished."""
 
     def advance(
         self,

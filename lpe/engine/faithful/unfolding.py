@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lpe.engine.budget import INPUT_COPIES
-from lpe.engine.code import Code, If, Or, code_of, equation, spelled_out
+from lpe.engine.code import VERSION, Code, If, Or, code_of, equation, spelled_out
 from lpe.engine.context import Context, candidates
 from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
@@ -105,6 +105,11 @@ class Unfolder(Stepper):
         if reached and not branch.nested:
             self._succeed(branch)
         return reached
+
+    def version(self, name: str) -> Node | None:
+        number = name.removeprefix(VERSION)
+        node = self.node.run.nodes[int(number)] if number != name else None
+        return node if node and node.status == "done" else None
 
     def advice(self, call: Call) -> Alarm | None:
         alarm = self.context.strategy.unfold.stop(call)

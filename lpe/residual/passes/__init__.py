@@ -13,6 +13,7 @@ from lpe.residual.passes.constants import lift_constants
 from lpe.residual.passes.cuts import compile_called_bodies, remove_cuts
 from lpe.residual.passes.entries import absorb_entries
 from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls, sink_last_calls
+from lpe.residual.passes.exits import jump_to_handlers
 from lpe.residual.passes.flags import forward_flags
 from lpe.residual.passes.fusion import fuse_loops
 from lpe.residual.passes.identity import IdentityTests
@@ -111,6 +112,7 @@ IMPROVING = [
         Pass(simplify, ("simplify",)),
         Pass(under_modes(Reversing), ("simplify", "loops")),
     ),
+    Pass(jump_to_handlers, ("simplify", "searches")),
     Pass(commit_searches, ("switch", "searches")),
     Pass(collect_in_loops, ("simplify", "searches")),
     Pass(forward_flags, ("simplify",)),
