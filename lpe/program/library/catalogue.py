@@ -106,8 +106,7 @@ def _known_pattern(args: Args, knowledge: Knowledge) -> bool:
 
 
 def _named_option(args: Args, knowledge: Knowledge) -> bool:
-    option = args[0]
-    return type(option) is Struct and len(option.args) == 1 and proper_list(args[1]) is not None
+    return type(args[0]) is Struct and len(args[0].args) == 1
 
 
 def _into_new_list(args: Args, knowledge: Knowledge) -> bool:
