@@ -102,3 +102,20 @@ def test_a_leaf_needs_no_call(base, leaf):
     assert after <= 5 < before
     others = "p(t(a, _), R)", f"once(p(t(X, {leaf}), n(_))), R = X", f"p(t({leaf}, {leaf}), R)"
     no_worse(text, "p(T, R)", *others)
+
+
+WORKFLOW = """
+    edge(draft, edit, draft).   edge(draft, submit, review).
+    edge(review, reject, draft).   edge(review, note(_), review).
+    p(Es, R) :- walk(Es, draft, R).
+    walk([], S, S).
+    walk([E|Es], S, R) :- edge(S, E, T), walk(Es, T, R).
+"""
+
+
+def test_a_step_with_few_keys_needs_no_call():
+    before, after = inferences(WORKFLOW, f"p([{'edit, submit, note(1), reject, ' * 25}edit], R)")
+    assert after < 110 < 200 < before
+    odd = "[E, F]", "[submit, note(1, 2)]", "[other]", "[submit, E, reject]"
+    no_worse(WORKFLOW, "p(L, R)", *[f"p({es}, S), R = {es}-S" for es in odd])
+    no_worse(WORKFLOW, "p(L, R)", "dif(E, edit), p([E], R)", "p([submit, reject], R)")

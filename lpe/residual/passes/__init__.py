@@ -22,7 +22,7 @@ from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.inputs import InputsFirst
 from lpe.residual.passes.integers import IntegerPaths
 from lpe.residual.passes.leaves import Leaves
-from lpe.residual.passes.loops import Reversing, shorten_loops
+from lpe.residual.passes.loops import Reversing, inline_switches, shorten_loops
 from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
@@ -136,6 +136,7 @@ FINISHING = [
     Pass(filter_from_heads, ("far",)),
     Pass(merge_equal, ("merge",)),
     Pass(shorten_loops, ("simplify", "loops")),
+    Pass(inline_switches, ("simplify", "loops")),
     Pass(join_templates, ("simplify", "templates")),
     Pass(join_output, ("simplify", "output")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from lpe.engine.code import Code, If, Or, blocks, equation, goals_in
 from lpe.engine.origins import inheriting
 from lpe.engine.record import Node
 from lpe.program.analysis.graphs import cycles, reachable
-from lpe.residual.choices import bodies_of, keys_of
+from lpe.residual.choices import CHAIN, bodies_of, keys_of
 from lpe.residual.known import UNKNOWN, Known
 from lpe.residual.predicates import (
     Predicate,
@@ -21,13 +22,16 @@ from lpe.residual.predicates import (
     is_call,
     map_blocks,
     size_of,
+    swells,
     variables_in,
 )
 from lpe.residual.simplifier import Block, Simplifier
-from lpe.terms import CONS, NIL, Struct, Var, arguments, make_list, variables
+from lpe.terms import CONS, NIL, Struct, Term, Var, arguments, make_list, variables
 
 LARGEST = 10
 """Goals in a loop that is unrolled. In a longer one the call no longer matters."""
+LARGEST_SWITCH, SMALL_SWITCH = 30, 8
+"""Goals in a choice that is copied to its one call, and to each of several."""
 
 
 class ListLoop(NamedTuple):
@@ -83,6 +87,54 @@ def shorten_loops(residual: Residual) -> None:
         for name, predicate in predicates.items():
             if name not in walks:
                 predicate.body = _with_calls(predicate.body, partial(_tested, residual, walks))
+
+
+def inline_switches(residual: Residual) -> None:
+    """In a loop, a few tests with `==` are quicker than a call that an index decides. The call
+    stays for a key that is unbound.
+
+        step(E, S)        ( E == up -> ... ; nonvar(E) -> E = down, ... ; step(E, S) )
+    """
+    predicates, graph = residual.predicates, residual.call_graph()
+    looping = [name for cycle in cycles(graph) for name in cycle]
+    sites = Counter(callee for callees in graph.values() for callee in callees)
+    reached, switches = list(reachable(looping, graph.__getitem__)), {}
+    for name in reached:
+        predicate, most = predicates[name], LARGEST_SWITCH if sites[name] == 1 else SMALL_SWITCH
+        cases = _cases(predicate) if size_of(predicate.body) <= most else {}
+        # A loop keeps the call that takes it to the next cell.
+        if cases and name not in graph[name] and not ((CONS, 2) in cases and name in looping):
+            switches[name] = _as_tests(name, predicate, cases)
+
+    def tested(call: Struct) -> Code:
+        switch = switches.get(call.name)
+        return called_with(switch, call.args) if switch and not swells(switch, call) else [call]
+
+    for name in reached if switches else ():
+        if name not in switches:
+            predicates[name].body = _with_calls(predicates[name].body, tested)
+
+
+def _cases(predicate: Predicate) -> dict[Hashable, Code]:
+    """Its few clauses by their first argument, if that tells them apart, and is a constant in all
+    but one."""
+    match predicate.body, predicate.params:
+        case [Or(clauses)], [key, *_] if key in predicate.inputs and not cuts(predicate.body):
+            cases = {keys_of(clause).get(key): clause for clause in clauses}
+            few = 1 < len(cases) == len(clauses) <= CHAIN and predicate.head is None
+            if few and None not in cases and sum(type(each) is tuple for each in cases) < 2:
+                return {**cases}
+    return {}
+
+
+def _as_tests(name: str, predicate: Predicate, cases: dict[Hashable, Code]) -> Predicate:
+    key, call = predicate.params[0], Struct(name, tuple(predicate.params))
+    *constants, last = sorted(cases, key=lambda each: type(each) is tuple)
+    code: Code = [If([Struct("nonvar", (key,))], cases[last], [call])]
+    for constant in reversed(constants):
+        assert isinstance(constant, Term)
+        code = [If([Struct("==", (key, constant))], cases[constant], code)]
+    return Predicate(predicate.params, code, predicate.node)
 
 
 def _as_list_loop(residual: Residual, predicate: Predicate) -> ListLoop | None:
