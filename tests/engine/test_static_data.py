@@ -238,7 +238,7 @@ def test_the_last_of_a_budget_goes_to_finishing_a_loop():
 def test_a_run_that_is_short_of_steps_gives_up_data_that_changes_its_shape():
     text = """go(L, R) :- mix(L, [], [], [], R).
         mix([], A, B, C, A-B-C).
-        mix([a|T], A, B, C, R) :- mix(T, [x|B], [y|C], A, R).
+        mix([a|T], A, B, C, R) :- mix(T, [x(0)|B], [y(0)|C], A, R).
         mix([b|T], A, B, [_|C], R) :- mix(T, f(A), B, C, R).
         mix([c|T], [P|A], B, C, R) :- mix(T, C, [P, P|B], A, R)."""
     ample = lpe.specialize(lpe.parse_program(text), "go(L, R)").figures["steps"]
@@ -448,7 +448,7 @@ def test_a_word_is_read_and_written_in_advance(text):
 
 def test_the_branches_of_a_disjunction_that_must_fail_are_no_choices():
     text = """p(X, S) :- pad(0, 12, [X], S).
-        pad(N, L, S0, S) :- ( N = L, S = S0 ; N < L, M is N+1, pad(M, L, [0|S0], S) ; N > L, ! )."""
+        pad(N, L, S0, S) :- ( N = L, S = S0 ; N < L, M is N+1, pad(M, L, [0|S0], S) ; N > L )."""
     assert defined(residual(text, "p(X, S)", "p(a, S)", "p(a, [])")) == ["p"]
     residual("p(X) :- ( X = 1, !, fail ; X = 2, 1 > 2 ; true ).", "p(X)", "p(X)", "p(2)")
 
@@ -542,3 +542,29 @@ def test_a_table_of_templates_is_compiled():
 def test_a_table_of_operators_is_compiled():
     text = "f(add, +).  f(mul, *).  p(K, X, Y) :- f(K, F), E =.. [F, X, 2], Y is E."
     assert "=.." not in called(residual(text, "p(K, X, Y)", "p(K, 3, Y)", "p(add, x, Y)"))
+
+
+def test_a_parser_keeps_its_states_and_gives_up_its_stack():
+    text = """act(s0, x, shift(s3)). act(s0, l, shift(s4)). act(s4, x, shift(s3)).
+        act(s4, l, shift(s4)). act(s5, x, shift(s3)). act(s5, l, shift(s4)). act(s1, +, shift(s5)).
+        act(s6, +, shift(s5)). act(s6, r, shift(s8)). act(s1, end, accept).
+        act(s2, _, reduce(e, 1)). act(s3, _, reduce(t, 1)).
+        act(s7, _, reduce(e, 3)). act(s8, _, reduce(t, 3)).
+        goto(s0, e, s1). goto(s0, t, s2). goto(s4, e, s6). goto(s4, t, s2). goto(s5, t, s7).
+        p(Ts) :- lr([s0], Ts).
+        lr([S|Ss], [T|Ts]) :- act(S, T, A), do(A, [S|Ss], [T|Ts]).
+        do(accept, _, _).
+        do(shift(S), Ss, [_|Ts]) :- lr([S|Ss], Ts).
+        do(reduce(N, K), Ss, Ts) :-
+            length(P, K), append(P, [S|R], Ss), goto(S, N, G), lr([G, S|R], Ts)."""
+    result = residual(text, "p(Ts)", "p([l, x, +, l, x, r, r, +, x, end])", "p([l, x, end])")
+    assert "reduce" not in code(result) and "length" not in code(result)
+
+
+@pytest.mark.parametrize(
+    "lookup", ["option(size(R), L, 4)", "select_option(size(V), L, T), R = V-T"]
+)
+def test_a_known_option_is_looked_up_in_any_list(lookup):
+    lists = "[]", "[a, size(2)]", "[size=1, size(2)]", "[size=1]", "[size(_)]", "t{size: 1}"
+    result = no_worse(f"p(L, R) :- {lookup}.", "p(L, R)", *[f"p({each}, R)" for each in lists])
+    assert "is_list" in code(result)

@@ -68,7 +68,12 @@ NEEDS = {
     "there are many nodes": (
         f"{DEFAULT}.whistle.MANY_NODES",
         NEVER,
-        *of_suite("turing_machine"),
+        """ty(G, v(X), T) :- look(X, G, T).
+           ty(G, lam(X, B), arr(S, T)) :- ty([X:S|G], B, T).
+           ty(G, ap(F, A), T) :- ty(G, F, arr(S, T)), ty(G, A, S).
+           ty(G, pair(A, B), prod(S, T)) :- ty(G, A, S), ty(G, B, T).
+           look(X, [X:T|_], T).  look(X, [Y:_|G], T) :- X \\= Y, look(X, G, T).""",
+        "ty([f:arr(A, B), x:C], lam(y, ap(ap(v(y), ap(v(f), v(x))), E)), T)",
     ),
     "joining would only peel a loop": (
         f"{DEFAULT}.on_demand._only_peels",
@@ -84,10 +89,21 @@ NEEDS = {
     "conjunctions without static data multiply": (
         f"{DEFAULT}.on_demand.MOST_WITHOUT_DATA",
         NEVER,
-        *of_suite("turing_machine"),
+        """d(inc, r, 0, 0, right, r).  d(inc, r, 1, 1, right, r).  d(inc, r, b, b, left, c).
+           d(inc, c, 1, 0, left, c).  d(inc, c, 0, 1, left, w).  d(inc, c, b, 1, stay, halt).
+           d(inc, w, 0, 0, left, w).  d(inc, w, 1, 1, left, w).  d(inc, w, b, b, right, halt).
+           run(M, In, Out) :- move(right, t([], b, In), T), go(M, r, T, t(_, H, R)),
+               exclude(==(b), [H|R], Out).
+           go(_, halt, T, T) :- !.
+           go(M, Q, t(L, S, R), T) :- d(M, Q, S, W, D, P), move(D, t(L, W, R), U), go(M, P, U, T).
+           move(stay, T, T).
+           move(left, t(L, H, R), t(K, X, [H|R])) :- pop(L, X, K).
+           move(right, t(L, H, R), t([H|L], X, K)) :- pop(R, X, K).
+           pop([], b, []).  pop([X|T], X, T).""",
+        "run(inc, In, Out)",
     ),
     "conjunctions grow": (
-        f"{DEFAULT}.on_demand._outgrows",
+        f"{DEFAULT}.on_demand._outgrown",
         nothing,
         f"{APPEND} rev([], []).  rev([H|T], R) :- rev(T, S), app(S, [H], R).",
         "rev(L, R)",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import is_not
 
 from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Generalization
@@ -15,6 +16,8 @@ LONG_LIST = 32
 """The symbols from which a list of variables is not worth keeping."""
 LONG_CHAIN = 64
 """The same for the compound terms of any other structure."""
+LARGEST_PILE = 400
+"""The symbols of a term in which to look for a list that has grown."""
 RECENT = 50
 """The latest nodes in which to look for one to fold onto."""
 
@@ -30,7 +33,9 @@ class MsgFromTheTop:
             return None
         comparable = alarm.ancestor.goal.skeleton == node.goal.skeleton
         oldest = alarm.ancestor if comparable else node.previous or node
-        general = msg(oldest.term, node.term)
+        common = msg(oldest.term, node.term)
+        general = _without_piles(common, oldest.term, node.term)
+        piled = general is not common
         general = _without(general, filter(_is_long_and_bare, _arguments(general)))
         if node.run.sparing:
             triples = zip(*map(_arguments, (general, oldest.term, node.term)), strict=True)
@@ -40,12 +45,29 @@ class MsgFromTheTop:
         for ancestor in oldest.ancestors:
             same_modes = len(ancestor.goal.outputs) == len(oldest.goal.outputs)
             if (
-                ancestor.term.size == general.size
+                (piled or ancestor.term.size == general.size)
                 and same_modes
                 and is_instance(ancestor.term, general)
             ):
                 oldest = ancestor
         return Generalization(general, replaces=oldest)
+
+
+def _without_piles(general: Term, earlier: Term, later: Term) -> Term:
+    """With a variable for each list on which constants pile up, as on a parser's stack. The msg of
+    `[a, b]` and `[a, a, b]` would keep some cells, and a version for each way to fill them."""
+    if not (type(general) is type(earlier) is type(later) is Struct):
+        return general
+    if not earlier.size < later.size <= LARGEST_PILE:
+        return general
+    if _is_flat(earlier) and _is_flat(later) and _constants(earlier) < _constants(later):
+        return Var()
+    args = tuple(map(_without_piles, general.args, earlier.args, later.args))
+    return Struct(general.name, args) if any(map(is_not, args, general.args)) else general
+
+
+def _constants(term: Term) -> int:
+    return sum(item.ground for item in list_items(term)[0])
 
 
 def _arguments(goal: Term) -> list[Term]:

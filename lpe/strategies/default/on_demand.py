@@ -32,7 +32,9 @@ class OnDemand:
         count = leaf.up_to_stack() if isinstance(leaf, FaithfulLeaf) else 1
         if count > 1 or has_many_nodes(leaf.node.run):
             return count
-        while (found := consumer(leaf, count)) and not _outgrows(leaf, found.end):
+        while found := consumer(leaf, count):
+            if shorter := _outgrown(leaf, found.end):
+                return _ahead_of(shorter, leaf.atoms[: found.end]) or count
             if not _admit(leaf, found.end):
                 break
             if found.of_structure and _only_peels(leaf, count, found.end):
@@ -115,8 +117,16 @@ def _is_fused(node: Node) -> bool:
     return any(len(loop.atoms) > 1 for loop in node.loops) or any(map(_is_fused, below))
 
 
-def _outgrows(leaf: Leaf, count: int) -> bool:
-    """Whether a shorter conjunction on the branch embeds in these literals, one by one, as
+def _ahead_of(ancestor: Node, atoms: Sequence[Term]) -> int:
+    """The literals before the ancestor's, if those come last. To split among them would part a
+    step from the loop that it steers, as in `pop(T, X), step(q, X, Q), run(Q)`."""
+    extra, shapes = len(atoms) - len(ancestor.atoms), tuple(map(skeleton, atoms))
+    last = shapes[extra:] == ancestor.goal.skeleton and shapes[0] not in shapes[extra:]
+    return extra if last else 0
+
+
+def _outgrown(leaf: Leaf, count: int) -> Node | None:
+    """A shorter conjunction on the branch that embeds in these literals, one by one, as
     `rev(T, S), app(S, [A], R)` does in `rev(U, V), app(V, [B], S), app(S, [A], R)`."""
     atoms: Sequence[Term] = leaf.atoms[:count]
     shapes = [skeleton(atom) for atom in atoms]
@@ -130,5 +140,5 @@ def _outgrows(leaf: Leaf, count: int) -> bool:
             )
             for small in ancestor.atoms
         ):
-            return True
-    return False
+            return ancestor
+    return None
