@@ -20,7 +20,7 @@ CLAIMS = {
     "04_interpreters": [
         ("compiled = ", r"N < 2", r"\b(eval|lookup|bind|apply|var|num)\("),
         ('"run(power, [X, 3], V)"', r"is X\*", r" < "),
-        ("%specialize solve(path", r"\(b, d\)\.", r"\btrue\b|\brule\("),
+        ("loops solve(path", r"\(b, d\)\.", r"\btrue\b|\brule\("),
         ("changeable = ", r"rule/2 is dynamic", r"No static data was lost"),
     ],
     "05_your_own_whistle": [
