@@ -127,7 +127,7 @@ def fits(output: Term, value: Term, knowledge: Knowledge) -> bool:
         return _fits_element(output, value, knowledge)
     given, tail = list_items(output)
     wanted = proper_list(value)
-    if wanted is None or not (tail is NIL or is_unbound(tail, knowledge)):
+    if wanted is None or not (tail is NIL or (is_unbound(tail, knowledge) and tail not in given)):
         return False
     # Spare elements are checked too, since a list of mixed types may raise.
     wanted += (wanted[-1:] or [NIL]) * (len(given) - len(wanted))

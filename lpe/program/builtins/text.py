@@ -16,11 +16,12 @@ from lpe.program.builtins.goals import (
     disjoin,
     equal,
     fits,
+    if_then_else,
     is_unbound,
     proper_list,
     truth,
 )
-from lpe.program.knowledge import Knowledge
+from lpe.program.knowledge import UNBOUND, Knowledge
 from lpe.terms import (
     FAIL,
     NIL,
@@ -34,6 +35,7 @@ from lpe.terms import (
     Term,
     Var,
     conjoin,
+    list_items,
     make_list,
     variables,
 )
@@ -177,7 +179,7 @@ def _string_code(args: Args, knowledge: Knowledge) -> Term | None:
     return converted(args[2], Int(ord(text[index.value - 1])), knowledge)
 
 
-def _concat(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
+def _concat(name: str, make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
     left, right, whole = map(name_of, args)
     if left is not None and right is not None:
         if whole is not None:
@@ -185,10 +187,12 @@ def _concat(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
         return made(args[2], make, left + right, knowledge)
     if whole is None:
         return None
-    if left is not None and is_unbound(args[1], knowledge):
-        return equal(args[1], make(whole[len(left) :])) if whole.startswith(left) else FAIL
-    if right is not None and is_unbound(args[0], knowledge):
-        return equal(args[0], make(whole.removesuffix(right))) if whole.endswith(right) else FAIL
+    if left is not None or right is not None:
+        other = args[left is not None]
+        if not (whole.startswith(left or "") and whole.endswith(right or "")):
+            return _no_answer(Struct(name, args), other, knowledge)
+        rest = whole.removeprefix(left or "").removesuffix(right or "")
+        return equal(other, make(rest)) if is_unbound(other, knowledge) else None
     if not _distinct_and_fresh(args[:2], knowledge) or len(whole) >= LONGEST_PATTERN:
         return None
     return disjoin(
@@ -197,6 +201,15 @@ def _concat(make: Maker, args: Args, knowledge: Knowledge) -> Term | None:
             for i in range(len(whole) + 1)
         ]
     )
+
+
+def _no_answer(call: Struct, output: Term, knowledge: Knowledge) -> Term | None:
+    """No text would do for the output, but a term that is no text raises."""
+    if is_unbound(output, knowledge):
+        return FAIL
+    if type(output) is not Var or not knowledge.kind(output) & UNBOUND:
+        return None
+    return if_then_else(Struct("var", (output,)), FAIL, conjoin([call, FAIL]))
 
 
 def _distinct_and_fresh(terms: Args, knowledge: Knowledge) -> bool:
@@ -209,14 +222,14 @@ def _atomic_list_concat(args: Args, knowledge: Knowledge) -> Term | None:
     separator = name_of(args[1]) if len(args) == 3 else ""
     if separator is None:
         return None
-    items = proper_list(parts)
-    if items is not None:
-        texts = [text for text in map(name_of, items) if text is not None]
-        if len(texts) == len(items):
-            return made(whole, Atom, separator.join(texts), knowledge)
+    items, tail = list_items(parts)
+    texts = [text for text in map(name_of, items) if text is not None]
+    if tail is NIL and len(texts) == len(items):
+        return made(whole, Atom, separator.join(texts), knowledge)
     text = name_of(whole)
     # A field that is given may also match as a number or a string, unless it is an atom.
-    holes = tuple(item for item in items or [parts] if type(item) is not Atom or item is NIL)
+    holes = tuple(item for item in items if type(item) is not Atom or item is NIL)
+    holes += () if tail is NIL else (tail,)
     if not separator or text is None or not holes or not _distinct_and_fresh(holes, knowledge):
         return None
     return equal(parts, make_list(map(Atom, text.split(separator))))
@@ -307,8 +320,8 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("text_to_string", 2): _text_to_string,
     ("normalize_space", 2): _normalize_space,
     ("string_code", 3): _string_code,
-    ("atom_concat", 3): partial(_concat, Atom),
-    ("string_concat", 3): partial(_concat, String),
+    ("atom_concat", 3): partial(_concat, "atom_concat", Atom),
+    ("string_concat", 3): partial(_concat, "string_concat", String),
     ("atomic_list_concat", 2): _atomic_list_concat,
     ("atomic_list_concat", 3): _atomic_list_concat,
     ("atomics_to_string", 2): _atomics_to_string,
@@ -317,7 +330,7 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("split_string", 4): _split_string,
     ("atomic_concat", 3): _atomic_concat,
     # The names that older programs use.
-    ("concat", 3): partial(_concat, Atom),
+    ("concat", 3): partial(_concat, "atom_concat", Atom),
     ("concat_atom", 2): _atomic_list_concat,
     ("concat_atom", 3): _atomic_list_concat,
     ("string_to_atom", 2): _string_to_atom,
