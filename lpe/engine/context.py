@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 from lpe.engine.budget import Budget, Meter
 from lpe.engine.costs import work_of
+from lpe.engine.lookups import Lookups, sought
 from lpe.engine.protocols import Control
 from lpe.engine.record import Proof
 from lpe.engine.stacks import Stacks
@@ -88,6 +89,7 @@ class Context:
         """Recursive predicates whose last call a static search has solved, or has run out on."""
         self.indexed: dict[int, object] = {}
         """The long lists that built-ins have indexed, for `work_of`."""
+        self.lookups = Lookups()
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
 
@@ -131,6 +133,10 @@ class Context:
         if result is not None and _comes_straight_back(result, store):
             return None
         procedure = database.unfoldable(goal, store) if result is None else None
+        pattern = sought(goal, store) if procedure else None
+        if pattern and (shorter := self.lookups.shortened(goal, pattern, store)):
+            self.note(variant_key(pattern))
+            return shorter
         selects = (builtin and builtin.selects) or key in _LOOKUPS
         if self.probing and selects and (result or procedure):
             self.note(variant_key(goal.args[0]))
