@@ -40,8 +40,9 @@ MOST_FOR_GROWTH, MOST_FOR_CODE = 2_000, 200
 
 def goal_steps(goal: Goal, input_size: int) -> int:
     """Each variable costs time in global control and in every pass. So does each symbol beyond
-    the input's, which only a goal that runs away has, as `rev(T, [A, B, C, ...], R)` does."""
-    grown = goal.term.size - input_size * min(len(goal.atoms), INPUT_COPIES)
+    a few copies of the input, which only a goal that runs away has, as `rev(T, [A, B, ...], R)`
+    does. A machine's `run(Next, Code)` has two copies from the start."""
+    grown = goal.term.size - INPUT_COPIES * input_size
     crowded = len(goal.variables) - SMALL
     return 1 + STEPS_A_VARIABLE * max(0, crowded) + min(max(0, grown), MOST_FOR_GROWTH)
 
