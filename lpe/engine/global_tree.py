@@ -56,6 +56,7 @@ class GlobalTree:
         if node.parent is not None:
             node.parent.children.append(node)
         self._variants[goal.key] = self._nearest[goal.skeleton] = node
+        steps, emitted, dear = run.counts.steps, run.counts.emitted, run.counts.dear
         try:
             yield
             amend(node, status="done")
@@ -66,6 +67,10 @@ class GlobalTree:
             self.abandon_from(node.number)
         finally:
             self._nearest[goal.skeleton] = node.previous
+            if node.parent is not None:
+                node.parent.below.steps += run.counts.steps - steps
+                node.parent.below.emitted += run.counts.emitted - emitted
+                node.parent.below.dear += run.counts.dear - dear
 
     def rollback_of(self, node: Node) -> Decision | None:
         """The rollback that has just ended the node's unfolding, if one has."""

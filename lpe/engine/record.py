@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from lpe.engine.budget import Meter
+from lpe.engine.budget import Counts, Meter
 from lpe.engine.code import VERSION, Code
 from lpe.engine.goals import Goal, Success
 from lpe.engine.sealing import Sealed
@@ -71,19 +71,24 @@ class Call:
         """The oldest such ancestor, or else this call."""
         self.store = StoreView(store)
         self._moment = store.moment()
-        counts = node.run.counts
-        self._counts = counts.steps, counts.emitted, counts.dear
+        self._work, self._decisions = node.own_work, len(node.run.decisions)
 
     @property
     def work_since(self) -> tuple[int, int]:
-        """The steps taken since it was selected, and the residual goals emitted."""
-        counts = self.node.run.counts
-        return counts.steps - self._counts[0], counts.emitted - self._counts[1]
+        """The steps that its tree has taken since it was selected, and the residual goals emitted.
+        The trees of the versions that it calls do not count."""
+        steps, emitted, _ = self.node.own_work
+        return steps - self._work[0], emitted - self._work[1]
 
     @property
     def dear_since(self) -> int:
         """How many of those goals take far longer to run than a resolution step."""
-        return self.node.run.counts.dear - self._counts[2]
+        return self.node.own_work[2] - self._work[2]
+
+    @property
+    def decisions_since(self) -> int:
+        """How many goals have gone to global control since it was selected."""
+        return len(self.node.run.decisions) - self._decisions
 
     @property
     def ends_parent(self) -> bool:
@@ -273,6 +278,14 @@ class Node(Sealed):
         self.success: Success | None = None
         """None if no call of the goal succeeds."""
         self.answers: Sequence[Answer] = ()
+        self.below = Counts()
+        """The work that the trees of its children have taken."""
+
+    @property
+    def own_work(self) -> tuple[int, int, int]:
+        """The run's steps, emitted goals and dear goals, less those `below`."""
+        whole, below = self.run.counts, self.below
+        return whole.steps - below.steps, whole.emitted - below.emitted, whole.dear - below.dear
 
     @property
     def name(self) -> str:

@@ -16,6 +16,8 @@ STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
 DEAR_GOALS, STEPS_A_DEAR_GOAL = 16, 10
 """The dear goals that any recursion may leave, and the steps that each further one must save."""
+MOST_INLINED = 1_000
+"""The turns of a recursion whose tests the pass `inline` takes into one clause."""
 PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
 MOST_REDONE = 2_000
@@ -91,8 +93,12 @@ def _does_not_pay(call: Call) -> bool:
     """The code is far longer than the input, and its time goes to goals that stay anyway:
 
     log(0, _) :- !.    log(N, X) :- assertz(seen(N, X)), M is N - 1, log(M, X).    % log(250, X)
+
+    The same goes for a turn that calls a version, once the turns are too many to be inlined.
     """
     dear, (steps, _) = call.first.dear_since, call.first.work_since
+    if MOST_INLINED < call.repeats <= call.first.decisions_since:
+        return steps < STEPS_A_DEAR_GOAL * call.repeats
     return dear > DEAR_GOALS + call.run.input_size // 2 and steps < STEPS_A_DEAR_GOAL * dear
 
 
