@@ -36,10 +36,15 @@ class MsgFromTheTop:
         common = msg(oldest.term, node.term)
         general = _without_piles(common, oldest.term, node.term)
         piled = general is not common
-        general = _without(general, filter(_is_long_and_bare, _arguments(general)))
-        if node.run.sparing:
-            triples = zip(*map(_arguments, (general, oldest.term, node.term)), strict=True)
-            general = _without(general, (g for g, a, b in triples if g.size < max(a.size, b.size)))
+        triples = zip(*map(_arguments, (general, oldest.term, node.term)), strict=True)
+        useless = (
+            part
+            for part, old, new in triples
+            if _is_long_and_bare(part)
+            or _is_shifted(part, old, new)
+            or (node.run.sparing and part.size < max(old.size, new.size))
+        )
+        general = _without(general, useless)
         if oldest.status != "open":
             return Generalization(general)
         for ancestor in oldest.ancestors:
@@ -92,6 +97,11 @@ def _is_long_and_bare(term: Term) -> bool:
     """The msg of two long lists is a long list of variables, which is no more use than one.
     The same goes for any other chain."""
     return term.size > LONG_LIST and (is_open_list(term) or _is_bare_chain(term))
+
+
+def _is_shifted(common: Term, old: Term, new: Term) -> bool:
+    """What a long table has in common with its own tail is an accident."""
+    return old.ground and new.ground and common.size > LONG_CHAIN and new.size < old.size
 
 
 def _is_bare_chain(term: Term) -> bool:

@@ -15,8 +15,19 @@ from lpe.engine.protocols import FaithfulLeaf, Leaf
 from lpe.engine.record import Node
 from lpe.program.control import is_control, skeleton
 from lpe.strategies.default.cases import cases_at, cases_of
-from lpe.strategies.default.whistle import alike_but_for_numbers, has_many_nodes
-from lpe.terms import CONS, EmbeddingTest, Struct, Term, conjoin, subterms, variables, variant_key
+from lpe.strategies.default.whistle import LONG_LIST, alike_but_for_numbers, has_many_nodes
+from lpe.terms import (
+    CONS,
+    Constant,
+    EmbeddingTest,
+    Struct,
+    Term,
+    arguments,
+    conjoin,
+    subterms,
+    variables,
+    variant_key,
+)
 
 RECENT = 100
 """The nearest ancestors that a longer conjunction is compared with."""
@@ -64,7 +75,10 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
     if producer is None or producer.status != "done" or not cases_of(producer).worth_following:
         return None
     cases = {each: values for each in leaf.passed_on(count) if (values := cases_at(each))}
-    if not cases:
+    end = len(leaf.atoms)
+    if all(isinstance(case, Constant) for values in cases.values() for case in values):
+        end = next((at for at in range(count, end) if _gathers(leaf.atoms[at], leaf.node)), end)
+    if not cases or given.isdisjoint(variables(*leaf.atoms[count:end])):
         return None
     uninformed, steered = leaf.choices_after(count, {}), None
     for row in range(max(map(len, cases.values()))):
@@ -73,7 +87,24 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
         pairs = enumerate(zip(uninformed, informed, strict=False))
         steered = next((at for at, (before, after) in pairs if before != after), steered)
     of_structure = any(not case.ground for values in cases.values() for case in values)
-    return None if steered is None else Consumer(count + steered + 1, of_structure)
+    if steered is None or count + steered >= end:
+        return None
+    return Consumer(count + steered + 1, of_structure)
+
+
+def _gathers(atom: Term, node: Node) -> bool:
+    """Whether the atom is a later turn of a long walk in the node's conjunction, and has grown. It
+    keeps each case, so the branches never meet again, and each would do all of the walk:
+
+    gate(or, A, B, C), run([G2, G3, ...], [w1-C|Wires])   then   run([G3, ...], [w2-D, w1-0|Wires])
+    """
+    for before in node.atoms[1:]:
+        if type(atom) is Struct and (earlier := arguments(before, atom.name, len(atom.args))):
+            pairs = [*zip(earlier, atom.args, strict=True)]
+            walks = any(a.ground and b.ground and b.size < a.size > LONG_LIST for a, b in pairs)
+            if walks and any(a.size < b.size for a, b in pairs):
+                return True
+    return False
 
 
 def _admit(leaf: Leaf, count: int) -> bool:

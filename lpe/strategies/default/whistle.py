@@ -30,10 +30,14 @@ LONG_BRANCH, SYMBOLS_A_TURN = 32, 4
 LONG_LIST, SMALL_ELEMENT = 256, 8
 """The symbols from which a version for each element of a list is too much, if the elements are
 mere data. Larger ones, such as `rule(gt(1), and(lt(9), ne(2)), r1)`, have something to compile."""
+LONGEST_LIST = 2_000
+"""The same if they are small, but decide something."""
 SMALL_LINK = 3
 """The same for a chain that is no list. `c(1, c(2, ...))` is data, `or(gt(1), or(...))` is not."""
 MANY_NODES, SYMBOLS_A_NODE = 60, 3
 """Nodes are many from this count on, and one more for every few symbols of the input."""
+MOST_TRIED = 3
+"""With those that rollbacks have abandoned, they may be so many times more."""
 STEPS_A_SYMBOL = 20
 """What each symbol of the input adds to `thrift`."""
 FEW_VERSIONS = 8
@@ -129,7 +133,11 @@ class Patient:
 
 def has_many_nodes(run: Run) -> bool:
     """There are so many, for the input or the budget, that no more should be made on a hunch."""
-    return run.sparing or run.counts.nodes > MANY_NODES + run.input_size // SYMBOLS_A_NODE
+    most = MANY_NODES + run.input_size // SYMBOLS_A_NODE
+    if run.sparing or run.counts.nodes <= most:
+        return run.sparing
+    standing = sum(map(len, run.comparable.values()))  # An abandoned node leaves no code.
+    return standing > most or run.counts.nodes > MOST_TRIED * most
 
 
 def alike_but_for_numbers(small: Term, large: Term) -> bool:
@@ -206,12 +214,24 @@ def _drags_on(node: Node) -> Alarm | None:
         node.term.size > LONG_LIST
         and recent[-1].term.size - node.term.size < _mere_data(node) * LONG_BRANCH
         and all(_same_tree(other, node) for other in recent)
+        and (node.term.size > LONGEST_LIST or not _elements_decide(node, recent[0]))
     ):
         reason = "it would need a version for each element of a long list"
     else:
         return None
     general = msg(recent[0].term, node.term)
     return Alarm(reason, [a for a in node.ancestors if is_instance(a.term, general)][-1])
+
+
+def _elements_decide(node: Node, before: Node) -> bool:
+    """Whether a turn would unfold in another way without its element, as it does for a lexer's
+    keywords, each of which becomes its codes. One turn answers for the whole walk."""
+    known: dict[Hashable, bool] = node.run.notes.setdefault(_elements_decide, {})
+    key = node.goal.skeleton, node.characteristic_tree
+    if key not in known:
+        blind = node.goal.generalized(msg(before.term, node.term))
+        known[key] = blind is not None and node.run.characteristic_tree(blind) != key[1]
+    return known[key]
 
 
 def _has_code(node: Node) -> bool:

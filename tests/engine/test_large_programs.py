@@ -1,0 +1,124 @@
+"""Object programs and tables that are large, in the shapes that people give them."""
+
+import pytest
+
+import lpe
+from lpe.strategies import PRESETS, vary
+from tests.specializing import called, code, residual
+
+
+def listed(items):
+    return f"[{', '.join(items)}]"
+
+
+ARCS = listed([*(f"arc(n{n}, n{n + 1})" for n in range(40)), "arc(n3, n9)", "other", "arc(n3)"])
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    [
+        f"member(arc(n3, X), {ARCS})",
+        f"member(arc(X, n9), {ARCS})",
+        f"member(other, {ARCS})",
+        f"member(arc(none, X), {ARCS})",
+        f"append({ARCS}, [X, arc(X, n1)], L), member(arc(n3, Y), L)",
+        f"append({ARCS}, X, L), member(arc(n30, Y), L), ( Y == n31 -> true ; ! )",
+        f"append(F, [arc(n30, X)|Y], {ARCS}), length(F, N), print(N)",
+        f"append(F, [arc(n30, _), X], {ARCS}), Y = F",
+        f"append(F, [arc(none, X)|Y], {ARCS}), print(F)",
+        f"append({ARCS}, [arc(n30, a), X], L), append(Y, [arc(n30, _)|_], L)",
+        f"append({ARCS}, [arc(n30, a), X], L), append(F, [arc(n30, Y)|_], L), print(F)",
+    ],
+    ids=lambda lookup: lookup.replace(ARCS, "Arcs"),
+)
+def test_a_lookup_in_a_long_list_keeps_its_answers(lookup):
+    text = f"p(X, Y) :- {lookup}."
+    residual(text, "p(X, Y)", "p(X, Y)", "p(n9, Y)", "p(arc(n3, z), Y)", "p(arc(n30, z), Y)")
+
+
+def test_rows_that_cannot_match_leave_no_code():
+    assert "n20" not in code(residual(f"p(X) :- member(arc(n3, X), {ARCS}).", "p(X)", "p(X)"))
+
+
+def machine(blocks):
+    body = (f"below({n}, l{n}), add({n}), label(l{n})" for n in range(blocks))
+    return f"""p(X, R) :- Code = {listed([*body, "below(900, l0)"])}, run(Code, Code, X, R).
+        run([], _, X, X).
+        run([I|Is], Code, X, R) :- step(I, Is, Code, Next, X, Y), run(Next, Code, Y, R).
+        step(label(_), Is, _, Is, X, X). step(add(N), Is, _, Is, X, Y) :- Y is X+N.
+        step(below(K, L), Is, Code, Next, X, X) :- ( X < K -> goto(L, Code, Next) ; Next = Is ).
+        goto(L, Code, Next) :- append(_, [label(L)|Next], Code), !."""
+
+
+def test_the_steps_for_a_machine_that_searches_for_labels_grow_in_step_with_its_code():
+    small, large = (residual(machine(blocks), "p(X, R)", "p(30, R)") for blocks in (20, 120))
+    assert "label" not in code(large)
+    assert large.figures["steps"] < 12 * small.figures["steps"]
+
+
+def test_a_state_in_a_list_of_transitions_stays_known():
+    rows = (
+        f"t(s{n}, {event}, s{(n + by) % 30})" for n in range(30) for by, event in enumerate("ab")
+    )
+    text = f"""p(Es, S) :- foldl(next({listed(rows)}), Es, s0, S).
+        next(Rows, E, S0, S) :- ( member(t(S0, E, To), Rows) -> S = To ; S = S0 )."""
+    assert "t(s" not in code(residual(text, "p(Es, S)", "p([a, b, b, c], S)"))
+
+
+def test_the_versions_that_a_recursion_calls_do_not_use_up_its_fuel():
+    levels = (
+        f"rule(e{n}, seq(nt(e{n + 1}), star(seq(tok(o{n}), nt(e{n + 1})))))." for n in range(20)
+    )
+    text = f"""{" ".join(levels)} rule(e20, alt(tok(x), seq(tok(open), seq(nt(e0), tok(close))))).
+        parse(Ts) :- p(nt(e0), Ts, []).
+        p(tok(X), [X|S], S). p(nt(N), S0, S) :- rule(N, B), p(B, S0, S).
+        p(seq(A, B), S0, S) :- p(A, S0, S1), p(B, S1, S).
+        p(alt(A, B), S0, S) :- ( p(A, S0, S) -> true ; p(B, S0, S) ).
+        p(star(A), S0, S) :- ( p(A, S0, S1) -> p(star(A), S1, S) ; S = S0 )."""
+    assert "seq(" not in code(residual(text, "parse(Ts)", "parse([x, o3, open, x, o9, x, close])"))
+
+
+def test_each_of_many_keywords_is_compiled():
+    text = f"""p(Cs, K) :- keyword({listed(f"k{n}" for n in range(100, 300))}, K, Cs).
+        keyword([K|_], K, Cs) :- atom_codes(K, Own), starts(Own, Cs).
+        keyword([_|Ks], K, Cs) :- keyword(Ks, K, Cs).
+        starts([], _). starts([C|Own], [C|Cs]) :- starts(Own, Cs)."""
+    assert "atom_codes" not in called(residual(text, "p(Cs, K)", "p(`k250 x`, K)"))
+
+
+def test_a_long_walk_that_keeps_every_result_is_not_copied_for_each():
+    gates = listed(f"g(w{n - 1}, w{n // 2}, w{n})" for n in range(2, 80))
+    text = f"""p(A, B, V) :- run({gates}, [w0-A, w1-B], [_-V|_]).
+        run([], Ws, Ws).
+        run([g(X, Y, Z)|Gs], Ws, Out) :-
+            memberchk(X-A, Ws), memberchk(Y-B, Ws), xor(A, B, C), run(Gs, [Z-C|Ws], Out).
+        xor(A, B, C) :- ( A == B -> C = 0 ; C = 1 )."""
+    result = residual(text, "p(A, B, V)", "p(0, 1, V)", "p(1, 1, V)")
+    alone = lpe.specialize(result.program, "p(A, B, V)", vary(PRESETS["default"], split="atoms"))
+    assert result.figures["steps"] < 10 * alone.figures["steps"]
+
+
+def test_thousands_of_turns_that_each_call_a_version_stay_a_loop():
+    text = f"""p(C, N) :- string_codes("{"abcde" * 500}", Cs), count(Cs, C, 0, N).
+        count([], _, N, N).
+        count([X|Xs], C, A, N) :- ( X =:= C -> B is A+1 ; B = A ), count(Xs, C, B, N)."""
+    assert len(called(residual(text, "p(C, N)", "p(97, N)"))) < 100
+
+
+ROUTES = """route('/users/:id', user). route('/users/:id/posts', posts). route('/about', about).
+    p(Path, Page, Values) :- route(Route, Page), atomic_list_concat([_|Parts], /, Route),
+        match(Parts, Path, Values), !.
+    match([], [], []).
+    match([P|Ps], [V|Vs], [Key=V|Values]) :- atom_concat(:, Key, P), !, match(Ps, Vs, Values).
+    match([P|Ps], [P|Vs], Values) :- match(Ps, Vs, Values)."""
+
+
+def test_a_text_is_split_into_a_partial_list():
+    queries = "p([users, 7], P, V)", "p([users, 7], P, [f(x)=users|_])", "p([about], P, [a=about])"
+    assert "atomic_list_concat" not in called(residual(ROUTES, "p(Path, Page, Values)", *queries))
+
+
+@pytest.mark.parametrize("call", ["atom_concat(a, X, bc)", "string_concat(X, a, bc)"])
+def test_nothing_follows_a_concatenation_that_can_only_fail_or_raise(call):
+    result = residual(f"p(X) :- {call}, write(never).", "p(X)", "p(X)", "p(b)", "p(f(x))")
+    assert "never" not in code(result)
