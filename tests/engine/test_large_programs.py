@@ -91,11 +91,11 @@ def test_a_long_walk_that_keeps_every_result_is_not_copied_for_each():
     text = f"""p(A, B, V) :- run({gates}, [w0-A, w1-B], [_-V|_]).
         run([], Ws, Ws).
         run([g(X, Y, Z)|Gs], Ws, Out) :-
-            memberchk(X-A, Ws), memberchk(Y-B, Ws), xor(A, B, C), run(Gs, [Z-C|Ws], Out).
-        xor(A, B, C) :- ( A == B -> C = 0 ; C = 1 )."""
+            memberchk(X-A, Ws), memberchk(Y-B, Ws), nand(A, B, C), run(Gs, [Z-C|Ws], Out).
+        nand(A, B, C) :- ( A == 1, B == 1 -> C = 0 ; C = 1 )."""
     result = residual(text, "p(A, B, V)", "p(0, 1, V)", "p(1, 1, V)")
     alone = lpe.specialize(result.program, "p(A, B, V)", vary(PRESETS["default"], split="atoms"))
-    assert result.figures["steps"] < 10 * alone.figures["steps"]
+    assert result.figures["steps"] < 4 * alone.figures["steps"]
 
 
 def test_thousands_of_turns_that_each_call_a_version_stay_a_loop():

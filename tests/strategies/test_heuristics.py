@@ -43,8 +43,16 @@ NEEDS = {
     "the msg of long lists is long": (
         f"{DEFAULT}.generalizing.LONG_LIST",
         NEVER,
-        f"""above(X, Y) :- pick({list(range(250))}, X, Y).
+        f"""above(X, Y) :- pick([{", ".join(map(str, range(250)))}, X], X, Y).
             pick([H|_], X, H) :- H > X.
+            pick([_|T], X, Y) :- pick(T, X, Y).""",
+        "above(X, Y)",
+    ),
+    "a table is like its own tail by accident": (
+        f"{DEFAULT}.generalizing._is_shifted",
+        lambda *_: False,
+        f"""above(X, Y) :- pick([{", ".join(f"row({n}, a)" for n in range(120))}], X, Y).
+            pick([row(H, _)|_], X, H) :- H > X.
             pick([_|T], X, Y) :- pick(T, X, Y).""",
         "above(X, Y)",
     ),
