@@ -122,3 +122,17 @@ def test_a_text_is_split_into_a_partial_list():
 def test_nothing_follows_a_concatenation_that_can_only_fail_or_raise(call):
     result = residual(f"p(X) :- {call}, write(never).", "p(X)", "p(X)", "p(b)", "p(f(x))")
     assert "never" not in code(result)
+
+
+def test_a_turing_machine_has_a_loop_for_each_state_and_none_for_each_tape():
+    states = 70
+    rows = (
+        f"delta(q{n}, {symbol}, {(n + symbol) % 2}, q{(n * (2 + symbol) + 1) % states})."
+        for n in range(states)
+        for symbol in (0, 1)
+    )
+    text = f"""{" ".join(rows)} p(Tape, Out) :- go(q0, [], Tape, Out).
+        go(_, Left, [], Left) :- !.
+        go(Q0, Left, [S|Right], Out) :- delta(Q0, S, W, Q), go(Q, [W|Left], Right, Out)."""
+    result = residual(text, "p(Tape, Out)", "p([0, 1, 1, 0, 1, 1, 1, 0], Out)")
+    assert "q1" not in code(result)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from lpe.engine.protocols import FaithfulLeaf, Leaf
 from lpe.engine.record import Node
 from lpe.program.control import is_control, skeleton
+from lpe.program.program import Program
 from lpe.strategies.default.cases import cases_at, cases_of
 from lpe.strategies.default.whistle import LONG_LIST, alike_but_for_numbers, has_many_nodes
 from lpe.terms import (
@@ -24,6 +25,7 @@ from lpe.terms import (
     Term,
     arguments,
     conjoin,
+    indicator,
     subterms,
     variables,
     variant_key,
@@ -114,7 +116,9 @@ def _admit(leaf: Leaf, count: int) -> bool:
     `eval(X, A), eval(Y, B), and(A, B, C), or(C, ...)` comes in any order.
     """
     goal, first = conjoin(leaf.atoms[:count]), leaf.atoms[0]
-    if any(type(part) is Struct and part.ground for part in subterms(goal)) or _has_key(first):
+    if any(type(part) is Struct and part.ground for part in subterms(goal)):
+        return True
+    if _has_key(first, leaf.node.run.program):
         return True
     joined: set[Hashable] = leaf.node.run.notes.setdefault(OnDemand, set())
     key = variant_key(goal)
@@ -123,10 +127,15 @@ def _admit(leaf: Leaf, count: int) -> bool:
     return key in joined
 
 
-def _has_key(call: Term) -> bool:
-    """As `rule(app(X, Y, Z), Body)` has, which looks up the code of an object program."""
-    args = call.args if type(call) is Struct and not is_control(call) else ()
-    return any(type(arg) is Struct and arg.name != CONS for arg in args)
+def _has_key(call: Term, program: Program) -> bool:
+    """As `rule(app(X, Y, Z), Body)` has, which looks up the code of an object program. In a long
+    table an atom will do, as in `delta(q7, Symbol, Next)`."""
+    if type(call) is not Struct or is_control(call):
+        return False
+    is_long = len(program.predicates.get(indicator(call), ())) > MOST_WITHOUT_DATA
+    return any(
+        arg.name != CONS if type(arg) is Struct else is_long and arg.ground for arg in call.args
+    )
 
 
 def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:
