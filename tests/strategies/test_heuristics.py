@@ -56,8 +56,8 @@ NEEDS = {
             pick([_|T], X, Y) :- pick(T, X, Y).""",
         "above(X, Y)",
     ),
-    "a stack of constants has been generalised before": (
-        f"{DEFAULT}.generalizing._is_flat",
+    "constants pile up on a stack": (
+        f"{DEFAULT}.accumulators._is_flat",
         nothing,
         """nest(S, [pop|T]) --> { S = [Tag|Rest], tag(W, Tag) }, word(W), !, nest(Rest, T).
            nest(S, [push|T]) --> { tag(W, Tag) }, word(W), !, nest([Tag|S], T).
@@ -97,18 +97,17 @@ NEEDS = {
     "conjunctions without static data multiply": (
         f"{DEFAULT}.on_demand.MOST_WITHOUT_DATA",
         NEVER,
-        """d(inc, r, 0, 0, right, r).  d(inc, r, 1, 1, right, r).  d(inc, r, b, b, left, c).
-           d(inc, c, 1, 0, left, c).  d(inc, c, 0, 1, left, w).  d(inc, c, b, 1, stay, halt).
-           d(inc, w, 0, 0, left, w).  d(inc, w, 1, 1, left, w).  d(inc, w, b, b, right, halt).
-           run(M, In, Out) :- move(right, t([], b, In), T), go(M, r, T, t(_, H, R)),
-               exclude(==(b), [H|R], Out).
-           go(_, halt, T, T) :- !.
-           go(M, Q, t(L, S, R), T) :- d(M, Q, S, W, D, P), move(D, t(L, W, R), U), go(M, P, U, T).
-           move(stay, T, T).
-           move(left, t(L, H, R), t(K, X, [H|R])) :- pop(L, X, K).
-           move(right, t(L, H, R), t([H|L], X, K)) :- pop(R, X, K).
-           pop([], b, []).  pop([X|T], X, T).""",
-        "run(inc, In, Out)",
+        """eval(true, t).  eval(false, f).
+           eval(not(X), V) :- eval(X, A), not(A, V).
+           eval(and(X, Y), V) :- eval(X, A), eval(Y, B), and(A, B, V).
+           eval(or(X, Y), V) :- eval(X, A), eval(Y, B), or(A, B, V).
+           eval(xor(X, Y), V) :-
+               eval(X, A), eval(Y, B), or(A, B, C), and(A, B, D), not(D, E), and(C, E, V).
+           eval(imp(X, Y), V) :- eval(X, A), not(A, N), eval(Y, B), or(N, B, V).
+           not(t, f).  not(f, t).  and(t, V, V).  and(f, _, f).  or(t, _, t).  or(f, V, V).
+           """
+        + "".join(f"unused({n}, a, b, c).  " for n in range(60)),
+        "eval(F, V)",
     ),
     "conjunctions grow": (
         f"{DEFAULT}.on_demand._outgrown",

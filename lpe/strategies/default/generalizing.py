@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from operator import is_not
 
 from lpe.engine.goals import is_open_list
 from lpe.engine.protocols import Generalization
 from lpe.engine.record import Alarm, Node
 from lpe.program.control import map_subgoals, subgoals
-from lpe.terms import Atom, Struct, Term, Var, is_instance, list_items, msg, struct, subterms
+from lpe.strategies.default.accumulators import note_growth, without_growth, without_piles
+from lpe.terms import Atom, Struct, Term, Var, is_instance, msg, struct, subterms
 
 LONG_LIST = 32
 """The symbols from which a list of variables is not worth keeping."""
 LONG_CHAIN = 64
 """The same for the compound terms of any other structure."""
-LARGEST_PILE = 400
-"""The symbols of a term in which to look for a list that has grown."""
 RECENT = 50
 """The latest nodes in which to look for one to fold onto."""
 
@@ -30,11 +28,13 @@ class MsgFromTheTop:
 
     def __call__(self, node: Node, alarm: Alarm) -> Generalization | None:
         if not isinstance(alarm.ancestor, Node):
-            return None
+            general = without_piles(node)
+            return None if general is None else Generalization(general)
         comparable = alarm.ancestor.goal.skeleton == node.goal.skeleton
         oldest = alarm.ancestor if comparable else node.previous or node
-        common = msg(oldest.term, node.term)
-        general = _without_piles(common, oldest.term, node.term)
+        note_growth(oldest, node)
+        common = msg(oldest.term, without_piles(node) or node.term)
+        general = without_growth(common, oldest.term, node.term)
         piled = general is not common
         triples = zip(*map(_arguments, (general, oldest.term, node.term)), strict=True)
         useless = (
@@ -56,23 +56,6 @@ class MsgFromTheTop:
             ):
                 oldest = ancestor
         return Generalization(general, replaces=oldest)
-
-
-def _without_piles(general: Term, earlier: Term, later: Term) -> Term:
-    """With a variable for each list on which constants pile up, as on a parser's stack. The msg of
-    `[a, b]` and `[a, a, b]` would keep some cells, and a version for each way to fill them."""
-    if not (type(general) is type(earlier) is type(later) is Struct):
-        return general
-    if not earlier.size < later.size <= LARGEST_PILE:
-        return general
-    if _is_flat(earlier) and _is_flat(later) and _constants(earlier) < _constants(later):
-        return Var()
-    args = tuple(map(_without_piles, general.args, earlier.args, later.args))
-    return Struct(general.name, args) if any(map(is_not, args, general.args)) else general
-
-
-def _constants(term: Term) -> int:
-    return sum(item.ground for item in list_items(term)[0])
 
 
 def _arguments(goal: Term) -> list[Term]:
@@ -113,21 +96,12 @@ def _is_bare_chain(term: Term) -> bool:
 @dataclass(frozen=True)
 class OpenLists:
     """Folds onto a goal that differs only in knowing less about the first cells of open lists.
-    Such cells come from run-time data, and each length would get a version of its own. So would
-    each content of a list of constants that grows, and has had to be generalised before."""
+    Such cells come from run-time data, and each length would get a version of its own."""
 
     def __call__(self, node: Node) -> Node | None:
-        grows = node.previous is not None and node.previous.term.size < node.term.size
         for other in node.earlier[-RECENT:]:
             image = other.term.size < node.term.size and other.goal.covers(node.goal)
-            if not image or len(other.goal.outputs) != len(node.goal.outputs):
-                continue
-            again = grows and other.generalized
-            if all(is_open_list(term) or (again and _is_flat(term)) for term in image.values()):
+            same_modes = len(other.goal.outputs) == len(node.goal.outputs)
+            if image and same_modes and all(map(is_open_list, image.values())):
                 return other
         return None
-
-
-def _is_flat(term: Term) -> bool:
-    items, tail = list_items(term)
-    return bool(items) and Struct not in map(type, (*items, tail))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
+from lpe.strategies.default.accumulators import without_piles
 from lpe.strategies.default.fuel import given_up
 from lpe.terms import (
     CONS,
@@ -71,6 +72,7 @@ class Patient:
             or self._grows(node)
             or self._multiplies(node)
             or _drags_on(node)
+            or (Alarm("it has a list that only piles up") if without_piles(node) else None)
         )
 
     def _unrolls(self, node: Node) -> Alarm | None:

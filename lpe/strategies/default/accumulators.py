@@ -1,0 +1,82 @@
+"""Arguments in which a loop piles up constants, as a Turing machine does on the tape behind it.
+
+    go(q1, [0], R)    go(q2, [1, 0], R)    go(q3, [1, 1, 0], R)    go(q1, [0, 1, 1, 0], R)
+
+Each state unfolds in its own way, so the whistle would wait for each to come round, with many tapes
+on the way. Once one has, the tape is given up in every state that does not look at it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+from operator import is_not
+
+from lpe.engine.record import Node
+from lpe.terms import Struct, Term, Var, list_items, struct
+
+LARGEST_PILE = 400
+"""The symbols of a term in which to look for a list that has grown."""
+
+
+def without_growth(general: Term, earlier: Term, later: Term) -> Term:
+    """With a variable for each list on which constants pile up, as on a parser's stack. The msg of
+    `[a, b]` and `[a, a, b]` would keep some cells, and a version for each way to fill them."""
+    if not (type(general) is type(earlier) is type(later) is Struct):
+        return general
+    if not earlier.size < later.size <= LARGEST_PILE:
+        return general
+    if _is_flat(earlier) and _is_flat(later) and _constants(earlier) < _constants(later):
+        return Var()
+    args = tuple(map(without_growth, general.args, earlier.args, later.args))
+    return Struct(general.name, args) if any(map(is_not, args, general.args)) else general
+
+
+def _is_flat(term: Term) -> bool:
+    """A list of constants and variables, with at least one cell."""
+    items, tail = list_items(term)
+    return bool(items) and Struct not in map(type, (*items, tail))
+
+
+def _constants(term: Term) -> int:
+    return sum(item.ground for item in list_items(term)[0])
+
+
+def note_growth(ancestor: Node, node: Node) -> None:
+    """For two nodes that are generalised. A conjunction stands for the call that led to it."""
+    if len(node.atoms) > 1 and ancestor.parent and node.parent:
+        ancestor, node = ancestor.parent, node.parent
+    if len(node.atoms) == 1 and ancestor.goal.skeleton == node.goal.skeleton:
+        pairs = enumerate(zip(_args(ancestor), _args(node), strict=True))
+        grown = (at for at, (old, new) in pairs if old.size < new.size and _has_piled_up(new))
+        _places(node).update(grown)
+
+
+def without_piles(node: Node) -> Term | None:
+    """The goal without the lists in such arguments, if it has some and unfolds as well without."""
+    piles = [at for at in _places(node) if _has_piled_up(_args(node)[at])]
+    if not piles:
+        return None
+    general = node.goal.generalized(_blanked(node, piles))
+    if general is None or node.run.characteristic_tree(general) != node.characteristic_tree:
+        return None
+    return general.term
+
+
+def _has_piled_up(term: Term) -> bool:
+    return _is_flat(term) and _constants(term) > 0
+
+
+def _places(node: Node) -> set[int]:
+    known: dict[Hashable, set[int]] = node.run.notes.setdefault(_places, {})
+    return known.setdefault(node.goal.skeleton, set())
+
+
+def _args(node: Node) -> tuple[Term, ...]:
+    return node.atoms[0].args if type(node.atoms[0]) is Struct else ()
+
+
+def _blanked(node: Node, places: Collection[int]) -> Term:
+    atom = node.atoms[0]
+    assert type(atom) is Struct
+    args = [Var() if at in places else arg for at, arg in enumerate(atom.args)]
+    return Struct(node.term.name, (struct(atom.name, *args),))
