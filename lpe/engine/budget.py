@@ -57,11 +57,15 @@ class Meter:
         self.input_size = input_size
         self.counts = Counts()
         self.exhausted: str | None = None
+        self.overtime = 0
+        """The steps of long static searches. They have a budget of their own, as large as that of
+        the others, so that parsing an object program leaves enough to compile it."""
+        self.has_overtime = True
 
     def ran_out(self) -> bool:
         counts, budget = self.counts, self.budget
         if self.exhausted is None:
-            if counts.steps > budget.steps:
+            if counts.steps - self.overtime > budget.steps:
                 self.exhausted = "steps"
             elif counts.nodes > budget.nodes:
                 self.exhausted = "nodes"
@@ -73,7 +77,8 @@ class Meter:
     def sparing(self) -> bool:
         """Whether the rest of the budget is needed to finish the goals that are open. A loop's
         version is of no use until it is finished, so nothing more should be tried on a hunch."""
-        return self.exhausted is not None or self.counts.steps > EXPLORING * self.budget.steps
+        steps = self.counts.steps - self.overtime
+        return self.exhausted is not None or steps > EXPLORING * self.budget.steps
 
     def measure(self, goal: Term) -> None:
         if goal.size > self.budget.size + INPUT_COPIES * self.input_size:

@@ -4,7 +4,7 @@ import pytest
 
 import lpe
 from lpe.strategies import PRESETS, vary
-from tests.specializing import called, code, residual
+from tests.specializing import called, code, defined, residual
 
 
 def listed(items):
@@ -136,3 +136,23 @@ def test_a_turing_machine_has_a_loop_for_each_state_and_none_for_each_tape():
         go(Q0, Left, [S|Right], Out) :- delta(Q0, S, W, Q), go(Q, [W|Left], Right, Out)."""
     result = residual(text, "p(Tape, Out)", "p([0, 1, 1, 0, 1, 1, 1, 0], Out)")
     assert "q1" not in code(result)
+
+
+def test_a_long_object_program_is_parsed_in_advance():
+    text = f"""p(X, Y) :- string_codes("{"(((x*x)))+x;" * 100}", Cs), block(Es, Cs, []), !,
+            foldl(eval, Es, X, Y).
+        block([E|Es]) --> sum(E), ";", block(Es).  block([]) --> [].
+        sum(A+B) --> product(A), "+", sum(B).  sum(A) --> product(A).
+        product(A*B) --> factor(A), "*", product(B).  product(A) --> factor(A).
+        factor(x) --> "x".  factor(E) --> "(", sum(E), ")".
+        eval(x, X, X).
+        eval(A+B, X, Y) :- eval(A, X, P), eval(B, X, Q), Y is (P + Q) mod 1000.
+        eval(A*B, X, Y) :- eval(A, X, P), eval(B, X, Q), Y is P * Q."""
+    assert defined(residual(text, "p(X, Y)", "p(3, Y)")) == ["p"]
+
+
+def test_an_endless_search_with_much_data_takes_at_most_a_second_budget():
+    text = f"""p(X) :- ( X > 0 -> ( spin({list(range(900))}, 0) -> true ; X = 1 ) ; true ).
+        spin(L, N) :- M is N + 1, ( M < 0 ; spin(L, M) )."""
+    result = lpe.specialize(lpe.parse_program(text), "p(X)", budget=lpe.Budget(steps=60_000))
+    assert result.figures["steps"] < 2.5 * 60_000

@@ -147,7 +147,7 @@ class _Exhaustive(Search):
         return answers if self._unordered == self._all_tried else None
 
     def answers(
-        self, goal: Term, template: Term, most: int, conditional: bool = False
+        self, goal: Term, template: Term, most: int | None = None, conditional: bool = False
     ) -> list[Term] | None:
         """Those that `findall/3` or its like collects."""
         before = self._unordered

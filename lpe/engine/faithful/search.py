@@ -19,6 +19,7 @@ from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program import library
 from lpe.program.builtins import aggregate_solutions, grouped_solutions
 from lpe.program.builtins.goals import all_fresh, existential
+from lpe.program.builtins.text import name_of
 from lpe.program.control import BRANCHING, arms, as_body, has_cut
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
@@ -38,6 +39,7 @@ from lpe.terms import (
     indicator,
     make_list,
     rename,
+    subterms,
     variables,
 )
 
@@ -48,6 +50,10 @@ class Undecided(Exception):
 
 class _Waits(Undecided):
     """The selected goal can only be run at run time."""
+
+
+class _Tired(Undecided):
+    """The fuel has run out."""
 
 
 class Case(NamedTuple):
@@ -84,18 +90,22 @@ class Search:
         """Those that `answers` last came to, even if it then gave up."""
         self._commits: list[Commit] = []
         """The cuts of earlier cases that reach as far as the present one."""
+        self._clock: int | None = None
+        """In overtime, the count of steps up to which it has been booked."""
 
     def succeeds(self, goals: Sequence[Term], supposed: bool = False) -> bool | None:
         """True leaves the first answer in the store; None is undecided."""
-        mark = self.store.mark()
+        mark, outermost = self.store.mark(), not self.calls and not supposed
         try:
             for proof, _ in self._solve(goals, int(supposed)):
                 self.proofs = [proof]
                 return True
             outcome = False
-        except (Undecided, Unsolved):
-            outcome = None
+        except (Undecided, Unsolved) as why:
+            outcome, tired = None, type(why) is _Tired and outermost
         self.store.undo(mark)
+        if outcome is None and tired and self._works_overtime(conjoin(goals)):
+            return self.succeeds(goals, supposed)
         return outcome
 
     def only_answer(self, goal: Term) -> bool:
@@ -112,25 +122,44 @@ class Search:
         return False
 
     def answers(
-        self, goal: Term, template: Term, most: int, conditional: bool = False
+        self, goal: Term, template: Term, most: int | None = None, conditional: bool = False
     ) -> list[Term] | None:
         """The template under each answer. None if undecided, or if there are more than `most`.
         A `conditional` answer may bind run-time variables, and so holds only if they unify."""
-        mark = self.store.mark()
+        mark, outermost = self.store.mark(), not self.calls
         proofs: list[Proof] = []
         found = self.found = []
         try:
             for proof, _ in self._solve([goal], 0, conditional):
                 proofs.append(proof)
                 found.append(self.store.resolve(template))
-                if len(found) > most or _seems_endless(found):
+                if len(found) > (self.fuel if most is None else most) or _seems_endless(found):
                     return None
-        except (Undecided, Unsolved):
-            return None
+            return found
+        except (Undecided, Unsolved) as why:
+            # A caller that sets a limit can make do with the first answer.
+            tired = type(why) is _Tired and outermost and (most is None or not found)
         finally:
             self.store.undo(mark)
             self.proofs = proofs
-        return found
+        if tired and self._works_overtime(goal):
+            return self.answers(goal, template, most, conditional)
+        return None
+
+    def _works_overtime(self, goal: Term) -> bool:
+        """Whether it gets more fuel for a second try. A goal with no run-time variable does, in
+        step with its data: a parser has a long text, where a loop that only counts has little."""
+        context, goal = self.context, self.store.resolve(goal)
+        if self.fuel <= _LITTLE or self._clock is not None or context.probing:
+            return False
+        if not context.meter.has_overtime or not all(map(self.store.is_fresh, variables(goal))):
+            return False
+        longest = max(len(name_of(part) or "") for part in subterms(goal))
+        fuel = self.fuel * (goal.size + longest) // _SYMBOLS_A_TANK
+        if fuel <= self.fuel:
+            return False
+        self.fuel, self.fruitless, self._clock = self.calls + fuel, set(), context.counts.steps
+        return True
 
     def cases(self, goal: Term, most: int, first: bool) -> list[Case] | None:
         """The goal as a disjunction, with its static choices made. If only the `first` answer is
@@ -206,7 +235,7 @@ class Search:
     def findall(self, goal: Struct) -> Term | None:
         """The unification that a `findall/3` comes to."""
         template, generator, result = goal.args
-        found = self.answers(Struct("call", (generator,)), template, self.fuel)
+        found = self.answers(Struct("call", (generator,)), template)
         if found is None or not all(map(self.store.is_fresh, variables(*found))):
             return None
         self.store.identities.forget()
@@ -225,7 +254,7 @@ class Search:
         return known and as_body(known)
 
     def _aggregate_all(self, goal: Struct) -> Term | None:
-        found = self.answers(Struct("call", goal.args[1:2]), goal.args[0], self.fuel)
+        found = self.answers(Struct("call", goal.args[1:2]), goal.args[0])
         if found is None:
             return None
         return aggregate_solutions(tuple(map(self.store.resolve, goal.args)), found, self.store)
@@ -236,7 +265,7 @@ class Search:
         free = make_list(grouping)
         if not all_fresh(free, self.store):
             return None
-        found = self.answers(Struct("call", (generator,)), Struct("-", (free, template)), self.fuel)
+        found = self.answers(Struct("call", (generator,)), Struct("-", (free, template)))
         if found is None or not all(pair.ground for pair in found):
             return None
         return grouped_solutions((free, result), found, goal.name == "setof", self.store)
@@ -369,15 +398,26 @@ class Search:
         if isinstance(meaning, Procedure):
             self.calls += 1
             self.lookahead -= supposed > 0
+            if self._clock is not None:
+                self._book_overtime(self._clock)
             if self.calls > self.fuel > _LITTLE:
                 self.fruitless.add(key)
             if self.calls > (min(self.fuel, _LITTLE) if key in self.fruitless else self.fuel):
-                raise Undecided
+                raise _Tired
         if self.lookahead < 0 or context.meter.ran_out():
             raise Undecided
         if meaning is None:
             raise _Waits
         return meaning
+
+    def _book_overtime(self, since: int) -> None:
+        """There is none to be had after a second try that has run out too."""
+        meter = self.context.meter
+        self._clock = meter.counts.steps
+        meter.overtime += self._clock - since
+        if self.calls > self.fuel or meter.overtime > meter.budget.steps:
+            meter.has_overtime = False
+            raise Undecided
 
 
 class _Unindexed(Search):
@@ -408,6 +448,8 @@ _COLLECTORS = {("aggregate_all", 3), ("bagof", 3), ("setof", 3)}
 _MOST_COMMITS = 16
 _DEEPEST_CHECK = 32
 _GROWING = 16
+_SYMBOLS_A_TANK = 20
+"""In overtime, a search has its fuel once for every so many symbols of its goal."""
 _LITTLE = 100
 """The calls for a search inside another, and for a predicate on which one has been fruitless."""
 
