@@ -80,3 +80,10 @@ def test_a_ball_that_a_constraint_refuses_goes_no_further():
     text = "p(X, B) :- catch(( X > 0 -> throw(b(X)) ; true ), b(B), true)."
     queries = [f"{first}, catch(p(1, B), R, true)" for first in ("dif(B, 1)", "B = 2", "B = 1")]
     assert "=" in called(no_worse(text, "p(X, B)", *queries))
+
+
+@pytest.mark.parametrize("other", ["X is N*2, skip(L)", "L = [X|T], skip(T)"])
+def test_a_value_from_one_branch_outlasts_a_loop_that_both_call(other):
+    text = f"""skip([]).   skip([X|Xs]) :- ( X == stop -> throw(halted) ; true ), skip(Xs).
+        p(N, L, R) :- catch(( ( N > 0 -> skip(L) ; {other} ), R = f(X) ), halted, R = no)."""
+    residual(text, "p(N, L, R)", "p(0, [a], R)", "p(1, [a], R)", "p(0, [a, stop], R)")

@@ -246,14 +246,15 @@ class _Mover:
         results = Struct(call.name, tuple(arg for param, arg in pairs if param not in inputs))
         if not all(type(arg) is Var and known.is_fresh(arg) for arg in results.args):
             return None
-        for earlier, after, name, shared in self._loops:
-            if earlier == results and after == rest:
-                return [Struct(name, (*given, *shared))]
-        if sum(earlier.name == call.name for earlier, *_ in self._loops) >= CHAIN:
-            raise _TooLarge
         known.touch(*given)
         used = variables(*self.context, *variables_in(rest))
         shared = [var for var in used if var in self.context or not known.is_fresh(var)]
+        for earlier, after, name, passed in self._loops:
+            # Another branch may have left a variable of the rest new, which this one has bound.
+            if earlier == results and after == rest and set(shared) <= set(passed):
+                return [Struct(name, (*given, *passed))]
+        if sum(earlier.name == call.name for earlier, *_ in self._loops) >= CHAIN:
+            raise _TooLarge
         params = {param: Var(param.name) for param in callee.params if param in inputs}
         loop = Predicate([*params.values(), *shared], [], callee.node)
         name, loop.part = self.residual.add(loop), True
