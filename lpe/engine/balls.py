@@ -27,6 +27,8 @@ def balls_for(
     catcher: Term, code: Code, database: Database, body_of: Callable[[str], Code | None]
 ) -> list[CallableTerm] | None:
     """Those with the symbol of a catcher that `is_own`. None if unseen code may throw others."""
+    if database.has_signals:
+        return None
     balls, pending, seen = [], [code], set()
     for block in pending:
         for each in block:

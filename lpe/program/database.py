@@ -22,6 +22,9 @@ from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name
 from lpe.terms import CallableTerm, Indicator, Term, arguments, indicator, subterms
 
+_SIGNALS = {("thread_signal", 2), ("on_signal", 3)}
+_SIGNALS |= {(name, arity) for name in ("alarm", "alarm_at") for arity in (3, 4)}
+
 
 class Database:
     """All keys and goals are in the terms of `lpe.program.linking`. `careful` has clauses that
@@ -39,6 +42,8 @@ class Database:
         self.has_dicts = any(map(builtins.shows_dicts, subterms(program.source)))
         self.redefines_format = ("format_predicate", 2) in program.functors
         """Whether even `~w` may run a predicate of the program's."""
+        self.has_signals = not _SIGNALS.isdisjoint(program.functors)
+        """Whether a goal of the program's may run, and throw, in the middle of any other."""
         self.sources: dict[str, None] = {}
         """The files whose clauses have been prepared for unfolding."""
         self.kept: dict[Indicator, Opaque] = {}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.residual.observing import no_worse
+from tests.residual.observing import no_worse, observed
 from tests.specializing import called, code, residual
 
 LANGUAGE = """
@@ -87,3 +87,11 @@ def test_a_value_from_one_branch_outlasts_a_loop_that_both_call(other):
     text = f"""skip([]).   skip([X|Xs]) :- ( X == stop -> throw(halted) ; true ), skip(Xs).
         p(N, L, R) :- catch(( ( N > 0 -> skip(L) ; {other} ), R = f(X) ), halted, R = no)."""
     residual(text, "p(N, L, R)", "p(0, [a], R)", "p(1, [a], R)", "p(0, [a, stop], R)")
+
+
+def test_the_ball_of_an_alarm_is_still_caught():
+    text = """count(N, M) :- ( N >= M -> throw(stop(found(N))) ; K is N+1, count(K, M) ).
+        p(M, R) :- start, catch(count(0, M), stop(Why), true), R = Why.
+        start :- alarm(0.3, throw(stop(late)), _, [remove(true)])."""
+    result = no_worse(text, "p(M, R)")
+    assert observed(result.residual, ["p(inf, R)"]) == [["late!"]]
