@@ -568,3 +568,28 @@ def test_a_known_option_is_looked_up_in_any_list(lookup):
     lists = "[]", "[a, size(2)]", "[size=1, size(2)]", "[size=1]", "[size(_)]", "t{size: 1}"
     result = no_worse(f"p(L, R) :- {lookup}.", "p(L, R)", *[f"p({each}, R)" for each in lists])
     assert "is_list" in code(result)
+
+
+def test_the_names_that_each_call_pushes_stay_known():
+    text = """p(N, V) :- ev(again(a), [a], [N], V).
+        body(if(n, let(m, dec(n), again(m)), n)).
+        ev(X, Ns, Vs, V) :- atom(X), look(X, Ns, Vs, V).
+        ev(dec(E), Ns, Vs, V) :- ev(E, Ns, Vs, W), V is W-1.
+        ev(let(X, E, B), Ns, Vs, V) :- ev(E, Ns, Vs, W), ev(B, [X|Ns], [W|Vs], V).
+        ev(if(C, T, E), Ns, Vs, V) :-
+            ev(C, Ns, Vs, W), ( W > 0 -> ev(T, Ns, Vs, V) ; ev(E, Ns, Vs, V) ).
+        ev(again(E), Ns, Vs, V) :- body(B), ev(let(n, E, B), Ns, Vs, V).
+        look(X, [Y|Ns], [W|Vs], V) :- ( X == Y -> V = W ; look(X, Ns, Vs, V) )."""
+    assert "[" not in code(residual(text, "p(N, V)", "p(5, V)"))
+
+
+@pytest.mark.parametrize("pushes, adds", [("push(2)", "add"), ("push(3), push(2)", "add, add")])
+def test_a_stack_of_values_goes_although_a_recursion_leaves_constants_on_it(pushes, adds):
+    text = f"""p(N, R) :- do(again, 0, [N], [R]).
+        body([arg, jz([push(1)], [{pushes}, arg, dec, again, {adds}])]).
+        ex([], _, S, S).  ex([I|Is], A, S0, S) :- do(I, A, S0, S1), ex(Is, A, S1, S).
+        do(arg, A, S, [A|S]).  do(push(K), _, S, [K|S]).  do(dec, _, [A|S], [B|S]) :- B is A-1.
+        do(add, _, [A, B|S], [C|S]) :- C is A+B.
+        do(jz(T, E), A, [X|S0], S) :- ( X =:= 0 -> ex(T, A, S0, S) ; ex(E, A, S0, S) ).
+        do(again, _, [A|S0], S) :- body(B), ex(B, A, S0, S)."""
+    assert "[" not in code(residual(text, "p(N, R)", "p(5, R)"))

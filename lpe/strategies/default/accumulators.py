@@ -9,26 +9,37 @@ on the way. Once one has, the tape is given up in every state that does not look
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable
+from itertools import takewhile
 from operator import is_not
 
 from lpe.engine.record import Node
-from lpe.terms import Struct, Term, Var, list_items, struct
+from lpe.terms import Struct, Term, Var, list_items, make_list, struct
 
 LARGEST_PILE = 400
 """The symbols of a term in which to look for a list that has grown."""
 
 
 def without_growth(general: Term, earlier: Term, later: Term) -> Term:
-    """With a variable for each list on which constants pile up, as on a parser's stack. The msg of
-    `[a, b]` and `[a, a, b]` would keep some cells, and a version for each way to fill them."""
+    """Without the constants that pile up on a list, such as a parser's stack. The msg of `[a, b]`
+    and `[a, a, b]` would keep some cells, and a version for each way to fill them."""
     if not (type(general) is type(earlier) is type(later) is Struct):
         return general
     if not earlier.size < later.size <= LARGEST_PILE:
         return general
-    if _is_flat(earlier) and _is_flat(later) and _constants(earlier) < _constants(later):
-        return Var()
+    if _is_flat(earlier) and _is_flat(later):
+        piles = _has_piled_up(later) and _constants(earlier) < _constants(later)
+        return make_list(_steady_top(general, earlier, later), Var()) if piles else general
     args = tuple(map(without_growth, general.args, earlier.args, later.args))
     return Struct(general.name, args) if any(map(is_not, args, general.args)) else general
+
+
+def _steady_top(general: Term, earlier: Term, later: Term) -> list[Term]:
+    """The first cells, if each turn pushes the same frame, as a call does the names of its locals:
+    `[t, n]` in `[t, n, main]` and `[t, n, t, n, main]`. One cell may be the same by chance."""
+    common, old, new = (list_items(each)[0] for each in (general, earlier, later))
+    cells = zip(common, old, new, strict=False)
+    top = [cell for cell, _, _ in takewhile(lambda three: len({*map(type, three)}) == 1, cells)]
+    return top if len(top) >= len(new) - len(old) > 1 else []
 
 
 def _is_flat(term: Term) -> bool:
@@ -63,7 +74,8 @@ def without_piles(node: Node) -> Term | None:
 
 
 def _has_piled_up(term: Term) -> bool:
-    return _is_flat(term) and _constants(term) > 0
+    """A stack with a run-time value on top is in use, and a success pattern needs its cells."""
+    return _is_flat(term) and list_items(term)[0][0].ground
 
 
 def _places(node: Node) -> set[int]:
