@@ -156,3 +156,11 @@ def test_an_endless_search_with_much_data_takes_at_most_a_second_budget():
         spin(L, N) :- M is N + 1, ( M < 0 ; spin(L, M) )."""
     result = lpe.specialize(lpe.parse_program(text), "p(X)", budget=lpe.Budget(steps=60_000))
     assert result.figures["steps"] < 2.5 * 60_000
+
+
+@pytest.mark.parametrize("build", ["triples(L, Ts)", "once(triples(L, Ts))"])
+def test_a_long_search_leaves_no_table_far_larger_than_its_input(build):
+    text = f"""p(K, T) :- L = {list(range(30))}, {build}, nth1(K, Ts, T).
+        triples(L, Ts) :- findall(X-Y-Z, (member(X, L), member(Y, L), member(Z, L)), Ts)."""
+    result = lpe.specialize(lpe.parse_program(text), "p(K, T)")
+    assert len(result.residual) < 20_000

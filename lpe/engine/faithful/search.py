@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from lpe.engine.context import Context, candidates
@@ -92,12 +93,16 @@ class Search:
         """The cuts of earlier cases that reach as far as the present one."""
         self._clock: int | None = None
         """In overtime, the count of steps up to which it has been booked."""
+        self._room = inf
+        """The symbols that a result may have."""
 
     def succeeds(self, goals: Sequence[Term], supposed: bool = False) -> bool | None:
         """True leaves the first answer in the store; None is undecided."""
         mark, outermost = self.store.mark(), not self.calls and not supposed
         try:
             for proof, _ in self._solve(goals, int(supposed)):
+                if self._room < inf and self.store.resolve(conjoin(goals)).size > self._room:
+                    raise Undecided
                 self.proofs = [proof]
                 return True
             outcome = False
@@ -129,11 +134,14 @@ class Search:
         mark, outermost = self.store.mark(), not self.calls
         proofs: list[Proof] = []
         found = self.found = []
+        size = 0
         try:
             for proof, _ in self._solve([goal], 0, conditional):
                 proofs.append(proof)
                 found.append(self.store.resolve(template))
-                if len(found) > (self.fuel if most is None else most) or _seems_endless(found):
+                size = found[-1].size + (size if most is None else 0)  # Then they become one list.
+                too_many = len(found) > (self.fuel if most is None else most)
+                if too_many or size > self._room or _seems_endless(found):
                     return None
             return found
         except (Undecided, Unsolved) as why:
@@ -148,17 +156,19 @@ class Search:
 
     def _works_overtime(self, goal: Term) -> bool:
         """Whether it gets more fuel for a second try. A goal with no run-time variable does, in
-        step with its data: a parser has a long text, where a loop that only counts has little."""
+        step with its data: a parser has a long text, where a loop that only counts has little.
+        Its result must be in step with that too, which a table of all triples is not."""
         context, goal = self.context, self.store.resolve(goal)
         if self.fuel <= _LITTLE or self._clock is not None or context.probing:
             return False
         if not context.meter.has_overtime or not all(map(self.store.is_fresh, variables(goal))):
             return False
-        longest = max(len(name_of(part) or "") for part in subterms(goal))
-        fuel = self.fuel * (goal.size + longest) // _SYMBOLS_A_TANK
+        data = goal.size + max(len(name_of(part) or "") for part in subterms(goal))
+        fuel = self.fuel * data // _SYMBOLS_A_TANK
         if fuel <= self.fuel:
             return False
         self.fuel, self.fruitless, self._clock = self.calls + fuel, set(), context.counts.steps
+        self._room = context.budget.size + _MOST_GROWTH * data
         return True
 
     def cases(self, goal: Term, most: int, first: bool) -> list[Case] | None:
@@ -450,6 +460,8 @@ _DEEPEST_CHECK = 32
 _GROWING = 16
 _SYMBOLS_A_TANK = 20
 """In overtime, a search has its fuel once for every so many symbols of its goal."""
+_MOST_GROWTH = 8
+"""Its result may have so many symbols for each of those: codes, tokens and a tree for a text."""
 _LITTLE = 100
 """The calls for a search inside another, and for a predicate on which one has been fruitless."""
 
