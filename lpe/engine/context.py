@@ -81,6 +81,8 @@ class Context:
         """What a static call that needs tables comes to. It takes searches, which lie above."""
         self.fruitless: set[Indicator] = set()
         """Predicates on which a static search has run out of steps."""
+        self.tried_twice: set[Hashable] = set()
+        """Static goals for which a search has found no answer in overtime either."""
         self.ambiguous: dict[Hashable, tuple[Term, Proof]] = {}
         """Static goals with too many answers to list, and the first of each."""
         self.steps_in_vain = 0

@@ -164,3 +164,14 @@ def test_a_long_search_leaves_no_table_far_larger_than_its_input(build):
         triples(L, Ts) :- findall(X-Y-Z, (member(X, L), member(Y, L), member(Z, L)), Ts)."""
     result = lpe.specialize(lpe.parse_program(text), "p(K, T)")
     assert len(result.residual) < 20_000
+
+
+def test_a_long_search_that_ends_at_an_effect_is_not_repeated():
+    def overtime(uses):
+        test = f"( show({list(range(60))}) -> X = {{0}} ; X = none )"
+        text = f"""p(K, X) :- {" ; ".join(f"K = {n}, {test.format(n)}" for n in range(uses))}.
+            show(L) :- turn(L, 200, R), print(R).  show(_).
+            turn(L, N, R) :- ( N =:= 0 -> R = L ; reverse(L, M), K is N-1, turn(M, K, R) )."""
+        return lpe.specialize(lpe.parse_program(text), "p(K, X)").outcome.run.meter.overtime
+
+    assert 0 < overtime(4) <= overtime(1)

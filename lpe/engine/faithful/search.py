@@ -7,11 +7,11 @@ is failure in every instance. It gives up when such a binding would reach a cut 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lpe.engine.context import Context, candidates
 from lpe.engine.faithful.commits import Commit, excluding
@@ -42,6 +42,7 @@ from lpe.terms import (
     rename,
     subterms,
     variables,
+    variant_key,
 )
 
 
@@ -66,6 +67,8 @@ class Case(NamedTuple):
     proof: Proof
     unless: list[Term]
 
+
+_Outcome = TypeVar("_Outcome")
 
 # Plain tuples, since a search makes several at each step and named ones are slow to make.
 _Barrier = tuple[int, int]
@@ -105,13 +108,12 @@ class Search:
                     raise Undecided
                 self.proofs = [proof]
                 return True
-            outcome = False
+            self.store.undo(mark)
+            return False
         except (Undecided, Unsolved) as why:
-            outcome, tired = None, type(why) is _Tired and outermost
+            tired = type(why) is _Tired and outermost
         self.store.undo(mark)
-        if outcome is None and tired and self._works_overtime(conjoin(goals)):
-            return self.succeeds(goals, supposed)
-        return outcome
+        return self._in_overtime(conjoin(goals), lambda: self.succeeds(goals)) if tired else None
 
     def only_answer(self, goal: Term) -> bool:
         """Whether it succeeds and leaves no choice point. If so, the answer stays in the store."""
@@ -150,26 +152,29 @@ class Search:
         finally:
             self.store.undo(mark)
             self.proofs = proofs
-        if tired and self._works_overtime(goal):
-            return self.answers(goal, template, most, conditional)
-        return None
+        if not tired:
+            return None
+        return self._in_overtime(goal, lambda: self.answers(goal, template, most, conditional))
 
-    def _works_overtime(self, goal: Term) -> bool:
-        """Whether it gets more fuel for a second try. A goal with no run-time variable does, in
-        step with its data: a parser has a long text, where a loop that only counts has little.
-        Its result must be in step with that too, which a table of all triples is not."""
+    def _in_overtime(self, goal: Term, again: Callable[[], _Outcome | None]) -> _Outcome | None:
+        """A second try, for a goal with no run-time variable. Its fuel is in step with its data: a
+        parser has a long text, where a loop that only counts has little. Its result must be in step
+        with that too, which a table of all triples is not."""
         context, goal = self.context, self.store.resolve(goal)
         if self.fuel <= _LITTLE or self._clock is not None or context.probing:
-            return False
+            return None
         if not context.meter.has_overtime or not all(map(self.store.is_fresh, variables(goal))):
-            return False
+            return None
         data = goal.size + max(len(name_of(part) or "") for part in subterms(goal))
-        fuel = self.fuel * data // _SYMBOLS_A_TANK
-        if fuel <= self.fuel:
-            return False
+        fuel, key = self.fuel * data // _SYMBOLS_A_TANK, variant_key(goal)
+        if fuel <= self.fuel or key in context.tried_twice:
+            return None
         self.fuel, self.fruitless, self._clock = self.calls + fuel, set(), context.counts.steps
         self._room = context.budget.size + _MOST_GROWTH * data
-        return True
+        outcome = again()
+        if outcome is None and not self.found:
+            context.tried_twice.add(key)
+        return outcome
 
     def cases(self, goal: Term, most: int, first: bool) -> list[Case] | None:
         """The goal as a disjunction, with its static choices made. If only the `first` answer is
