@@ -175,3 +175,13 @@ def test_a_long_search_that_ends_at_an_effect_is_not_repeated():
         return lpe.specialize(lpe.parse_program(text), "p(K, X)").outcome.run.meter.overtime
 
     assert 0 < overtime(4) <= overtime(1)
+
+
+def test_a_version_for_each_value_of_a_counter_uses_up_fuel():
+    text = f"""p(L, R) :- rounds(1, L, R).
+        rounds(N, L, R) :- ( N > 400 -> R = L ; pass(L, N, K), M is N+1, rounds(M, K, R) ).
+        pass([], _, []).
+        pass([X|Xs], N, [Y|Ys]) :- poly({list(range(80))}, N, X, 0, Y), pass(Xs, N, Ys).
+        poly([], _, _, A, A).
+        poly([C|Cs], N, X, A, Y) :- D is C*N, B is (A*X + D) mod 1009, poly(Cs, N, X, B, Y)."""
+    assert lpe.specialize(lpe.parse_program(text), "p(L, R)").figures["steps"] < 60_000

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from lpe.engine.protocols import UnfoldingRule
 from lpe.engine.record import Alarm, Call, Node, Run, literals_of
 from lpe.program.control import has_cut
-from lpe.terms import Struct, is_variant
+from lpe.terms import Int, Struct, is_variant, subterms
 
 STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
@@ -18,6 +18,8 @@ DEAR_GOALS, STEPS_A_DEAR_GOAL = 16, 10
 """The dear goals that any recursion may leave, and the steps that each further one must save."""
 MOST_INLINED = 1_000
 """The turns of a recursion whose tests the pass `inline` takes into one clause."""
+EVEN_STRIDES = 8
+"""The versions in a row that show a loop's counter in their goals."""
 PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
 MOST_REDONE = 2_000
@@ -56,14 +58,14 @@ class StaticControl(UnfoldingRule):
         first = call.first
         ran_out: Counter[Hashable] = call.run.notes.setdefault(StaticControl, Counter())
         share, size = PENALTY ** ran_out[call.skeleton], first.term.size
-        grown = False
+        grown, (steps, code) = False, first.work_since
         # Looking only at powers of two finds any cycle, at no cost to long recursions (Brent).
         if call.repeats >= FIRST_LOOK and call.repeats.bit_count() == 1:
             halfway = next(islice(call.ancestors, (call.repeats - 1) // 2, None))
             if is_variant(halfway.term, call.term):
                 return Alarm("it repeats an ancestor", first, rollback=True)
             grown = call.term.size > self.growth // share + GROWTH_A_SYMBOL * size
-        steps, code = first.work_since
+            steps += call.node.below.steps if _has_a_version_a_turn(call) else 0
         if (
             grown
             or (steps > self.steps // share + STEPS_A_SYMBOL * size and not _walks_down(call))
@@ -100,6 +102,23 @@ def _does_not_pay(call: Call) -> bool:
     if MOST_INLINED < call.repeats <= call.first.decisions_since:
         return steps < STEPS_A_DEAR_GOAL * call.repeats
     return dear > DEAR_GOALS + call.run.input_size // 2 and steps < STEPS_A_DEAR_GOAL * dear
+
+
+def _has_a_version_a_turn(call: Call) -> bool:
+    """`pass(L, 1, K), pass(K, 2, M), ...`: that work ends no sooner than the recursion does."""
+    assert call.previous is not None
+    called = call.node.children[-EVEN_STRIDES * EVEN_STRIDES :]
+    if not called or not call.previous.decisions_since:
+        return False
+    last = [each for each in called if each.goal.skeleton == called[-1].goal.skeleton]
+    moves = [strides(*pair) for pair in pairwise(last[-EVEN_STRIDES:])]
+    return len(last) >= EVEN_STRIDES and all(move == moves[0] != [] for move in moves)
+
+
+def strides(earlier: Node, later: Node) -> list[int]:
+    """How far each integer that differs has moved."""
+    pairs = zip(subterms(earlier.term), subterms(later.term), strict=False)
+    return [b.value - a.value for a, b in pairs if type(a) is Int and type(b) is Int and a != b]
 
 
 def _walks_down(call: Call) -> bool:

@@ -8,12 +8,11 @@ from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
 from lpe.strategies.default.accumulators import without_piles
-from lpe.strategies.default.fuel import given_up
+from lpe.strategies.default.fuel import given_up, strides
 from lpe.terms import (
     CONS,
     Constant,
     EmbeddingTest,
-    Int,
     Number,
     Term,
     Var,
@@ -90,7 +89,7 @@ class Patient:
             return None
         shaped = (a for a in islice(node.ancestors, RECENT) if a.term.size == node.term.size)
         alike = list(islice((a for a in shaped if _embeds(a, node, numbers=True)), 2))
-        if len(alike) == 2 and _strides(alike[1], alike[0]) == _strides(alike[0], node) != []:
+        if len(alike) == 2 and strides(alike[1], alike[0]) == strides(alike[0], node) != []:
             return Alarm("it only counts on from an ancestor, at a high cost", alike[0])
         return None
 
@@ -254,11 +253,6 @@ def _closest(ancestors: list[Node], node: Node) -> Node:
         return sum(isinstance(part, Constant) for part in subterms(msg(ancestor.term, node.term)))
 
     return max(reversed(ancestors), key=kept)
-
-
-def _strides(earlier: Node, later: Node) -> list[int]:
-    pairs = zip(subterms(earlier.term), subterms(later.term), strict=False)
-    return [b.value - a.value for a, b in pairs if type(a) is Int and type(b) is Int and a != b]
 
 
 def _same_tree(one: Node, other: Node) -> bool:
