@@ -72,6 +72,7 @@ class Call:
         self.store = StoreView(store)
         self._moment = store.moment()
         self._work, self._decisions = node.own_work, len(node.run.decisions)
+        self._steps = node.run.counts.steps
 
     @property
     def work_since(self) -> tuple[int, int]:
@@ -79,6 +80,11 @@ class Call:
         The trees of the versions that it calls do not count."""
         steps, emitted, _ = self.node.own_work
         return steps - self._work[0], emitted - self._work[1]
+
+    @property
+    def steps_since(self) -> int:
+        """The steps taken since it was selected, with those on the versions that it calls."""
+        return self.node.run.counts.steps - self._steps
 
     @property
     def dear_since(self) -> int:

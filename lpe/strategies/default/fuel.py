@@ -148,7 +148,7 @@ def _at_branching(call: Call) -> Alarm | None:
 
 def _is_far_back(call: Call) -> bool:
     """To go back to each level of `max(max(max(...), B), A)` would do all below it once more."""
-    return call.work_since[0] > MOST_REDONE and call.previous is not None and _walks_down(call)
+    return call.steps_since > MOST_REDONE and call.previous is not None and _walks_down(call)
 
 
 def _cut_follows(call: Call) -> bool:
