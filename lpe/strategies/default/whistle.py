@@ -18,6 +18,7 @@ from lpe.terms import (
     Var,
     arguments,
     is_instance,
+    list_items,
     msg,
     subterms,
 )
@@ -40,6 +41,8 @@ MOST_TRIED = 3
 """With those that rollbacks have abandoned, they may be so many times more."""
 STEPS_A_SYMBOL = 20
 """What each symbol of the input adds to `thrift`."""
+MANY_LOOPS = 10
+"""The generalisations after which a run has no patience with an accumulator."""
 FEW_VERSIONS = 8
 """Up to so many versions of a predicate, an instance of an ancestor may get its own."""
 SIBLING_WINDOW = 20
@@ -68,6 +71,7 @@ class Patient:
             _repeats(node)
             or self._unrolls(node)
             or self._counts(node)
+            or _gathers(node)
             or self._grows(node)
             or self._multiplies(node)
             or _drags_on(node)
@@ -161,6 +165,26 @@ def _repeats(node: Node) -> Alarm | None:
         if alike and _embeds(ancestor, node, numbers=True):
             return Alarm("it embeds an ancestor with the same characteristic tree", ancestor)
     return None
+
+
+def _gathers(node: Node) -> Alarm | None:
+    """`rev(T, [A])` right below `rev(L, [])`. Such a list is seldom bounded, and each turn that is
+    tried runs all the loops that follow, so a run with many loops does not wait to find out."""
+    parent = node.previous
+    if parent is None or parent is not node.parent or parent.term.size >= node.term.size:
+        return None
+    if node.run.counts.generalizations < MANY_LOOPS:
+        return None
+    general = node.goal.generalized(msg(parent.term, node.term))
+    lost = general and general.covers(node.goal)
+    if lost and all(type(t) is Var or _only_variables(t) for t in lost.values()):
+        return Alarm("it only gathers run-time data, as many loops have", parent)
+    return None
+
+
+def _only_variables(term: Term) -> bool:
+    items, _ = list_items(term)
+    return bool(items) and all(type(item) is Var for item in items)
 
 
 def _worth_a_look(node: Node) -> Iterator[Node]:
