@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from lpe.terms import Term
+from lpe.terms import CallableTerm, Int, Term
 
 INPUT_COPIES = 4
 """A goal may hold its static input this many times over before it counts as grown."""
@@ -47,13 +47,15 @@ class Counts:
     emitted: int = 0
     dear: int = 0
     """Residual goals that take far longer to run than a resolution step, such as `format/3`."""
+    looked_up: int = 0
+    """The symbols of the facts that keys have picked from tables, counted each time."""
 
 
 class Meter:
     """Holds a run's counts against its budget. `exhausted` names the bound that was passed."""
 
     def __init__(self, budget: Budget, input_size: int) -> None:
-        self.budget = budget
+        self.budget = self._given = budget
         self.input_size = input_size
         self.counts = Counts()
         self.exhausted: str | None = None
@@ -61,6 +63,19 @@ class Meter:
         """The steps of long static searches. They have a budget of their own, as large as that of
         the others, so that parsing an object program leaves enough to compile it."""
         self.has_overtime = True
+        self.rows: set[int] = set()
+        self.table_size = 0
+        """The symbols of those `rows`: static input that the goal only has a key to."""
+        self.keys: set[Term] = set()
+
+    def look_up(self, row: CallableTerm) -> None:
+        """An object program in facts, such as `instr(7, add)`, counts as one in the goal does."""
+        self.counts.looked_up += row.size
+        if id(row) not in self.rows:
+            self.rows.add(id(row))
+            self.keys.update(arg for arg in row.args if type(arg) is Int)
+            self.table_size += row.size
+            self.budget = self._given.allowing_for(self.table_size)
 
     def ran_out(self) -> bool:
         counts, budget = self.counts, self.budget

@@ -32,6 +32,7 @@ from lpe.program.rules import Procedure, Rule
 from lpe.syntax.reserved import public_part
 from lpe.terms import (
     FAIL,
+    TRUE,
     Atom,
     CallableTerm,
     Indicator,
@@ -51,6 +52,8 @@ from lpe.terms import (
 
 LARGEST_BODY = 100_000
 """The symbols in a meta-called body, which is walked as a tree however much it shares."""
+LONG_TABLE = 20
+"""Facts count as static input if a key picks them from so many times more clauses."""
 _ONLY_CONTROL = {"once", "ignore", "not", "forall", "phrase", "call_dcg"}
 """What they come to is what SWI-Prolog runs, unification for unification."""
 _BUILDERS = {"=..", "functor", "compound_name_arguments", "compound_name_arity"}
@@ -88,7 +91,7 @@ class Context:
         self.steps_in_vain = 0
         """Those of the searches that have found no way to split a guard."""
         self.walkers: dict[Indicator, bool] = {}
-        """Recursive predicates whose last call a static search has solved, or has run out on."""
+        """Recursive predicates whose last call a static search has solved, or long tried."""
         self.indexed: dict[int, object] = {}
         """The long lists that built-ins have indexed, for `work_of`."""
         self.lookups = Lookups()
@@ -102,6 +105,15 @@ class Context:
     def note(self, choice: Hashable) -> None:
         if self.trace is not None:
             self.trace.append(choice)
+
+    def candidates(self, procedure: Procedure, goal: CallableTerm, store: Store) -> list[Rule]:
+        """The rules that may match. The meter hears of the rows that a key picks from a table."""
+        rules = candidates(procedure, goal, store)
+        if LONG_TABLE * len(rules) <= len(procedure.rules):
+            for rule in rules:
+                if rule.body is TRUE:
+                    self.meter.look_up(rule.head)
+        return rules
 
     def meaning(self, goal: CallableTerm, store: Store) -> Term | Procedure | None:
         """An equivalent body, or the rules to unfold, or None if the goal waits for run time."""

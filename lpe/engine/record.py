@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import sub
 from typing import Any, Literal, NamedTuple
 
 from lpe.engine.budget import Counts, Meter
@@ -36,6 +37,18 @@ def literals_of(resolvent: Resolvent, until: Resolvent = None) -> Iterator[BodyL
     while resolvent is not until and resolvent is not None:
         literal, resolvent = resolvent
         yield literal
+
+
+class Work(NamedTuple):
+    """Work on one local tree. The first three are as in `Counts`."""
+
+    steps: int
+    emitted: int
+    dear: int
+    steps_below: int
+    """The steps of the versions that the tree calls."""
+    decisions: int
+    looked_up: int
 
 
 class Call:
@@ -71,30 +84,12 @@ class Call:
         """The oldest such ancestor, or else this call."""
         self.store = StoreView(store)
         self._moment = store.moment()
-        self._work, self._decisions = node.own_work, len(node.run.decisions)
-        self._steps = node.run.counts.steps
+        self._work = node.work
 
     @property
-    def work_since(self) -> tuple[int, int]:
-        """The steps that its tree has taken since it was selected, and the residual goals emitted.
-        The trees of the versions that it calls do not count."""
-        steps, emitted, _ = self.node.own_work
-        return steps - self._work[0], emitted - self._work[1]
-
-    @property
-    def steps_since(self) -> int:
-        """The steps taken since it was selected, with those on the versions that it calls."""
-        return self.node.run.counts.steps - self._steps
-
-    @property
-    def dear_since(self) -> int:
-        """How many of those goals take far longer to run than a resolution step."""
-        return self.node.own_work[2] - self._work[2]
-
-    @property
-    def decisions_since(self) -> int:
-        """How many goals have gone to global control since it was selected."""
-        return len(self.node.run.decisions) - self._decisions
+    def work_since(self) -> Work:
+        """What has been done since it was selected."""
+        return Work._make(map(sub, self.node.work, self._work))
 
     @property
     def ends_parent(self) -> bool:
@@ -288,10 +283,11 @@ class Node(Sealed):
         """The work that the trees of its children have taken."""
 
     @property
-    def own_work(self) -> tuple[int, int, int]:
-        """The run's steps, emitted goals and dear goals, less those `below`."""
-        whole, below = self.run.counts, self.below
-        return whole.steps - below.steps, whole.emitted - below.emitted, whole.dear - below.dear
+    def work(self) -> tuple[int, ...]:
+        """The run's counts so far, as the fields of `Work`."""
+        run, whole, below = self.run, self.run.counts, self.below
+        own = whole.steps - below.steps, whole.emitted - below.emitted, whole.dear - below.dear
+        return *own, below.steps, len(run.decisions), whole.looked_up
 
     @property
     def name(self) -> str:

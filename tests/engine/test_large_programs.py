@@ -4,6 +4,7 @@ import pytest
 
 import lpe
 from lpe.strategies import PRESETS, vary
+from lpe.strategies.default.whistle import Patient
 from tests.specializing import called, code, defined, residual
 
 
@@ -185,3 +186,37 @@ def test_a_version_for_each_value_of_a_counter_uses_up_fuel():
         poly([], _, _, A, A).
         poly([C|Cs], N, X, A, Y) :- D is C*N, B is (A*X + D) mod 1009, poly(Cs, N, X, B, Y)."""
     assert lpe.specialize(lpe.parse_program(text), "p(L, R)").figures["steps"] < 60_000
+
+
+BASIC = """p(N, X) :- go(1, 0, N, X).
+    go(L, X0, N, X) :- line(L, S), M is L + 1, do(S, M, X0, N, X).
+    do(add(K), M, X0, N, X) :- X1 is (X0 + K) mod 1000, go(M, X1, N, X).
+    do(skip(K), M, X0, N, X) :- ( X0 > K -> L is M + 1, go(L, X0, N, X) ; go(M, X0, N, X) ).
+    do(again, _, X0, N, X) :- ( N > 0 -> K is N - 1, go(1, X0, K, X) ; X = X0 ).
+"""
+
+
+def test_an_object_program_in_facts_earns_fuel_and_budget_and_keeps_its_counter():
+    lines = [*(f"skip({n})" if n % 4 == 1 else f"add({n})" for n in range(600)), "again"]
+    text = BASIC + " ".join(f"line({at}, {each})." for at, each in enumerate(lines, 1))
+    strategy = vary(PRESETS["default"], whistle=Patient(thrift=-(10**6)))
+    result = residual(text, "p(N, X)", "p(2, X)", strategy=strategy, budget=lpe.Budget(50_000))
+    assert result.figures["status"] == "finished" and "add(" not in code(result)
+
+
+def test_each_of_many_jumps_to_labels_in_facts_is_compiled():
+    blocks = (f"block(b{n}, {n}, b{n + 1}, b{min(n + 2, 80)})." for n in range(80))
+    text = f"""{" ".join(blocks)} p(X, Y) :- go(b0, X, Y).
+        go(b80, X, Y) :- !, Y = X.
+        go(B, X, Y) :- block(B, K, T, F), Z is X + K, ( Z mod 3 > 0 -> L = T ; L = F ),
+            go(L, Z, Y)."""
+    assert "b7" not in code(residual(text, "p(X, Y)", "p(1, Y)", "p(2, Y)"))
+
+
+def test_the_steps_for_a_chain_of_loops_with_accumulators_grow_in_step_with_it():
+    def steps(count):
+        loop = "l{0}([], A, Y) :- l{1}(A, [], Y).  l{0}([X|T], A, Y) :- l{0}(T, [X|A], Y). "
+        text = "".join(loop.format(n, n + 1) for n in range(count)) + f"l{count}(Y, _, Y)."
+        return residual(text, "l0(L, [], Y)", "l0([a, b], [], Y)").figures["steps"]
+
+    assert steps(60) < 4 * steps(20)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple, TypeVar
 
-from lpe.engine.context import Context, candidates
+from lpe.engine.context import Context
 from lpe.engine.faithful.commits import Commit, excluding
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
@@ -383,7 +383,7 @@ class Search:
                 yield proof, None
 
     def _candidates(self, procedure: Procedure, goal: CallableTerm) -> Sequence[Rule]:
-        return candidates(procedure, goal, self.store)
+        return self.context.candidates(procedure, goal, self.store)
 
     def _defined(self, goal: CallableTerm) -> Term | Procedure | None:
         meaning = self.context.meaning(goal, self.store)

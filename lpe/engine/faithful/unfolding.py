@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lpe.engine.budget import INPUT_COPIES
 from lpe.engine.code import VERSION, Code, If, Or, code_of, equation, spelled_out
-from lpe.engine.context import Context, candidates
+from lpe.engine.context import Context
 from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
 from lpe.engine.faithful.ambiguity import first_and_others, first_of_many
@@ -45,6 +45,8 @@ from lpe.terms import (
 
 UNROLLED = 8
 """The turns from which a recursion counts as long."""
+MOST_IN_VAIN = 1_000
+"""The calls that a search may make in vain, and still be tried on that predicate again."""
 WORTH_KEEPING = 50
 """The steps that unrolling must save for each goal or symbol that it adds to the residual."""
 
@@ -143,7 +145,7 @@ class Unfolder(Stepper):
             elif type(goal) is Struct and is_control(goal):
                 SCOPES[key](self, branch, goal)
             elif isinstance(meaning := context.meaning(goal, self.store), Procedure):
-                self._resolve(branch, goal, candidates(meaning, goal, self.store))
+                self._resolve(branch, goal, context.candidates(meaning, goal, self.store))
             elif meaning is not None:
                 self.replace(branch, confine_cuts(meaning))
             elif type(goal) is Struct and key in SCOPES and context.database.is_library(key):
@@ -166,7 +168,7 @@ class Unfolder(Stepper):
         if not tables or not procedure:
             self.keep(branch)
         elif branch.step is self.root and tables.is_table(node):
-            self._resolve(branch, goal, candidates(procedure, goal, self.store))
+            self._resolve(branch, goal, self.context.candidates(procedure, goal, self.store))
         elif tables.wants(args := [self.store.deref(arg) for arg in goal.args], node):
             self.context.note(tuple(None if isinstance(a, Number) else symbol(a) for a in args))
             self._stop(branch, Alarm("it is tabled, so it needs a predicate of its own"))
@@ -273,7 +275,7 @@ class Unfolder(Stepper):
             branch.step.proofs = searcher.proofs
             return True
         context.walkers.pop(key, None)
-        if searcher.calls > searcher.fuel:
+        if searcher.calls > min(searcher.fuel, MOST_IN_VAIN):
             context.walkers[key] = False
         store.undo(mark)
         return False
@@ -302,7 +304,7 @@ class Unfolder(Stepper):
         parent = branch.literal.parent
         for call in parent.recursions if parent else ():
             if call.repeats >= UNROLLED:
-                steps, code = call.first.work_since
+                steps, code, *_ = call.first.work_since
                 if steps < WORTH_KEEPING * (code + max(0, call.term.size - call.first.term.size)):
                     alarm = Alarm(self.context.meter.reason, call.first, rollback=True)
                     self._roll_back(call, alarm)

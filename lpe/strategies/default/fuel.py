@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
 from lpe.engine.protocols import UnfoldingRule
-from lpe.engine.record import Alarm, Call, Node, Run, literals_of
+from lpe.engine.record import Alarm, Call, Node, Run, Work, literals_of
 from lpe.program.control import has_cut
-from lpe.terms import Int, Struct, is_variant, subterms
+from lpe.strategies.default.counters import only_count
+from lpe.terms import Struct, is_variant
 
 STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
@@ -36,8 +37,8 @@ class StaticControl(UnfoldingRule):
     """Branches only at the root, and unrolls determinate recursion while the fuel lasts.
 
     A recursion may take `steps` steps, leave `code` residual goals and reach `growth` symbols, plus
-    some for each symbol of its first call, so that static data can always be walked to its end. A
-    predicate that has used up its fuel once gets less the next time.
+    some for each symbol of its first call and of the facts that it looks up, so that static data
+    can always be walked to its end. A predicate that has run out once gets less the next time.
     """
 
     steps: int = 20_000
@@ -57,23 +58,24 @@ class StaticControl(UnfoldingRule):
     def _in_recursion(self, call: Call) -> Alarm | None:
         first = call.first
         ran_out: Counter[Hashable] = call.run.notes.setdefault(StaticControl, Counter())
-        share, size = PENALTY ** ran_out[call.skeleton], first.term.size
-        grown, (steps, code) = False, first.work_since
+        share, work = PENALTY ** ran_out[call.skeleton], first.work_since
+        size = first.term.size + min(work.looked_up, call.run.meter.table_size)
+        grown, steps = False, work.steps
         # Looking only at powers of two finds any cycle, at no cost to long recursions (Brent).
         if call.repeats >= FIRST_LOOK and call.repeats.bit_count() == 1:
             halfway = next(islice(call.ancestors, (call.repeats - 1) // 2, None))
             if is_variant(halfway.term, call.term):
                 return Alarm("it repeats an ancestor", first, rollback=True)
             grown = call.term.size > self.growth // share + GROWTH_A_SYMBOL * size
-            steps += call.node.below.steps if _has_a_version_a_turn(call) else 0
+            steps += work.steps_below if _has_a_version_a_turn(call) else 0
         if (
             grown
             or (steps > self.steps // share + STEPS_A_SYMBOL * size and not _walks_down(call))
-            or code > self.code // share + CODE_A_SYMBOL * size
+            or work.emitted > self.code // share + CODE_A_SYMBOL * size
         ):
             ran_out[call.skeleton] += 1
             return _given_up(first, "its recursion ran out of fuel")
-        if _does_not_pay(call):
+        if _does_not_pay(call, work):
             return _given_up(first, "unrolling it would save little for its length")
         return None
 
@@ -91,15 +93,15 @@ def _given_up(first: Call, reason: str) -> Alarm:
     return Alarm(reason, first, rollback=True)
 
 
-def _does_not_pay(call: Call) -> bool:
+def _does_not_pay(call: Call, work: Work) -> bool:
     """The code is far longer than the input, and its time goes to goals that stay anyway:
 
     log(0, _) :- !.    log(N, X) :- assertz(seen(N, X)), M is N - 1, log(M, X).    % log(250, X)
 
     The same goes for a turn that calls a version, once the turns are too many to be inlined.
     """
-    dear, (steps, _) = call.first.dear_since, call.first.work_since
-    if MOST_INLINED < call.repeats <= call.first.decisions_since:
+    steps, dear = work.steps, work.dear
+    if MOST_INLINED < call.repeats <= work.decisions:
         return steps < STEPS_A_DEAR_GOAL * call.repeats
     return dear > DEAR_GOALS + call.run.input_size // 2 and steps < STEPS_A_DEAR_GOAL * dear
 
@@ -108,17 +110,10 @@ def _has_a_version_a_turn(call: Call) -> bool:
     """`pass(L, 1, K), pass(K, 2, M), ...`: that work ends no sooner than the recursion does."""
     assert call.previous is not None
     called = call.node.children[-EVEN_STRIDES * EVEN_STRIDES :]
-    if not called or not call.previous.decisions_since:
+    if not called or not call.previous.work_since.decisions:
         return False
     last = [each for each in called if each.goal.skeleton == called[-1].goal.skeleton]
-    moves = [strides(*pair) for pair in pairwise(last[-EVEN_STRIDES:])]
-    return len(last) >= EVEN_STRIDES and all(move == moves[0] != [] for move in moves)
-
-
-def strides(earlier: Node, later: Node) -> list[int]:
-    """How far each integer that differs has moved."""
-    pairs = zip(subterms(earlier.term), subterms(later.term), strict=False)
-    return [b.value - a.value for a, b in pairs if type(a) is Int and type(b) is Int and a != b]
+    return len(last) >= EVEN_STRIDES and only_count(last[-EVEN_STRIDES:])
 
 
 def _walks_down(call: Call) -> bool:
@@ -148,7 +143,9 @@ def _at_branching(call: Call) -> Alarm | None:
 
 def _is_far_back(call: Call) -> bool:
     """To go back to each level of `max(max(max(...), B), A)` would do all below it once more."""
-    return call.steps_since > MOST_REDONE and call.previous is not None and _walks_down(call)
+    work = call.work_since
+    far = work.steps + work.steps_below > MOST_REDONE
+    return far and call.previous is not None and _walks_down(call)
 
 
 def _cut_follows(call: Call) -> bool:

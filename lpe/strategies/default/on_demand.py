@@ -14,7 +14,6 @@ from typing import NamedTuple
 from lpe.engine.protocols import FaithfulLeaf, Leaf
 from lpe.engine.record import Node
 from lpe.program.control import is_control, skeleton
-from lpe.program.program import Program
 from lpe.strategies.default.cases import cases_at, cases_of
 from lpe.strategies.default.whistle import LONG_LIST, alike_but_for_numbers, has_many_nodes
 from lpe.terms import (
@@ -25,7 +24,6 @@ from lpe.terms import (
     Term,
     arguments,
     conjoin,
-    indicator,
     subterms,
     variables,
     variant_key,
@@ -34,7 +32,8 @@ from lpe.terms import (
 RECENT = 100
 """The nearest ancestors that a longer conjunction is compared with."""
 MOST_WITHOUT_DATA = 60
-"""The conjunctions of one run that may have no static data in them."""
+"""The conjunctions of one run that may have no static data in them. Each row that the run has
+looked up in a table adds one, since a mere atom can be a label in an object program."""
 
 
 @dataclass(frozen=True)
@@ -116,26 +115,19 @@ def _admit(leaf: Leaf, count: int) -> bool:
     `eval(X, A), eval(Y, B), and(A, B, C), or(C, ...)` comes in any order.
     """
     goal, first = conjoin(leaf.atoms[:count]), leaf.atoms[0]
-    if any(type(part) is Struct and part.ground for part in subterms(goal)):
-        return True
-    if _has_key(first, leaf.node.run.program):
+    if any(type(part) is Struct and part.ground for part in subterms(goal)) or _has_key(first):
         return True
     joined: set[Hashable] = leaf.node.run.notes.setdefault(OnDemand, set())
     key = variant_key(goal)
-    if len(joined) < MOST_WITHOUT_DATA:
+    if len(joined) < MOST_WITHOUT_DATA + len(leaf.node.run.meter.rows):
         joined.add(key)
     return key in joined
 
 
-def _has_key(call: Term, program: Program) -> bool:
-    """As `rule(app(X, Y, Z), Body)` has, which looks up the code of an object program. In a long
-    table an atom will do, as in `delta(q7, Symbol, Next)`."""
-    if type(call) is not Struct or is_control(call):
-        return False
-    is_long = len(program.predicates.get(indicator(call), ())) > MOST_WITHOUT_DATA
-    return any(
-        arg.name != CONS if type(arg) is Struct else is_long and arg.ground for arg in call.args
-    )
+def _has_key(call: Term) -> bool:
+    """As `rule(app(X, Y, Z), Body)` has, which looks up the code of an object program."""
+    args = call.args if type(call) is Struct and not is_control(call) else ()
+    return any(type(arg) is Struct and arg.name != CONS for arg in args)
 
 
 def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:

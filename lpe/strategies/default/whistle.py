@@ -8,7 +8,8 @@ from itertools import islice, takewhile
 
 from lpe.engine.record import Alarm, Node, Run
 from lpe.strategies.default.accumulators import without_piles
-from lpe.strategies.default.fuel import given_up, strides
+from lpe.strategies.default.counters import only_count
+from lpe.strategies.default.fuel import given_up
 from lpe.terms import (
     CONS,
     Constant,
@@ -93,7 +94,7 @@ class Patient:
             return None
         shaped = (a for a in islice(node.ancestors, RECENT) if a.term.size == node.term.size)
         alike = list(islice((a for a in shaped if _embeds(a, node, numbers=True)), 2))
-        if len(alike) == 2 and strides(alike[1], alike[0]) == strides(alike[0], node) != []:
+        if len(alike) == 2 and only_count([alike[1], alike[0], node]):
             return Alarm("it only counts on from an ancestor, at a high cost", alike[0])
         return None
 
