@@ -22,7 +22,7 @@ from lpe.program.rules import Procedure, prepare
 from lpe.syntax.reserved import is_dict, split_name
 from lpe.terms import CallableTerm, Indicator, Term, arguments, indicator, subterms
 
-_SIGNALS = {("thread_signal", 2), ("on_signal", 3)}
+_SIGNALS = {("thread_signal", 2), ("on_signal", 3), ("exception", 3)}
 _SIGNALS |= {(name, arity) for name in ("alarm", "alarm_at") for arity in (3, 4)}
 
 

@@ -89,6 +89,13 @@ def test_a_value_from_one_branch_outlasts_a_loop_that_both_call(other):
     residual(text, "p(N, L, R)", "p(0, [a], R)", "p(1, [a], R)", "p(0, [a, stop], R)")
 
 
+def test_the_ball_of_a_hook_is_still_caught():
+    text = """user:exception(undefined_global_variable, limit, _) :- throw(stop(unset)).
+        check(N) :- nb_getval(limit, M), ( N >= M -> throw(stop(late)) ; true ).
+        p(N, R) :- catch(check(N), stop(Why), true), R = Why."""
+    assert observed(no_worse(text, "p(N, R)").residual, ["p(0, R)"]) == [["unset!"]]
+
+
 def test_the_ball_of_an_alarm_is_still_caught():
     text = """count(N, M) :- ( N >= M -> throw(stop(found(N))) ; K is N+1, count(K, M) ).
         p(M, R) :- start, catch(count(0, M), stop(Why), true), R = Why.
