@@ -14,6 +14,7 @@ from typing import NamedTuple
 from lpe.adaptive.reading import Predicates, Reading
 from lpe.engine.context import Context, candidates
 from lpe.engine.faithful.alternatives import search
+from lpe.engine.faithful.collectors import collected
 from lpe.engine.store import Store, Unsolved, instantiate
 from lpe.program.control import Arm, arms
 from lpe.program.rules import Procedure, Rule
@@ -154,7 +155,7 @@ class _Lateness:
             return self._unknown(goal, self.anything) if body is None else self._goal(body)
         reads = self._may_read(goal)
         if type(goal) is Struct and key == ("findall", 3):
-            known = search(context, store).findall(goal)
+            known = collected(search(context, store), goal)
             if known is not None:
                 return Course(reads=reads).then(self._goal(known))
         meaning = None if key == ("catch", 3) else context.meaning(goal, store)

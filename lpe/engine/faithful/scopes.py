@@ -10,10 +10,10 @@ from lpe.engine.code import Code, If, Meta, equation, goals_in
 from lpe.engine.faithful.alternatives import search
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.catching import catch
+from lpe.engine.faithful.collectors import collected, quantified
 from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.rows import NONE, best, copying, folded, listed, table_of
-from lpe.engine.faithful.search import quantified
 from lpe.engine.faithful.steps import Stepper
 from lpe.program.control import confine_cuts, if_then_else
 from lpe.terms import (
@@ -61,11 +61,9 @@ def negation(tree: Stepper, branch: Branch, goal: Struct) -> None:
 def findall(tree: Stepper, branch: Branch, goal: Struct) -> None:
     """With three arguments or four."""
     template, generator, result, *end = goal.args
-    searcher = search(tree.context, tree.store)
-    if not end and (known := searcher.findall(goal)) is not None:
-        tree.replace(branch, known)
-        branch.step.proofs = searcher.proofs
-    elif (body := called_body(tree, generator)) is None:
+    if _is_collected(tree, branch, goal):
+        return
+    if (body := called_body(tree, generator)) is None:
         tree.keep(branch)
     elif table := table_of(tree, branch, template, body):
         code, items = listed(table.rows, tree.store.resolve(end[0]) if end else NIL)
@@ -153,7 +151,7 @@ def _is_folded(tree: Stepper, branch: Branch, goal: Struct) -> bool:
 
 def _is_collected(tree: Stepper, branch: Branch, goal: Struct) -> bool:
     searcher = search(tree.context, tree.store)
-    if (known := searcher.collected(goal)) is not None:
+    if (known := collected(searcher, goal)) is not None:
         tree.replace(branch, known)
         branch.step.proofs = searcher.proofs
     return known is not None

@@ -14,14 +14,13 @@ from math import inf
 from typing import NamedTuple, TypeVar
 
 from lpe.engine.context import Context
+from lpe.engine.faithful.collectors import collected
 from lpe.engine.faithful.commits import Commit, excluding
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program import library
-from lpe.program.builtins import aggregate_solutions, grouped_solutions
-from lpe.program.builtins.goals import all_fresh, existential
 from lpe.program.builtins.text import name_of
-from lpe.program.control import BRANCHING, arms, as_body, has_cut
+from lpe.program.control import BRANCHING, arms, has_cut
 from lpe.program.rules import Procedure, Rule
 from lpe.terms import (
     CUT,
@@ -33,13 +32,10 @@ from lpe.terms import (
     Struct,
     Substitution,
     Term,
-    Var,
     arguments,
     conjoin,
     conjuncts,
     indicator,
-    make_list,
-    rename,
     subterms,
     variables,
     variant_key,
@@ -247,44 +243,6 @@ class Search:
     def _inner(self) -> Search:
         return Search(self.context, self.store, min(self.fuel, _LITTLE), 2)
 
-    def findall(self, goal: Struct) -> Term | None:
-        """The unification that a `findall/3` comes to."""
-        template, generator, result = goal.args
-        found = self.answers(Struct("call", (generator,)), template)
-        if found is None or not all(map(self.store.is_fresh, variables(*found))):
-            return None
-        self.store.identities.forget()
-        return Struct("=", (result, make_list(map(rename, found))))
-
-    def collected(self, goal: CallableTerm) -> Term | None:
-        """The same for the other built-ins that collect all solutions."""
-        key = indicator(goal)
-        if type(goal) is not Struct or key not in _COLLECTORS:
-            return None
-        if not self.context.database.is_library(key):
-            return None
-        known = self._aggregate_all(goal) if key == ("aggregate_all", 3) else self._bagof(goal)
-        if known is not None:
-            self.store.identities.forget()
-        return known and as_body(known)
-
-    def _aggregate_all(self, goal: Struct) -> Term | None:
-        found = self.answers(Struct("call", goal.args[1:2]), goal.args[0])
-        if found is None:
-            return None
-        return aggregate_solutions(tuple(map(self.store.resolve, goal.args)), found, self.store)
-
-    def _bagof(self, goal: Struct) -> Term | None:
-        template, generator, result = map(self.store.resolve, goal.args)
-        _, grouping, generator = quantified(template, generator)
-        free = make_list(grouping)
-        if not all_fresh(free, self.store):
-            return None
-        found = self.answers(Struct("call", (generator,)), Struct("-", (free, template)))
-        if found is None or not all(pair.ground for pair in found):
-            return None
-        return grouped_solutions((free, result), found, goal.name == "setof", self.store)
-
     def _solve(
         self,
         body: Sequence[Term],
@@ -401,15 +359,16 @@ class Search:
         return passes
 
     def _meaning(self, goal: CallableTerm, supposed: int) -> Term | Procedure:
-        context, meaning, key = self.context, None, indicator(goal)
+        context, key = self.context, indicator(goal)
+        meaning: Term | Procedure | None
         if type(goal) is Struct and goal.name == "call":
             meaning = context.called(goal, self.store)
-        elif type(goal) is Struct and key == ("findall", 3):
-            meaning = self.findall(goal)
+        elif key == ("findall", 3):
+            meaning = collected(self, goal)
         elif key == ("catch", 3):  # A goal that is decided does not raise.
             meaning = Struct("call", goal.args[:1])
         else:
-            meaning = self._defined(goal) or self.collected(goal)  # type: ignore[assignment]
+            meaning = self._defined(goal) or collected(self, goal)
         if isinstance(meaning, Procedure):
             self.calls += 1
             self.lookahead -= supposed > 0
@@ -459,7 +418,6 @@ class _Unindexed(Search):
         return None if own and not (builtin and (builtin.semidet or picks_one)) else meaning
 
 
-_COLLECTORS = {("aggregate_all", 3), ("bagof", 3), ("setof", 3)}
 _MOST_COMMITS = 16
 _DEEPEST_CHECK = 32
 _GROWING = 16
@@ -469,13 +427,6 @@ _MOST_GROWTH = 8
 """Its result may have so many symbols for each of those: codes, tokens and a tree for a text."""
 _LITTLE = 100
 """The calls for a search inside another, and for a predicate on which one has been fruitless."""
-
-
-def quantified(template: Term, goal: Term) -> tuple[list[Term], list[Var], Term]:
-    """The terms that `^` binds in a goal of `bagof/3`, its free variables, and the bare goal."""
-    bound, goal = existential(goal)
-    hidden = set(variables(template, *bound))
-    return bound, [var for var in variables(goal) if var not in hidden], goal
 
 
 def _seems_endless(answers: list[Term]) -> bool:
