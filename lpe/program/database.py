@@ -23,6 +23,7 @@ from lpe.syntax.reserved import is_dict, split_name
 from lpe.terms import CallableTerm, Indicator, Term, arguments, indicator, subterms
 
 _SIGNALS = {("thread_signal", 2), ("on_signal", 3), ("exception", 3)}
+_SIGNALS |= {("prolog_exception_hook", 4), ("prolog_exception_hook", 5)}
 _SIGNALS |= {(name, arity) for name in ("alarm", "alarm_at") for arity in (3, 4)}
 
 
@@ -43,7 +44,7 @@ class Database:
         self.redefines_format = ("format_predicate", 2) in program.functors
         """Whether even `~w` may run a predicate of the program's."""
         self.has_signals = not _SIGNALS.isdisjoint(program.functors)
-        """Whether a goal of the program's may run, and throw, in the middle of any other."""
+        """Whether a goal of the program's may throw in the middle of any other, or swap a ball."""
         self.sources: dict[str, None] = {}
         """The files whose clauses have been prepared for unfolding."""
         self.kept: dict[Indicator, Opaque] = {}

@@ -96,6 +96,16 @@ def test_the_ball_of_a_hook_is_still_caught():
     assert observed(no_worse(text, "p(N, R)").residual, ["p(0, R)"]) == [["unset!"]]
 
 
+@pytest.mark.parametrize("goal", ["p(N, R)", "p(5, R)"])
+def test_a_hook_still_swaps_the_ball(goal):
+    text = """:- multifile user:prolog_exception_hook/4, prolog:prolog_exception_hook/5.
+        user:prolog_exception_hook(stop(late), stop(hooked), _, _).
+        prolog:prolog_exception_hook(stop(late), stop(hooked), _, _, _).
+        check(N) :- ( N >= 3 -> throw(stop(late)) ; true ).
+        p(N, R) :- catch(check(N), stop(Why), true), R = Why."""
+    assert observed(no_worse(text, goal).residual, ["p(5, R)"]) == [["hooked!"]]
+
+
 def test_the_ball_of_an_alarm_is_still_caught():
     text = """count(N, M) :- ( N >= M -> throw(stop(found(N))) ; K is N+1, count(K, M) ).
         p(M, R) :- start, catch(count(0, M), stop(Why), true), R = Why.
