@@ -116,11 +116,11 @@ def specialize(
     _refuse_clashing_entries(program, goals)
     database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
     sizes = [_symbols(term) for term in (*program.source.args, *goals)]
-    size, budget = 1 + sum(sizes), budget.allowing_for(max(sizes))
+    size, largest = 1 + sum(sizes), max(sizes)
     if strategy.select is not None:
         if fallback or assumptions or wakeups:
             raise LpeError("--pure cannot be combined with --fallback, --assume or suspended goals")
-        return _deduce(database, list(goals), strategy, budget, size)
+        return _deduce(database, list(goals), strategy, budget, size, largest)
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     database.cuts_long_choices = True
@@ -131,7 +131,7 @@ def specialize(
         #   p(Y) :- T = f(a), setarg(1, T, b), T = f(Y).    gives    p(Y) :- setarg(1, ...), Y = a.
         # But it is right up to the hazard, so that shows, and the work is done again with care.
         while True:
-            context = Context(database, strategy, budget, size, hazards, stacks, tables)
+            context = Context(database, strategy, budget, size, hazards, stacks, tables, largest)
             driver = FaithfulDriver(context)
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             outcome.stacks, outcome.tables = stacks, tables
@@ -175,11 +175,16 @@ def _symbols(given: Term) -> int:
 
 
 def _deduce(
-    database: Database, goals: list[Term], strategy: Strategy, budget: Budget, size: int
+    database: Database,
+    goals: list[Term],
+    strategy: Strategy,
+    budget: Budget,
+    size: int,
+    largest: int,
 ) -> Outcome:
     from lpe.pure import deduction, output, purity
 
-    driver = deduction.Deduction(database, strategy, budget, size)
+    driver = deduction.Deduction(database, strategy, budget, size, largest)
     outcome = Outcome(database.program, goals, strategy, budget, driver.run, database, Hazards())
     with deep_recursion():
         try:

@@ -70,12 +70,12 @@ class Context:
         hazards: Hazards,
         stacks: Stacks | None = None,
         tables: Tables | None = None,
+        largest_term: int = 0,
     ) -> None:
         self.database = database
         self.purity = Purity(database)
         self.strategy = strategy
-        self.budget = budget
-        self.meter = Meter(budget, input_size)
+        self.meter = Meter(budget, input_size, largest_term)
         self.counts = self.meter.counts
         self.wakeups = hazards.wakeups
         self.asks_for_module = hazards.module
@@ -105,6 +105,10 @@ class Context:
     def note(self, choice: Hashable) -> None:
         if self.trace is not None:
             self.trace.append(choice)
+
+    @property
+    def budget(self) -> Budget:
+        return self.meter.budget
 
     def candidates(self, procedure: Procedure, goal: CallableTerm, store: Store) -> list[Rule]:
         """The rules that may match. The meter hears of the rows that a key picks from a table."""

@@ -40,7 +40,8 @@ def literals_of(resolvent: Resolvent, until: Resolvent = None) -> Iterator[BodyL
 
 
 class Work(NamedTuple):
-    """Work on one local tree. The first three are as in `Counts`."""
+    """The first three are as in `Counts`, but for one local tree. The last two include the
+    versions that it calls."""
 
     steps: int
     emitted: int

@@ -64,8 +64,10 @@ class Deduction(Driver):
     A node's goal is a conjunction, so the head of a resultant is `goal(Atom, ...)`.
     """
 
-    def __init__(self, database: Database, strategy: Strategy, budget: Budget, size: int) -> None:
-        super().__init__(Context(database, strategy, budget, size, Hazards()))
+    def __init__(
+        self, database: Database, strategy: Strategy, budget: Budget, size: int, largest: int = 0
+    ) -> None:
+        super().__init__(Context(database, strategy, budget, size, Hazards(), largest_term=largest))
         self.passes = strategy.passes
         self.logic = Logic(self.context)
         self.resultants: dict[Node, list[Resultant]] = {}

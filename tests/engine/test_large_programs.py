@@ -204,6 +204,16 @@ def test_an_object_program_in_facts_earns_fuel_and_budget_and_keeps_its_counter(
     assert result.figures["status"] == "finished" and "add(" not in code(result)
 
 
+@pytest.mark.parametrize("turns", [3_000, 1_000_000])
+def test_a_loop_that_goes_round_a_table_earns_no_fuel_from_it(turns):
+    text = f"""p(X, Y) :- loop(0, X, Y).
+        loop(N, X, Y) :- ( N >= {turns} -> Y = X ; K is N mod 300, price(K, P),
+            Z is (X*3 + P) mod 1009, M is N + 1, loop(M, Z, Y) ).
+        {" ".join(f"price({n}, {n * 7 % 101})." for n in range(300))}"""
+    result = lpe.specialize(lpe.parse_program(text), "p(X, Y)")
+    assert result.figures["steps"] < 30_000 and code(result).count(" mod ") < 50
+
+
 def test_each_of_many_jumps_to_labels_in_facts_is_compiled():
     blocks = (f"block(b{n}, {n}, b{n + 1}, b{min(n + 2, 80)})." for n in range(80))
     text = f"""{" ".join(blocks)} p(X, Y) :- go(b0, X, Y).

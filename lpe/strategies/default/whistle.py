@@ -58,7 +58,8 @@ class Patient:
     differs only in its numbers; and when the goal has outgrown two such ancestors, or `patience` of
     any kind. It also blows when a recursion has given `siblings` goals of one shape, on a branch
     much longer than the input, and on one that only enumerates a long list. After `thrift` steps,
-    it also blows on numbers that move on in even strides.
+    it also blows on numbers that move on in even strides, unless they are keys of a table. A run
+    with many loops gives an accumulator only one turn.
     """
 
     patience: int = 4
