@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from lpe.engine.context import Context
+from lpe.engine.store import Store
 from lpe.program.builtins import aggregate_solutions, grouped_solutions
 from lpe.program.builtins.goals import all_fresh, existential
 from lpe.program.control import as_body
 from lpe.terms import CallableTerm, Struct, Term, Var, indicator, make_list, rename, variables
 
-if TYPE_CHECKING:
-    from lpe.engine.faithful.search import Search
+
+class Searcher(Protocol):
+    """A static search. It meets collectors itself, so this module cannot import it."""
+
+    context: Context
+    store: Store
+
+    def answers(self, goal: Term, template: Term) -> list[Term] | None: ...
 
 
-def collected(searcher: Search, goal: CallableTerm) -> Term | None:
+def collected(searcher: Searcher, goal: CallableTerm) -> Term | None:
     """A body that does what the goal does. None if it is no collector, or is undecided."""
     collect = _COLLECTORS.get(key := indicator(goal))
     if not collect or type(goal) is not Struct or not searcher.context.database.is_library(key):
@@ -31,7 +39,7 @@ def quantified(template: Term, goal: Term) -> tuple[list[Term], list[Var], Term]
     return bound, [var for var in variables(goal) if var not in hidden], goal
 
 
-def _findall(searcher: Search, goal: Struct) -> Term | None:
+def _findall(searcher: Searcher, goal: Struct) -> Term | None:
     template, generator, result = goal.args
     found = searcher.answers(Struct("call", (generator,)), template)
     if found is None or not all(map(searcher.store.is_fresh, variables(*found))):
@@ -39,14 +47,14 @@ def _findall(searcher: Search, goal: Struct) -> Term | None:
     return Struct("=", (result, make_list(map(rename, found))))
 
 
-def _aggregate_all(searcher: Search, goal: Struct) -> Term | None:
+def _aggregate_all(searcher: Searcher, goal: Struct) -> Term | None:
     store, found = searcher.store, searcher.answers(Struct("call", goal.args[1:2]), goal.args[0])
     if found is None:
         return None
     return aggregate_solutions(tuple(map(store.resolve, goal.args)), found, store)
 
 
-def _bagof(searcher: Search, goal: Struct) -> Term | None:
+def _bagof(searcher: Searcher, goal: Struct) -> Term | None:
     store = searcher.store
     template, generator, result = map(store.resolve, goal.args)
     _, grouping, generator = quantified(template, generator)
