@@ -126,7 +126,8 @@ class Judge:
         if reply["warnings"]:
             kind = " ".join(re.findall(r"[a-z_]{4,}", reply["warnings"][0])[:2])
             return replace(result, fault=f"warning {kind}", detail=reply["warnings"][0])
-        if suspects["stack"]:
+        # Without an index, each turn of a loop may leave a choice point, and so its frame.
+        if suspects["stack"] and "index" not in case.without:
             return replace(result, fault="stack", queries=tuple(suspects["stack"]))
         # It is the passes that keep indexes, and a rational key must do without one.
         if suspects["choice point"] and not case.without and "= 1r2" not in made.text:
