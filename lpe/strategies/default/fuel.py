@@ -23,8 +23,6 @@ EVEN_STRIDES = 8
 """The versions in a row that show a loop's counter in their goals."""
 PENALTY = 16
 """Each time that a predicate has used its fuel up, it gets this many times less."""
-MOST_LAPS = 4
-"""The times that one walk may look at each row of a table: in a guard, say, and then for good."""
 MOST_REDONE = 2_000
 """The steps on a part of static data that are given up for a version to start at its top."""
 FIRST_LOOK = 4
@@ -61,7 +59,7 @@ class StaticControl(UnfoldingRule):
         first = call.first
         ran_out: Counter[Hashable] = call.run.notes.setdefault(StaticControl, Counter())
         share, work = PENALTY ** ran_out[call.skeleton], first.work_since
-        size = first.term.size + _facts_walked(work, call.run) // share
+        size = first.term.size + _facts_walked(call, work) // share
         grown, steps = False, work.steps
         # Looking only at powers of two finds any cycle, at no cost to long recursions (Brent).
         if call.repeats >= FIRST_LOOK and call.repeats.bit_count() == 1:
@@ -82,13 +80,14 @@ class StaticControl(UnfoldingRule):
         return None
 
 
-def _facts_walked(work: Work, run: Run) -> int:
-    """The symbols that a recursion has looked up, unless it only goes round and round the table:
+def _facts_walked(call: Call, work: Work) -> int:
+    """The symbols that a recursion has looked up. With more turns than the table has symbols, it
+    is not walking the table but going round it:
 
     loop(N, X) :- K is N mod 300, price(K, P), ...
     """
-    table = run.meter.table_size
-    return min(work.looked_up, table) if work.looked_up <= MOST_LAPS * table else 0
+    table = call.run.meter.table_size
+    return min(work.looked_up, table) if call.repeats <= table else 0
 
 
 def given_up(run: Run) -> dict[Node, str]:
