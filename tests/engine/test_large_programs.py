@@ -214,6 +214,26 @@ def test_a_loop_that_goes_round_a_table_earns_no_fuel_from_it(turns):
     assert result.figures["steps"] < 30_000 and code(result).count(" mod ") < 50
 
 
+def test_an_interpreter_may_look_up_its_instruction_many_times():
+    ops = {"add": "X+K", "mul": "X*K mod 1009", "sub": "X-K", "max": "max(X, K)"}
+    text = "p(X, Y) :- run(0, X, Y).   run(At, X, X) :- instr(At, I), I = halt, !.\n"
+    for op, value in ops.items():
+        text += f"""run(At, X, Y) :- instr(At, I), functor(I, {op}, _), !, instr(At, J),
+            arg(1, J, K), Z is {value}, Next is At + 1, run(Next, Z, Y).\n"""
+    text += " ".join(f"instr({n}, {[*ops][n % 4]}({n % 9 + 1}))." for n in range(400))
+    result = residual(f"{text} instr(400, halt).", "p(X, Y)", "p(3, Y)")
+    assert len(defined(result)) == 1
+
+
+def test_a_spent_budget_keeps_the_statements_that_it_has_compiled():
+    block = listed(f"if({3 * n}, [add({n})], [mul({n % 5 + 1})])" for n in range(150))
+    text = f"""p(X, Y) :- foldl(do, {block}, X, Y).
+        do(add(K), X, Y) :- Y is X+K.   do(mul(K), X, Y) :- Y is X*K mod 1009.
+        do(if(K, A, B), X, Y) :- ( X < K -> foldl(do, A, X, Y) ; foldl(do, B, X, Y) )."""
+    result = residual(text, "p(X, Y)", "p(3, Y)", budget=lpe.Budget(steps=1500))
+    assert result.figures["status"] != "finished" and code(result).count(" mod ") > 20
+
+
 def test_each_of_many_jumps_to_labels_in_facts_is_compiled():
     blocks = (f"block(b{n}, {n}, b{n + 1}, b{min(n + 2, 80)})." for n in range(80))
     text = f"""{" ".join(blocks)} p(X, Y) :- go(b0, X, Y).

@@ -300,12 +300,12 @@ class Unfolder(Stepper):
 
     def _give_up(self, branch: Branch) -> None:
         """The budget has run out. A recursion that is partly unrolled stays so if that saves much
-        work for its bulk, and the original does the remaining turns."""
+        work for its bulk, less the static data that it has used up. The original does the rest."""
         parent = branch.literal.parent
         for call in parent.recursions if parent else ():
             if call.repeats >= UNROLLED:
                 steps, code, *_ = call.first.work_since
-                if steps < WORTH_KEEPING * (code + max(0, call.term.size - call.first.term.size)):
+                if steps < WORTH_KEEPING * (code + call.term.size - call.first.term.size):
                     alarm = Alarm(self.context.meter.reason, call.first, rollback=True)
                     self._roll_back(call, alarm)
         self.keep(branch)
