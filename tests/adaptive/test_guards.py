@@ -1,6 +1,5 @@
 """The adapted file, in SWI-Prolog."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ from lpe.adaptive.guards import adapted_text, most_specific_first
 from lpe.program.loading import load_program, parse_program
 from lpe.swi import Session
 from tests.adaptive.support import seen, versions_for
+from tests.specializing import output
 
 SHOP = load_program(Path(__file__).with_name("shop.pl"))
 QUIET = "asserta(user:message_hook(_, warning, _))"
@@ -213,13 +213,7 @@ def test_two_files_side_by_side_need_only_swipl(tmp_path):
         adapted = adapted_text(program, versions_for(program, [f"{name}(_)"]))
         (tmp_path / f"{name}.pl").write_text(adapted)
     goal = "consult([p, q, p]), p(X), q(Y), asserta(ps(3)), p(Z), print(X-Y-Z)"
-    run = subprocess.run(
-        ["swipl", "-f", "none", "-g", goal, "-t", "halt"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    assert (run.stdout, run.stderr) == ("1211-2-3", "")
+    assert output(goal, cwd=tmp_path) == "1211-2-3"
 
 
 def test_the_choice_points_of_a_resumable_version_take_bounded_memory(sessions):

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.specializing import output
+
 SHIPPING = Path(__file__).parents[2] / "examples" / "generic_functions.pl"
 ORDER = "[obj(artwork, [grams=4200, value=250000]), obj(air, [rate=610])]"
 
@@ -22,8 +24,8 @@ def test_the_goals_are_printed_and_the_file_needs_only_swipl(tmp_path):
 
     show = f"send(quote, {ORDER}, {{0}}), writeln({{0}})".format
     query = f"{show('A')}, retract(method(quote, _, packing)), {show('B')}"
-    old, new = (run("swipl", "-f", "none", "-g", query, "-t", "halt", f) for f in (SHIPPING, out))
-    assert (new.stdout, new.stderr) == (old.stdout, "") and len(set(old.stdout.split())) == 2
+    old, new = output(query, SHIPPING), output(query, out)
+    assert new == old and len(set(old.split())) == 2
 
 
 def test_without_a_file_the_program_goes_to_standard_output(tmp_path):

@@ -1,7 +1,6 @@
 """Generating extensions and split programs, against their originals in SWI-Prolog."""
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -124,13 +123,7 @@ def test_a_counter_that_only_seems_to_be_an_index_is_generalised():
 def test_the_module_needs_only_swi_prolog(tmp_path):
     lpe.cogen(lpe.parse_program(POWER), "power(s, d, d)").save(tmp_path / "gen.pl")
     goal = "use_module(gen), specialize(power(3, X, Y), Call), X = 2, Call, print(Y)"
-    done = subprocess.run(
-        ["swipl", "-f", "none", "-g", goal, "-t", "halt"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
-    assert (done.stdout, done.stderr) == ("8", "")
+    assert output(goal, cwd=tmp_path) == "8"
 
 
 def test_versions_are_cached_and_can_be_dropped(session):

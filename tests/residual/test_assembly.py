@@ -1,21 +1,16 @@
 """The entry, and the originals that stay."""
 
-import subprocess
-
 import pytest
 
 import lpe
-from tests.specializing import code, defined, residual
+from tests.specializing import code, defined, output, residual
 
 APPEND = "app([], L, L).\napp([X|A], B, [X|C]) :- app(A, B, C).\nunused(1).\n"
 
 
 def run(tmp_path, result, goal):
     result.save(tmp_path / "out.pl")
-    command = ["swipl", "-f", "none", "-g", goal, "-t", "halt", tmp_path / "out.pl"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert not done.stderr
-    return done.stdout
+    return output(goal, tmp_path / "out.pl")
 
 
 def test_a_call_outside_the_goal_raises(tmp_path):
