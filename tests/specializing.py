@@ -2,11 +2,14 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import lpe
 from lpe.program.control import subgoals
 from lpe.program.library import plain_name
 from lpe.swi import check
+
+SWIPL = ["swipl", "-f", str(Path(__file__).with_name("init.pl"))]
 
 
 def residual(text, goal, *queries, **options):
@@ -37,10 +40,8 @@ def defined(result):
 
 def output(goal, *files, cwd=None):
     """What plain SWI-Prolog prints for the goal, once it has loaded the files without complaint."""
-    command = ["swipl", "-f", "none", "-g", goal, "-t", "halt", *map(str, files)]
+    command = [*SWIPL, "-g", goal, "-t", "halt", *map(str, files)]
     done = subprocess.run(command, capture_output=True, text=True, input="", cwd=cwd, check=False)
-    # SWI-Prolog 10 has a new name for library(http/json), and says so. And `halt` may outrun the
-    # thread that collects garbage.
-    notices = r"% Library was moved.*|% The following threads wouldn't die: \[gc\]"
-    assert not re.sub(notices, "", done.stderr).strip(), done.stderr
+    # SWI-Prolog 10 has a new name for library(http/json), and says so.
+    assert not re.sub(r"% Library was moved.*\n", "", done.stderr), done.stderr
     return done.stdout

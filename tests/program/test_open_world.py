@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import lpe
-from tests.specializing import output
+from tests.specializing import SWIPL, output
 
 
 @pytest.fixture
@@ -196,7 +196,7 @@ def loaded(folder, main, before="", after=""):
     (folder / "main.pl").write_text(main)
     (folder / "app.pl").write_text(f"{before}\n:- consult(r).\n{after}")
     lpe.specialize(folder / "main.pl", "p(X, Y)").save(folder / "r.pl")
-    command = ["swipl", "-f", "none", "-g", "halt", "app.pl"]
+    command = [*SWIPL, "-g", "halt", "app.pl"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     return (folder / "r.pl").read_text(), done.stderr
 

@@ -14,6 +14,7 @@ from lpe.program.loading import parse_program
 from lpe.program.reflection import Reflection
 from lpe.syntax import read_term, write_term
 from lpe.terms import Struct, Var, rename, struct, subterms
+from tests.specializing import SWIPL
 
 words = str.split
 
@@ -59,7 +60,7 @@ def generate(pattern, random, depth=3):
 def prolog(tmp_path, text, goal, optimise_unify="true"):
     (tmp_path / "p.pl").write_text(":- style_check(-discontiguous).\n" + text)
     start = f"set_prolog_flag(optimise_unify, {optimise_unify}), consult(p), {goal}"
-    command = ["swipl", "-f", "none", "-g", start, "-t", "halt"]
+    command = [*SWIPL, "-g", start, "-t", "halt"]
     return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
 

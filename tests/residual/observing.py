@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import lpe
+from tests.specializing import SWIPL
 
 DRIVER = Path(__file__).with_suffix(".pl")
 
@@ -15,7 +16,7 @@ def observed(text, queries):
     with TemporaryDirectory() as folder:
         (path := Path(folder, "program.pl")).write_text(text, "utf-8")
         goal = f"observe({json.dumps(list(queries))})"
-        command = ["swipl", "-f", "none", "--stack-limit=4m", "-g", goal, "-t", "halt"]
+        command = [*SWIPL, "--stack-limit=4m", "-g", goal, "-t", "halt"]
         done = subprocess.run([*command, DRIVER, path], capture_output=True, text=True, check=True)
     assert "ERROR" not in done.stderr, f"{done.stderr}\n{text}"
     return [line.split("\t")[:-1] for line in done.stdout.splitlines()]

@@ -9,12 +9,13 @@ from pathlib import Path
 from lpe.syntax import PrologSyntaxError, read_term
 from lpe.syntax.reserved import NIL_FUNCTOR, dict_pairs, is_dict
 from lpe.terms import NIL, Atom, Float, Int, Rational, String, Struct, Var
+from tests.specializing import SWIPL
 
 DUMP = Path(__file__).with_name("dump.pl")
 
 
 def swipl(*arguments, **options):
-    command = ["swipl", "-f", "none", *map(str, arguments)]
+    command = [*SWIPL, *map(str, arguments)]
     return subprocess.run(
         command, capture_output=True, encoding="utf-8", input="", timeout=300, **options
     )

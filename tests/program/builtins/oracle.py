@@ -17,6 +17,7 @@ from lpe.program.library.catalogue import FILES
 from lpe.syntax import read_term, write_term
 from lpe.terms import Struct, Var, indicator, struct, subterms, variables
 from tests.program.builtins.samples import SORTS, VALUES
+from tests.specializing import SWIPL
 
 HERE = Path(__file__).parent
 
@@ -115,7 +116,7 @@ def faults(cases: list[str], folder: Path) -> list[str]:
     """What goes wrong when SWI-Prolog runs the cases: see oracle.pl."""
     (folder / "cases.pl").write_text("".join(f"{case}.\n" for case in cases), "utf-8")
     (folder / "library.pl").write_text(library_text(), "utf-8")
-    command = ["swipl", "-f", "none", "-g", "run('cases.pl')", "-t", "halt"]
+    command = [*SWIPL, "-g", "run('cases.pl')", "-t", "halt"]
     run = subprocess.run(
         [*command, HERE / "oracle.pl", "library.pl"],
         cwd=folder,

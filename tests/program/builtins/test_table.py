@@ -9,6 +9,7 @@ from lpe.syntax import read_term, write_term
 from lpe.terms import Var, struct
 from tests.program.builtins.oracle import HERE, calls, faults
 from tests.program.builtins.samples import SIGNATURES
+from tests.specializing import SWIPL
 
 
 def keys(file):
@@ -58,7 +59,7 @@ def test_rows_are_well_formed():
 
 
 def test_survey_agrees_with_the_installed_swi_prolog():
-    survey = ["swipl", "-f", "none", "-g", "survey", "-t", "halt", HERE / "survey.pl"]
+    survey = [*SWIPL, "-g", "survey", "-t", "halt", HERE / "survey.pl"]
     lines = subprocess.run(survey, capture_output=True, text=True, check=True).stdout.splitlines()
     found = dict(line.split(" ", 1) for line in lines)
     stored = rows("predicates.txt")
@@ -83,7 +84,7 @@ def test_protected_means_that_a_file_cannot_define_it(tmp_path):
         "forall((current_predicate(mine:N/A), functor(H, N, A),"
         " predicate_property(mine:H, implementation_module(mine))), format('~w/~w~n', [N, A]))"
     )
-    command = ["swipl", "-f", "none", "-g", probe, "-t", "halt", tmp_path / "mine.pl"]
+    command = [*SWIPL, "-g", probe, "-t", "halt", tmp_path / "mine.pl"]
     defined = set(subprocess.run(command, capture_output=True, text=True).stdout.splitlines())
     assert [key for key in tried if is_protected(key) == (f"{key[0]}/{key[1]}" in defined)] == []
 
