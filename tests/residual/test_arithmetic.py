@@ -1,5 +1,7 @@
 """What the passes make of tests and sums, with NaN, errors and expressions as operands."""
 
+import random
+
 import pytest
 
 from tests.specializing import called, code, residual
@@ -83,8 +85,57 @@ def test_a_lookup_with_a_given_value_may_find_a_later_element():
 def test_sums_that_can_only_overflow_are_merged():
     text = "p(X, R) :- A is X*2.0, B is A*1.0e308, C is A*0.5, R is B+C."
     assert called(checked(text)).count("is") == 2
-    text = "p(X, R) :- A is X*2.0, B is A*1.0e308, C is 1/A, R is B+C."
+    text = "p(X, R) :- A is X*2.0, B is A*1.0e308, C is 1/A, R is B-C."
     assert called(checked(text)).count("is") == 3
+
+
+def test_a_sum_is_turned_round_so_that_its_errors_come_in_the_same_order():
+    text = "p(X, Y, R) :- A is 0.5/X, B is A+0.5*Y, R is B*2."
+    result = residual(text, "p(X, Y, R)", "p(0, a, R)", "p(2, a, R)", "p(2, 3, R)")
+    assert code(result) == "p(X, Y, R) :- R is (0.5*Y+0.5/X)*2."
+
+
+@pytest.mark.parametrize("use", ["R is A-0.5*Y", "R is A/X+0.5*Y", "Y < A, R = y"])
+def test_a_value_is_not_moved_behind_another_error(use):
+    result = residual(f"p(X, Y, R) :- A is 0.5/X, {use}.", "p(X, Y, R)", "p(0, a, R)")
+    assert "A is 0.5/X" in code(result)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_merged_arithmetic_raises_the_same_error(seed):
+    chance = random.Random(seed)
+
+    def formula(leaves):
+        if len(leaves) == 1:
+            return leaves[0]
+        at = chance.randrange(1, len(leaves))
+        operator = chance.choice(["+", "+", "*", "*", "-", "/", "mod"])
+        return f"({formula(leaves[:at])} {operator} {formula(leaves[at:])})"
+
+    goals, last = [], "X"
+    for result in "A", "B", "C", "D":
+        leaves = [last, *chance.choices(["X", "Y", "Z", "2", "1.0e308"], k=chance.randint(1, 2))]
+        goals.append(f"{result} is {formula(chance.sample(leaves, len(leaves)))}")
+        last = result
+    end = chance.choice(["R is D + Z", "( D > Z -> R = y ; R = n )", "( Z < D -> R = y ; R = n )"])
+    values = "0", "3", "7", "2.5", "1.0Inf", "a", "b", "_"
+    queries = [f"p({', '.join(chance.choices(values, k=3))}, R)" for _ in range(60)]
+    result = residual(f"p(X, Y, Z, R) :- {', '.join(goals)}, {end}.", "p(X, Y, Z, R)", *queries)
+    assert result.outcome.generated
+
+
+def test_conditions_share_a_value_behind_a_test_of_its_operand():
+    text = """p(X, R) :- member(K-S, [1-a, 2-b, 3-c, 5-d]), field(X, K), !, R = S.
+        field(X, K) :- F is (X >> 2) /\\ 7, F = K."""
+    quick, slow = code(checked(text)).split(" ) ; ", 1)
+    assert quick.count(">>") == 1
+    assert slow.count(">>") == 4
+
+
+def test_implied_comparisons_go_behind_a_test_of_their_operand():
+    text = """p(X, R) :- ( X > 5 -> ( X < 0 -> R = a ; X > 1 -> R = b ; R = c )
+        ; X > 7 -> R = d ; R = e )."""
+    assert "( number(X) -> ( X > 5 -> R = b ; R = e ) ;" in code(checked(text))
 
 
 def test_a_value_that_nothing_uses_is_computed_only_if_that_may_raise():

@@ -200,15 +200,15 @@ CASES = [
         sums_into_old_variables,
     ),
     (
-        "passes.integers.WORTHWHILE",
+        "passes.operands.WORTHWHILE",
         NEVER,
         "p(X) :- read(Y), A is 1 * X / Y, B is A / X, write(A-B).",
         size,
     ),
     (
-        "passes.integers.TEST",
+        "passes.operands.TEST",
         0,
-        f"p(X) :- read(f({each('A{i}', 9, ', ')})), B0 is 1 * X, "
+        f"p(X) :- read(f({each('A{i}', 9, ', ')})), B0 is 1 * X * 1 + 0, "
         f"{each('B{j} is B{i} + 3 * A{i}', 9, ', ')}, write(B9).",
         size,
     ),

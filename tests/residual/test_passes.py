@@ -90,7 +90,7 @@ def test_a_pure_computation_is_done_once_and_a_random_one_is_not():
 
 
 def test_arithmetic_is_merged_only_where_the_error_stays_the_same():
-    text = "p(X, Y, Z) :- A is X * 2, B is A // 3, Z is B + Y."
+    text = "p(X, Y, Z) :- A is X * 2, B is A // 3, Z is B - Y."
     result = residual(text, "p(X, Y, Z)", "p(foo, bar, Z)", "p(1, bar, Z)")
     assert called(result).count("is") == 2
 

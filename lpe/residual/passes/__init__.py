@@ -20,10 +20,10 @@ from lpe.residual.passes.identity import IdentityTests
 from lpe.residual.passes.indexing import index_first
 from lpe.residual.passes.inlining import Threading, inline, inline_straight_code
 from lpe.residual.passes.inputs import InputsFirst
-from lpe.residual.passes.integers import IntegerPaths
 from lpe.residual.passes.leaves import Leaves
 from lpe.residual.passes.loops import Reversing, inline_switches, shorten_loops
 from lpe.residual.passes.merging import merge_equal
+from lpe.residual.passes.operands import OperandPaths
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
 from lpe.residual.passes.records import check_functors_once, match_records
@@ -146,7 +146,7 @@ FINISHING = [
     Pass(under_modes(InputsFirst), ("simplify", "shortcuts")),
     Pass(under_modes(IdentityTests), ("simplify", "shortcuts")),
     Pass(under_modes(Shortcuts), ("simplify", "shortcuts", "optimise")),
-    Pass(under_modes(IntegerPaths), ("simplify", "arithmetic")),
+    Pass(under_modes(OperandPaths), ("simplify", "arithmetic")),
     Pass(under_modes(Arithmetic), ("simplify", "arithmetic")),
     Pass(fuse_equations, ("simplify",)),
     Pass(absorb_entries),

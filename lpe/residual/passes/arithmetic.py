@@ -8,11 +8,12 @@ from math import isfinite
 from lpe.engine.code import Code, If, Instruction, equation, goals_in
 from lpe.engine.origins import inheriting
 from lpe.program.builtins import may_raise
+from lpe.program.builtins.arithmetic import FUNCTIONS
 from lpe.program.knowledge import INTEGER
 from lpe.residual.known import COMPARISONS, Known
 from lpe.residual.predicates import Predicate, Residual, occurrences, sides, variables_in
 from lpe.residual.simplifier import Block, Simplifier, Successes
-from lpe.terms import Float, Int, Struct, Term, Var, arguments, substitute, variables
+from lpe.terms import Float, Int, Struct, Term, Var, arguments, indicator, substitute, variables
 
 LARGEST = 60
 """Symbols in one expression, beyond which it is hard to read and slow to analyse."""
@@ -21,6 +22,7 @@ LARGEST_INCREMENT = 1 << 24
 _CHECKED = {("+", 2), ("-", 2), ("*", 2)}
 """These raise where their result would be infinite or NaN."""
 _CLOSED = _CHECKED | {("max", 2), ("min", 2), ("abs", 1), ("-", 1)}
+_COMMUTATIVE = {("+", 2), ("*", 2)}
 _FINITE = "\0finite"
 _BY_VALUE = {"==": "=:=", "\\==": "=\\="}
 
@@ -29,9 +31,10 @@ class Arithmetic(Simplifier):
     """Moves an expression into the one goal that uses its value, if that is the next goal.
 
         A is X * 2, B is A // 3        B is X * 2 // 3
+        A is X * 2, B is A + Y * 3     B is Y * 3 + X * 2
 
-    The order in which operands are evaluated is not specified, so nothing beside the value may be
-    able to raise another error, which would then come first.
+    No other error may come ahead of the expression's. SWI-Prolog evaluates the arguments of a
+    function from right to left, and the sides of a comparison from left to right.
     """
 
     shares = False
@@ -61,6 +64,12 @@ class Arithmetic(Simplifier):
             goal = self._comparison(goal, known, block, others) or goal
             test = test._replace(condition=inheriting([goal, *test.condition[1:]], test.condition))
         return super().conditional(test, known, block)
+
+    def equate(self, left: Term, right: Term, known: Known, block: Block) -> bool:
+        test = self._comparison(Struct("==", (left, right)), known, block, [])
+        return (
+            self.builtin(test, known, block) if test else super().equate(left, right, known, block)
+        )
 
     def builtin(self, goal: Struct, known: Known, block: Block) -> bool:
         return super().builtin(self._comparison(goal, known, block, []) or goal, known, block)
@@ -150,8 +159,10 @@ class Arithmetic(Simplifier):
             if _is_increment(value) and known.kind(variables(value)[0]) & INTEGER:
                 break
             same_error = all(self._only_overflows(each, known) for each in (value, *operands.args))
-            if may_raise(value, known) and not same_error and not _alone(var, operands, known):
-                break
+            if may_raise(value, known) and not same_error:
+                if (arranged := _starting_with(var, goal, known)) is None:
+                    break
+                goal = arranged
             block.out.pop()
             goal = Struct(goal.name, tuple(substitute(arg, {var: value}) for arg in goal.args))
         return goal
@@ -161,14 +172,20 @@ def _are_integers(terms: Iterable[Term], known: Known) -> bool:
     return all(known.within(term, INTEGER) for term in terms)
 
 
-def _alone(var: Var, expression: Term, known: Known) -> bool:
-    """Whether only the operations above the variable can raise."""
-    if type(expression) is not Struct:
-        return expression is var
-    return expression.name != "[|]" and all(
-        _alone(var, arg, known) if var in occurrences(arg) else not may_raise(arg, known)
-        for arg in expression.args
-    )
+def _starting_with(var: Var, term: Struct, known: Known) -> Struct | None:
+    """The same goal or expression, in which nothing can raise before the variable is evaluated."""
+    args, key = [*term.args], indicator(term)
+    at = next(at for at, arg in enumerate(args) if var in occurrences(arg))
+    sooner = args[:at] if term.name in COMPARISONS else args[at + 1 :]
+    if any(may_raise(arg, known) for arg in sooner):
+        swaps = key in _COMMUTATIVE and not may_raise(args[at], known)
+        return Struct(term.name, term.args[::-1]) if swaps else None
+    if type(inner := args[at]) is Struct:
+        arranged = indicator(inner) in FUNCTIONS and _starting_with(var, inner, known)
+        if not arranged:
+            return None
+        args[at] = arranged
+    return Struct(term.name, tuple(args))
 
 
 def _is_increment(expression: Term) -> bool:

@@ -20,13 +20,14 @@ from lpe.residual.predicates import (
 )
 from lpe.residual.simplifier.blocks import Block, Mentions
 from lpe.residual.simplifier.certainty import cannot_fail, needs_no_undoing
-from lpe.residual.simplifier.goals import GoalSimplifier
+from lpe.residual.simplifier.goals import GoalSimplifier, is_repeatable
 from lpe.terms import (
     CUT,
     FAIL,
     TRUE,
     Atom,
     Struct,
+    Substitution,
     Term,
     Var,
     arguments,
@@ -100,6 +101,8 @@ class Simplifier(GoalSimplifier):
     def conditional(self, test: If, known: Known, block: Block) -> bool:
         if (simpler := self._with_less_undone(test, known, block)) is not None:
             return self.instead(simpler, known, block)
+        if self.shares and (ahead := _computed_ahead(test, known, block)):
+            return self.instead(ahead, known, block)
         yes, no = known.copy(), known.copy()
         condition, holds = self.block(test.condition, yes, block, test.then)
         if yes.differing and not is_semidet(condition, self.residual.builtin):
@@ -268,6 +271,27 @@ def _apart(code: Code, known: Known) -> Code:
     """With other names for its new variables, which later goals must still find unbound."""
     code = _current(code, known)
     return substituted(code, {v: Var(v.name) for v in variables_in(code) if known.is_fresh(v)})
+
+
+def _computed_ahead(test: If, known: Known, block: Block) -> Code | None:
+    """Does a condition's first evaluation ahead of it, if the next condition can then share it:
+
+    ( A is N /\\ 7, A > 3 -> P ; B is N /\\ 7, B > 1 -> Q )
+    """
+    first, other = (code[0] if code else TRUE for code in (test.condition, test.otherwise))
+    if type(first) is not Struct or type(other) is not If or not arguments(first, "is", 2):
+        return None
+    result, expression = map(known.current, first.args)
+    if type(result) is not Var or not known.is_fresh(result):
+        return None
+    if block.live & block.mentions.bit(result) or not is_repeatable(expression, known):
+        return None
+    repeated = (arguments(goal, "is", 2) for goal in goals_in(other.condition))
+    if not any(pair and known.current(pair[1]) == expression for pair in repeated):
+        return None
+    own: Substitution = {result: Var(result.name)}
+    (evaluation, *condition), then = substituted(test.condition, own), substituted(test.then, own)
+    return [evaluation, test._replace(condition=inheriting(condition, test.condition), then=then)]
 
 
 def _ends_in_negations(code: Code) -> bool:

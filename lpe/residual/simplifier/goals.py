@@ -174,8 +174,7 @@ class GoalSimplifier:
         if key in known.holders:
             return self.equate(left, known.holders[key], known, block)
         kind = expression_kind(right, known)
-        numbers = all(known.within(var, NUMBER) for var in variables(right))
-        repeats = self.shares and numbers and not is_volatile(right)
+        repeats = self.shares and is_repeatable(right, known)
         block.out.append(Struct("is", (left, right)))
         known.touch(left, right)
         known.differing.clear()
@@ -259,6 +258,12 @@ def _lookup(goal: Struct, known: Known) -> tuple[Term, Term] | None:
     key, output = Struct("\0" + goal.name, goal.args[:-1]), goal.args[-1]
     fresh = type(output) is Var and known.is_fresh(output)
     return (key, output) if fresh and not known.mode(key) & OPEN else None
+
+
+def is_repeatable(expression: Term, known: Known) -> bool:
+    """Whether it has the same value each time."""
+    numbers = all(known.within(var, NUMBER) for var in variables(expression))
+    return numbers and not is_volatile(expression)
 
 
 def _evaluated(expression: Term, known: Known) -> tuple[Term, Range | None]:
