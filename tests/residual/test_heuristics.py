@@ -209,7 +209,7 @@ CASES = [
         "passes.operands.TEST",
         0,
         f"p(X) :- read(f({each('A{i}', 9, ', ')})), B0 is 1 * X * 1 + 0, "
-        f"{each('B{j} is B{i} + 3 * A{i}', 9, ', ')}, write(B9).",
+        f"{each('B{j} is B{i} + A{i}', 9, ', ')}, write(B9).",
         size,
     ),
     (
