@@ -38,6 +38,8 @@ from lpe.terms import (
 
 MOST_ROWS = 40
 """The cases into which one guard may be split."""
+MOST_SUPPOSED = 400
+"""The calls that the search for them may make on a supposition, as in a walk up a hierarchy."""
 MOST_NUMBERS = 8
 """The same, if they differ only in a number."""
 STEPS_IN_VAIN = 20_000
@@ -218,11 +220,9 @@ def _by_cases(
     ( sign(X, S) -> show(S) ; E )            )
     """
     whole, fuel = conjoin(guard), context.strategy.unfold.search
-    if all(goal is TRUE for goal, _ in choice.rest):
-        return [choice]
     if not any(map(store.is_fresh, variables(store.resolve(whole)))):
         return [choice]
-    cases = Search(context, store, fuel, MOST_ROWS).cases(whole, MOST_ROWS, first=True) or []
+    cases = Search(context, store, fuel, MOST_SUPPOSED).cases(whole, MOST_ROWS, first=True) or []
     if len(cases) < 2 or not _tells_apart(store, whole, [case.instance for case in cases], passed):
         return [choice]
     found, asked = [], store.resolve(whole)
