@@ -40,6 +40,8 @@ from lpe.terms import (
 
 LARGEST_TABLE = 400
 """The goals that may be copied into the rows of a table."""
+MOST_REPEATED = 3
+"""The tests ahead of a choice that may be done again for each of its rows."""
 
 
 class Source(NamedTuple):
@@ -180,7 +182,7 @@ def turns_of_table(
 
 
 def _rows(code: Code, item: Term, residual: Residual) -> list[Code]:
-    """The code as a disjunction, with its calls unfolded. Only equations are done again for a row:
+    """The code as a disjunction, with its calls unfolded. A row repeats only quick tests:
 
     X = f(A), ( p(A) ; q(A) ), r        X = f(A), p(A), r   or   X = f(A), q(A), r
     """
@@ -200,7 +202,7 @@ def _rows(code: Code, item: Term, residual: Residual) -> list[Code]:
             if callee.head is not None or swells(callee, each):
                 return []
             pending.append(before + called_with(callee, each.args) + after)
-        elif type(each) is Or and len(leading_equations(before)) == at:
+        elif type(each) is Or and _may_be_repeated(before, residual):
             keys = set(variables_in([each])).difference(variables(item))
             if len(each.branches) > CHAIN and switch_of(each.branches, keys):
                 return []  # Its index is quicker.
@@ -208,6 +210,14 @@ def _rows(code: Code, item: Term, residual: Residual) -> list[Code]:
         else:
             return []
     return rows
+
+
+def _may_be_repeated(code: Code, residual: Residual) -> bool:
+    """An evaluation may not: its operand could be `random(9)`."""
+    tests = [each for each in code if not sides(each)]
+    rows = (type(each) is Struct and residual.builtin(each) for each in tests)
+    quick = all(row and row.only_computes and (row.selects or not row.raises) for row in rows)
+    return quick and len(tests) <= MOST_REPEATED
 
 
 def _with_item(row: Code, item: Term, given: set[Var]) -> tuple[Code, Term]:
