@@ -26,7 +26,7 @@ from lpe.residual.passes.merging import merge_equal
 from lpe.residual.passes.operands import OperandPaths
 from lpe.residual.passes.output import join_output
 from lpe.residual.passes.propagation import propagate_backwards
-from lpe.residual.passes.records import check_functors_once, match_records
+from lpe.residual.passes.records import check_functors_once, match_records, open_records_once
 from lpe.residual.passes.searches import commit_searches
 from lpe.residual.passes.shortcuts import Shortcuts
 from lpe.residual.passes.states import split_by_states
@@ -141,6 +141,7 @@ FINISHING = [
     Pass(join_output, ("simplify", "output")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
+    Pass(open_records_once, ("simplify", "shortcuts")),
     Pass(under_modes(Leaves), ("simplify", "loops")),
     Pass(under_modes(Texts), ("simplify", "templates")),
     Pass(under_modes(InputsFirst), ("simplify", "shortcuts")),

@@ -1,4 +1,6 @@
-"""Matches a record by its pattern, where `functor/3` tests it, or `=..` gives its fields.
+"""Matches a record by its pattern, and only once.
+
+That is where `functor/3` tests it, many conditions take it apart, or `=..` gives its fields:
 
 R =.. [row|Vs], Vs = [A|T], ok(A), T = [B]
 ( nonvar(R), R = row(A, B) -> ok(A) ; R =.. [row|Vs], Vs = [A|T], ok(A), T = [B] )
@@ -8,17 +10,34 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
+from itertools import groupby, islice
 
 from lpe.engine.code import Code, If, Instruction, equation, goals_in
+from lpe.engine.mere_tests import binds_nothing
 from lpe.engine.origins import inheriting
+from lpe.residual.matching import is_chain
 from lpe.residual.modes import simplify
 from lpe.residual.predicates import Residual, constructs_in, map_blocks, replaced, sides, size_of
-from lpe.terms import FAIL, NIL, Atom, Int, Struct, Term, Var, list_items, make_list
+from lpe.terms import (
+    FAIL,
+    NIL,
+    Atom,
+    Indicator,
+    Int,
+    Struct,
+    Term,
+    Var,
+    indicator,
+    list_items,
+    make_list,
+    most_general,
+    variables,
+)
 
 LARGEST = 48
 """The goals that are copied."""
 FEWEST_CHECKS, LARGEST_CHAIN = 3, 150
-"""The calls of `functor/3` that are worth a copy of their predicate, and its goals."""
+"""The tests of one record that are worth a copy of their code, and its goals."""
 
 
 def match_records(residual: Residual) -> None:
@@ -35,6 +54,48 @@ def match_records(residual: Residual) -> None:
         predicate.body = matched(predicate.body)
     if opening:
         simplify(residual)
+
+
+def open_records_once(residual: Residual) -> None:
+    """A condition that unifies needs a choice point, and a mere test of a field does not:
+
+    ( R = p(A, _), A == a -> P ; R = p(_, B), B == b -> Q ; ... )
+    ( nonvar(R), R = p(A, B) -> ( A == a -> P ; B == b -> Q ; ... ) ; AsBefore )
+    """
+
+    def opened(code: Code) -> Code:
+        out = inheriting([], code)
+        for tests, group in groupby(code, lambda each: type(each) is If):
+            run = list(group)
+            if tests and (guard := _opening(run, residual)):
+                out.append(If(guard, run, run))
+            else:
+                out += [map_blocks(each, opened) for each in run]
+        return out
+
+    before = {p: p.body for p in residual.predicates.values() if not is_chain(p.body)}
+    after = {p: new for p, body in before.items() if (new := opened(body)) != body}
+    if after and not residual.runs_unseen_code:  # That might change a field in between.
+        for predicate, body in after.items():
+            predicate.body = body
+        simplify(residual)
+
+
+def _opening(run: Code, residual: Residual) -> Code | None:
+    """The test that opens a record, if many conditions do no more than look at its fields."""
+    if len(list(islice(goals_in(run), LARGEST_CHAIN + 1))) > LARGEST_CHAIN:
+        return None
+    looks = Counter[tuple[Var, Indicator]]()
+    for test in constructs_in(run):
+        match test:
+            case If([Struct(name="=", args=(Var() as var, Struct() as record)), *others]):
+                fields = len(variables(record)) == len(record.args) == record.size - 1
+                if fields and binds_nothing(others, residual.builtin):
+                    looks[var, indicator(record)] += 1
+    for (var, key), count in looks.most_common(1):
+        if count >= FEWEST_CHECKS:
+            return [Struct("nonvar", (var,)), equation(var, most_general(key))]
+    return None
 
 
 def check_functors_once(residual: Residual) -> None:
