@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lpe.engine.budget import Budget
+from lpe.engine.budget import Budget, Meter
 from lpe.engine.context import Context
 from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.goals import Goal
@@ -116,11 +116,11 @@ def specialize(
     _refuse_clashing_entries(program, goals)
     database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
     sizes = [_symbols(term) for term in (*program.source.args, *goals)]
-    size, largest = 1 + sum(sizes), max(sizes)
+    new_meter = partial(Meter, budget, 1 + sum(sizes), max(sizes))
     if strategy.select is not None:
         if fallback or assumptions or wakeups:
             raise LpeError("--pure cannot be combined with --fallback, --assume or suspended goals")
-        return _deduce(database, list(goals), strategy, budget, size, largest)
+        return _deduce(database, list(goals), strategy, new_meter())
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     database.cuts_long_choices = True
@@ -131,7 +131,7 @@ def specialize(
         #   p(Y) :- T = f(a), setarg(1, T, b), T = f(Y).    gives    p(Y) :- setarg(1, ...), Y = a.
         # But it is right up to the hazard, so that shows, and the work is done again with care.
         while True:
-            context = Context(database, strategy, budget, size, hazards, stacks, tables, largest)
+            context = Context(database, strategy, new_meter(), hazards, stacks, tables)
             driver = FaithfulDriver(context)
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             outcome.stacks, outcome.tables = stacks, tables
@@ -174,21 +174,14 @@ def _symbols(given: Term) -> int:
     return given.size + sum(2 * length for length in lengths if length > 100)
 
 
-def _deduce(
-    database: Database,
-    goals: list[Term],
-    strategy: Strategy,
-    budget: Budget,
-    size: int,
-    largest: int,
-) -> Outcome:
+def _deduce(database: Database, goals: list[Term], strategy: Strategy, meter: Meter) -> Outcome:
     from lpe.pure import deduction, output, purity
 
-    driver = deduction.Deduction(database, strategy, budget, size, largest)
+    driver, budget = deduction.Deduction(database, strategy, meter), meter.given
     outcome = Outcome(database.program, goals, strategy, budget, driver.run, database, Hazards())
     with deep_recursion():
         try:
-            purity.require_pure(database, goals, size)
+            purity.require_pure(database, goals, meter.input_size)
             driver.deduce(goals)
             outcome.generated, outcome.items, outcome.text = output.residual_of(driver)
         except Unspecializable as reason:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from lpe import online
 from lpe.adaptive.freezing import ClauseLog, FrozenClauses, freeze
 from lpe.adaptive.resumption import late_calls
-from lpe.engine.budget import Budget
+from lpe.engine.budget import Budget, Meter
 from lpe.engine.context import Context
 from lpe.engine.recursion import deep_recursion
 from lpe.program.analysis.effects import Effects
@@ -197,7 +197,7 @@ class Maker:
                 return updated
 
             # Between two answers the caller may update. Only calls that begin later see it.
-            context = Context(database, self.strategy, self.budget, self.size, self.hazards)
+            context = Context(database, self.strategy, Meter(self.budget, self.size), self.hazards)
             late = late_calls(context, version.pattern, frozen)
             matching = any(c.guard for key in list(consulted.asked) for c in consulted[key][:1])
             if late and (live or matching or self._reflective or not effects.repeatable):

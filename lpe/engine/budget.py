@@ -52,10 +52,13 @@ class Counts:
 
 
 class Meter:
-    """Holds a run's counts against its budget. `exhausted` names the bound that was passed."""
+    """Holds a run's counts against its budget. `exhausted` names the bound that was passed.
 
-    def __init__(self, budget: Budget, input_size: int, largest_term: int) -> None:
-        self._given, self._largest_term = budget, largest_term
+    The input has `input_size` symbols, and its largest clause or goal has `largest_term`.
+    """
+
+    def __init__(self, budget: Budget, input_size: int, largest_term: int = 0) -> None:
+        self.given, self._largest_term = budget, largest_term
         self.budget = budget.allowing_for(largest_term)
         self.input_size = input_size
         self.counts = Counts()
@@ -76,7 +79,7 @@ class Meter:
             self.rows.add(id(row))
             self.keys.update(arg for arg in row.args if type(arg) is Int)
             self.table_size += row.size
-            self.budget = self._given.allowing_for(self._largest_term + self.table_size)
+            self.budget = self.given.allowing_for(self._largest_term + self.table_size)
 
     def ran_out(self) -> bool:
         counts, budget = self.counts, self.budget

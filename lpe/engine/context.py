@@ -65,18 +65,15 @@ class Context:
         self,
         database: Database,
         strategy: Control,
-        budget: Budget,
-        input_size: int,
+        meter: Meter,
         hazards: Hazards,
         stacks: Stacks | None = None,
         tables: Tables | None = None,
-        largest_term: int = 0,
     ) -> None:
         self.database = database
         self.purity = Purity(database)
         self.strategy = strategy
-        self.meter = Meter(budget, input_size, largest_term)
-        self.counts = self.meter.counts
+        self.meter, self.counts = meter, meter.counts
         self.wakeups = hazards.wakeups
         self.asks_for_module = hazards.module
         self.stacks, self.tabling = stacks, tables

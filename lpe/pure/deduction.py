@@ -12,7 +12,7 @@ from collections.abc import Hashable, Sequence
 from itertools import combinations, islice, takewhile
 from typing import NamedTuple
 
-from lpe.engine.budget import Budget
+from lpe.engine.budget import Meter
 from lpe.engine.context import Context
 from lpe.engine.driver import Driver
 from lpe.engine.goals import Goal, Success
@@ -64,10 +64,8 @@ class Deduction(Driver):
     A node's goal is a conjunction, so the head of a resultant is `goal(Atom, ...)`.
     """
 
-    def __init__(
-        self, database: Database, strategy: Strategy, budget: Budget, size: int, largest: int = 0
-    ) -> None:
-        super().__init__(Context(database, strategy, budget, size, Hazards(), largest_term=largest))
+    def __init__(self, database: Database, strategy: Strategy, meter: Meter) -> None:
+        super().__init__(Context(database, strategy, meter, Hazards()))
         self.passes = strategy.passes
         self.logic = Logic(self.context)
         self.resultants: dict[Node, list[Resultant]] = {}

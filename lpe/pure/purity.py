@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from lpe.engine.budget import Budget
+from lpe.engine.budget import Budget, Meter
 from lpe.engine.goals import Goal
 from lpe.engine.record import BodyLiteral, Call, Node, Resolvent
 from lpe.engine.store import Store
@@ -51,7 +51,7 @@ class _PurityWalk(Deduction):
     def __init__(self, database: Database, size: int) -> None:
         unfold = Leftmost(ShrinkingOrEmbedding(), lookahead=0, branchings=2)
         strategy = replace(PURE, unfold=unfold)
-        super().__init__(database, strategy, Budget(), size)
+        super().__init__(database, strategy, Meter(Budget(), size))
         self.lost = False
 
     def suspects(self, bodies: Sequence[Term]) -> Iterator[tuple[Term, Site | None]]:

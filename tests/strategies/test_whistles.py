@@ -3,7 +3,7 @@
 import pytest
 
 import lpe
-from lpe.engine.budget import Budget
+from lpe.engine.budget import Budget, Meter
 from lpe.engine.context import Context
 from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.goals import Goal
@@ -19,7 +19,7 @@ PROGRAM = "p(a, _).  p(b, f(_)).  p([_|T], X) :- p(T, X).  p(g(_), _).  p(5, _).
 def branch(goals):
     """The nodes of one branch of a global tree, the root first."""
     database = Database(lpe.parse_program(PROGRAM))
-    run = FaithfulDriver(Context(database, PRESETS["classic"], Budget(), 100, Hazards())).run
+    run = FaithfulDriver(Context(database, PRESETS["classic"], Meter(Budget(), 100), Hazards())).run
     nodes = [None]
     for text in goals.split(";"):
         nodes.append(Node(Goal([read_term(text)]), nodes[-1], nodes[-1], run))
