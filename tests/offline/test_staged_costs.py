@@ -237,6 +237,31 @@ def test_a_test_for_each_element_of_a_long_list_is_generated():
         assert found["B"] == "5991" and found["Name"] != "band"
 
 
+def test_the_data_that_is_hashed_grows_in_step_with_a_list_of_tests():
+    text, _, _ = scale.static_tests(0)
+    count = """
+        wrap_predicate(band_gen:charge(_T), count, _Charge,
+                       ( term_size(_T, _S), flag(cells, _C, _C + _S), _Charge ))"""
+    with Session(str(lpe.cogen(lpe.parse_program(text), "band(s, d, d)"))) as session:
+        values(session, count)
+        goal = "numlist(1, {}, _L), specialize(band(_L, _, _), _), flag(cells, N, 0)"
+        small, large = (int(values(session, goal.format(n))["N"]) for n in (1000, 4000))
+    assert large < 4 * small
+
+
+def test_branches_that_go_on_with_the_same_long_list_share_their_versions():
+    text = """walk([], X, X).
+        walk([K|Ks], X, Y) :-
+            (   K mod 30 =:= 0 -> ( X > K -> Z is X - 1, walk(Ks, Z, Y) ; walk(Ks, X, Y) )
+            ;   X =:= -K -> Y = K
+            ;   walk(Ks, X, Y) )."""
+    with Session(str(lpe.cogen(lpe.parse_program(text), "walk(s, d, d)"))) as session:
+        goal = "numlist(1, 1200, _L), specialize(walk(_L, X, Y), _Call), X = 1000, _Call"
+        named = "_Call = _:_Version, functor(_Version, Name, _)"
+        found = values(session, f"{goal}, user:walk(_L, X, Old), {named}")
+        assert found["Y"] == found["Old"] and found["Name"] != "walk"
+
+
 def test_a_chain_of_else_branches_is_not_repeated_for_each_link():
     short, long = (
         lpe.split(lpe.parse_program(scale.else_chain(n)[0]), "grade(s, d, d)") for n in (30, 90)

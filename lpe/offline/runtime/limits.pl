@@ -4,6 +4,7 @@ threshold(inferences, 20000000).            % For one generation: a few seconds.
 threshold(cells_an_inference, 4).           % What a walk over a term is charged.
 threshold(compounds, 2000000).              % In a goal or a clause.
 threshold(walked_compounds, 32).            % A larger static term is not walked at each choice.
+threshold(hashed_compounds, 500).           % A larger one is not hashed at each piece of a walk.
 threshold(static_inferences, 5000000).      % For one static call.
 threshold(static_answers, 64).              % Each becomes a branch.
 threshold(copies, 64).                      % Of the code after branchings that are split.

@@ -24,15 +24,57 @@ excluded(Alternatives, N) :-
 % A recursion is unfolded only while one of the arguments that shrink is known, and its
 % run-time tests are not nested too deep for one clause.
 shrinking(Measure, Unfold) :-
-    (   b_getval('lpe depth', Depth),
+    arg(1, Unfold, Table),
+    (   maplist(var, Measure)
+    ->  memo(Table)
+    ;   b_getval('lpe depth', Depth),
         threshold(nested_tests, Deepest),
-        Depth < Deepest,
-        member(Argument, Measure),
-        nonvar(Argument)
+        Depth < Deepest
     ->  call(Unfold)
-    ;   arg(1, Unfold, Table),
-        memo(Table)
+    ;   piece(Table, Key, Call, Variables)
+    ->  \+ \+ new_version(Key, Call),
+        call_version(Key, Variables)
+    ;   memo(Table)
     ).
+
+% A version that only goes on with a long walk down static data. To hash the rest of that data each
+% time would take time in its square. So the key has just its top, and how far the walk has come.
+% Such a key can tell that a goal is new, and no more: one that may not be new is memoised.
+piece(Table, Key, call(Whole, Inputs, Outputs), Variables) :-
+    \+ b_getval('lpe code', trial),
+    \+ passed(_),
+    without_static_data(Table, _),
+    b_getval('lpe static', Static),
+    threshold(hashed_compounds, Most),
+    size_abstract_term(Most, Static, Top),
+    Top \== Static,
+    variant(Table, _, Types, _),
+    Table =.. [Variant|Arguments],
+    maplist(hollowed(Static), Types, Arguments, Kept),
+    Goal =.. [Variant|Kept],
+    charge(Goal),
+    small(Goal),
+    moded(Goal, Variables, Hollow),
+    b_getval('lpe pieces', Earlier),
+    variant_sha1(piece(Earlier, Top, Hollow), Key),
+    \+ version(Key, _, _),
+    Count is Earlier + 1,
+    b_setval('lpe pieces', Count),
+    Hollow = call(Copy, Inputs, Outputs),
+    Copy =.. [_|Parts],
+    maplist(refilled, Arguments, Parts, Refilled),
+    Whole =.. [Variant|Refilled].
+
+hollowed(Static, Type, Term, Kept) :-
+    (   Type \== d,
+        member(Part, Static),
+        same_term(Part, Term)
+    ->  Kept = 'lpe static'
+    ;   filtered(Type, Term, Kept)
+    ).
+
+refilled(Term, Part, Whole) :-
+    ( Part == 'lpe static' -> Whole = Term ; Whole = Part ).
 
 % A recursion that nothing is known to shrink is memoised once it is deep in run-time tests.
 shallow(Table, Generator) :-
@@ -49,16 +91,29 @@ memo(Table) :-
     ;   charge(Table),
         small(Table)
     ),
-    variant(Table, Predicate, Types, Bounded),
+    variant(Table, _, Types, Bounded),
     Table =.. [Variant|Arguments],
     maplist(filtered, Types, Arguments, Kept),
     with_tables_passed(Kept, Passed),
     Filtered =.. [Variant|Passed],
     watched(Filtered, Bounded, Goal),
+    moded(Goal, Variables, Call),
+    variant_sha1(Call, Key),
+    (   version(Key, _, _)
+    ->  forall(unfinished(Key), assertz(assumed(Key)))
+    ;   \+ \+ ( entered(Call), new_version(Key, Call) )
+    ),
+    call_version(Key, Variables).
+
+% The goal's run-time and fresh variables, and a copy of all that to generate a version from.
+moded(Goal, Inputs-Outputs, Call) :-
     term_variables(Goal, Variables),
     partition(attvar, Variables, Inputs, Outputs),
-    copy_term_nat(call(Goal, Inputs, Outputs), Call),
-    version_for(Call, Predicate, Name, Pattern),
+    copy_term_nat(call(Goal, Inputs, Outputs), Call).
+
+call_version(Key, Inputs-Outputs) :-
+    once(version(Key, _, Name)),
+    once(guess(Key, Pattern)),
     names(Inputs, Given),
     term_variables(Pattern, Holes),
     names(Holes, Results),
@@ -92,25 +147,30 @@ parameter(Term, Variable) :-
     exposed(Term, Code),
     named(Variable, Code).
 
-version_for(Call, Predicate, Name, Pattern) :-
-    variant_sha1(Call, Key),
-    (   version(Key, _, Name)
-    ->  forall(unfinished(Key), assertz(assumed(Key)))
-    ;   (   version(_, Latest, _)
-        ->  Number is Latest + 1
-        ;   Number = 1
-        ),
-        b_getval('lpe infix', Infix),
-        atomic_list_concat([Predicate, Infix, Number], Name),
-        asserta(version(Key, Number, Name)),
-        arg(1, Call, Goal),
-        note_handed(3, Goal),
-        first_guess(Key, Call),
-        assertz(unfinished(Key)),
-        settle(Key, Number, Name, Call),
-        retractall(unfinished(Key))
+entered(call(Goal, Inputs, _)) :-
+    note_handed(3, Goal),
+    descend(Goal, Ancestors),
+    b_setval('lpe copies', 1),
+    (   Ancestors =:= 0,                % In a file, an entry that called the original would loop.
+        \+ ( names(Inputs, _), heads_wake_nothing(Goal) )
+    ->  give_up
+    ;   true
+    ).
+
+new_version(Key, Call) :-
+    (   version(_, Latest, _)
+    ->  Number is Latest + 1
+    ;   Number = 1
     ),
-    guess(Key, Pattern).
+    arg(1, Call, Goal),
+    variant(Goal, Predicate, _, _),
+    b_getval('lpe infix', Infix),
+    atomic_list_concat([Predicate, Infix, Number], Name),
+    asserta(version(Key, Number, Name)),
+    first_guess(Key, Call),
+    assertz(unfinished(Key)),
+    settle(Key, Number, Name, Call),
+    retractall(unfinished(Key)).
 
 % At first no answer is expected, unless the analysis says that nothing is known of the answers.
 first_guess(Key, call(Goal, _, Outputs)) :-
@@ -140,16 +200,9 @@ settle(Key, Number, Name, Call) :-
     ).
 
 attempt(call(Goal, Inputs, Outputs), Name, Before, Pattern, Head-(Start, Body)) :-
-    descend(Goal, Ancestors),
     b_setval('lpe code', []),
-    b_setval('lpe copies', 1),
     b_setval('lpe depth', 0),
     names(Inputs, Given),
-    (   Ancestors =:= 0,                % In a file, an entry that called the original would loop.
-        \+ heads_wake_nothing(Goal)
-    ->  give_up
-    ;   true
-    ),
     scope(unfold(Goal, split), Outputs, Body, Status),
     (   Status == live
     ->  small(Outputs),
