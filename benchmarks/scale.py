@@ -195,6 +195,10 @@ def static_tests(n):
     return program, f"band({list(range(n))}, X, B)", f"band({list(range(n))}, 70, _)"
 
 
+def static_member(n):
+    return f"pick(X) :- member(X, {list(range(n))}).\n", "pick(X)", "pick(_)"
+
+
 def static_input(n):
     program = """
         mix([], H, H).
@@ -281,7 +285,7 @@ STAGED = {
     static_chain: 200,
     many_loops: 10,
     diamonds: 40,
-    static_tests: 200,
+    static_tests: 2_000,
     static_input: 1_000,
     static_program: 50,
 }
@@ -303,6 +307,7 @@ PURE = {
     long_body: 500,
     static_input: 500,
     open_accumulator: 300,
+    static_member: 400,
     many_helpers: 40,
     predicates: 100,
     automaton: 30,

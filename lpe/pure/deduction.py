@@ -71,12 +71,13 @@ class Deduction(Driver):
         self.resultants: dict[Node, list[Resultant]] = {}
         self.renamed: dict[Node, list[Resultant]] = {}
         self.entries: list[Resultant] = []
+        self._terms: dict[Term, Term] = {}
 
     def deduce(self, goals: Sequence[Term]) -> None:
         database = self.context.database
         for goal in _independent(goals):
             atoms = conjuncts(as_body(database.link(goal))) or [TRUE]
-            root = self.decide(_goal([BodyLiteral(atom, None, None) for atom in atoms]), None)
+            root = self.decide(self._goal([BodyLiteral(atom, None, None) for atom in atoms]), None)
             self.run.roots.append(root)
             call = call_of(root.node, atoms)
             self.entries.append(Resultant(entry_head(goal, database.program), conjuncts(call)))
@@ -113,7 +114,7 @@ class Deduction(Driver):
             literal = rest[0].term
             if part:
                 step.action, step.alarm = "stop", alarm
-                step.decision = self.decide(_goal(part), node)
+                step.decision = self.decide(self._goal(part), node)
                 if step.decision.node is not None:
                     self.tree.note_call(node, step.decision.node)
                 literal = call_of(step.decision.node, [each.term for each in part])
@@ -136,6 +137,18 @@ class Deduction(Driver):
         if len(calls) > 1:
             calls = calls[: max(1, int(self.strategy.split(_Calls(node, calls))))]
         return calls, False
+
+    def _goal(self, literals: Sequence[BodyLiteral]) -> Goal:
+        return Goal([self._shared(g.term) for g in literals], [g.site for g in literals])
+
+    def _shared(self, term: Term) -> Term:
+        """Equal subterms become one object, so that `p(f(a), f(a))` may be generalised to
+        `p(X, X)`. Otherwise the driver keeps them apart, for fear of `setarg/3`, which no pure
+        program calls. All goals share them, so the rest of a long list is not copied for each."""
+        if type(term) is Struct and term not in self._terms:
+            term = Struct(term.name, tuple(map(self._shared, term.args)))
+            self._terms[term] = term
+        return self._terms.get(term, term)
 
     def characteristic_tree(self, goal: Goal) -> tuple[Hashable, ...]:
         """The characteristic tree: the predicates and clauses on the branches that do not fail."""
@@ -164,19 +177,6 @@ def _choices(step: Step, leaves: set[Step]) -> tuple[Term, ...] | None:
             label = rule and Atom(f"{rule.head.name}/{len(rule.head.args)}:{rule.number}")
             found += [Struct(BRANCH, (label, *below))] if label else below
     return tuple(found) if alive else None
-
-
-def _goal(literals: Sequence[BodyLiteral]) -> Goal:
-    """Equal subterms become one object, so that `p(f(a), f(a))` may be generalised to `p(X, X)`.
-    Otherwise the driver keeps them apart, for fear of `setarg/3`, which no pure program calls."""
-    known: dict[Term, Term] = {}
-
-    def shared(term: Term) -> Term:
-        if type(term) is Struct and term not in known:
-            known[term] = Struct(term.name, tuple(map(shared, term.args)))
-        return known.get(term, term)
-
-    return Goal([shared(each.term) for each in literals], [each.site for each in literals])
 
 
 def _independent(goals: Sequence[Term]) -> list[Term]:

@@ -194,8 +194,9 @@ class Logic:
     def resolve(self, atom: Term) -> Iterator[Way]:
         """A way for each clause whose head unifies with the call."""
         assert isinstance(atom, CallableTerm)
+        walked = sum(arg.size for arg in atom.args if not arg.ground)
         for rule in self.rules(atom):
-            self.counts.steps += 2 if atom.ground else 2 + min(atom.size // 32, 32)
+            self.counts.steps += 2 + min(walked // 32, 32)
             renaming = _passed(rule.head, atom)
             head, *body = (instantiate(term, renaming) for term in (rule.head, *rule.goals))
             if way := resolving(atom, head, body):

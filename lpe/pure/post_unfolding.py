@@ -14,6 +14,8 @@ from lpe.terms import CallableTerm, Substitution, Term, arguments, conjuncts, re
 SMALL, LARGE = 60, 1_000
 """The symbols in a predicate that may be copied to several callers, and moved to its only one.
 Along a chain, each would otherwise take in all the clauses below it, and lengthen them."""
+MANY_CLAUSES = 64
+"""A predicate with more stays, since each link of a chain copies all the clauses below it."""
 LONG_BODY = 200
 """A clause with more literals keeps its calls, since each unfolding copies all of it."""
 
@@ -57,7 +59,8 @@ def post_unfold(program: Clauses, logic: Logic) -> Clauses:
         own, places = [*chain(*become[name])], range(len(become[name]))
         if name == ENTRIES or any(c.name == name for each in own for c in calls_in(each.body)):
             continue
-        if sum(each.size for each in own) > (SMALL if uses[name] > 1 else LARGE):
+        size = sum(each.size for each in own)
+        if size > (SMALL if uses[name] > 1 else LARGE) or len(own) > MANY_CLAUSES:
             continue
         count(name, places, -1)
         for caller, at in [each for each in callers[name] if each[0] != name]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, field
+from operator import lt
 
-from lpe.engine.record import BRANCH, Node
+from lpe.engine.record import BRANCH, Alarm, Node
 from lpe.program.control import map_subgoals
 from lpe.strategies.orders import strictly_more_general
 from lpe.strategies.signature import placed_arguments, signature_of
-from lpe.strategies.whistles import VISIT, Order, Selected, charge
+from lpe.strategies.whistles import VISIT, Order, Selected, argument_sizes, charge
 from lpe.terms import Int, Number, Struct, Term, embedding, symbol
 
 
@@ -141,11 +142,18 @@ class CharacteristicTrees(Order):
 
     After Leuschel, Martens and De Schreye (1998). The pure local control gives real trees. The
     other keeps them flat, so one embeds in another if it is a subsequence. A local call has no
-    tree, and `order` alone decides.
+    tree, and `order` alone decides. A goal with an argument smaller than in all its ancestors
+    passes at a glance, or a walk down a list would take time in its square.
     """
 
     order: Order = field(default_factory=OpenEmbedding)
     reason = "an earlier goal embeds in it, and so does its characteristic tree"
+
+    def __call__(self, node: Selected) -> Alarm | None:
+        if node.previous and any(map(lt, argument_sizes(node), _least_sizes(node.previous))):
+            charge(node, VISIT)
+            return None
+        return super().__call__(node)
 
     def precedes(self, earlier: Selected, later: Selected) -> bool:
         if not self.order.compare(earlier, later):
@@ -156,6 +164,15 @@ class CharacteristicTrees(Order):
 
     def cost(self, earlier: Selected, later: Selected) -> int:
         return 0
+
+
+def _least_sizes(goal: Selected) -> list[int]:
+    """Of each argument, in the goal and its ancestors."""
+    known: dict[Selected, list[int]] = goal.run.notes.setdefault(_least_sizes, {})
+    if goal not in known:
+        sizes = argument_sizes(goal)
+        known[goal] = [*map(min, sizes, _least_sizes(goal.previous))] if goal.previous else sizes
+    return known[goal]
 
 
 def tree_embeds(earlier: Node, later: Node) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lpe.engine.record import Node
-from lpe.strategies.whistles import charge, walk_cost
+from lpe.strategies.whistles import charge, has_shrunk
 
 LATEST = 100
 """The versions of a goal's predicates that are tried. All would take time in their square."""
@@ -22,8 +22,9 @@ class Variant:
 
 def _covering(node: Node) -> Iterator[Node]:
     for other in node.earlier[-LATEST:]:
-        charge(node, walk_cost(other, node))
-        if other.goal.covers(node.goal) is not None:
+        shrunk = has_shrunk(other, node)  # No argument of an instance is smaller.
+        charge(node, 1 if shrunk else other.term.size)
+        if not shrunk and other.goal.covers(node.goal) is not None:
             yield other
 
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from lpe.engine.record import Alarm
-from lpe.program.control import subgoals
 from lpe.strategies.signature import signature_of
-from lpe.strategies.whistles import VISIT, Criterion, Selected, charge
+from lpe.strategies.whistles import VISIT, Criterion, Selected, argument_sizes, charge
 from lpe.terms import Int, Number, Struct, Term, Var, symbol
 from lpe.terms.embedding import same_symbol
 
@@ -82,7 +81,7 @@ class WellFounded(Criterion):
 
     def blows(self, goal: Selected, earlier: Iterable[Selected]) -> Alarm | None:
         chain = [goal, *earlier]
-        steps = list(pairwise(map(_argument_sizes, reversed(chain))))
+        steps = list(pairwise(map(argument_sizes, reversed(chain))))
         measured = list(range(len(steps[0][0]))) if steps else []
         charge(goal, VISIT * len(steps))
         while True:
@@ -96,11 +95,6 @@ class WellFounded(Criterion):
             if refined == measured:
                 return Alarm("no set of its arguments keeps shrinking", chain[1])
             measured = refined
-
-
-def _argument_sizes(goal: Selected) -> list[int]:
-    calls = [call for atom in goal.atoms for call in subgoals(atom) if type(call) is Struct]
-    return [arg.size for call in calls for arg in call.args]
 
 
 @dataclass(frozen=True)

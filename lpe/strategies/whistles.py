@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from lpe.engine.record import Alarm, Call, Node
 from lpe.errors import LpeError
+from lpe.program.control import subgoals
 from lpe.terms import Struct
 
 Selected = Call | Node
@@ -29,9 +30,19 @@ def charge(goal: Selected, work: int) -> None:
     goal.run.counts.comparisons += work
 
 
-def walk_cost(earlier: Selected, later: Selected) -> int:
-    """The most symbols that one walk over both terms can compare."""
-    return min(earlier.term.size, later.term.size)
+def argument_sizes(goal: Selected) -> list[int]:
+    calls = [call for atom in goal.atoms for call in subgoals(atom) if type(call) is Struct]
+    return [arg.size for call in calls for arg in call.args]
+
+
+def has_shrunk(earlier: Selected, later: Selected) -> bool:
+    """Whether some argument is smaller than it was, which settles most orders at a glance."""
+    for old, new in zip(earlier.atoms, later.atoms, strict=True):
+        if type(old) is Struct and type(new) is Struct:
+            for a, b in zip(old.args, new.args, strict=False):
+                if a.size > b.size:
+                    return True
+    return False
 
 
 def tariff(goal: Selected, earlier: Iterable[Selected]) -> int:
@@ -40,13 +51,7 @@ def tariff(goal: Selected, earlier: Iterable[Selected]) -> int:
 
 
 def _walk(earlier: Selected, later: Selected) -> int:
-    """An argument that has shrunk settles most orders at a glance."""
-    for old, new in zip(earlier.atoms, later.atoms, strict=True):
-        if type(old) is Struct and type(new) is Struct:
-            for a, b in zip(old.args, new.args, strict=False):
-                if a.size > b.size:
-                    return 0
-    return min(earlier.term.size, LONGEST_WALK)
+    return 0 if has_shrunk(earlier, later) else min(earlier.term.size, LONGEST_WALK)
 
 
 class Criterion:

@@ -334,6 +334,18 @@ def test_a_residual_names_its_encoding():
     assert residual.startswith(":- encoding(utf8).")
 
 
+@pytest.mark.parametrize(
+    ("length", "walk"),
+    [(400, "member(X, {})"), (150, "prefix({}, [], X)")],
+    ids=["member", "with an accumulator"],
+)
+def test_a_version_for_each_element_of_a_list_is_not_compared_with_all_before(length, walk):
+    text = f"""p(X) :- {walk.format(list(range(length)))}.
+        prefix(_, A, A).  prefix([H|T], A, X) :- prefix(T, [H|A], X)."""
+    figures = deduced(text, "p(X)", "p(7)", "p([1, 0])", f"p({length - 1})", generated=0).figures
+    assert figures["status"] == "finished" and figures["comparisons"] < 400 * length
+
+
 def random_program(random):
     """Given a ground first argument, every query ends, and every test is called ground."""
 
