@@ -77,9 +77,13 @@ class Meter:
         self.counts.looked_up += row.size
         if id(row) not in self.rows:
             self.rows.add(id(row))
-            self.keys.update(arg for arg in row.args if type(arg) is Int)
+            self.note_keys(row)
             self.table_size += row.size
             self.budget = self.given.allowing_for(self._largest_term + self.table_size)
+
+    def note_keys(self, row: CallableTerm) -> None:
+        """The numbers in a row of a static table. One that only takes such values is bounded."""
+        self.keys.update(arg for arg in row.args if type(arg) is Int)
 
     def ran_out(self) -> bool:
         counts, budget = self.counts, self.budget

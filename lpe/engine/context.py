@@ -9,6 +9,7 @@ from lpe.engine.costs import work_of
 from lpe.engine.lookups import Lookups, sought
 from lpe.engine.protocols import Control
 from lpe.engine.record import Proof
+from lpe.engine.skipping import Skipper
 from lpe.engine.stacks import Stacks
 from lpe.engine.store import Store, Unsolved, is_joined
 from lpe.engine.tabling import Tables
@@ -92,6 +93,8 @@ class Context:
         self.indexed: dict[int, object] = {}
         """The long lists that built-ins have indexed, for `work_of`."""
         self.lookups = Lookups()
+        self.skipper = Skipper(meter, self.note)
+        self._skips = bool(strategy.unfold.search) and not self.wakeups
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
 
@@ -123,10 +126,15 @@ class Context:
             if self.from_tables and (outcome := self.from_tables(goal, store)):
                 return outcome
             splitting = self.stacks and self.stacks.split.get(key)
-            return (splitting and splitting.body_for(goal, store)) or database.procedure(key)
+            if splitting and (body := splitting.body_for(goal, store)):
+                return body
+            return self._further_on(goal, database.procedure(key), store)
         if key == (":", 2):
             return self.called(Struct("call", (goal,)), store)
         builtin = database.builtin(key)
+        is_standard = builtin is not None and key not in database.declared
+        if is_standard and self._skips and (shorter := self.skipper.in_library(goal, store)):
+            return shorter
         look = store.deref if builtin and builtin.shallow else store.resolve
         goal = struct(goal.name, *map(look, goal.args))
         if key == ("predicate_property", 2):
@@ -156,12 +164,19 @@ class Context:
         if self.probing and selects and (result or procedure):
             self.note(variant_key(goal.args[0]))
         if result is None:
-            return procedure
+            return self._further_on(goal, procedure, store)
         # Two unifications in place of one would wake suspended goals at other moments.
         splits = is_control(result) and public_part(key[0]) not in _ONLY_CONTROL
         if self.wakeups and splits and not _wakes_once(goal, result, store):
             return None
         return as_body(with_its_cut(goal, result) if self.wakeups else result)
+
+    def _further_on(
+        self, goal: CallableTerm, procedure: Procedure | None, store: Store
+    ) -> Term | Procedure | None:
+        """The same call further down a long list, if it only passes over the first elements."""
+        shorter = procedure and self._skips and self.skipper.in_rules(goal, procedure, store)
+        return shorter or procedure
 
     def called(self, goal: Struct, store: Store) -> Term | None:
         """The body that `call/N` runs, if its control structure is known."""

@@ -25,6 +25,8 @@ from lpe.terms import Atom, CallableTerm, Struct, Term, Var, arguments
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 """The calls that a probe may unfold. A large goal gets more; the literals of a leaf share it."""
+ELEMENTS_A_CALL = 8
+"""Those that a walk passes over at a glance take fuel too, or a probe would see a whole loop."""
 LONGEST_LOOP = 8
 """The ancestors among which to look for the loop that a call goes back to."""
 LARGEST_STATE = 40
@@ -34,12 +36,13 @@ LARGEST_STATE = 40
 class _Probe(Unfolder):
     def __init__(self, context: Context, node: Node, fuel: int, store: Store | None = None) -> None:
         super().__init__(context, node, _pass_over, store)
-        self.fuel = fuel
+        self.fuel, self._passed_over = fuel, context.skipper.elements
         self.expected: Sequence[Hashable] | None = None
         """It stops once its choices are not the start of these."""
 
     def advice(self, call: Call) -> Alarm | None:
-        self.fuel -= 1
+        before, self._passed_over = self._passed_over, self.context.skipper.elements
+        self.fuel -= 1 + (self._passed_over - before) // ELEMENTS_A_CALL
         trace = self.context.trace or []
         if self.expected is not None and trace != self.expected[: len(trace)]:
             self.fuel = -1

@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeVar
 from lpe.engine.context import Context
 from lpe.engine.faithful.collectors import collected
 from lpe.engine.faithful.commits import Commit, excluding
+from lpe.engine.glances import sifted
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program import library
@@ -332,7 +333,7 @@ class Search:
                         goals = meaning, here, goals
                         proof = (self.proofs, proof) if key == ("findall", 3) else proof
                         continue
-                    if rules := self._candidates(meaning, goal):
+                    if rules := self._candidates(meaning, goal, goals[0] if goals else TRUE):
                         choices.append((store.mark(), supposed, goals, proof, goal, rules, 0))
                     break
             else:
@@ -340,11 +341,17 @@ class Search:
                     raise Undecided
                 yield proof, None
 
-    def _candidates(self, procedure: Procedure, goal: CallableTerm) -> Sequence[Rule]:
-        return self.context.candidates(procedure, goal, self.store)
+    def _candidates(self, procedure: Procedure, goal: CallableTerm, then: Term) -> Sequence[Rule]:
+        rules = self.context.candidates(procedure, goal, self.store)
+        if len(rules) < _MANY_ROWS or self.context.wakeups:
+            return rules
+        return sifted(rules, goal, then, self.store)
 
     def _defined(self, goal: CallableTerm) -> Term | Procedure | None:
+        copied = self.context.skipper.copied
         meaning = self.context.meaning(goal, self.store)
+        if self.fuel <= _LITTLE:  # Its effort takes no fuel, and each call may double a list.
+            self.calls += self.context.skipper.copied - copied
         return TRUE if meaning is None and self.passes_its_check(goal) else meaning
 
     def passes_its_check(self, goal: CallableTerm, depth: int = 0) -> bool:
@@ -401,7 +408,7 @@ class _Unindexed(Search):
         super().__init__(outer.context, outer.store, outer.fuel - outer.calls, 0)
         self.goal, self.rules, self.depth = goal, rules, depth
 
-    def _candidates(self, procedure: Procedure, goal: CallableTerm) -> Sequence[Rule]:
+    def _candidates(self, procedure: Procedure, goal: CallableTerm, then: Term) -> Sequence[Rule]:
         return procedure.rules
 
     def _defined(self, goal: CallableTerm) -> Term | Procedure | None:
@@ -418,7 +425,7 @@ class _Unindexed(Search):
         return None if own and not (builtin and (builtin.semidet or picks_one)) else meaning
 
 
-_MOST_COMMITS = 16
+_MOST_COMMITS = _MANY_ROWS = 16
 _DEEPEST_CHECK = 32
 _GROWING = 16
 _SYMBOLS_A_TANK = 20
