@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 
 from lpe.engine.budget import Budget, Meter
 from lpe.engine.costs import work_of
+from lpe.engine.glances import GLANCED
 from lpe.engine.lookups import Lookups, sought
 from lpe.engine.protocols import Control
 from lpe.engine.record import Proof
@@ -94,7 +95,9 @@ class Context:
         """The long lists that built-ins have indexed, for `work_of`."""
         self.lookups = Lookups()
         self.skipper = Skipper(meter, self.note)
-        self._skips = bool(strategy.unfold.search) and not self.wakeups
+        redefines = not all(map(database.builtin, GLANCED))
+        self.glances = bool(strategy.unfold.search) and not self.wakeups and not redefines
+        """Whether elements of lists and rows of tables may be passed over, with no step."""
         self.trace: list[Hashable] | None = None
         """During a probe, the choices made so far."""
 
@@ -133,7 +136,7 @@ class Context:
             return self.called(Struct("call", (goal,)), store)
         builtin = database.builtin(key)
         is_standard = builtin is not None and key not in database.declared
-        if is_standard and self._skips and (shorter := self.skipper.in_library(goal, store)):
+        if is_standard and self.glances and (shorter := self.skipper.in_library(goal, store)):
             return shorter
         look = store.deref if builtin and builtin.shallow else store.resolve
         goal = struct(goal.name, *map(look, goal.args))
@@ -175,7 +178,7 @@ class Context:
         self, goal: CallableTerm, procedure: Procedure | None, store: Store
     ) -> Term | Procedure | None:
         """The same call further down a long list, if it only passes over the first elements."""
-        shorter = procedure and self._skips and self.skipper.in_rules(goal, procedure, store)
+        shorter = procedure and self.glances and self.skipper.in_rules(goal, procedure, store)
         return shorter or procedure
 
     def called(self, goal: Struct, store: Store) -> Term | None:

@@ -17,6 +17,7 @@ _ORDERS = {
     "<": operator.lt, "=<": operator.le, ">": operator.gt, ">=": operator.ge,
     "=:=": operator.eq, "=\\=": operator.ne,
 }  # fmt: skip
+GLANCED = [(name, 2) for name in (*_HOLDS_OF_DIFFERENT, *_ORDERS)]
 
 
 def differ(one: Term, other: Term, store: Store) -> bool:

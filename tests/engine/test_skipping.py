@@ -84,6 +84,12 @@ def test_a_scan_of_a_table_keeps_its_answers(test):
     residual(text, "p(K, L)", "p(31, L)", "p(7, L)", "p(K, r35)")
 
 
+def test_a_redefined_test_is_not_decided_at_a_glance():
+    text = f""":- redefine_system_predicate(_ \\= _).    X \\= _ :- X == 0.
+        {WALKERS["a new pair"]}    p(R) :- ( w(30, {LISTS["static"]}, R) -> true ; R = none )."""
+    assert "\\=" in code(lpe.specialize(lpe.parse_program(text), "p(R)"))
+
+
 def assignments(count, get, put):
     body = listed(f"add(v{n + 1}, v{n})" for n in range(count))
     env = listed(["v0-N", *(f"v{n + 1}-0" for n in range(count))])

@@ -216,7 +216,7 @@ def test_a_block_is_compiled_to_its_end_however_dear_its_statements_grow():
 
 
 def test_a_spent_budget_keeps_the_statements_that_are_compiled():
-    result = residual(assigning(200), "run(X, Y)", "run(1, Y)", budget=lpe.Budget(steps=20_000))
+    result = residual(assigning(200), "run(X, Y)", "run(1, Y)", budget=lpe.Budget(steps=6_000))
     assert result.run.exhausted == "steps"
     assert "+100" in result.residual.split("code(")[0]
 
@@ -258,9 +258,9 @@ def test_each_large_element_of_a_long_list_is_compiled():
 
 def test_the_budget_grows_with_the_largest_static_term():
     text = f"""total(K, S) :- add({list(range(15_000))}, K, S).
-        add([], S, S).  add([_|Xs], S0, S) :- add(Xs, S0, S)."""
-    result = lpe.specialize(lpe.parse_program(text), "total(K, S)", budget=lpe.Budget(10_000))
-    assert result.run.exhausted is None and result.figures["steps"] > 10_000
+        add([], S, S).  add([_, _|Xs], S0, S) :- add(Xs, S0, S)."""
+    result = lpe.specialize(lpe.parse_program(text), "total(K, S)", budget=lpe.Budget(5_000))
+    assert result.run.exhausted is None and result.figures["steps"] > 5_000
 
 
 def test_each_state_of_a_machine_gets_its_own_loop():

@@ -343,7 +343,7 @@ class Search:
 
     def _candidates(self, procedure: Procedure, goal: CallableTerm, then: Term) -> Sequence[Rule]:
         rules = self.context.candidates(procedure, goal, self.store)
-        if len(rules) < _MANY_ROWS or self.context.wakeups:
+        if len(rules) < _MANY_ROWS or not self.context.glances:
             return rules
         return sifted(rules, goal, then, self.store)
 
