@@ -14,6 +14,7 @@ from lpe.engine.goals import Goal, Success
 from lpe.engine.sealing import Sealed
 from lpe.engine.store import Store, StoreView
 from lpe.program.analysis.effects import Purity
+from lpe.program.analysis.graphs import reachable
 from lpe.program.control import is_control, skeleton
 from lpe.program.rules import Rule, Site
 from lpe.terms import Struct, Substitution, Term, Var, resolve
@@ -295,6 +296,25 @@ class Node(Sealed):
         return f"{VERSION}{self.number}"
 
     @property
+    def steps(self) -> Iterator[Step]:
+        """Those of its tree, in preorder."""
+        stack = [self.tree] if self.tree else []
+        while stack:
+            step = stack.pop()
+            yield step
+            stack += reversed([*step.inner, *step.children])
+
+    @property
+    def callees(self) -> list[Node]:
+        """The versions that its tree calls."""
+        return [step.decision.node for step in self.steps if step.decision and step.decision.node]
+
+    @cached_property
+    def has_loop(self) -> bool:
+        """Whether it is recursive, or calls a version that is. Ask only once it is done."""
+        return bool(self.loops) or any(callee.has_loop for callee in self.callees)
+
+    @property
     def ancestors(self) -> Iterator[Node]:
         """The comparable ancestors, nearest first."""
         node = self.previous
@@ -319,6 +339,11 @@ class Node(Sealed):
     def characteristic_tree(self) -> tuple[Hashable, ...]:
         """The choices made in unfolding the goal, in preorder: see `faithful.probing`."""
         return self.run.characteristic_tree(self.goal)
+
+
+def versions_called(starts: Iterable[Node | None]) -> list[Node]:
+    """These nodes and all that they lead to, the nearest first."""
+    return reachable(filter(None, starts), lambda node: node.callees)
 
 
 class Decision(NamedTuple):
@@ -351,6 +376,8 @@ class Run:
         self.decisions: list[Decision] = []
         self.roots: list[Decision] = []
         self.comparable: dict[Hashable, list[Node]] = {}
+        self.shared: dict[Goal, Alarm] = {}
+        """Goals that stand in for all their instances, whose own versions did not pay."""
         self.notes: dict[Hashable, Any] = {}
         """A strategy serves many runs. Here it can keep what it has found out in this one."""
         self._probe = probe

@@ -43,3 +43,8 @@ class Strategy:
     @property
     def success_patterns(self) -> bool:
         return "success" in self.passes
+
+    @property
+    def least_gain(self) -> float:
+        """A whistle asks for it with an attribute `gain`, in per cent."""
+        return float(getattr(self.whistle, "gain", 0)) / 100

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from lpe.engine.record import Decision, Node
+from lpe.engine.record import Decision, Node, versions_called
 from lpe.engine.recursion import deep_recursion
 from lpe.online import Outcome
 from lpe.program.program import Program
@@ -18,7 +18,7 @@ from lpe.views.stops import place, stops
 def explain(outcome: Outcome) -> str:
     if outcome.kept:
         return "\n".join([f"Nothing was specialised: {outcome.kept}.", *remarks(outcome), ""])
-    live = _live_nodes(outcome)
+    live = versions_called(root.node for root in outcome.run.roots)
     with deep_recursion():
         found = list(_generalizations(outcome, live))
         stopped = [note for node in live for note in stops(outcome, node)]
@@ -49,29 +49,18 @@ def _split_stacks(outcome: Outcome) -> Iterator[str]:
         )
 
 
-def _live_nodes(outcome: Outcome) -> list[Node]:
-    """The nodes that the goals reach, in order."""
-    found = dict.fromkeys(root.node for root in outcome.run.roots if root.node)
-    nodes = list(found)
-    for node in nodes:
-        for step, _, _ in node.tree.walk() if node.tree else ():
-            callee = step.decision and step.decision.node
-            if callee and callee not in found:
-                found[callee] = None
-                nodes.append(callee)
-    return nodes
-
-
 def _generalizations(outcome: Outcome, live: list[Node]) -> Iterator[tuple[str, bool]]:
     """Each note, and whether only numbers were lost."""
     program = outcome.program
     used = {node.goal.key for node in live}
+    shared = {goal.key: alarm for goal, alarm in outcome.run.shared.items()}
     reported = set()
     for decision in outcome.run.decisions:
         general, alarm = decision.general, decision.alarm
         if alarm is None or general is None or general.key not in used or general.key in reported:
             continue
         reported.add(general.key)
+        alarm = shared.get(general.key, alarm)
         if not (lost := _lost(decision)):
             continue
         rows = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from textwrap import shorten
 
 from lpe.engine.record import Decision, Node, Step
@@ -36,14 +36,6 @@ def decision_at(node: Node, step: Step) -> Decision | None:
     if step.decision is not None or step.alarm is None:
         return step.decision
     return next((each for each in reversed(node.run.decisions) if each.parent is node), None)
-
-
-def steps_of(node: Node) -> Iterator[Step]:
-    stack = [node.tree] if node.tree else []
-    while stack:
-        step = stack.pop()
-        yield step
-        stack += reversed([*step.inner, *step.children])
 
 
 def calls_program(goal: Term, program: Program) -> bool:
@@ -114,7 +106,7 @@ class GlobalDiagram:
             if last.node is not None and last.node not in reached:
                 reached.add(last.node)
                 used[self.home[last.node]] = None
-                pending += [step.decision for step in steps_of(last.node) if step.decision]
+                pending += [step.decision for step in last.node.steps if step.decision]
         # A rollback stays in view through the ancestor that it replaced.
         return {at: None for at in used if self.decisions[at].kind != "rollback"}, repeats
 
@@ -160,7 +152,7 @@ class GlobalDiagram:
         return printer.goal(printer.arguments(goal), range(0))
 
     def _is_cut_short(self, node: Node) -> bool:
-        steps = steps_of(node) if node.run.exhausted else ()
+        steps = node.steps if node.run.exhausted else ()
         kept = (
             step.resolvent[0].term
             for step in steps

@@ -35,7 +35,7 @@ from lpe.terms import (
     variant_key,
 )
 from lpe.views.diagram import Fact
-from lpe.views.global_tree import chain, steps_of
+from lpe.views.global_tree import chain
 from lpe.views.local_tree import LocalDiagram, why_kept
 from lpe.views.scene import IN_WIDGET, Json, RunScene
 
@@ -269,7 +269,7 @@ class ManualScene(RunScene):
         super().__init__(manual_run.outcome, start, select)
         self.start = start
         used = (node for node, at in self.tree.home.items() if node and at in self.tree.used)
-        undecided = sum(is_open(step) for node in used for step in steps_of(node))
+        undecided = sum(is_open(step) for node in used for step in node.steps)
         self.manual = {"moves": len(manual_run.moves), "open": undecided}
         for vertex, decision in zip(self.tree.history, self.tree.decisions, strict=True):
             if decision.kind == "close":

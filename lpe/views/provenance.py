@@ -5,7 +5,6 @@ from __future__ import annotations
 from lpe.engine.code import Code
 from lpe.engine.origins import origins
 from lpe.engine.record import Node, Run, Step
-from lpe.views.global_tree import steps_of
 
 
 class Provenance:
@@ -13,7 +12,7 @@ class Provenance:
         self._nodes: dict[Step, Node] = {}
         self._parents: dict[Step, Step] = {}
         for node in run.nodes:
-            for step in steps_of(node):
+            for step in node.steps:
                 self._nodes[step] = node
                 self._parents |= dict.fromkeys((*step.inner, *step.children), step)
 

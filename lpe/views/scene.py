@@ -19,7 +19,7 @@ from lpe.program.program import Program
 from lpe.residual.assembly import Generated
 from lpe.views import drawing, layout, theme
 from lpe.views.diagram import Vertex, merged
-from lpe.views.global_tree import GlobalDiagram, steps_of
+from lpe.views.global_tree import GlobalDiagram
 from lpe.views.highlighting import LONGEST, tokens
 from lpe.views.local_tree import LocalDiagram, drawn_steps
 from lpe.views.provenance import Provenance
@@ -144,7 +144,7 @@ class RunScene(Scene):
         return self.tree.vertices if self.start is None else self.local(self.start).vertices
 
     def _used(self) -> Iterable[Clause]:
-        return _clauses_of(step for node in self.outcome.run.nodes for step in steps_of(node))
+        return _clauses_of(step for node in self.outcome.run.nodes for step in node.steps)
 
     def local(self, number: int) -> LocalDiagram:
         if number not in self._locals:

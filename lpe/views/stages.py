@@ -16,7 +16,7 @@ from lpe.terms import Struct, Term, conjoin, match, rename, struct, unifiable
 from lpe.views import exports
 from lpe.views.diagram import Vertex
 from lpe.views.display import STAGES, card
-from lpe.views.global_tree import chain, steps_of
+from lpe.views.global_tree import chain
 from lpe.views.highlighting import highlight
 from lpe.views.local_tree import LocalDiagram
 
@@ -93,7 +93,7 @@ class Stages:
         return TextbookStage("Closedness: each call in a resultant is an instance of a node", text)
 
     def _covered(self, node: Node) -> Iterator[str]:
-        for decision in filter(None, (step.decision for step in steps_of(node))):
+        for decision in filter(None, (step.decision for step in node.steps)):
             goal, cover = chain(decision)[0].goal, decision.node
             if cover is None:
                 call = self._written(conjoin(goal.atoms))[0]

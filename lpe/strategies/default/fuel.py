@@ -15,10 +15,15 @@ from lpe.terms import Struct, is_variant
 
 STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
-DEAR_GOALS, STEPS_A_DEAR_GOAL = 16, 10
-"""The dear goals that any recursion may leave, and the steps that each further one must save."""
+DEAR_GOALS = 16
+"""The dear goals that any recursion may leave, such as `assertz/1` or the call of a loop."""
+CALLS_A_DEAR_GOAL, STEPS_A_DEAR_GOAL = 4, 50
+"""What each further one must save: calls that are unfolded, or else steps of static searches."""
 MOST_INLINED = 1_000
 """The turns of a recursion whose tests the pass `inline` takes into one clause."""
+SMALL_ELEMENT = 8
+"""An element of fewer symbols is mere data. A larger one, such as `rule(gt(1), and(lt(9), ne(2)),
+r1)`, has something to compile."""
 EVEN_STRIDES = 8
 """The versions in a row that show a loop's counter in their goals."""
 PENALTY = 16
@@ -108,12 +113,17 @@ def _does_not_pay(call: Call, work: Work) -> bool:
 
     log(0, _) :- !.    log(N, X) :- assertz(seen(N, X)), M is N - 1, log(M, X).    % log(250, X)
 
-    The same goes for a turn that calls a version, once the turns are too many to be inlined.
+    The same goes for a turn that calls any version, once the turns are too many to be inlined. But a
+    walk over large elements goes on, since the versions that it calls gain from their shape.
     """
-    steps, dear = work.steps, work.dear
     if MOST_INLINED < call.repeats <= work.decisions:
-        return steps < STEPS_A_DEAR_GOAL * call.repeats
-    return dear > DEAR_GOALS + call.run.input_size // 2 and steps < STEPS_A_DEAR_GOAL * dear
+        dear = call.repeats
+    elif (dear := work.dear) <= DEAR_GOALS + call.run.input_size // 2:
+        return False
+    unfolded = call.depth - call.first.depth
+    if unfolded >= CALLS_A_DEAR_GOAL * dear or work.steps >= STEPS_A_DEAR_GOAL * dear:
+        return False
+    return call.first.term.size - call.term.size < SMALL_ELEMENT * call.repeats
 
 
 def _has_a_version_a_turn(call: Call) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from lpe.engine.record import Alarm, Node, Run
 from lpe.strategies.default.accumulators import without_piles
 from lpe.strategies.default.counters import only_count
-from lpe.strategies.default.fuel import given_up
+from lpe.strategies.default.fuel import SMALL_ELEMENT, given_up
 from lpe.terms import (
     CONS,
     Constant,
@@ -29,9 +29,8 @@ RECENT = 24
 """The nearest ancestors in which to look for growth."""
 LONG_BRANCH, SYMBOLS_A_TURN = 32, 4
 """A branch is long at this many repeats. Static input may add one for every few symbols."""
-LONG_LIST, SMALL_ELEMENT = 256, 8
-"""The symbols from which a version for each element of a list is too much, if the elements are
-mere data. Larger ones, such as `rule(gt(1), and(lt(9), ne(2)), r1)`, have something to compile."""
+LONG_LIST = 256
+"""The symbols from which a version for each element of a list is too much, if they are small."""
 LONGEST_LIST = 2_000
 """The same if they are small, but decide something."""
 SMALL_LINK = 3
@@ -59,12 +58,14 @@ class Patient:
     any kind. It also blows when a recursion has given `siblings` goals of one shape, on a branch
     much longer than the input, and on one that only enumerates a long list. After `thrift` steps,
     it also blows on numbers that move on in even strides, unless they are keys of a table. A run
-    with many loops gives an accumulator only one turn.
+    with many loops gives an accumulator only one turn. After the run, a large family of versions
+    gives way to one, unless each doubling of its code buys `gain` per cent of speed.
     """
 
     patience: int = 4
     siblings: int = 12
     thrift: int = 10_000
+    gain: int = 25
 
     def __call__(self, node: Node) -> Alarm | None:
         if node.previous is None:
