@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sized
 
 from lpe.engine.budget import INPUT_COPIES
-from lpe.engine.code import Code
+from lpe.engine.code import VERSION, Code, goals_in
 from lpe.engine.goals import Goal
 from lpe.program.builtins import Builtin, comparison, control, numeric, structure, types
 from lpe.program.library import plain_name
@@ -61,6 +61,12 @@ def is_dear(goal: CallableTerm) -> bool:
     """Whether a goal that is left to run time outweighs the steps around it. Tests and arithmetic
     do not, and nor does a ground goal such as `put_char(a)`, which may join its neighbours."""
     return not goal.ground and indicator(goal) not in _CHEAP
+
+
+def has_dear_goal(code: Code) -> bool:
+    """The same for a version's own code, whose ground goals have no neighbours to join."""
+    kept = (goal for goal in goals_in(code) if goal.args and not goal.name.startswith(VERSION))
+    return any(indicator(goal) not in _CHEAP for goal in kept)
 
 
 def work_of(

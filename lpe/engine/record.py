@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from lpe.engine.budget import Counts, Meter
 from lpe.engine.code import VERSION, Code
+from lpe.engine.costs import has_dear_goal
 from lpe.engine.goals import Goal, Success
 from lpe.engine.sealing import Sealed
 from lpe.engine.store import Store, StoreView
@@ -310,9 +311,9 @@ class Node(Sealed):
         return [step.decision.node for step in self.steps if step.decision and step.decision.node]
 
     @cached_property
-    def has_loop(self) -> bool:
-        """Whether it is recursive, or calls a version that is. Ask only once it is done."""
-        return bool(self.loops) or any(callee.has_loop for callee in self.callees)
+    def is_dear(self) -> bool:
+        """Whether a call of it runs a loop, or more than tests and arithmetic. Once it is done."""
+        return bool(self.loops) or has_dear_goal(self.code) or any(c.is_dear for c in self.callees)
 
     @property
     def ancestors(self) -> Iterator[Node]:

@@ -13,7 +13,8 @@
 
 %!  cost(+Text, +Size, +MaxAnswers, +MaxInferences, +Stack, -Reply)
 %   Text is Growths-Goal. A stack is enlarged when it is full and keeps that size, so its size
-%   afterwards is within a factor of two of the most that the query needed.
+%   afterwards is within a factor of two of the most that the query needed. A growth may also ask
+%   that an argument be watched. The process is then of no further use.
 cost(Text, Size, MaxAnswers, MaxInferences, Stack, [Cost, Changed, Libraries]) :-
     read_query(Text, Growths-Goal),
     program_module(Module),
@@ -38,7 +39,8 @@ cost(Text, Size, MaxAnswers, MaxInferences, Stack, [Cost, Changed, Libraries]) :
     ->  End = "stopped"
     ;   End = "finished"
     ),
-    Cost = [End, Inferences, Seconds, Frames, Terms],
+    get_flag('$lpe_cells', Cells),
+    Cost = [End, Inferences, Seconds, Frames, Terms, Cells],
     tidy(Changed),
     take_wanted_libraries(Libraries).
 
@@ -47,6 +49,14 @@ grow(Size, number(Size)).
 grow(Size, layers(Term, Hole-Layer, Length, Core)) :-
     Count is max(1, Size // Length),
     layers(Count, Hole-Layer, Core, Term).
+grow(_, watched(Name/Arity, Place)) :-
+    program_module(Module),
+    functor(Head, Name, Arity),
+    arg(Place, Head, List),
+    format(atom(Key), "$lpe_~q", [Name/Arity-Place]),
+    nb_setval(Key, unseen),
+    dynamic(Module:Name/Arity),         % A wrapper would make a deep recursion quadratic.
+    asserta(Module:(Head :- lpe_costing:watch(Key, List), fail)).
 
 layers(Count, Template, Inner, Term) :-
     (   Count =:= 0
@@ -54,4 +64,18 @@ layers(Count, Template, Inner, Term) :-
     ;   copy_term(Template, Inner-Outer),
         Fewer is Count - 1,
         layers(Fewer, Template, Outer, Term)
+    ).
+
+% Notes the most cells that a list has gained since the first call. The longer it is, the more calls
+% go by before it is counted again, so that the work stays linear.
+watch(Key, List) :-
+    nb_getval(Key, State),
+    (   State = seen(First, Wait), Wait > 0
+    ->  Less is Wait - 1,
+        nb_setarg(2, State, Less)
+    ;   '$skip_list'(Length, List, _),
+        ( State = seen(First, _) -> true ; First = Length ),
+        Wait is Length // 8,
+        nb_setval(Key, seen(First, Wait)),
+        flag('$lpe_cells', Most, max(Most, Length - First))
     ).

@@ -10,13 +10,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
+from lpe.program.analysis.stacks import find_stack
+from lpe.program.database import Database
 from lpe.swi.behaviour import Behaviour
 from lpe.swi.comparing import Pair, PairedRun
 from lpe.swi.instances import Instance, Place, replace_at
-from lpe.swi.running import GIVEN, Cost, Effects, Limits
-from lpe.swi.sources import Query, as_query
+from lpe.swi.running import GIVEN, Cost, Effects, Limits, Loaded
+from lpe.swi.sources import Query, as_query, program_of
 from lpe.syntax import write_term
 from lpe.terms import (
+    Atom,
     Int,
     Struct,
     Term,
@@ -46,6 +49,10 @@ DEEPER, DEEPER_IF_GROWING = 64, 8
 """Factors over the original's cost that no constant overhead explains."""
 LEAST = Cost("finished", 0, seconds=0.002, frames=32 << 10, terms=256 << 10)
 """What is less than this is lost in the noise, or in the sizes that stacks start with."""
+FRAME = 128
+"""The bytes of a frame, for each cell of a list of pending goals."""
+CALLS_TO_WATCH = 20
+"""How many times more work a run may take when such a list is watched."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +155,36 @@ def _costs(
     new = pair.residual.cost(*arguments)
     if new.end == "finished" and new.seconds >= enough:
         new = pair.residual.cost(*arguments)  # The first call builds indexes.
+    if new.end == "overflowed" or new.frames >= DEEPER_IF_GROWING * max(old.frames, LEAST.frames):
+        cells = _pending_goals(pair.original, query, growths, size, limits, effects)
+        old = replace(old, frames=old.frames + FRAME * cells)
     return old, new
+
+
+def _pending_goals(
+    original: Loaded,
+    query: Query,
+    growths: Sequence[Term],
+    size: int,
+    limits: Limits,
+    effects: Effects,
+) -> int:
+    """The most cells that the program pushes on a list that it uses as a stack. A residual may have
+    a frame for each. A last call of the object program pushes none, so it must still stay last."""
+    database = Database(program_of(original.source))
+    watched = [
+        struct("watched", struct("/", Atom(name), Int(arity)), Int(place + 1))
+        for name, arity in database.program.predicates
+        for place in range(arity)
+        if find_stack(database, (name, arity), place)
+    ]
+    if not watched:
+        return 0
+    inferences, seconds = CALLS_TO_WATCH * limits.inferences, CALLS_TO_WATCH * limits.seconds
+    wider = replace(limits, inferences=inferences, seconds=seconds)
+    cost = original.cost(query, [*growths, *watched], size, wider, effects)
+    original.restore()
+    return cost.cells
 
 
 def _stacks(cost: Cost) -> tuple[int, int]:

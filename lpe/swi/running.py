@@ -45,13 +45,14 @@ GENERATED = Limits(answers=20, inferences=100_000, seconds=0.5, stack=64 << 20)
 @dataclass(frozen=True)
 class Cost:
     """`end` is finished, overflowed, out of time or stopped. `frames` and `terms` are the bytes
-    that the local and the global stack grew to."""
+    that the local and the global stack grew to. `cells` are those that a watched list gained."""
 
     end: str
     inferences: int = 0
     seconds: float = 0.0
     frames: int = 0
     terms: int = 0
+    cells: int = 0
 
 
 class Loaded:

@@ -3,6 +3,8 @@
 import pytest
 
 import lpe
+from lpe.strategies.default import DEFAULT
+from lpe.swi import check
 from lpe.syntax import write_term
 from tests.specializing import called, code, output, residual
 
@@ -181,6 +183,25 @@ def test_a_control_stack_compiles_away(name):
     result = residual(MACHINES[name], "p(N, R)", "p(0, R)", "p(5, R)", "p(5, 10)", "p(a, R)")
     assert is_split(result)
     assert "[" not in code(result)
+
+
+@pytest.mark.parametrize("name", MACHINES)
+def test_a_check_allows_the_frames_that_stand_for_a_stack(name, monkeypatch):
+    monkeypatch.setattr("lpe.swi.costs.SLOWER", 10_000)  # No clock decides this test.
+    result = lpe.specialize(lpe.parse_program(MACHINES[name]), "p(N, R)")
+    report = check(
+        result.program, result.residual, "p(N, R)", ["p(5, R)"], generated=0, timed=False
+    )
+    assert report.verdict == "same", report
+
+
+def test_without_stacks_an_unknown_goal_reaches_clause_and_the_original_stays():
+    strategy = DEFAULT.without("stacks")
+    text = INTERPRETERS["clause"].replace(TOP, "p(X, _, _) :- solve([down(X)]).")
+    text += " down(z). down(s(X)) :- down(X), solid(b)."
+    result = residual(text, "p(X, Y, R)", "p(s(s(z)), Y, R)", strategy=strategy)
+    assert "looks at its own clauses" in result.outcome.kept
+    assert not residual(INTERPRETERS["append"], "p(X, Y, R)", strategy=strategy).outcome.kept
 
 
 @pytest.mark.parametrize(

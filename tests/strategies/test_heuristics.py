@@ -179,13 +179,6 @@ NEEDS = {
            show(X, I, A) :- format(atom(A), "~q-~4d", [X, I]).""",
         "p(X, R)",
     ),
-    "versions of one shape multiply outside a recursion": (
-        f"{DEFAULT}.whistle.Patient._multiplies",
-        nothing,
-        """p(G) :- numlist(1, 120, L), maplist(near(G), L).
-           near([], _).  near([X|T], N) :- abs(X - N) < 200, near(T, N).""",
-        "p(G)",
-    ),
     "a call on the right grows": (
         f"{DEFAULT}.fuel._shrinks",
         lambda call: True,

@@ -91,3 +91,34 @@ def test_a_constant_factor_is_no_difference(original, residual, monkeypatch):
     monkeypatch.setattr("lpe.swi.costs.SLOWER", 10_000)  # No clock decides this test.
     report = compared(original, residual)
     assert report.verdict == "same", report
+
+
+GOAL_LIST = """p(N) :- solve([nest(N)]).
+    rule(nest(N), [if(N > 0, [{M is N - 1}, nest(M), {true}])]).
+    solve([]).
+    solve([G|Gs]) :- body(G, B), append(B, Gs, Next), solve(Next).
+    body({G}, []) :- !, G.
+    body(if(C, Then), B) :- !, ( C -> B = Then ; B = [] ).
+    body(G, B) :- rule(G, B)."""
+NESTED = "p(N) :- ( N > 0 -> M is N - 1, p(M), q ; true ). q."
+
+
+def test_frames_may_stand_for_pending_goals(monkeypatch):
+    monkeypatch.setattr("lpe.swi.costs.SLOWER", 10_000)
+    report = compared(GOAL_LIST, NESTED, "p(20000)")
+    assert report.verdict == "same", report
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["{M is N - 1}, nest(M)", "{M is N - 1}, if(M > 0, [if(M > 1, [{true}]), {true}]), nest(M)"],
+)
+def test_a_lost_last_call_of_the_object_program_is_a_difference(body):
+    report = compared(GOAL_LIST.replace("{M is N - 1}, nest(M), {true}", body), NESTED, "p(3)")
+    assert report.verdict == "different" and "of stack and the original" in report.reason, report
+
+
+def test_goals_that_a_query_gives_are_no_excuse_for_frames():
+    original = "p([]). p([a|T]) :- p(T). p([b|T]) :- p([a, a|T])."
+    report = compared(original, "p([]). p([a|T]) :- p(T), q. p([b|T]) :- p(T), q. q.", "p([a, b])")
+    assert report.verdict == "different" and "of stack and the original" in report.reason, report

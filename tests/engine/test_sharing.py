@@ -1,0 +1,93 @@
+"""Code that does not pay gives way to a shared version or a loop, and code that pays stays."""
+
+from dataclasses import replace
+
+import pytest
+
+import lpe
+from lpe.strategies.default import DEFAULT, Patient
+from tests.specializing import called, defined, residual
+
+UNWEIGHED = replace(DEFAULT, whistle=Patient(gain=0))
+EVAL = """
+    eval(x, X, X).
+    eval(n(N), _, N).
+    eval(add(A, B), X, V) :- eval(A, X, P), eval(B, X, Q), V is P + Q.
+    eval(mul(A, B), X, V) :- eval(A, X, P), eval(B, X, Q), V is P * Q.
+    sum(I, N, F, S0, S) :-
+        ( I > N -> S = S0 ; eval(F, I, V), S1 is S0 + V, J is I + 1, sum(J, N, F, S1, S) )."""
+FORMULA = "add(x, mul(n(3), x))"
+ROWS = ", ".join(f"row(n{n}, {20 + n}, {'abc'[n % 3]})" for n in range(30))
+BLOATING = {
+    "a formula at static points": (f"{EVAL} p(F, S) :- sum(1, 30, F, 0, S).", FORMULA),
+    "a query of a static table": (
+        f"""holds(older(N), row(_, Age, _)) :- Age > N.
+            holds(in(Team), row(_, _, Team)).
+            holds(and(A, B), Row) :- holds(A, Row), holds(B, Row).
+            holds(not(A), Row) :- \\+ holds(A, Row).
+            p(Query, Rows) :- include(holds(Query), [{ROWS}], Rows).""",
+        "and(older(30), not(in(b)))",
+    ),
+    "a pattern against static words": (
+        """match(char(C), [C|T], T).
+           match(seq(A, B), S, T) :- match(A, S, U), match(B, U, T).
+           match(alt(A, B), S, T) :- ( match(A, S, T) ; match(B, S, T) ).
+           begins(Pattern, Word) :- atom_chars(Word, Cs), match(Pattern, Cs, _), !.
+           words([apple, banana, cherry, damson, fig, grape, kiwi, lemon, mango, olive, pear]).
+           p(Pattern, Found) :- words(All), include(begins(Pattern), All, Found).""",
+        "alt(seq(char(b), char(a)), char(f))",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BLOATING)
+def test_versions_that_decide_nothing_are_shared(name):
+    text, argument = BLOATING[name]
+    result = residual(text, "p(X, Y)", f"p({argument}, Y)")
+    unweighed = lpe.specialize(result.program, "p(X, Y)", UNWEIGHED)
+    assert 2 * len(result.residual) < len(unweighed.residual)
+    assert "times as fast as one that they share" in result.explain()
+
+
+def is_weighed_and_kept(text, goal, query):
+    result = residual(text, goal, query)
+    unweighed = lpe.specialize(result.program, goal, UNWEIGHED)
+    tried = result.figures["steps"] > unweighed.figures["steps"]
+    return tried and result.residual == unweighed.residual and "share" not in result.explain()
+
+
+def test_versions_that_save_much_stay():
+    text = """p(D, Near) :- numlist(1, 40, Ns), include(near(D), Ns, Near).
+        near(D, N) :- A is N * N, B is A + N, C is B // 2, E is C - 1, E < D, !.
+        near(D, N) :- A is N mod 7, B is A + 1, C is 3 * B, C =:= D."""
+    assert is_weighed_and_kept(text, "p(D, Near)", "p(12, Near)")
+
+
+def test_versions_stay_if_a_caller_gains_from_their_results():
+    text = """p(L, Rs) :- numlist(1, 30, Ns), maplist(after(L), Ns, Rs).
+        after(L, N, R) :- walk(L, N, Op), act(Op, L, R).
+        walk([], N, Op) :- Op is N mod 2.
+        walk([X|T], N, Op) :- X > N, X < 99, X =\\= 50, X =\\= 60, walk(T, N, Op).
+        act(0, L, even(L)).  act(1, L, odd(L))."""
+    assert is_weighed_and_kept(text, "p(L, Rs)", "p([40, 41], Rs)")
+
+
+def test_a_long_walk_that_only_calls_loops_stays_a_loop():
+    text = f"{EVAL} p(F, Ys) :- numlist(1, 100, Xs), maplist(eval(F), Xs, Ys)."
+    result = residual(text, "p(F, Ys)", f"p({FORMULA}, Ys)")
+    assert len(defined(result)) < 10 and len(called(result)) < 100
+    assert "would save little for its length" in result.explain()
+
+
+def test_a_long_walk_whose_choices_print_stays_a_loop():
+    text = """p(X) :- numlist(1, 200, Ns), maplist(compared(X), Ns).
+        compared(X, N) :- ( X < N -> print(low) ; print(high) )."""
+    assert len(called(residual(text, "p(X)", "p(70)"))) < 30
+
+
+def test_a_walk_over_large_elements_is_unrolled_for_their_shape():
+    text = """value(v(Name), Env, V) :- memberchk(Name-V, Env).
+        value(not(A), Env, V) :- value(A, Env, P), V is 1 - P.
+        bit(Name, Name-V) :- member(V, [0, 1]).
+        p(F, Vs) :- findall(E, maplist(bit, [a, b, c, d, e, f], E), Es), maplist(value(F), Es, Vs)."""
+    assert "memberchk" not in called(residual(text, "p(F, Vs)", "p(not(v(c)), Vs)"))
