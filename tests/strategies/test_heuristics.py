@@ -8,6 +8,7 @@ import pytest
 import lpe
 from lpe.grading.problems import SUITE, read_problem
 from lpe.strategies.default import DEFAULT as DEFAULT_STRATEGY
+from tests.specializing import code, residual
 
 DEFAULT, FAITHFUL = "lpe.strategies.default", "lpe.engine.faithful"
 NEVER = 10**9
@@ -210,3 +211,29 @@ def test_a_program_needs_the_heuristic(name, monkeypatch):
     monkeypatch.setattr(target, off)
     steps_without, length_without = cost(program, goal)
     assert length_without > 1.1 * length or steps_without > 1.3 * steps
+
+
+JOINED = {
+    "a relay hands the rows of a table on": (
+        """p(X, L) :- ban(Body), sel(G, Body, Rest), implies(new(X), G), all(Rest, L).
+           ban([new(X), old(X)]).  ban([big(X), small(X)]).
+           sel(X, [X|T], T).  sel(X, [H|T], [H|R]) :- sel(X, T, R).
+           implies(G, G).  implies(new(X), any(X)).
+           all([], _).  all([G|Gs], L) :- holds(G, L), all(Gs, L).
+           holds(old(X), [X|_]).  holds(big(X), X).  holds(small(_), []).  holds(new(_), _).""",
+        "small",
+    ),
+    "an object clause has a second goal": (
+        """p(X, Y) :- demo(g(path(X, Y))).
+           demo(true).  demo(and(A, B)) :- demo(A), demo(B).  demo(g(A)) :- rule(A, B), demo(B).
+           rule(path(X, X), true).  rule(path(X, Y), and(g(edge(X, Z)), g(path(Z, Y)))).
+           rule(edge(a, b), true).  rule(edge(a, c), true).  rule(edge(b, c), true).""",
+        "and(",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", JOINED)
+def test_code_from_a_table_reaches_its_interpreter(name):
+    text, gone = JOINED[name]
+    assert gone not in code(residual(text, "p(X, Y)", "p(a, Y)", "p(X, [a])"))

@@ -44,8 +44,8 @@ class OnDemand:
         count = leaf.up_to_stack() if isinstance(leaf, FaithfulLeaf) else 1
         if count > 1 or has_many_nodes(leaf.node.run):
             return count
-        while found := consumer(leaf, count):
-            if shorter := _outgrown(leaf, found.end):
+        while found := consumer(leaf, count) or _relayed(leaf, count):
+            if (shorter := _outgrown(leaf, found.end)) and not _looks_up(leaf, count):
                 return _ahead_of(shorter, leaf.atoms[: found.end]) or count
             if not _admit(leaf, found.end):
                 break
@@ -91,6 +91,38 @@ def consumer(leaf: Leaf, count: int) -> Consumer | None:
     if steered is None or count + steered >= end:
         return None
     return Consumer(count + steered + 1, of_structure)
+
+
+def _relayed(leaf: Leaf, count: int) -> Consumer | None:
+    """The next literal, if it only hands the rows of a table on to a consumer:
+
+    constraint(Body), select(Goal, Body, Rest), solve(Goal)
+    """
+    if not isinstance(leaf, FaithfulLeaf) or count + 1 >= len(leaf.atoms):
+        return None
+    producer, relay = leaf.version(count), leaf.atoms[count]
+    if producer is None or producer.status != "done" or producer.loops:
+        return None
+    if set(variables(*leaf.atoms[:count])).isdisjoint(variables(relay)):
+        return None
+    cases = (case for each in leaf.passed_on(count) for case in cases_at(each))
+    if not any(type(case) is Struct and case.name != CONS for case in cases):
+        return None
+    if not leaf.node.run.is_logical(relay) or _outgrown(leaf, count + 1):
+        return None
+    return Consumer(count + 1) if consumer(leaf, count + 1) else None
+
+
+def _looks_up(leaf: Leaf, count: int) -> bool:
+    """The first literals fetch code by a key, and have no loop. To leave out the literal that runs
+    it would lose that code, and the conjunction is short again once they are unfolded:
+
+    rule(edge(X, Z), B), demo(B), rule(path(Z, Y), C)   and then   demo(C)
+    """
+    if not isinstance(leaf, FaithfulLeaf) or not _has_key(leaf.atoms[count - 1]):
+        return False
+    producer = leaf.version(count)
+    return producer is not None and not producer.loops
 
 
 def _gathers(atom: Term, node: Node) -> bool:
@@ -153,7 +185,7 @@ def _ahead_of(ancestor: Node, atoms: Sequence[Term]) -> int:
     """The literals before the ancestor's, if those come last. To split among them would part a
     step from the loop that it steers, as in `pop(T, X), step(q, X, Q), run(Q)`."""
     extra, shapes = len(atoms) - len(ancestor.atoms), tuple(map(skeleton, atoms))
-    last = shapes[extra:] == ancestor.goal.skeleton and shapes[0] not in shapes[extra:]
+    last = shapes[extra:] == ancestor.goal.skeleton
     return extra if last else 0
 
 
