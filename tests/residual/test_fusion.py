@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.residual.observing import no_worse
 from tests.specializing import residual
 
 LOOPS = """
@@ -80,3 +81,12 @@ def test_a_branch_opens_a_term_only_if_it_is_taken(otherwise):
             ;   {otherwise}, B is A - K, mix(Xs, P, Q, B, S)
             )."""
     residual(text, "p(L, P, Q, S)", "p([1, 2], 1-a, 5-b, S)", "p([2, 3], 1-a, K-b, S)")
+
+
+def test_loops_that_only_unify_once_their_tests_are_decided_become_one():
+    text = """p(A, B, R) :- app(A, B, x, C), twice(C, R).
+        app([], L, _, L).  app([X|Xs], L, K, [X|Ys]) :- K \\= y, app(Xs, L, K, Ys).
+        twice([], []).  twice([X|Xs], [X, X|Ys]) :- twice(Xs, Ys)."""
+    queries = "p([a, b], [c], R)", "p([a, R], [c], [Y, Y, b|_])", "limit(4, p(A, [], R))"
+    result = no_worse(text, "p(A, B, R)", *queries)
+    assert any(each.predicate.fused for each in result.outcome.generated)

@@ -1,8 +1,8 @@
 """Deforestation: a loop that builds a list and one that reads it become one loop, with no list.
 
-The engine fuses logical loops. One that computes may raise, and the producer's errors and effects
-must come first. So the consumer takes its turn early only behind a test under which nothing can
-notice. If that fails, the two loops do the rest of the work one after the other:
+The engine fuses loops that are logical in the program. One that computes may raise, and the
+producer's errors and effects must come first. So the consumer takes its turn early only behind a
+test under which nothing can notice. If that fails, the two loops do the rest one after the other:
 
     squares(Xs, Ys), sum(Ys, 0, S)        both([X|Xs], A, S) :-
                                               Y is X*X,
@@ -22,7 +22,8 @@ from lpe.engine.code import Code, If, Instruction, Or, goals_in
 from lpe.engine.origins import inheriting
 from lpe.program.analysis.graphs import cycles
 from lpe.residual.modes import simplify
-from lpe.residual.passes.turns import Reader, early_turn
+from lpe.residual.passes.propagation import logical_predicates
+from lpe.residual.passes.turns import Producer, Reader, early_turn
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -65,17 +66,18 @@ def fuse_loops(residual: Residual) -> None:
     callers = list(residual.predicates.values())
     while callers:
         readers = {name for name, p in residual.predicates.items() if _opens_a_list(p)}
-        if changed := {caller for caller in callers if _fuse_in(residual, caller, readers)}:
+        logical = logical_predicates(residual) if readers else set()
+        if changed := {each for each in callers if _fuse_in(residual, each, readers, logical)}:
             simplify(residual)
         callers = [each for each in residual.predicates.values() if each in changed]
 
 
-def _fuse_in(residual: Residual, caller: Predicate, readers: set[str]) -> bool:
+def _fuse_in(residual: Residual, caller: Predicate, readers: set[str], logical: set[str]) -> bool:
     if not any(call.name in readers for call in calls_in(caller.body)):
         return False
     count, used = len(residual.predicates), caller.uses()
     links = {var for var in used if used[var] == 2} - caller.inputs
-    sites = _Sites(residual, readers, links, links.intersection(caller.params))
+    sites = _Sites(residual, readers, logical, links, links.intersection(caller.params))
     caller.body = sites.fused(caller.body)
     return len(residual.predicates) > count
 
@@ -91,6 +93,7 @@ class _Sites(NamedTuple):
 
     residual: Residual
     readers: set[str]
+    logical: set[str]
     links: set[Var]
     results: set[Var]
 
@@ -98,7 +101,8 @@ class _Sites(NamedTuple):
         out = inheriting([], code)
         for at, each in enumerate(code):
             pipes = self._pipes(code, at) if at and out[-1] is code[at - 1] else ()
-            if call := next(filter(None, (_fused(self.residual, pipe) for pipe in pipes)), None):
+            calls = (_fused(self.residual, pipe, self.logical) for pipe in pipes)
+            if call := next(filter(None, calls), None):
                 out[-1] = call
             else:
                 out.append(map_blocks(each, self.fused))
@@ -122,9 +126,9 @@ def _pipe(residual: Residual, producer: Instruction, var: Term, consumer: Reader
     return [Pipe(producer, producer.args.index(var), consumer)] if is_version else []
 
 
-def _fused(residual: Residual, pipe: Pipe) -> Struct | None:
+def _fused(residual: Residual, pipe: Pipe, logical: set[str]) -> Struct | None:
     """One call for the two, if it is a loop in which the consumer takes turns."""
-    fusion = _Fusion(residual)
+    fusion = _Fusion(residual, logical)
     call = fusion.call(pipe)
     new = {name: residual.predicates[name] for name in fusion.names.values()}
     graph = {name: [each.name for each in calls_in(p.body)] for name, p in new.items()}
@@ -139,8 +143,8 @@ class _Fusion:
     """Gives each pair of a producer and a consumer that it meets a predicate: the producer's body,
     with the consumer at the end of each path."""
 
-    def __init__(self, residual: Residual) -> None:
-        self.residual = residual
+    def __init__(self, residual: Residual, logical: set[str]) -> None:
+        self.residual, self.logical = residual, logical
         self.names: dict[Hashable, str] = {}
         self.turning: set[str] = set()
         """Those in which the consumer takes a turn."""
@@ -202,13 +206,13 @@ class _Paths(NamedTuple):
         def go_on(consumer: Reader) -> Code:
             return self._interleaved(pipe._replace(consumer=consumer), items[1:])
 
-        residual, (producer, out, consumer) = self.fusion.residual, pipe
+        fusion, residual, (producer, out, consumer) = self.fusion, self.fusion.residual, pipe
         apart: Code = [producer, consumer.reading(items, producer.args[out])]
-        opens = _only_computes(residual, producer.name)
-        turn = early_turn(residual, consumer, items[0], opens, go_on)
+        rest = Producer(_only_computes(residual, producer.name), producer.name in fusion.logical)
+        turn = early_turn(residual, consumer, items[0], rest, go_on)
         if turn is None:
             return apart
-        self.fusion.turning.add(self.fusion.names[self.pipe.key])
+        fusion.turning.add(fusion.names[self.pipe.key])
         return [If(turn.guard, turn.code, apart)] if turn.guard else turn.code
 
 

@@ -18,6 +18,13 @@ from lpe.terms import FAIL, Struct
 
 def propagate_backwards(residual: Residual) -> None:
     """It must run before any pass that rests on modes, since it binds arguments earlier."""
+    logical = logical_predicates(residual)
+    for predicate in residual.predicates.values():
+        predicate.body = _propagated(predicate.body, logical)
+
+
+def logical_predicates(residual: Residual) -> set[str]:
+    """Those that do no more than unify, though the program's own may have made tests."""
     predicates = residual.predicates
     callees = residual.call_graph()
     others = [
@@ -25,9 +32,7 @@ def propagate_backwards(residual: Residual) -> None:
         for n, p in predicates.items()
         if not all(_only_unifies(e, callees.keys()) for e in p.body)
     ]
-    logical = predicates.keys() - set(reachable(others, transposed(callees).__getitem__))
-    for predicate in predicates.values():
-        predicate.body = _propagated(predicate.body, logical)
+    return predicates.keys() - set(reachable(others, transposed(callees).__getitem__))
 
 
 def _only_unifies(goal: Instruction, logical: Set[str]) -> bool:

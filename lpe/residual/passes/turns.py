@@ -1,7 +1,8 @@
 """One turn of a loop over a list, made so that it may run before the rest of the list exists.
 
 Up to its recursive call, such a turn binds only variables of its own, cannot fail or raise, and
-makes only tests whose outcome no later binding can change. A `guard` sees to that.
+makes only tests whose outcome no later binding can change. A `guard` sees to that. After a producer
+that only unifies, the turn may unify too, whatever that binds and even if it fails.
 """
 
 from __future__ import annotations
@@ -46,10 +47,17 @@ class Turn(NamedTuple):
     code: Code
 
 
+class Producer(NamedTuple):
+    """What the rest of the loop that builds the list is known to do no more than."""
+
+    only_computes: bool
+    only_unifies: bool
+
+
 def early_turn(
-    residual: Residual, reader: Reader, item: Term, opens: bool, then: Continuation
+    residual: Residual, reader: Reader, item: Term, producer: Producer, then: Continuation
 ) -> Turn | None:
-    """That on a list which starts with `item`. With `opens`, the guard may take the item apart."""
+    """That on a list which starts with `item`."""
     loop, tail = residual.predicates[reader.call.name], Var("Rest")
     if loop.head is not None or cuts(loop.body):
         return None
@@ -60,11 +68,19 @@ def early_turn(
     body = called_with(loop, args)
     for _ in range(2):  # A condition that the first walk decides leaves equations for the second.
         body = plain.block(body, known.copy(), Mentions(), [Struct("", args)])[0]
-    walk = _Walk(residual, dict(known.modes), set(known.modes) - {*variables(item)}, opens)
+    walk = _Walk(residual, dict(known.modes), set(known.modes) - {*variables(item)}, *producer)
     try:
         return Turn(walk.guard, walk.path(body, known, tail, then))
     except _TooEarly:
         return None
+
+
+def may_explode(expression: Term, carried: set[Var]) -> bool:
+    """Whether it multiplies what other turns have computed. The producer may yet fail, and a
+    product that the original is then spared could be far too large."""
+    parts = [part for part in subterms(expression) if type(part) is Struct]
+    grows = any(part.name in _GROWING and carried.intersection(variables(part)) for part in parts)
+    return grows and not (type(expression) is Struct and expression.name in _BOUNDED)
 
 
 class _TooEarly(Exception):
@@ -74,12 +90,14 @@ class _TooEarly(Exception):
 @dataclass
 class _Walk:
     """`given` has the variables that the guard can test, with the modes that it gives them. The
-    `carried` ones depend on earlier turns."""
+    `carried` ones depend on earlier turns. With `opens`, the guard may take the item apart.
+    With `unifies`, any equation may come early."""
 
     residual: Residual
     given: dict[Var, int]
     carried: set[Var]
     opens: bool
+    unifies: bool
     guard: Code = field(default_factory=list)
 
     def path(self, code: Code, known: Known, tail: Var, then: Continuation) -> Code:
@@ -130,6 +148,10 @@ class _Walk:
         left, right = goal.args
         if type(left) is not Var:
             raise _TooEarly
+        if not known.is_fresh(left) and self.unifies and goal.name == "=":
+            self.carried.update(variables(right))
+            known.touch(goal)
+            return [goal]
         if not known.is_fresh(left):
             return self._open(goal, known)
         if goal.name == "is":
@@ -159,11 +181,7 @@ class _Walk:
     def _evaluate(self, expression: Term, known: Known) -> None:
         for var in variables(expression):
             self._require(var, INTEGER, known)
-        # The producer may yet fail. A product that it has been spared could be far too large.
-        parts = [part for part in subterms(expression) if type(part) is Struct]
-        grows = any(p.name in _GROWING and self.carried.intersection(variables(p)) for p in parts)
-        bounded = type(expression) is Struct and expression.name in _BOUNDED
-        if may_raise(expression, known) or (grows and not bounded):
+        if may_raise(expression, known) or may_explode(expression, self.carried):
             raise _TooEarly
 
     def _require(self, term: Term, kind: int, known: Known) -> None:
