@@ -3,7 +3,7 @@
 import pytest
 
 import lpe
-from tests.residual.observing import no_worse
+from tests.residual.observing import no_worse, observed
 from tests.specializing import called, code, residual
 
 EACH = "p([], []).\np([X|Xs], [Y|Ys]) :- q(X, Y), p(Xs, Ys).\n"
@@ -12,6 +12,10 @@ INNER = [
     "q([], 0). q([X|Xs], S) :- q(Xs, T), S is X + T.",
     "q([X|Xs], Y) :- ( X > 1 -> Y = X ; q(Xs, Y) ).",
 ]
+
+
+def peano(n):
+    return "s(" * n + "0" + ")" * n
 
 
 def inferences(text, query):
@@ -119,3 +123,52 @@ def test_a_step_with_few_keys_needs_no_call():
     odd = "[E, F]", "[submit, note(1, 2)]", "[other]", "[submit, E, reject]"
     no_worse(WORKFLOW, "p(L, R)", *[f"p({es}, S), R = {es}-S" for es in odd])
     no_worse(WORKFLOW, "p(L, R)", "dif(E, edit), p([E], R)", "p([submit, reject], R)")
+
+
+COUNTS = [
+    "c([], 0).  c([_|T], N) :- c(T, M), N is M + 1.",
+    "c([], 5).  c([X|T], N) :- ( X == a -> c(T, M), N is -2 + M ; c(T, N) ).",
+    "c([], N) :- !, N = 0.  c([X|T], N) :- nonvar(X), c(T, M), N is M + 1.",
+]
+
+
+@pytest.mark.parametrize("text", COUNTS)
+def test_a_count_is_made_on_the_way_down(text):
+    odd = "c([a, b, a], R)", "c([a], 1.0)", "c([a, X], X)", "c([a|_], R)", "c([a|b], R)"
+    result = no_worse(text, "c(L, N)", *odd)
+    query = "length(L, 60000), maplist(=(a), L), c(L, R)"
+    assert "resource_error" in observed(text, [query])[0][0]
+    assert "resource_error" not in observed(result.residual, [query])[0][0]
+
+
+@pytest.mark.parametrize("base", ["c([], 0.1).", "c([], _).", "c([], 0).  c([a], b)."])
+def test_a_count_from_any_other_start_keeps_its_order(base):
+    no_worse(f"{base}  c([_|T], N) :- c(T, M), N is M + 1.", "c(L, N)", "c([a, b, c], R)")
+
+
+def test_an_inlined_step_makes_the_next_call():
+    text = """p(0, Y, Y).  p(X, Y, R) :- step(X-Y, A-B), p(A, B, R).
+        step(s(X)-Y, X-s(Y)).  step(s(s(X))-Y, X-Y)."""
+    before, after = inferences(f"p(N, R) :- p(N, 0, R), R = no.\n{text}", f"p({peano(12)}, R)")
+    assert after < before / 2
+    no_worse(text, "p(X, Y, R)", f"p({peano(4)}, 0, R)", "limit(5, p(R, 0, _))")
+
+
+def test_a_loop_that_an_index_decides_takes_one_call_a_turn():
+    text = "p(L, R) :- s(b, L, R).  s(X, [X|T], T).  s(X, [H|T], [H|R]) :- s(X, T, R)."
+    before, after = inferences(text, f"p([{'a, ' * 100}b], R)")
+    assert after < 1.1 * before
+    no_worse(text, "p(L, R)", "p([a, b], R)", "limit(3, p(R, _))")
+
+
+def test_a_search_inside_a_search_takes_two_turns_a_call():
+    text = "p(L, R) :- m(a, L), m(b(R), L).  m(X, [X|_]).  m(X, [_|T]) :- m(X, T)."
+    before, after = inferences(text, f"p([a, {'c, ' * 100}b(1)], R)")
+    assert after < 0.8 * before
+
+
+def test_a_key_is_tested_if_its_clauses_are_no_neighbours():
+    text = "p([], end).  p([C|W], R) :- d(C, W, R).\n"
+    text += "d(a, W, R) :- p(W, R).  d(b, W, R) :- p(W, R).  d(a, [b], found)."
+    result = no_worse(text, "p(L, R)", "p([b, a, b], R)", "p([X, b], R)", "p([c], R)")
+    assert "==" in called(result)

@@ -74,6 +74,10 @@ def shorten_loops(residual: Residual) -> None:
     loops = (set(loop) for loop in cycles(graph) if not predicates[loop[0]].fused)
     called = (callee for loop in loops for n in loop for callee in graph[n] if callee not in loop)
     inner = set(reachable(called, graph.__getitem__))
+    # A search is a loop round the goals after it.
+    searches = {name for name, each in predicates.items() if _searches(name, each)}
+    for name in graph.keys() - searches:
+        inner.update([callee for callee in graph[name] if callee in searches][1:])
     walks: dict[str, Code] = {}
     for name, predicate in predicates.items():
         if set(graph[name]) != {name} or size_of(predicate.body) > LARGEST or cuts(predicate.body):
@@ -87,6 +91,14 @@ def shorten_loops(residual: Residual) -> None:
         for name, predicate in predicates.items():
             if name not in walks:
                 predicate.body = _with_calls(predicate.body, partial(_tested, residual, walks))
+
+
+def _searches(name: str, predicate: Predicate) -> bool:
+    """As `member/2` does: `L = [X|T], ( Found ; p(T) )`."""
+    match predicate.body:
+        case [_, Or([_, [Struct() as call]])]:
+            return call.name == name
+    return False
 
 
 def inline_switches(residual: Residual) -> None:
@@ -207,8 +219,18 @@ def _with_calls(code: Code, change: Callable[[Struct], Code], anywhere: bool = T
     for each in code:
         if type(each) is Struct and is_call(each):
             out += change(each)
+        elif type(each) is If and _is_slow_path(each):
+            out.append(each._replace(then=_with_calls(each.then, change, anywhere)))
         elif anywhere or type(each) is If:
             out.append(map_blocks(each, lambda block: _with_calls(block, change, anywhere)))
         else:
             out.append(each)
     return out
+
+
+def _is_slow_path(test: If) -> bool:
+    """`( nonvar(K) -> ... ; p(K) )`, in which no test of `K` could spare the call."""
+    match test:
+        case If([Struct(name="nonvar", args=(key,))], _, [Struct() as call]):
+            return is_call(call) and call.args[:1] == (key,)
+    return False

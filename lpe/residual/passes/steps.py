@@ -24,6 +24,7 @@ from lpe.residual.predicates import (
     Predicate,
     Residual,
     called_with,
+    cuts,
     ends,
     is_call,
     map_blocks,
@@ -31,6 +32,7 @@ from lpe.residual.predicates import (
     sides,
     size_of,
     substituted,
+    variables_in,
 )
 from lpe.terms import Struct, Var, variables
 
@@ -67,6 +69,10 @@ def _is_arithmetic(goal: Instruction) -> bool:
     return type(goal) is Struct and len(goal.args) == 2 and goal.name in ("is", *COMPARISONS)
 
 
+def _has_room(choice: Instruction, goal: Struct) -> bool:
+    return len([*ends([choice])]) * goal.size <= MOST_COPIED
+
+
 class _Mover:
     def __init__(self, residual: Residual) -> None:
         residual.prune()
@@ -76,12 +82,19 @@ class _Mover:
 
     def going_on(self, links: set[Var], code: Code) -> Code:
         first, last = code[-2:] if len(code) > 1 else (None, None)
-        if not (type(first) is Struct and type(last) is Struct and is_call(last)):
+        if first is None or type(last) is not Struct or not is_call(last):
+            return code
+        if type(first) is Or and not cuts([first]):  # A step that has been inlined.
+            results = links.intersection(variables_in([first]), variables(last))
+            if not results or not _has_room(first, last):
+                return code
+            self.moved = True
+            self._sites[last.name] += 1
+            return map_ends(inheriting(code[:-1], code), lambda end: [*end, last])
+        if type(first) is not Struct or self._sites[first.name] != 1:
             return code
         results = links.intersection(first.args, variables(last))
-        if not results or self._sites[first.name] != 1 or not (step := self._choice(first)):
-            return code
-        if len([*ends([step])]) * last.size > MOST_COPIED:
+        if not results or not (step := self._choice(first)) or not _has_room(step, last):
             return code
         self._sites[last.name] += 1
         return inheriting([*code[:-2], self._joined(first, last, results)], code)
@@ -102,11 +115,10 @@ class _Mover:
         choice = self._choice(first) if results and is_call(first) else first
         if type(choice) is not If and type(choice) is not Or:
             return None
-        exits = [*ends([choice])]
-        pairs = filter(None, (sides(each) for end in exits for each in end))
+        pairs = filter(None, (sides(each) for end in ends([choice]) for each in end))
         if not any(var in results and type(term) is Struct for var, term in pairs):
             return None
-        if len(exits) * goal.size > MOST_COPIED:
+        if not _has_room(choice, goal):
             return None
         if type(first) is not Struct:
             self.moved = True

@@ -205,9 +205,14 @@ class Switching(Simplifier):
             elif len(args) == 1 and name in TYPE_TESTS and name != "var":
                 yield [], [test], [Struct("nonvar", args)]
         switch = switch_of(branches, known.modes)
-        if switch is None or clausal or len(branches) > FEW:
+        if switch is None:
             return
-        if size_of([Or(branches)]) <= LARGEST_SWITCH or known.within(switch, NONVAR):
+        # An index leaves a choice point for `a` in `p(a). p(b). p(a).`, and then has to search.
+        symbols = [key for branch in branches if (key := keys_of(branch).get(switch)) is not None]
+        repeats = len(set(symbols)) < len(symbols) and not is_table([Or(branches)])
+        if (clausal and not repeats) or len(branches) > FEW + repeats:
+            return
+        if size_of([Or(branches)]) <= LARGEST_SWITCH or repeats or known.within(switch, NONVAR):
             for var, term in leading_equations(branches[0]):
                 if var is switch and isinstance(term, Constant):
                     yield [], [Struct("==", (var, term))], [Struct("nonvar", (var,))]
