@@ -9,7 +9,9 @@ from lpe.residual.modes import infer_modes, simplify, under_modes
 from lpe.residual.passes.arguments import filter_from_callers, filter_from_heads
 from lpe.residual.passes.arithmetic import Arithmetic
 from lpe.residual.passes.collecting import collect_from_tables, collect_in_loops
+from lpe.residual.passes.composition import compose_functions
 from lpe.residual.passes.constants import lift_constants
+from lpe.residual.passes.counting import count_ahead
 from lpe.residual.passes.cuts import compile_called_bodies, remove_cuts
 from lpe.residual.passes.entries import absorb_entries
 from lpe.residual.passes.equations import Hoisting, fuse_equations, keep_last_calls, sink_last_calls
@@ -48,7 +50,7 @@ PASSES = {
     "switch": "if-then-else in place of choice points, behind a run-time test",
     "searches": "if-then-else and plain loops in place of backtracking in conditions and findall/3",
     "shortcuts": "goals that compile in line in place of succ/2 and its like, behind a test",
-    "fusion": "one loop in place of two that pass a list, behind a run-time test",
+    "fusion": "one loop in place of two that pass or walk the same term, behind a run-time test",
     "arithmetic": "merging of arithmetic goals",
     "templates": "one concatenation in place of several, or of format/3 into text",
     "output": "one goal in place of several that write",
@@ -118,7 +120,9 @@ IMPROVING = [
     Pass(forward_flags, ("simplify",)),
     Pass(compile_formulas, ("simplify", "arithmetic")),
     Pass(filter_from_callers, ("raf",)),
+    Pass(count_ahead, ("simplify", "loops")),
     Pass(fuse_loops, ("simplify", "fusion")),
+    Pass(compose_functions, ("simplify", "fusion")),
     Pass(continue_in_steps, ("simplify", "inline", "loops")),
     Pass(split_by_states, ("simplify", "inline", "loops")),
     Pass(match_records, ("simplify", "shortcuts")),
