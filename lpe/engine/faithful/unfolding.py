@@ -17,6 +17,7 @@ from lpe.engine.faithful import alternatives
 from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
 from lpe.engine.faithful.ambiguity import first_and_others, first_of_many
 from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
+from lpe.engine.faithful.holding import hold_back
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.search import Search
@@ -152,7 +153,7 @@ class Unfolder(Stepper):
                 SCOPES[key](self, branch, goal)
             elif search(context, self.store).passes_its_check(goal):
                 self.advance(branch, "evaluate", branch.rest)
-            else:
+            elif not hold_back(self, branch):
                 self._opaque(branch, goal)
         except Unsolved:
             self.store.undo(mark)

@@ -33,7 +33,8 @@ _TOTAL = {("+", 2), ("-", 2), ("*", 2), ("-", 1), ("abs", 1), ("min", 2), ("max"
 """CLP(FD) has these as `is/2` has them."""
 _LEAST_ON_THE_RIGHT = {("//", 2): 1, ("div", 2): 1, ("mod", 2): 1, ("rem", 2): 1, ("^", 2): 0}
 """So it has these, from that operand on. Its division by zero fails, and raises no error."""
-_RELATIONS = {"#=": "=:=", "#\\=": "=\\=", "#<": "<", "#>": ">", "#=<": "=<", "#>=": ">="}
+OPERATORS = {*_TOTAL, *_LEAST_ON_THE_RIGHT}
+RELATIONS = {"#=": "=:=", "#\\=": "=\\=", "#<": "<", "#>": ">", "#=<": "=<", "#>=": ">="}
 
 
 def _is_integral(expression: Term, knowledge: Knowledge) -> bool:
@@ -85,13 +86,13 @@ def _solved(expression: Term, value: int, knowledge: Knowledge) -> Term | None:
 
 def _reified(args: Args, knowledge: Knowledge) -> Term | None:
     relation, flag = args
-    if type(relation) is not Struct or relation.name not in _RELATIONS or len(relation.args) != 2:
+    if type(relation) is not Struct or relation.name not in RELATIONS or len(relation.args) != 2:
         return None
     if not is_unbound(flag, knowledge) or not all(
         _is_integral(a, knowledge) for a in relation.args
     ):
         return None
-    test = Struct(_RELATIONS[relation.name], relation.args)
+    test = Struct(RELATIONS[relation.name], relation.args)
     return if_then_else(test, equal(flag, Int(1)), equal(flag, Int(0)))
 
 
@@ -145,5 +146,5 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("in", 2): _in,
     ("zcompare", 3): _zcompare,
     ("label", 1): _label,
-    **{(name, 2): partial(_relation, plain) for name, plain in _RELATIONS.items()},
+    **{(name, 2): partial(_relation, plain) for name, plain in RELATIONS.items()},
 }

@@ -6,6 +6,7 @@ from functools import partial
 
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
+    LONGEST_PATTERN,
     Args,
     disjoin,
     equal,
@@ -98,6 +99,9 @@ def _type_test(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
         items = proper_list(value)
         if items and all(_named(element[0], item, knowledge) is TRUE for item in items):
             return TRUE
+        if items and len(items) <= LONGEST_PATTERN and element[0].ground:
+            tests = [_type_test(element[0], item, knowledge) or FAIL for item in items]
+            return FAIL if FAIL in tests else conjoin([test for test in tests if test is not TRUE])
         if items is None and _is_tested(element[0]):
             each = Struct(":", (Atom("error"), Struct("is_of_type", element)))
             return conjoin(
