@@ -16,7 +16,7 @@ from lpe.engine.record import Decision
 from lpe.engine.store import Store
 from lpe.program.analysis.stacks import Stack, find_stack
 from lpe.program.clauses import Clause
-from lpe.program.control import map_subgoals
+from lpe.program.control import map_subgoals, subgoals
 from lpe.program.database import Database
 from lpe.syntax.reserved import derived_name
 from lpe.syntax.singletons import occurrences
@@ -106,8 +106,9 @@ def _lost_lists(decision: Decision) -> Iterator[tuple[Indicator, int]]:
     assert decision.general is not None
     general = decision.general
     image = match(general.term, decision.goal.term) or {}
-    for atom in general.atoms:
-        assert isinstance(atom, CallableTerm)
+    for atom in chain.from_iterable(map(subgoals, general.atoms)):
+        if type(atom) is not Struct:
+            continue
         for place, arg in enumerate(atom.args):
             lost = (image[var] for var in variables(list_items(arg)[1]))
             if any(type(item) is not Var for term in lost for item in list_items(term)[0]):

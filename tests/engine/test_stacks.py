@@ -264,3 +264,28 @@ def test_a_last_call_of_the_object_program_stays_last(tmp_path):
     (tmp_path / "r.pl").write_text(result.residual)
     goal = "set_prolog_flag(stack_limit, 2 000 000), p(200000, S), print(S)"
     assert output(goal, tmp_path / "r.pl") == "2800004"
+
+
+@pytest.mark.parametrize(
+    "interpreter",
+    [
+        """go([], []).
+        go([G-D|Gs], Used) :-
+            (   G = (A, B) -> go([A-D, B-D|Gs], Used)
+            ;   D > 0, clause(G, Body),
+                (   Body == true -> Used = [G|More], go(Gs, More)
+                ;   D1 is D - 1, go([Body-D1|Gs], Used) ) ).""",
+        """go([], done).
+        go([(A, B)-D|Gs], R) :- !, go([A-D, B-D|Gs], R).
+        go([G-D|Gs], R) :- succ(D1, D), clause(G, B), ( B = true, go(Gs, R) ; B \\= true,
+            go([B-D1|Gs], R) ).""",
+    ],
+)
+def test_a_stack_that_is_pushed_inside_a_choice_is_split(interpreter):
+    text = f"""p(Xs, Ys, D, R) :- go([rev(Xs, Ys)-D], R). {interpreter}
+        rev([], []). rev([X|Xs], Ys) :- rev(Xs, Zs), app(Zs, [X], Ys).
+        app([], Ys, Ys). app([X|Xs], Ys, [X|Zs]) :- app(Xs, Ys, Zs)."""
+    queries = "p([a, b, c], Ys, 9, R)", "p(Xs, Ys, 3, R)", "p([a], Ys, deep, R)"
+    result = residual(text, "p(Xs, Ys, D, R)", *queries)
+    assert is_split(result)
+    assert "clause" not in called(result)
