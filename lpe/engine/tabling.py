@@ -14,7 +14,9 @@ from itertools import chain
 
 from lpe.engine.code import Code, If, Meta, blocks, goals_in
 from lpe.engine.goals import Goal
-from lpe.engine.record import Node, Run
+from lpe.engine.identity import LARGE_TERM
+from lpe.engine.record import BodyLiteral, Node, Run
+from lpe.engine.store import Store
 from lpe.program.analysis.effects import Purity
 from lpe.program.analysis.graphs import components, reachable, transposed
 from lpe.program.calls import calls_in
@@ -22,7 +24,7 @@ from lpe.program.clauses import Directive, bodies_of
 from lpe.program.loading.directives import declarations, parse_indicator
 from lpe.program.opacity import Opaque
 from lpe.program.rules import Procedure
-from lpe.terms import CUT, CallableTerm, Indicator, Number, Struct, Term, Var, indicator
+from lpe.terms import CUT, CallableTerm, Indicator, Number, Struct, Term, Var, indicator, variables
 
 MOST_VARIABLES = 200
 
@@ -159,6 +161,16 @@ class Tables:
             if goal is not CUT and not self.purity.is_pure(goal):
                 return f"it may call {goal.name}/{len(goal.args)}, which is not known to be pure"
         return None
+
+
+def tabled_goal(literal: BodyLiteral, store: Store) -> Goal:
+    """Each mode would have a table of its own, so only the variables of large static data, such as
+    a list of rules, stay fresh. All are outputs, or two answers could become one."""
+    atom = store.resolve(literal.term)
+    assert isinstance(atom, CallableTerm)
+    large = (variables(arg) for arg in atom.args if arg.size >= LARGE_TERM)
+    fresh = [var for found in large if all(map(store.is_fresh, found)) for var in found]
+    return Goal([atom], [literal.site], fresh, fresh)
 
 
 def _has_static(args: Iterable[Term]) -> bool:

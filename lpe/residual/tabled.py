@@ -25,15 +25,19 @@ def seal_tables(residual: Residual, tabled: Sequence[Node], names: Names) -> Non
         return [call.name for call in calls_in(predicates[name].body) if call.name not in versions]
 
     outside = set(reachable((name for name, p in predicates.items() if p.is_entry), callees))
-    for version in versions.values():
+    # SWI-Prolog completes a ground call at its first answer, and would miss a later error. So a
+    # version whose call has fresh variables keeps one.
+    spare = {node.name: range(bool(node.goal.fresh)) for node in tabled}
+    for name, version in versions.items():
+        version.params = [*version.params, *(Var() for _ in spare[name])]
         version.head, version.tabled = struct(names.version(version), *version.params), True
 
     def renamed(each: Instruction, is_outside: bool) -> Instruction:
         if type(each) is not Struct or each.name not in versions:
             return map_blocks(each, lambda code: [renamed(inner, is_outside) for inner in code])
         version = versions[each.name]
-        call = struct(names.version(version), *each.args)
-        guarded = is_outside and not call.ground
+        call = struct(names.version(version), *each.args, *(Var() for _ in spare[each.name]))
+        guarded = is_outside and not each.ground
         return _with_own_errors(call, version, residual.database) if guarded else call
 
     for name, predicate in predicates.items():

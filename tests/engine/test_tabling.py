@@ -166,3 +166,31 @@ def test_calls_outside_the_goal_still_have_a_table():
     result = residual(text, "q(a, X)", "q(a, X)", fallback=True)
     with Session(result.residual) as session:
         assert len(session.query("call_with_inference_limit(q(b, 2), 9999, !)").answers) == 1
+
+
+LISTED_RULES = """:- table demo/2.
+    rules([path(X, Y)-[edge(X, Y)], path(X, Y)-[path(X, Z), edge(Z, Y)], edge(a, b)-[],
+           edge(b, a)-[], edge(b, c)-[], small(a)-[], small(X)-[{X < 3}]]).
+    all(_, []).
+    all(Rs, [{G}|Gs]) :- !, G, all(Rs, Gs).
+    all(Rs, [G|Gs]) :- demo(Rs, G), all(Rs, Gs).
+    p(X, Ys) :- rules(Rs), findall(Y, demo(Rs, path(X, Y)), Found), msort(Found, Ys).
+    q(X) :- rules(Rs), demo(Rs, small(X))."""
+COPYING = "demo(Rs, G) :- member(R, Rs), copy_term(R, G-Body), all(Rs, Body)."
+
+
+def test_a_list_of_rules_with_variables_compiles_away():
+    result = residual(f"{LISTED_RULES} {COPYING}", "p(X, Ys)", "p(a, Ys)", "p(X, Ys)")
+    assert "copy_term" not in called(result)
+
+
+def test_a_call_with_a_list_of_rules_is_not_completed_as_a_ground_one():
+    residual(f"{LISTED_RULES} {COPYING}", "q(X)", "q(a)", "q(1)", "q(5)")
+
+
+def test_answers_that_differ_only_in_the_rules_stay_apart():
+    text = """:- table fits/2.
+        fits(Slots, X) :- member(slot(_, X), Slots).
+        p(X, N) :- Slots = [slot(a, _), slot(b, _), slot(c, A), slot(d, A), slot(e, _)],
+            findall(x, fits(Slots, X), Xs), length(Xs, N)."""
+    residual(text, "p(X, N)", "p(1, N)", "p(X, N)")

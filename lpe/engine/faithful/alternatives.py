@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from lpe.engine.code import equation
@@ -16,7 +17,9 @@ from lpe.engine.faithful.branches import Placed
 from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.store import Store, Unsolved, instantiate, is_joined
+from lpe.program.builtins import structure
 from lpe.program.control import confine_cuts, has_cut, if_then_else, is_control, subgoals
+from lpe.program.knowledge import TYPE_TESTS
 from lpe.program.rules import Rule, Site
 from lpe.terms import (
     FAIL,
@@ -33,6 +36,7 @@ from lpe.terms import (
     conjuncts,
     indicator,
     match,
+    symbol,
     variables,
 )
 
@@ -186,10 +190,12 @@ def _by_answers(
     context: Context, store: Store, choice: Alternative, guard: list[Term], passed: set[Term]
 ) -> list[Alternative]:
     """A guard that starts by looking in a table, as one guard a row: `( row(K, V) -> T ; E )`
-    is `( K = a, V = 1 -> T ; K = b, V = 2 -> T ; E )`. Each copy of `T` knows its row."""
+    is `( K = a, V = 1 -> T ; K = b, V = 2 -> T ; E )`. Each copy of `T` knows its row.
+    Type tests ahead of the look, as in `nonvar(K), row(K, V)`, are made again for each row."""
     fuel = context.strategy.unfold.search
-    for count in range(1, min(len(guard), LONGEST_LOOKUP) + 1):
-        prefix = conjoin(guard[:count])
+    tests = [*takewhile(lambda goal: _is_type_test(context, store, goal), guard)]
+    for count in range(len(tests) + 1, min(len(guard), len(tests) + LONGEST_LOOKUP) + 1):
+        prefix = conjoin(guard[len(tests) : count])
         searcher = Search(context, store, fuel, 2 * MOST_ROWS)
         answers = searcher.answers(prefix, prefix, MOST_ROWS, True)
         if answers is None:
@@ -203,11 +209,29 @@ def _by_answers(
                 if len(finer) > len(answers):
                     return finer
                 return [
-                    choice._replace(answered=count, answer=answer, proof=proof)
+                    _as_case(store, choice, guard[:count], tests, answer)._replace(proof=proof)
                     for answer, proof in zip(answers, searcher.proofs, strict=True)
                 ]
             break
     return _by_cases(context, store, choice, guard, passed)
+
+
+def _is_type_test(context: Context, store: Store, goal: Term) -> bool:
+    """One that is left to run time."""
+    if type(goal) is not Struct or goal.name not in TYPE_TESTS or len(goal.args) != 1:
+        return False
+    return context.database.is_library(indicator(goal)) and context.meaning(goal, store) is None
+
+
+def _as_case(
+    store: Store, choice: Alternative, goals: list[Term], tests: list[Term], answer: Term
+) -> Alternative:
+    """The `goals` are the `tests`, and then those that have the `answer`."""
+    if not tests:
+        return choice._replace(answered=len(goals), answer=answer)
+    goals = [*map(store.resolve, goals)]
+    remaining = [*goals[: len(tests)], equation(conjoin(goals[len(tests) :]), answer)]
+    return choice._replace(answered=len(goals), answer=conjoin(goals), remaining=remaining)
 
 
 def _by_cases(
@@ -236,9 +260,12 @@ def _by_cases(
 
 
 def _is_steered(context: Context, goal: Struct) -> bool:
-    """Whether a number among its arguments may decide what it does."""
-    builtin = context.database.builtin(indicator(goal))
-    return not is_control(goal) and (builtin is None or builtin.selects)
+    """Whether a number or a functor among its arguments may decide what it does."""
+    key = indicator(goal)
+    builtin = context.database.builtin(key)
+    return not is_control(goal) and (
+        builtin is None or builtin.selects or key in structure.EVALUATORS
+    )
 
 
 def _tells_apart(store: Store, goal: Term, answers: list[Term], passed: set[Term] | None) -> bool:
@@ -253,7 +280,14 @@ def _tells_apart(store: Store, goal: Term, answers: list[Term], passed: set[Term
         unhelpful = Var if steers else (Var, Number)
         if len(column) > 1 and not all(isinstance(value, unhelpful) for value in column):
             return True
-    return False
+    columns = ([row[var] for row in rows] for var in variables(goal) if var in (passed or ()))
+    return any(map(_are_shapes, columns))
+
+
+def _are_shapes(column: list[Term]) -> bool:
+    """As those that `gate(not(_))` and `gate(and(_, _))` give `T`, which decide `T =.. [F|As]`."""
+    symbols = set(map(symbol, column))
+    return len(symbols) > 1 and None not in symbols and not all(term.ground for term in column)
 
 
 def of_answers(goal: CallableTerm, answers: list[Term], proofs: list[Proof]) -> list[Alternative]:

@@ -19,6 +19,7 @@ from lpe.engine.goals import Goal, Success
 from lpe.engine.protocols import Choices, FaithfulLeaf
 from lpe.engine.record import Call, Decision, Node, Parameter, Resolvent, literals_of
 from lpe.engine.store import NOTHING, Store, Unsolved, instantiate
+from lpe.engine.tabling import tabled_goal
 from lpe.program.control import has_cut
 from lpe.terms import (
     FAIL,
@@ -70,7 +71,7 @@ class HandOver:
     def carry_out(self) -> None:
         strategy, tables = self.unfolder.context.strategy, self.unfolder.context.tabling
         if tables and tables.is_tabled(self.branch.literal.term):
-            goal = Goal([self.store.expose(self.branch.literal.term)], [self.branch.literal.site])
+            goal = tabled_goal(self.branch.literal, self.store)
             covering = tables.covering(goal, self.node.run)
             return self._go_on(goal, self.control.decide(covering, self.node), 1)
         if strategy.unfold.rightward and self._is_doomed():

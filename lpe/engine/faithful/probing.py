@@ -5,7 +5,7 @@ locally (Gallagher and Bruynooghe, 1991; Leuschel, Martens and De Schreye, 1998)
 found by a probe, whatever the strategy's own rule: one step, then determinate ones. It is kept
 flat, in preorder. The index given to a built-in such as `arg/3` or `nth0/3` counts as a choice,
 which is what tells a program counter from a loop counter. So does knowing the operator of `=..` or
-the template of `format/3`, which are code too.
+the template of `format/3`, or a rule that is copied or matched, which are code too.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from lpe.engine.protocols import Choices
 from lpe.engine.record import Alarm, BodyLiteral, Call, Node, Step
 from lpe.engine.store import Store
 from lpe.program.control import is_control, skeleton
-from lpe.terms import Atom, CallableTerm, Struct, Term, Var, arguments
+from lpe.terms import Atom, CallableTerm, Struct, Term, Var
 
 FUEL_FOR_A_TREE, FUEL_FOR_A_LEAF = 128, 60
 """The calls that a probe may unfold. A large goal gets more; the literals of a leaf share it."""
@@ -31,6 +31,7 @@ LONGEST_LOOP = 8
 """The ancestors among which to look for the loop that a call goes back to."""
 LARGEST_STATE = 40
 """The symbols of such a call in which to look for a state. A larger term is the machine's code."""
+_TAKE_CODE = {"=..", "copy_term", "copy_term_nat", "subsumes_term"}
 
 
 class _Probe(Unfolder):
@@ -56,8 +57,9 @@ class _Probe(Unfolder):
             self.context.note("template")
 
     def replace(self, branch: Branch, body: Term) -> None:
-        if arguments(branch.literal.term, "=..", 2):
-            self.context.note("operator")
+        goal = branch.literal.term
+        if type(goal) is Struct and goal.name in _TAKE_CODE:
+            self.context.note(goal.name)
         super().replace(branch, body)
 
 
