@@ -89,5 +89,6 @@ def test_a_walk_over_large_elements_is_unrolled_for_their_shape():
     text = """value(v(Name), Env, V) :- memberchk(Name-V, Env).
         value(not(A), Env, V) :- value(A, Env, P), V is 1 - P.
         bit(Name, Name-V) :- member(V, [0, 1]).
-        p(F, Vs) :- findall(E, maplist(bit, [a, b, c, d, e, f], E), Es), maplist(value(F), Es, Vs)."""
+        p(F, Vs) :- findall(E, maplist(bit, [a, b, c, d, e, f], E), Es),
+            maplist(value(F), Es, Vs)."""
     assert "memberchk" not in called(residual(text, "p(F, Vs)", "p(not(v(c)), Vs)"))

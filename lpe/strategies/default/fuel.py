@@ -113,8 +113,8 @@ def _does_not_pay(call: Call, work: Work) -> bool:
 
     log(0, _) :- !.    log(N, X) :- assertz(seen(N, X)), M is N - 1, log(M, X).    % log(250, X)
 
-    The same goes for a turn that calls any version, once the turns are too many to be inlined. But a
-    walk over large elements goes on, since the versions that it calls gain from their shape.
+    The same goes for a turn that calls any version, once the turns are too many to be inlined. But
+    a walk over large elements goes on, since the versions that it calls gain from their shape.
     """
     if MOST_INLINED < call.repeats <= work.decisions:
         dear = call.repeats
