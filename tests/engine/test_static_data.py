@@ -129,6 +129,15 @@ def test_a_search_before_a_certain_failure_goes():
     assert defined(residual(text, "p(land, L)", "p(land, [b, a])", "p(land, [])")) == ["p"]
 
 
+def test_a_search_goes_if_the_failure_shows_only_once_later_goals_are_unfolded():
+    text = """allowed(guest, read). may(Role, Y) :- Y = f(_), once(allowed(Role, write)).
+        p(X, Y) :- member(Y, X), may(guest, Y).
+        p(X, Y) :- member(Y, X), print(Y), may(guest, Y).
+        p(_, none)."""
+    result = residual(text, "p(X, Y)", "p([a, f(b)], Y)", "p(a, Y)")
+    assert code(result).count("fail") == 1
+
+
 def test_a_known_pattern_is_matched_by_tests():
     text = """p(T, U) :- ( by(X+0-X, T, U) ; by(X-X-0, T, U) ).
         by(F-R, T, U) :- subsumes_term(F, T), copy_term(F-R, T-U)."""

@@ -3,7 +3,8 @@
     noun(W), S0 = [W|S]          S0 = [W|S], noun(W)
 
 Generate and test becomes a lookup, and bindings reach the head and its index. A goal that only
-unifies has the same answers in the same order, whenever its arguments are bound.
+unifies has the same answers in the same order, whenever its arguments are bound. Ahead of `fail`
+such goals go.
 """
 
 from __future__ import annotations
@@ -51,6 +52,8 @@ def _propagated(code: Code, logical: Set[str]) -> Code:
             done.append(goal)
         elif is_call(goal) and _only_unifies(goal, logical):
             passed.append(goal)
+        elif goal is FAIL:
+            return [*done, FAIL]
         else:
             done += [*passed, map_blocks(goal, lambda block: _propagated(block, logical))]
             passed = []
