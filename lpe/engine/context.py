@@ -89,6 +89,8 @@ class Context:
         """Static goals with too many answers to list, and the first of each."""
         self.steps_in_vain = 0
         """Those of the searches that have found no way to split a guard."""
+        self.held_in_vain = 0
+        """Those of the attempts that have had to post a constraint after all."""
         self.walkers: dict[Indicator, bool] = {}
         """Recursive predicates whose last call a static search has solved, or long tried."""
         self.indexed: dict[int, object] = {}

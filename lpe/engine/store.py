@@ -218,7 +218,7 @@ class Store:
                 return False
         return True
 
-    def _equations(self) -> list[Struct]:
+    def _equations(self) -> list[Struct] | None:
         if self._postponed:
             return [_joined(self._postponed)]
         if self._bound and self.wakeups:

@@ -1,32 +1,34 @@
-"""Holding back a goal that suspends, while the static goals after it bind its variables.
+"""Holding back a constraint of CLP(FD), while the static goals after it bind its variables.
 
     total([W|Ws], N) :- N #= N0 + W, total(Ws, N0).
 
-It is all or nothing. The literals are run in turn until none is suspended any more, and then they
+It is all or nothing. The literals are run in turn until no variable is held any more, and then they
 all go. If one of them needs run-time data first, or has several answers, the attempt is undone and
-the goal is posted where it stands. So residual code never meets a variable that is held.
+the constraint is posted where it stands. So residual code never meets a variable that is held.
 """
 
 from __future__ import annotations
 
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, code_of, equation
+from lpe.engine.code import If, code_of, equation
 from lpe.engine.faithful.branches import Branch
+from lpe.engine.faithful.propagating import Propagating, constraint_of
 from lpe.engine.faithful.search import Undecided
 from lpe.engine.faithful.steps import Stepper
-from lpe.engine.faithful.suspensions import Suspending, suspension
-from lpe.engine.record import Resolvent
-from lpe.engine.store import Mark, Unsolved
-from lpe.program.builtins.waiting import is_clpfd
+from lpe.engine.record import Resolvent, literals_of
+from lpe.engine.store import Unsolved
 from lpe.program.control import has_cut
-from lpe.program.knowledge import UNBOUND
-from lpe.terms import FAIL, Struct, Term, Var, conjoin, indicator, variables
+from lpe.syntax.reserved import RESERVED
+from lpe.terms import FAIL, Struct, Term, Var, conjoin, variables
 
-SHORT = 100
-"""The calls for an attempt, after a longer one on the same predicate has been in vain. Otherwise
-each constraint of a large model would walk all the later ones."""
+STEPS_IN_VAIN = 10_000
+"""Beyond so many, attempts may waste a quarter of all steps. Otherwise each constraint of a large
+model would walk all the later ones."""
+NEAR = 16
+"""The literals in which to look for a use of a value that would be lost."""
 
 
 class _Settled(NamedTuple):
@@ -38,35 +40,34 @@ class _Settled(NamedTuple):
 
 
 def hold_back(tree: Stepper, branch: Branch) -> bool:
-    """Whether the first literal is a suspension that has been dealt with."""
-    store, mark = tree.store, tree.store.mark()
-    goal = suspension(tree.context, store, branch.literal.term)
-    if goal is None or not any(map(store.is_fresh, variables(goal))):
+    """Whether the first literal is a constraint that has been dealt with."""
+    context, store = tree.context, tree.store
+    goal, before = constraint_of(context, store, branch.literal.term), context.counts.steps
+    if goal is None or context.held_in_vain > max(STEPS_IN_VAIN, before // 4):
         return False
-    if settled := _attempt(tree, branch, goal):
-        if settled.succeeds:
-            tree.advance(branch, "evaluate", settled.rest)
-        else:
-            store.undo(mark)
-            tree.fail(branch)
+    found, mark = variables(goal), store.mark()
+    given = [var for var in found if not store.is_fresh(var)]
+    if len(given) > 1 or given == found:
+        return False
+    settled = _attempt(tree, branch, goal, given)
+    if settled and settled.succeeds and not given:
+        tree.advance(branch, "evaluate", settled.rest)
         return True
-    given = [var for var in variables(goal) if not store.is_fresh(var)]
-    if len(given) != 1 or not store.kind(given[0]) & UNBOUND:
+    values = {var: store.deref(var) for var, _ in store.bound_since(mark[0])}
+    store.undo(mark)
+    if settled and not given:
+        tree.fail(branch)
+    elif not (settled and _give_result(tree, branch, given[0], settled, values)):
+        context.held_in_vain += context.counts.steps - before
         return False
-    settled = _attempt(tree, branch, goal, given[0])
-    return settled is not None and _give_result(tree, branch, given[0], settled, mark)
+    return True
 
 
-def _attempt(
-    tree: Stepper, branch: Branch, goal: Struct, result: Var | None = None
-) -> _Settled | None:
-    """Its bindings stay in the store. The run-time variable `result` is taken to be unbound."""
-    context, key, mark = tree.context, indicator(goal), tree.store.mark()
-    fuel = context.strategy.unfold.search
-    fuel = min(fuel, SHORT) if key in context.fruitless else fuel
-    searcher = Suspending(context, tree.store, fuel, is_clpfd(goal))
-    if result is not None:
-        searcher.store.inputs.remove(result)
+def _attempt(tree: Stepper, branch: Branch, goal: Struct, given: list[Var]) -> _Settled | None:
+    """Its bindings stay in the store. The run-time variables that are `given` are held too."""
+    searcher = Propagating(tree.context, tree.store)
+    for var in given:
+        searcher.store.hold(var, goal)
     done, rest = list[Term](), branch.resolvent
     with suppress(Undecided, Unsolved):
         while rest is not None and rest is not branch.until and not has_cut(rest[0].term):
@@ -75,36 +76,32 @@ def _attempt(
             succeeds = searcher.run(literal.term)
             if not (succeeds and searcher.store.holds_any()):
                 return _Settled(done, rest, succeeds)
-    tree.store.undo(mark)
-    if searcher.calls > SHORT:
-        context.fruitless.add(key)
     return None
 
 
-def _give_result(tree: Stepper, branch: Branch, result: Var, settled: _Settled, mark: Mark) -> bool:
-    """A caller's variable is as good as a fresh one, if it is unbound and has no attributes:
+def _give_result(
+    tree: Stepper, branch: Branch, result: Var, settled: _Settled, values: dict[Var, Term]
+) -> bool:
+    """What holds for a held variable holds for an integer, or for a plain unbound variable:
 
-    F #= 5*G, fact(4, G)       ( var(F), \\+ attvar(F) -> F = 120, G = 24 ; F #= 5*G, fact(4, G) )
+    F #= 5*G, fact(4, G)          ( Plain -> F = 120, G = 24 ; F #= 5*G, fact(4, G) )
     """
     store = tree.store
-    bindings = {var: store.deref(var) for var, _ in store.bound_since(mark[0])}
-    store.undo(mark)
     original = store.resolve(conjoin(settled.done))
-    values = {var: bindings[var] for var in variables(original) if var in bindings}
+    values = {var: values[var] for var in variables(original) if var in values}
     # What only one branch knows is lost to the later literals.
     lost = values.keys() - variables(store.resolve(settled.done[0]))
-    if any(type(value) is Struct for value in values.values()) or _mentions(tree, settled, lost):
+    later = (store.resolve(each.term) for each in islice(literals_of(settled.rest), NEAR))
+    if Struct in map(type, values.values()) or not lost.isdisjoint(variables(*later)):
         return False
-    quick: Code = [equation(*pair) for pair in values.items()] if settled.succeeds else [FAIL]
-    is_plain: Code = [Struct("var", (result,)), If([Struct("attvar", (result,))], [FAIL], [])]
-    store.expose(conjoin([equation(*pair) for pair in values.items()]))
-    tree.emit(branch, [If(is_plain, quick, code_of(store.expose(original)))])
+    quick = code_of(store.expose(conjoin(equation(*pair) for pair in values.items())))
+    has_attributes = Struct(RESERVED + "attvar", (result,))
+    is_plain = If(
+        [Struct("var", (result,))],
+        [If([has_attributes], [FAIL], [])],
+        [Struct("integer", (result,))],
+    )
+    slow = code_of(store.expose(original))
+    tree.emit(branch, [If([is_plain], quick if settled.succeeds else [FAIL], slow)])
     tree.advance(branch, "keep", settled.rest)
     return True
-
-
-def _mentions(tree: Stepper, settled: _Settled, lost: set[Var]) -> bool:
-    rest = settled.rest
-    while rest is not None and lost.isdisjoint(variables(tree.store.resolve(rest[0].term))):
-        rest = rest[1]
-    return rest is not None

@@ -1,9 +1,10 @@
-"""Evaluators for constraints that would suspend nothing, since their arguments are known."""
+"""What constraints come to once their arguments are known."""
 
 from __future__ import annotations
 
 from functools import partial
 
+from lpe.program.builtins import numeric
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.expressions import partial_evaluate
 from lpe.program.builtins.goals import (
@@ -15,7 +16,7 @@ from lpe.program.builtins.goals import (
     proper_list,
     truth,
 )
-from lpe.program.knowledge import INTEGER, Knowledge
+from lpe.program.knowledge import INTEGER, NOTHING_KNOWN, Knowledge
 from lpe.terms import (
     TRUE,
     Atom,
@@ -33,8 +34,7 @@ _TOTAL = {("+", 2), ("-", 2), ("*", 2), ("-", 1), ("abs", 1), ("min", 2), ("max"
 """CLP(FD) has these as `is/2` has them."""
 _LEAST_ON_THE_RIGHT = {("//", 2): 1, ("div", 2): 1, ("mod", 2): 1, ("rem", 2): 1, ("^", 2): 0}
 """So it has these, from that operand on. Its division by zero fails, and raises no error."""
-OPERATORS = {*_TOTAL, *_LEAST_ON_THE_RIGHT}
-RELATIONS = {"#=": "=:=", "#\\=": "=\\=", "#<": "<", "#>": ">", "#=<": "=<", "#>=": ">="}
+_RELATIONS = {"#=": "=:=", "#\\=": "=\\=", "#<": "<", "#>": ">", "#=<": "=<", "#>=": ">="}
 
 
 def _is_integral(expression: Term, knowledge: Knowledge) -> bool:
@@ -67,11 +67,12 @@ def _relation(name: str, args: Args, knowledge: Knowledge) -> Term | None:
     if is_unbound(unknown, knowledge):
         return Struct("is", (unknown, known))
     value = _value(known, knowledge)
-    return value and _solved(unknown, value.value, knowledge)
+    solved = value and _solved(unknown, value.value, knowledge)
+    return solved if solved and is_unbound(solved.args[0], knowledge) else None
 
 
-def _solved(expression: Term, value: int, knowledge: Knowledge) -> Term | None:
-    """`3 #= N + 1` is how a reversible program counts down."""
+def _solved(expression: Term, value: int, knowledge: Knowledge) -> Struct | None:
+    """An equation for a variable. `3 #= N + 1` is how a reversible program counts down."""
     while type(expression) is Struct and indicator(expression) in (("+", 2), ("-", 2)):
         sign = 1 if expression.name == "+" else -1
         left, right = expression.args
@@ -81,18 +82,52 @@ def _solved(expression: Term, value: int, knowledge: Knowledge) -> Term | None:
             expression, value = right, sign * (value - known.value)
         else:
             return None
-    return equal(expression, Int(value)) if is_unbound(expression, knowledge) else None
+    return Struct("=", (expression, Int(value))) if type(expression) is Var else None
+
+
+def can_wait(goal: Struct) -> bool:
+    """Whether it is a constraint that raises nothing, on unbound variables or on integers."""
+    if indicator(goal) == ("in", 2):
+        is_range = _in((Int(0), goal.args[1]), NOTHING_KNOWN) is not None
+        return is_range and type(goal.args[0]) is Var
+    parts = (part for side in goal.args for part in subterms(side))
+    return goal.name in _RELATIONS and len(goal.args) == 2 and all(map(_never_raises, parts))
+
+
+def _never_raises(part: Term) -> bool:
+    if type(part) is not Struct:
+        return type(part) in (Int, Var)
+    if indicator(part) == ("^", 2):  # SWI-Prolog 9 may try 0^(-1) as it propagates.
+        return any(type(side) is Int and side.value > 0 for side in part.args)
+    return indicator(part) in _TOTAL or indicator(part) in _LEAST_ON_THE_RIGHT
+
+
+def propagated(constraint: Term) -> Term | None:
+    """What one that `can_wait` comes to so far: `fail`, `true`, or an equation for a variable.
+    None if it has no variable left and is still undecided."""
+    assert type(constraint) is Struct
+    if constraint.name == "in":
+        return _in(constraint.args, NOTHING_KNOWN) or TRUE
+    left, right = (_value(side, NOTHING_KNOWN) for side in constraint.args)
+    if left and right:
+        return numeric.EVALUATORS[_RELATIONS[constraint.name], 2]((left, right), NOTHING_KNOWN)
+    if constraint.ground:
+        return None
+    known, unknown = left or right, constraint.args[left is not None]
+    if known is None or constraint.name != "#=":
+        return TRUE
+    return _solved(unknown, known.value, NOTHING_KNOWN) or TRUE
 
 
 def _reified(args: Args, knowledge: Knowledge) -> Term | None:
     relation, flag = args
-    if type(relation) is not Struct or relation.name not in RELATIONS or len(relation.args) != 2:
+    if type(relation) is not Struct or relation.name not in _RELATIONS or len(relation.args) != 2:
         return None
     if not is_unbound(flag, knowledge) or not all(
         _is_integral(a, knowledge) for a in relation.args
     ):
         return None
-    test = Struct(RELATIONS[relation.name], relation.args)
+    test = Struct(_RELATIONS[relation.name], relation.args)
     return if_then_else(test, equal(flag, Int(1)), equal(flag, Int(0)))
 
 
@@ -146,5 +181,5 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("in", 2): _in,
     ("zcompare", 3): _zcompare,
     ("label", 1): _label,
-    **{(name, 2): partial(_relation, plain) for name, plain in RELATIONS.items()},
+    **{(name, 2): partial(_relation, plain) for name, plain in _RELATIONS.items()},
 }

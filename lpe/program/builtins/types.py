@@ -97,11 +97,10 @@ def _type_test(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
         return _named_type_test(name.name, value, knowledge)
     if element := arguments(name, "list", 1):
         items = proper_list(value)
-        if items and all(_named(element[0], item, knowledge) is TRUE for item in items):
-            return TRUE
-        if items and len(items) <= LONGEST_PATTERN and element[0].ground:
-            tests = [_type_test(element[0], item, knowledge) or FAIL for item in items]
-            return FAIL if FAIL in tests else conjoin([test for test in tests if test is not TRUE])
+        tests = [_type_test(element[0], item, knowledge) or FAIL for item in items or ()]
+        tests = [test for test in tests if test is not TRUE]
+        if items and len(tests) <= LONGEST_PATTERN and FAIL not in tests:
+            return conjoin(tests)
         if items is None and _is_tested(element[0]):
             each = Struct(":", (Atom("error"), Struct("is_of_type", element)))
             return conjoin(
@@ -129,10 +128,6 @@ def _type_test(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
 def _is_tested(name: Term) -> bool:
     """Whether the type comes to a test, for a value of which nothing is known."""
     return name.ground and _type_test(name, Var(), NOTHING_KNOWN) is not None
-
-
-def _named(name: Term, value: Term, knowledge: Knowledge) -> Term | None:
-    return _named_type_test(name.name, value, knowledge) if type(name) is Atom else None
 
 
 def _named_type_test(name: str, value: Term, knowledge: Knowledge) -> Term | None:

@@ -125,6 +125,10 @@ def test_aggregates_of_known_solutions(tmp_path):
         ("between(1, 2, F)", "F = 1 ; F = 2"),
         ("must_be(integer, U)", "integer(U) -> true ; must_be(integer, U)"),
         ("'lpe$must_be'(atom, U)", "atom(U) -> true ; 'lpe$must_be'(atom, U)"),
+        (
+            "must_be(list(integer), [U, I, W])",
+            "integer(U), integer(W) -> true ; must_be(list(integer), [U, I, W])",
+        ),
         ("format(atom(F), '~w_~d', [a, 1])", "F = a_1"),
         ("forall(U, W)", "\\+ (call(U), \\+ call(W))"),
         ("phrase(letter, [a|U], F)", "call(letter([a|U], F))"),
