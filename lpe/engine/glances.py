@@ -18,20 +18,21 @@ _ORDERS = {
     "=:=": operator.eq, "=\\=": operator.ne,
 }  # fmt: skip
 GLANCED = [(name, 2) for name in (*_HOLDS_OF_DIFFERENT, *_ORDERS)]
+_DEEPEST_KEY = 3
+"""A glance has one price, so it must not walk down a key such as `s(s(...))`."""
 
 
-def differ(one: Term, other: Term, store: Store) -> bool:
+def differ(one: Term, other: Term, store: Store, depth: int = _DEEPEST_KEY) -> bool:
     """Whether they clash in their symbols, or in those of their first arguments, as keys do."""
-    while True:
-        if type(one) is Var and type(one := store.deref(one)) is Var:
-            return False
-        if type(other) is Var and type(other := store.deref(other)) is Var:
-            return False
-        if type(one) is not Struct or type(other) is not Struct:
-            return one != other
-        if one.name != other.name or not one.args or not other.args:
-            return one.name != other.name
-        one, other = one.args[0], other.args[0]
+    if type(one) is Var and type(one := store.deref(one)) is Var:
+        return False
+    if type(other) is Var and type(other := store.deref(other)) is Var:
+        return False
+    if type(one) is not Struct or type(other) is not Struct:
+        return one != other
+    if one.name != other.name or not (depth and one.args and other.args):
+        return one.name != other.name
+    return differ(one.args[0], other.args[0], store, depth - 1)
 
 
 def glance_at(test: Term, outcome: bool) -> tuple[Glance, Term, Term] | None:

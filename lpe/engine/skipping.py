@@ -81,7 +81,8 @@ class Skipper:
         return self._from(stop, walker, goal, store)
 
     def _stop(self, walker: Walker, goal: CallableTerm, store: Store) -> _Stop | None:
-        """None unless the list is long, an element is passed over, and any copy is a new one."""
+        """None unless the list is long, an element is passed over, and any copy is a new one.
+        A list that ends in its own copy would grow for ever, unseen by any whistle."""
         whole = store.deref(goal.args[walker.at])
         copy = Var() if walker.copy is None else store.deref(goal.args[walker.copy])
         if type(copy) is not Var or not store.is_fresh(copy) or not _is_long(whole, store):
@@ -94,7 +95,7 @@ class Skipper:
             stop = self._stops[key][1]
         else:
             stop = _walk(walker, goal, store)
-        return stop if stop.elements else None
+        return stop if stop.elements and stop.rest is not copy else None
 
     def _from(self, stop: _Stop, walker: Walker, goal: CallableTerm, store: Store) -> Term:
         self.elements += stop.elements
@@ -124,7 +125,7 @@ def _walk(walker: Walker, goal: CallableTerm, store: Store) -> _Stop:
     count, rest = 0, store.deref(goal.args[walker.at])
     while (cell := arguments(rest, CONS, 2)) and walker.passes(cell[0], goal.args, store):
         count, rest = count + 1, store.deref(cell[1])
-    store.charge(count // 2)
+    store.charge(count)
     return _Stop(count, rest)
 
 
@@ -136,5 +137,5 @@ def _copies(rest: Term, count: int, rebuilds: bool, store: Store) -> list[Term]:
         if rebuilds and type(element) is Struct:
             element = Struct(element.name, tuple(map(built, element.args)))
         copies.append(built(element))
-    store.charge(count // 2)
+    store.charge(count)
     return copies

@@ -167,9 +167,10 @@ def _paths(goals: Sequence[Term]) -> Iterator[_Path]:
 
 def _turn(rule: Rule, path: _Path, call: Struct, at: int, tests: list[_Test]) -> Walker | None:
     """Runs the path on the general call, and adds its tests to those given. It must end in the next
-    turn, and have only tests and equations before that. A cut prunes only rules that fail."""
+    turn, as a goal and not as a condition, and have only tests and equations before that. A cut
+    prunes only rules that fail."""
     store, renaming = Store(), Substitution()
-    if not path or not arguments(path[-1][0], *indicator(call)):
+    if not path or path[-1][1] is not None or not arguments(path[-1][0], *indicator(call)):
         return None
     try:
         if store.unify_head(rule.head, call, renaming) is None:

@@ -32,6 +32,8 @@ OTHERS = {
     "two cells": "w(K, [K-V|_], V).  w(K, [_, _|T], V) :- w(K, T, V).",
     "an exit at each": "w(_, L, L).  w(K, [_|T], V) :- w(K, T, V).",
     "a test of the list": "w(L, L, _).  w(K, [_|T], V) :- w(K, T, V).",
+    "a turn that commits": "w(K, [K-V|_], V).  w(K, [_|T], V) :- ( w(K, T, V) -> true ).",
+    "a negated turn": "w(K, [K-V|_], V).  w(K, [_|T], V) :- ( w(K, T, V) -> fail ; true ).",
     "a test too early": "w(_, [], end).  w(K, [J-_|T], V) :- Z \\== J, Z = K, w(Z, T, V).",
 }
 LIBRARY = {
@@ -144,3 +146,18 @@ def test_a_short_search_does_not_double_a_list_until_the_budget_is_spent():
         grow(L) :- app(L, L, M), grow(M).
         app([], L, L).  app([H|T], L, [H|R]) :- app(T, L, R)."""
     assert lpe.specialize(lpe.parse_program(text), "p(X)").figures["status"] == "finished"
+
+
+def test_a_list_that_ends_in_its_own_copy_does_not_spend_the_budget():
+    text = f"""p(X) :- ( X > 0 -> w(k, [{", ".join(PAIRS)}|R], R) ; true ).  {WALKERS["no test"]}"""
+    assert lpe.specialize(lpe.parse_program(text), "p(X)").figures["status"] == "finished"
+
+
+def test_keys_that_differ_only_deep_down_are_paid_for_in_steps():
+    def steps(depth):
+        key = f"{'s(' * depth}{{}}{')' * depth}".format
+        table = listed(f"{key(n)}-X" for n in range(100))
+        text = f"p(X, V) :- w({key(99)}, {table}, V).  {WALKERS['a cut']}"
+        return residual(text, "p(X, V)", "p(1, V)").figures["steps"]
+
+    assert steps(1) < 50 and steps(50) > 100
