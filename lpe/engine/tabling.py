@@ -1,9 +1,9 @@
 """Tabled versions: `holds(route(X, Y))` becomes `holds_route(X, Y)`, with a table of its own.
 
-Such a call goes to global control alone and with no modes, and is unfolded only at the root of its
-own tree. Two versions may overlap, and so compute a table twice or complete it at another moment.
-No program can tell if their code is pure, and prunes no table that may be incomplete. That is
-checked on the finished code, since an interpreter's source may call anything.
+Such a call goes to global control alone, and is unfolded only at the root of its own tree. Two
+versions may overlap, and so compute a table twice or complete it at another moment. No program can
+tell if their code is pure, and prunes no table that may be incomplete. That is checked on the
+finished code, since an interpreter's source may call anything.
 """
 
 from __future__ import annotations
@@ -153,7 +153,8 @@ class Tables:
         return [node for node in graph if node in tables]
 
     def _fault(self, node: Node, versions: dict[str, Node], incomplete: set[str]) -> str | None:
-        if len(node.goal.inputs) > MOST_VARIABLES and incomplete:
+        results = node.success.results if node.success else ()
+        if len(node.goal.inputs) + len(results) > MOST_VARIABLES and incomplete:
             return "a version would have too many arguments"
         if any(goal.name in incomplete for goal in _enclosed(node.code)):
             return "it may cut, negate or collect a table that is not complete"

@@ -194,3 +194,17 @@ def test_answers_that_differ_only_in_the_rules_stay_apart():
         p(X, N) :- Slots = [slot(a, _), slot(b, _), slot(c, A), slot(d, A), slot(e, _)],
             findall(x, fits(Slots, X), Xs), length(Xs, N)."""
     residual(text, "p(X, N)", "p(1, N)", "p(X, N)")
+
+
+def test_an_answer_to_a_large_pattern_is_still_a_copy(tmp_path):
+    text = f""":- table twin/2. twin(X, row(X{", _" * 16})).
+        p(X, Y) :- twin(X, row(Copy{", _" * 16})), Y = Copy."""
+    (tmp_path / "r.pl").write_text(residual(text, "p(X, Y)", "p(a, Y)").residual)
+    assert output("X = c(0), p(X, Y), setarg(1, Y, 1), print(X)", tmp_path / "r.pl") == "c(0)"
+
+
+def test_a_pattern_may_have_more_variables_than_a_predicate_has_arguments():
+    sums = ", ".join(f"V{at} is X + {at}" for at in range(1100))
+    row = f"row({', '.join(f'V{at}' for at in range(1100))})"
+    text = f":- table sums/2. sums(X, {row}) :- {sums}. p(X, Y) :- sums(X, {row}), Y = V9."
+    assert not tables(residual(text, "p(X, Y)", "p(1, Y)"))

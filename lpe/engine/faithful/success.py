@@ -8,6 +8,7 @@ Both exits give `env(_)`. So the caller builds that itself, and goes on unfoldin
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import reduce
 
 from lpe.engine.code import equation, spelled_out
@@ -16,7 +17,7 @@ from lpe.engine.faithful.branches import Exit
 from lpe.engine.goals import Goal, Moded, Success, is_open_list
 from lpe.engine.identity import with_holders
 from lpe.engine.record import Answer
-from lpe.terms import Struct, Var
+from lpe.terms import Struct, Term, Var
 
 LARGEST_PATTERN = 1_000
 """Symbols beyond the input's. Callers copy a pattern without its sharing, so with
@@ -37,6 +38,9 @@ def common_pattern(
     size = sum(arg.size for arg in pattern.term.args if not arg.ground)
     if size > LARGEST_PATTERN + context.meter.input_size:
         return Success.unknown(goal)
+    if context.tabling and context.tabling.is_tabled(goal.atoms[0]):
+        # An answer is a copy, so the caller must not build it from its own terms.
+        pattern = _generalized(pattern, [Var() for _ in pattern.term.args])
     success = Success(goal, _without_open_lists(pattern) if loop else pattern)
     return success if len(success.results) <= MOST_RESULTS else Success.unknown(goal)
 
@@ -48,6 +52,10 @@ def _without_open_lists(pattern: Moded) -> Moded:
     loop(X, [H|T]) :- ..., loop(Y, T).
     """
     args = [Var() if type(a) is Struct and is_open_list(a) else a for a in pattern.term.args]
+    return _generalized(pattern, args)
+
+
+def _generalized(pattern: Moded, args: Sequence[Term]) -> Moded:
     general = Moded(Struct("exit", tuple(args)))
     return Moded(general.term, pattern.still_fresh(general.covers(pattern) or {}))
 
