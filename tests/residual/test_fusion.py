@@ -90,3 +90,11 @@ def test_loops_that_only_unify_once_their_tests_are_decided_become_one():
     queries = "p([a, b], [c], R)", "p([a, R], [c], [Y, Y, b|_])", "limit(4, p(A, [], R))"
     result = no_worse(text, "p(A, B, R)", *queries)
     assert any(each.predicate.fused for each in result.outcome.generated)
+
+
+def test_a_result_that_an_early_equation_passes_on_is_no_longer_new():
+    text = """p(A, B, Y, R) :- app(A, B, x, C), c(C, Y, Z), R = Z.
+        app([], L, _, L).  app([X|Xs], L, K, [X|Ys]) :- K \\= y, app(Xs, L, K, Ys).
+        c([], _, _).
+        c([X|Xs], Y, Z) :- ( nonvar(Z) -> c(Xs, Y, Z) ; Z = f(X, T), Y = Z, c(Xs, Y, T) )."""
+    no_worse(text, "p(A, B, Y, R)", "p([a, b, c], [], f(a, z), R)")

@@ -158,7 +158,8 @@ class _Walk:
             self._evaluate(right, known)
         if not self.carried.isdisjoint(variables(right)):
             self.carried.add(left)
-        known.touch(left if type(right) is Struct else goal)  # `R = [X|T]` leaves `T` its own.
+        # `R = [X|T]` leaves `T` its own, unless an early equation may pass `R` on.
+        known.touch(left if type(right) is Struct and not self.unifies else goal)
         known.narrow(
             left, expression_kind(right, known) if goal.name == "is" else known.mode(right)
         )
