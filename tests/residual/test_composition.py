@@ -90,3 +90,23 @@ def test_two_walks_down_a_list_become_one_with_a_last_call():
         len([], N, N).  len([_|Xs], A, N) :- B is A + 1, len(Xs, B, N)."""
     long = "numlist(1, 50000, L), p(L, S, N), R = S-N"
     assert "Result" in code(no_worse(text, "p(L, S, N)", long, "p([1, 2.0], R, R)", "p([1], R, R)"))
+
+
+def test_no_value_reaches_a_later_call_through_a_hole_in_the_tree():
+    text = """p(T, R) :- f(T, U), g(U, R).
+        f(e, e).  f(n(L, R), n(A, B)) :- fill(L, H, A), fill(R, H, B).
+        fill(e, H, e(H)).  fill(n(L, R), H, n(A, B)) :- fill(L, H, A), f(R, B).
+        g(e, 0).  g(n(L, R), N) :- get(R, A), put(L, B), N is A + B.
+        put(e(1), 0).  put(n(L, R), N) :- put(L, A), g(R, B), N is A + B.
+        get(e(H), N) :- N is H + 1.  get(n(L, R), N) :- get(L, A), g(R, B), N is A + B."""
+    no_worse(text, "p(T, R)", "p(n(n(e, e), n(e, e)), R)")
+
+
+def test_a_try_on_floats_ends_at_the_first():
+    text = """p(L, R) :- sum(L, S), len(L, N), R is S / N.
+        sum([], 0).  sum([X|Xs], S) :- sum(Xs, A), S is A + X.
+        len([], 0).  len([_|Xs], N) :- len(Xs, M), N is M + 1."""
+    result = no_worse(text, "p(L, R)", "p([1, 2], R)", "p([1, 2.5], R)")
+    report = result.check(f"p({[0.5] * 100}, R)", timed=False, generated=0)
+    assert "Result" in code(result)
+    assert report.inferences[1] < 220

@@ -61,7 +61,11 @@ def _shared(residual: Residual, first: Struct, second: Struct, links: Set[Var]) 
     def switched(call: Struct) -> list[Term]:
         return [call.args[at] for at in switches(residual.predicates[call.name])]
 
-    common = [arg for arg in second.args if type(arg) is Var and arg in first.args]
+    common = [
+        arg
+        for arg in second.args
+        if type(arg) is Var and first.args.count(arg) == second.args.count(arg) == 1
+    ]
     found = (v for v in common if v in switched(second) and (v in links or v in switched(first)))
     return next(found, None)
 

@@ -5,14 +5,14 @@
         sum(L, A), sum(R, B), S is A+B.            nonvar(L), sum(L, A), nonvar(R), sum(R, B),
                                                    integer(A), integer(B), S is A+B.
 
-Such a copy binds nothing that it is given, and cannot raise. If it succeeds, the predicate has just
-that answer. Its failure says nothing.
+Such a copy binds nothing that it is given, leaves no new variable in its results, and cannot raise.
+If it succeeds, the predicate has just that answer. Its failure says nothing.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from lpe.engine.code import Code, If, Instruction, Or, equation
 from lpe.engine.origins import inheriting
@@ -90,10 +90,9 @@ class Functions(Copier):
         if key not in self.names:
             general = self.general(goal)
             copy = self.declare(key, general.args)
-            given = {var for at, var in enumerate(copy.params) if at not in results}
-            data = {copy.params[at] for at in switch}
-            bodies = clauses(self.body(general))
-            copy.body = [Or([_Flow(self, {*given}, {*data}, set()).guarded(b) for b in bodies])]
+            data, holes = ({copy.params[at] for at in places} for places in (switch, results))
+            start = _Flow(self, {*copy.params} - holes, data, set(), holes)
+            copy.body = [Or([start.copy().clause(each) for each in clauses(self.body(general))])]
         tests = (Struct("nonvar", (goal.args[at],)) for at in switch)
         return [*tests, Struct(self.names[key], goal.args)]
 
@@ -102,14 +101,29 @@ class Functions(Copier):
 class _Flow:
     """Follows one clause. The `given` variables have their values, and may be read but not bound.
     The `data` among them come from the term that picked the clause, and only those may be taken
-    apart. A `promised` one is bound to a term that is not complete yet."""
+    apart. A `promised` one is bound to a term that is not complete yet. None of the `holes` may be
+    left: later calls could pass a value through one, and so depend on their order."""
 
     functions: Functions
     given: set[Var]
     data: set[Var]
     promised: set[Var]
+    holes: set[Var]
 
-    def guarded(self, code: Code) -> Code:
+    def copy(self) -> _Flow:
+        return _Flow(self.functions, {*self.given}, {*self.data}, {*self.promised}, {*self.holes})
+
+    def clause(self, code: Code) -> Code:
+        """Operands are tested ahead of the calls, so that a try on floats ends at the first."""
+        at = next((at for at, each in enumerate(code) if is_call(each)), len(code))
+        start = self._guarded(code[:at])
+        tests = [Struct("integer", (var,)) for var in self.data]
+        rest = self._guarded(code[at:])
+        if self.holes:
+            raise NoFunction
+        return inheriting(start + sorted(rest, key=lambda each: each not in tests), code)
+
+    def _guarded(self, code: Code) -> Code:
         return inheriting([goal for each in code for goal in self._goal(each)], code)
 
     def _goal(self, goal: Instruction) -> Code:
@@ -134,13 +148,14 @@ class _Flow:
     def _choice(self, test: If) -> Code:
         """If it has a quick path for integers, only that is taken."""
         if all(type(e) is Struct and indicator(e) == ("integer", 1) for e in test.condition):
-            return self.guarded(inheriting(test.condition + test.then, test.then))
+            return self._guarded(inheriting(test.condition + test.then, test.then))
         tests = [each for goal in test.condition for each in self._operands(goal)]
-        other = replace(self, given={*self.given}, data={*self.data}, promised={*self.promised})
-        choice = If(test.condition, self.guarded(test.then), other.guarded(test.otherwise))
+        other = self.copy()
+        choice = If(test.condition, self._guarded(test.then), other._guarded(test.otherwise))
         self.promised |= other.promised | (self.given ^ other.given)
         self.given &= other.given
         self.data &= other.data
+        self.holes |= other.holes
         return [*tests, choice]
 
     def _operands(self, test: Instruction) -> Code:
@@ -181,6 +196,7 @@ class _Flow:
         if type(var) is not Var or not self._is_new(var) or var in parts:
             raise NoFunction
         (self.given if self.given.issuperset(parts) else self.promised).add(var)
+        self.holes = self.holes.union(parts) - self.given - {var}
         if value is not None and self.data.issuperset(parts):
             self.data.add(var)
 
