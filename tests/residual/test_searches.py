@@ -375,6 +375,22 @@ def test_rules_with_choices_inside_are_tested_in_turn(body):
     assert result.check(query, timed=False, generated=0).inferences[1] < 15
 
 
+LIMITS = "over(X, a) :- X > 1.  over(X, b) :- X > 6.  over(X, c) :- X > 8."
+
+
+@pytest.mark.parametrize("tests", ["number(Y), X = Y", "Y \\== q, arg(2, Y, X)"])
+def test_each_rule_repeats_a_quick_test(tests):
+    result = on_lists(f"findall(K, ( member(Y, L), {tests}, over(X, K) ), R)", LIMITS)
+    assert "== []" in code(result)
+
+
+@pytest.mark.parametrize("test", ["ground(L)", "ord_memberchk(X, L)", "X > 0"])
+def test_no_rule_repeats_a_walk_or_an_evaluation(test):
+    text = f"p(X, L, R) :- findall(K, ( {test}, over(X, K) ), R).  {LIMITS}"
+    result = residual(text, "p(X, L, R)", "p(7, [1, 7], R)")
+    assert code(result).count(test) == 1
+
+
 def test_rules_that_an_index_picks_stay_clauses():
     rows = " ".join(f"kind(k{at}, v{at})." for at in range(12))
     text = f"{rows} p(L, R) :- findall(V, ( member(K, L), kind(K, V) ), R)."

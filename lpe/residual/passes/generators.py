@@ -8,6 +8,7 @@ from lpe.engine.code import Code, Or, equation
 from lpe.engine.faithful.alternatives import MOST_ROWS
 from lpe.engine.faithful.rows import copying
 from lpe.engine.mere_tests import binds_nothing, demands, guard_of, is_semidet, undone
+from lpe.program.knowledge import TYPE_TESTS
 from lpe.residual.choices import CHAIN, keys_of, switch_of
 from lpe.residual.known import Known
 from lpe.residual.predicates import (
@@ -42,6 +43,7 @@ LARGEST_TABLE = 400
 """The goals that may be copied into the rows of a table."""
 MOST_REPEATED = 3
 """The tests ahead of a choice that may be done again for each of its rows."""
+_QUICK = {*TYPE_TESTS, "==", "\\==", "arg", "get_dict"}
 
 
 class Source(NamedTuple):
@@ -213,10 +215,9 @@ def _rows(code: Code, item: Term, residual: Residual) -> list[Code]:
 
 
 def _may_be_repeated(code: Code, residual: Residual) -> bool:
-    """An evaluation may not: its operand could be `random(9)`."""
+    """An evaluation may not, as its operand could be `random(9)`, and nor may a walk of a term."""
     tests = [each for each in code if not sides(each)]
-    rows = (type(each) is Struct and residual.builtin(each) for each in tests)
-    quick = all(row and row.only_computes and (row.selects or not row.raises) for row in rows)
+    quick = all(type(e) is Struct and e.name in _QUICK and residual.builtin(e) for e in tests)
     return quick and len(tests) <= MOST_REPEATED
 
 
