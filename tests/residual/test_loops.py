@@ -172,3 +172,8 @@ def test_a_key_is_tested_if_its_clauses_are_no_neighbours():
     text += "d(a, W, R) :- p(W, R).  d(b, W, R) :- p(W, R).  d(a, [b], found)."
     result = no_worse(text, "p(L, R)", "p([b, a, b], R)", "p([X, b], R)", "p([c], R)")
     assert "==" in called(result)
+
+
+def test_an_index_stays_for_keys_with_arguments():
+    text = "t(or(A, _)) :- t(A).  t(and(A, B)) :- t(A), t(B).  t(or(_, B)) :- t(B).  t(true)."
+    assert "nonvar" not in called(no_worse(text, "t(F)", "t(or(true, and(true, true)))"))

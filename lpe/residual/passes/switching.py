@@ -209,7 +209,8 @@ class Switching(Simplifier):
             return
         # An index leaves a choice point for `a` in `p(a). p(b). p(a).`, and then has to search.
         symbols = [key for branch in branches if (key := keys_of(branch).get(switch)) is not None]
-        repeats = len(set(symbols)) < len(symbols) and not is_table([Or(branches)])
+        constants = all(isinstance(key, Constant) for key in symbols)  # Others are dear to test.
+        repeats = constants and len(set(symbols)) < len(symbols) and not is_table([Or(branches)])
         if (clausal and not repeats) or len(branches) > FEW + repeats:
             return
         if size_of([Or(branches)]) <= LARGEST_SWITCH or repeats or known.within(switch, NONVAR):
