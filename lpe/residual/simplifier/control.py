@@ -290,7 +290,7 @@ def _computed_ahead(test: If, known: Known, block: Block) -> Code | None:
     if not any(pair and known.current(pair[1]) == expression for pair in repeated):
         return None
     own: Substitution = {result: Var(result.name)}
-    (evaluation, *condition), then = substituted(test.condition, own), substituted(test.then, own)
+    (evaluation, *condition), then = (substituted(_current(code, known), own) for code in test[:2])
     return [evaluation, test._replace(condition=inheriting(condition, test.condition), then=then)]
 
 
