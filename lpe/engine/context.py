@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 
 from lpe.engine.budget import Budget, Meter
@@ -30,7 +31,7 @@ from lpe.program.hazards import Hazards
 from lpe.program.knowledge import ATOMIC
 from lpe.program.library.waking import may_wake_otherwise, with_its_cut
 from lpe.program.loading.directives import unqualified
-from lpe.program.rules import Procedure, Rule
+from lpe.program.rules import Procedure, Rule, Site
 from lpe.syntax.reserved import public_part
 from lpe.terms import (
     FAIL,
@@ -89,6 +90,8 @@ class Context:
         """Static goals with too many answers to list, and the first of each."""
         self.steps_in_vain = 0
         """Those of the searches that have found no way to split a guard."""
+        self.shapes = Counter[Site | None]()
+        """For each guard, the branches that it has had for the shapes of a run-time term."""
         self.held_in_vain = 0
         """Those of the attempts that have had to post a constraint after all."""
         self.walkers: dict[Indicator, bool] = {}

@@ -105,3 +105,12 @@ def test_the_work_on_a_large_model_grows_in_step_with_it():
         return lpe.specialize(lpe.parse_program(text), "p(X)").outcome.run.counts.steps
 
     assert steps(2000) < 11 * steps(200)
+
+
+def test_the_constraints_of_another_module_are_held_too(tmp_path):
+    (tmp_path / "sums.pl").write_text(f":- module(sums, [total/2]). {LIBRARY}")
+    main = tmp_path / "main.pl"
+    main.write_text(":- use_module(sums). p(X, Y) :- total([1, 2], N), X = N, total([3, 4], Y).")
+    (tmp_path / "r.pl").write_text(lpe.specialize(main, "p(X, Y)").residual)
+    quickly = "call_with_inference_limit(p(X, Y), 20, !), p(3, 3 + Z), print([X, Y, Z])"
+    assert output(quickly, tmp_path / "r.pl") == "[3,7,4]"

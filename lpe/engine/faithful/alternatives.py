@@ -46,6 +46,8 @@ MOST_SUPPOSED = 400
 """The calls that the search for them may make on a supposition, as in a walk up a hierarchy."""
 MOST_NUMBERS = 8
 """The same, if they differ only in a number."""
+MOST_SHAPES = 160
+"""The branches for shapes that one guard may get in a run. Nested guards would multiply them."""
 STEPS_IN_VAIN = 20_000
 """The steps that searches for such cases may waste before their share is looked at."""
 LONGEST_LOOKUP = 3
@@ -202,7 +204,9 @@ def _by_answers(
             break
         if len(answers) > 1:
             copies = any(goal is not TRUE for goal, _ in choice.rest)
-            if _tells_apart(store, prefix, answers, passed if copies else None):
+            asked = store.resolve(prefix)
+            has_values = _tells_apart(store, asked, answers, passed if copies else None)
+            if has_values or _gives_shapes(context, choice, asked, answers, passed):
                 # Later goals may look in tables too: `member(S, States), transition(S, Event, T)`.
                 more = count < len(guard)
                 finer = _by_cases(context, store, choice, guard, passed) if more else []
@@ -247,9 +251,9 @@ def _by_cases(
     if not any(map(store.is_fresh, variables(store.resolve(whole)))):
         return [choice]
     cases = Search(context, store, fuel, MOST_SUPPOSED).cases(whole, MOST_ROWS, first=True) or []
-    if len(cases) < 2 or not _tells_apart(store, whole, [case.instance for case in cases], passed):
-        return [choice]
     found, asked = [], store.resolve(whole)
+    if len(cases) < 2 or not _tells_apart(store, asked, [case.instance for case in cases], passed):
+        return [choice]
     for answer, remaining, proof, unless in cases:
         if unless:  # These tests come before the case binds anything.
             answer, remaining = asked, [*unless, equation(asked, answer), *remaining]
@@ -269,9 +273,8 @@ def _is_steered(context: Context, goal: Struct) -> bool:
 
 
 def _tells_apart(store: Store, goal: Term, answers: list[Term], passed: set[Term] | None) -> bool:
-    """Whether the answers give some fresh variable different static values. If each gets a copy of
-    the goals after it, those have some variables `passed` to their calls."""
-    goal = store.resolve(goal)
+    """Whether the answers give some fresh variable of the resolved goal different static values. If
+    each gets a copy of the goals after it, those have some variables `passed` to their calls."""
     rows = [match(goal, answer) or {} for answer in answers]
     for var in filter(store.is_fresh, variables(goal)):
         column = {row[var] for row in rows}
@@ -280,12 +283,23 @@ def _tells_apart(store: Store, goal: Term, answers: list[Term], passed: set[Term
         unhelpful = Var if steers else (Var, Number)
         if len(column) > 1 and not all(isinstance(value, unhelpful) for value in column):
             return True
-    columns = ([row[var] for row in rows] for var in variables(goal) if var in (passed or ()))
-    return any(map(_are_shapes, columns))
+    return False
+
+
+def _gives_shapes(
+    context: Context, choice: Alternative, goal: Term, answers: list[Term], passed: set[Term]
+) -> bool:
+    """As `gate(not(_))` and `gate(and(_, _))` do to `T`, which decides `T =.. [F|As]`."""
+    rows = [match(goal, answer) or {} for answer in answers]
+    columns = ([row[var] for row in rows] for var in variables(goal) if var in passed)
+    if not any(map(_are_shapes, columns)):
+        return False
+    site = choice.guard[0][1] if choice.guard else None
+    context.shapes[site] += len(answers)
+    return context.shapes[site] <= MOST_SHAPES
 
 
 def _are_shapes(column: list[Term]) -> bool:
-    """As those that `gate(not(_))` and `gate(and(_, _))` give `T`, which decide `T =.. [F|As]`."""
     symbols = set(map(symbol, column))
     return len(symbols) > 1 and None not in symbols and not all(term.ground for term in column)
 
