@@ -83,8 +83,10 @@ def _is_long_and_bare(term: Term) -> bool:
 
 
 def _is_shifted(common: Term, old: Term, new: Term) -> bool:
-    """What a long table has in common with its own tail is an accident."""
-    return old.ground and new.ground and common.size > LONG_CHAIN and new.size < old.size
+    """What a table has in common with its own tail is an accident. Each cell of `[A, B|T]` that
+    stayed would be a copy of the loop's body."""
+    shorter = old.ground and new.ground and new.size < old.size
+    return shorter and (common.size > LONG_CHAIN or is_open_list(common))
 
 
 def _is_bare_chain(term: Term) -> bool:
