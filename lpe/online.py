@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from lpe.engine.budget import Budget, Meter
 from lpe.engine.context import Context
-from lpe.engine.faithful.control import FaithfulDriver
+from lpe.engine.faithful.sharing import Sharing, SharingDriver, VersionsDoNotPay
 from lpe.engine.goals import Goal
 from lpe.engine.record import Run
 from lpe.engine.recursion import deep_recursion, roomy
@@ -116,28 +116,32 @@ def specialize(
     _refuse_clashing_entries(program, goals)
     database, hazards, budget = Database(program), Hazards(wakeups=wakeups), budget or Budget()
     sizes = [_symbols(term) for term in (*program.source.args, *goals)]
-    new_meter = partial(Meter, budget, 1 + sum(sizes), max(sizes))
+    new_meter = partial(Meter, input_size=1 + sum(sizes), largest_term=max(sizes))
     if strategy.select is not None:
         if fallback or assumptions or wakeups:
             raise LpeError("--pure cannot be combined with --fallback, --assume or suspended goals")
-        return _deduce(database, list(goals), strategy, new_meter())
+        return _deduce(database, list(goals), strategy, new_meter(budget))
     keep = [indicator(entry_head(goal, program)) for goal in goals] if fallback else []
     keep += program.predicates if fallback or "dead" not in strategy.passes else []
     database.cuts_long_choices = True
     stacks, tables = _stacks_and_tables(database, strategy, hazards)
     lending = cache(lambda: Lending(Database(program), goals))
+
+    def new_context(budget: Budget) -> Context:
+        return Context(database, strategy, new_meter(budget), hazards, stacks, tables)
+
+    sharing = Sharing(strategy.least_gain, new_context)
     with deep_recursion():
         # The first attempt supposes that there is no hazard, and may be wrong after one:
         #   p(Y) :- T = f(a), setarg(1, T, b), T = f(Y).    gives    p(Y) :- setarg(1, ...), Y = a.
         # But it is right up to the hazard, so that shows, and the work is done again with care.
         while True:
-            context = Context(database, strategy, new_meter(), hazards, stacks, tables)
-            driver = FaithfulDriver(context)
+            driver = SharingDriver(new_context(budget), sharing.shared)
             outcome = Outcome(program, list(goals), strategy, budget, driver.run, database, hazards)
             outcome.stacks, outcome.tables = stacks, tables
             try:
                 with noting_flags() as flags:
-                    assembly = _generate(outcome, driver, assumptions, keep)
+                    assembly = _generate(outcome, driver, sharing, assumptions, keep)
                 code = [clause for each in outcome.generated for clause in each.clauses]
                 hazards = hazards.join(assembly.hazards)
                 hazards = hazards.join(lent_records(assembly.reach, lending, code, hazards.lent))
@@ -150,7 +154,7 @@ def specialize(
                 if hazards.changes_terms:
                     database = _careful(lending(), goals, hazards)
                 stacks, tables = _stacks_and_tables(database, strategy, hazards)
-            except (StackGrows, TablesRefused):
+            except (StackGrows, TablesRefused, VersionsDoNotPay):
                 continue
             except Unspecializable as reason:
                 return _as_original(outcome, str(reason), hazards.wakeups)
@@ -202,7 +206,11 @@ def _careful(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Datab
 
 
 def _generate(
-    outcome: Outcome, driver: FaithfulDriver, assumptions: Sequence[Term], keep: list[Indicator]
+    outcome: Outcome,
+    driver: SharingDriver,
+    sharing: Sharing,
+    assumptions: Sequence[Term],
+    keep: list[Indicator],
 ) -> Assembly:
     """Runs the driver and the passes."""
     program, database, context = outcome.program, outcome.database, driver.context
@@ -212,6 +220,7 @@ def _generate(
     goals = [Goal(conjuncts(body) or [TRUE]) for body in bodies]
     run = driver.specialize(goals)
     tabled = context.tabling.checked(run) if context.tabling else []
+    sharing.weigh(run)
 
     # An entry that only called its own predicate would loop.
     unchanged = [

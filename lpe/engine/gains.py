@@ -1,8 +1,8 @@
 """An estimate of what some versions gain over others that could stand in for them.
 
 A step of an SLD tree is done in advance or left to run time. The stand-ins would meet the same
-literals of the source, and leave each to run time as often as they do in their own trees. Nothing
-is known of the queries, so every branch counts as taken once.
+literals of the source, and are only trusted to do in advance those that their own trees always do.
+Nothing is known of the queries, so every branch counts as taken once.
 """
 
 from __future__ import annotations
@@ -31,9 +31,9 @@ class Tally:
 
     def gain_over(self, other: Tally) -> float:
         """How many times as many steps the other trees would leave, in doing the work of these."""
-        theirs = sum(count * other._share_left(each) for each, count in self._steps.items())
+        theirs = sum(count for each, count in self._steps.items() if other._may_leave(each))
         return theirs / max(1, self.left)
 
-    def _share_left(self, literal: Hashable) -> float:
+    def _may_leave(self, literal: Hashable) -> bool:
         """One that the trees never meet is inside a goal that they leave whole."""
-        return self._left[literal] / self._steps[literal] if literal in self._steps else 1
+        return literal not in self._steps or self._left[literal] > 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from lpe.engine.costs import goal_steps
@@ -11,7 +11,6 @@ from lpe.engine.protocols import Generalization
 from lpe.engine.record import Alarm, Decision, Node, Run
 from lpe.engine.sealing import amend
 from lpe.errors import LpeError
-from lpe.program.analysis.graphs import reachable, transposed
 from lpe.program.database import Database
 from lpe.terms import Struct, Term, Var, indicator, variables
 
@@ -141,15 +140,7 @@ class GlobalTree:
     def abandon_from(self, number: int) -> None:
         """Forgets the nodes from this number on that are open, or call one that is."""
         nodes = [node for node in self.run.nodes[number:] if node.status != "abandoned"]
-        self._abandon([each for each in nodes if each.status == "open" or self._awaited(each)])
-
-    def abandon_with_callers(self, nodes: Iterable[Node]) -> None:
-        """Forgets those that are finished, and all that lead to them. No node may be open."""
-        callers = transposed({n: n.callees for n in self.run.nodes if n.status == "done"})
-        self._abandon(reachable(filter(callers.__contains__, nodes), callers.__getitem__))
-
-    def _abandon(self, nodes: Iterable[Node]) -> None:
-        for node in nodes:
+        for node in [each for each in nodes if each.status == "open" or self._awaited(each)]:
             amend(node, status="abandoned")
             del self._variants[node.goal.key]
             self.run.comparable[node.goal.skeleton].remove(node)

@@ -146,8 +146,3 @@ class Control(Protocol):
     @property
     def success_patterns(self) -> bool:
         """Whether to work out what the answers of a version have in common."""
-
-    @property
-    def least_gain(self) -> float:
-        """The speedup, as a fraction, that each doubling of a family's code must buy. With 0,
-        versions are not weighed."""

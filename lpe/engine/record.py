@@ -377,8 +377,6 @@ class Run:
         self.decisions: list[Decision] = []
         self.roots: list[Decision] = []
         self.comparable: dict[Hashable, list[Node]] = {}
-        self.shared: dict[Goal, Alarm] = {}
-        """Goals that stand in for all their instances, whose own versions did not pay."""
         self.notes: dict[Hashable, Any] = {}
         """A strategy serves many runs. Here it can keep what it has found out in this one."""
         self._probe = probe

@@ -46,5 +46,6 @@ class Strategy:
 
     @property
     def least_gain(self) -> float:
-        """A whistle asks for it with an attribute `gain`, in per cent."""
-        return float(getattr(self.whistle, "gain", 0)) / 100
+        """The speedup, as a fraction, that each doubling of a family's code must buy. With 0,
+        versions are not weighed. Only the default whistle asks for it."""
+        return float(getattr(self.whistle, "least_gain", 0))

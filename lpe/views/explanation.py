@@ -53,14 +53,12 @@ def _generalizations(outcome: Outcome, live: list[Node]) -> Iterator[tuple[str, 
     """Each note, and whether only numbers were lost."""
     program = outcome.program
     used = {node.goal.key for node in live}
-    shared = {goal.key: alarm for goal, alarm in outcome.run.shared.items()}
     reported = set()
     for decision in outcome.run.decisions:
         general, alarm = decision.general, decision.alarm
         if alarm is None or general is None or general.key not in used or general.key in reported:
             continue
         reported.add(general.key)
-        alarm = shared.get(general.key, alarm)
         if not (lost := _lost(decision)):
             continue
         rows = {

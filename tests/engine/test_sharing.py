@@ -1,10 +1,12 @@
 """Code that does not pay gives way to a shared version or a loop, and code that pays stays."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 
 import lpe
+from lpe.engine.faithful.sharing import Sharing
 from lpe.strategies.default import DEFAULT, Patient
 from tests.specializing import called, defined, residual
 
@@ -49,11 +51,21 @@ def test_versions_that_decide_nothing_are_shared(name):
     assert "times as fast as one that they share" in result.explain()
 
 
+@pytest.mark.parametrize("name", BLOATING)
+def test_a_budget_that_is_enough_for_the_versions_is_enough_to_share_them(name):
+    program = lpe.parse_program(BLOATING[name][0])
+    nodes = lpe.specialize(program, "p(X, Y)", UNWEIGHED).run.counts.nodes
+    result = lpe.specialize(program, "p(X, Y)", budget=lpe.Budget(nodes=nodes))
+    assert result.figures["status"] == "finished"
+    assert result.residual == lpe.specialize(program, "p(X, Y)").residual
+
+
 def is_weighed_and_kept(text, goal, query):
-    result = residual(text, goal, query)
+    with patch.object(Sharing, "_loss", autospec=True, side_effect=Sharing._loss) as weighing:
+        result = residual(text, goal, query)
     unweighed = lpe.specialize(result.program, goal, UNWEIGHED)
-    tried = result.figures["steps"] > unweighed.figures["steps"]
-    return tried and result.residual == unweighed.residual and "share" not in result.explain()
+    same = result.residual == unweighed.residual and result.explain() == unweighed.explain()
+    return weighing.called and same
 
 
 def test_versions_that_save_much_stay():
@@ -92,3 +104,12 @@ def test_a_walk_over_large_elements_is_unrolled_for_their_shape():
         p(F, Vs) :- findall(E, maplist(bit, [a, b, c, d, e, f], E), Es),
             maplist(value(F), Es, Vs)."""
     assert "memberchk" not in called(residual(text, "p(F, Vs)", "p(not(v(c)), Vs)"))
+
+
+def test_a_walk_that_is_given_up_leaves_one_copy_of_its_turn():
+    text = """:- dynamic cell/4.
+        p(V) :- numlist(1, 6, L), maplist(plane(L, V), L).
+        plane(L, V, X) :- maplist(line(L, V, X), L).
+        line(L, V, X, Y) :- maplist(put(V, X, Y), L).
+        put(V, X, Y, Z) :- assertz(cell(X, Y, Z, V))."""
+    assert called(residual(text, "p(V)", "p(0)")).count("assertz") == 36

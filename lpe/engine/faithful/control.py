@@ -17,7 +17,6 @@ from lpe.engine.driver import Driver
 from lpe.engine.faithful import probing
 from lpe.engine.faithful.fixpoints import Fixpoints
 from lpe.engine.faithful.handover import HandOver
-from lpe.engine.faithful.sharing import Sharing
 from lpe.engine.faithful.success import bind_results, common_pattern
 from lpe.engine.faithful.unfolding import Unfolder
 from lpe.engine.goals import Goal, Moded, Success
@@ -38,23 +37,17 @@ class FaithfulDriver(Driver):
         self._guesses: dict[Node, Success | None] = {}
         self._widened: dict[Hashable, Moded] = {}
         """For each goal, the widest pattern that was needed, so that no round is done twice."""
-        self._sharing = Sharing(self)
         if context.tabling and context.tabling.exist and context.strategy.unfold.search:
             context.from_tables = Fixpoints(context, context.tabling).outcome
 
     def specialize(self, goals: Sequence[Goal]) -> Run:
         self.run.roots += [self.decide(goal, None) for goal in goals]
-        while self.strategy.least_gain and self._sharing.prune():
-            self.run.roots[:] = [self.decide(goal, None) for goal in goals]
         return self.run
 
     def decide(self, goal: Goal, parent: Node | None, source: Decision | None = None) -> Decision:
-        if source is not None and self.context.stacks is not None and not self.run.shared:
-            self.context.stacks.watch(source)  # What a trial loses is no reason to start again.
+        if source is not None and self.context.stacks is not None:
+            self.context.stacks.watch(source)
         return super().decide(goal, parent, source)
-
-    def _judge(self, node: Node) -> Decision:
-        return self._sharing.judge(node) or super()._judge(node)
 
     def unfold(self, node: Node) -> None:
         goal = node.goal

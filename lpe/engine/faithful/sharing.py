@@ -4,90 +4,112 @@
 
 Each `eval(F, 7, Y)` gets a version, and knowing the 7 decides nothing in it. That shows only in
 finished code, with all that it calls. So after a run, the msg of each large family is specialised
-on trial, and the two are weighed. If the family gains too little, its callers are built again.
+on trial, in a run of its own, and the two are weighed. If the family gains too little, the run
+starts again.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import reduce
 from math import log2
 
+from lpe.engine.budget import Budget
+from lpe.engine.context import Context
 from lpe.engine.driver import Driver
+from lpe.engine.faithful.control import FaithfulDriver
 from lpe.engine.gains import Tally
 from lpe.engine.goals import Goal
-from lpe.engine.record import Alarm, Decision, Node, versions_called
-from lpe.terms import Struct, is_instance, msg, substitute
+from lpe.engine.record import Alarm, Decision, Node, Run, versions_called
+from lpe.terms import Struct, Term, is_instance, msg, substitute
 
 FAMILY = 8
 """The fewest versions that are weighed."""
 FREE_CODE, SYMBOLS_A_GOAL = 30, 4
 """The goals that a family may have for nothing, and one more for every few symbols of the input."""
-LAST_TRIAL = 1 / 3
-"""The share of the steps after which no trial starts. Building the callers again takes as many."""
+TRIAL_STEPS = 2
+"""The trials may take so many times the steps of the run that they follow."""
+
+
+class VersionsDoNotPay(Exception):
+    """More goals are to be shared, from the start of the run."""
+
+
+class SharingDriver(FaithfulDriver):
+    """Each `shared` goal stands in for its instances, with the reason why."""
+
+    def __init__(self, context: Context, shared: Mapping[Goal, Alarm]) -> None:
+        super().__init__(context)
+        self._shared = shared
+
+    def _judge(self, node: Node) -> Decision:
+        for general, alarm in self._shared.items():
+            if _stands_in(general, node.goal):
+                return Decision("generalize", node.goal, node.parent, None, alarm, general)
+        return super()._judge(node)
+
+
+class _Trial(SharingDriver):
+    decide = Driver.decide  # A stack that it loses is no reason to start again.
 
 
 class Sharing:
-    def __init__(self, driver: Driver) -> None:
-        self.driver, self.run = driver, driver.run
-        self.free_code = FREE_CODE + self.run.input_size // SYMBOLS_A_GOAL
-        self.tried: set[Hashable] = set()
+    """The goals that are shared. It lasts from one attempt to the next."""
 
-    def judge(self, node: Node) -> Decision | None:
-        """The decision on a goal that is shared, or that a shared one stands in for."""
-        goal, parent = node.goal, node.parent
-        for general, alarm in () if self.run.exhausted else self.run.shared.items():
-            if general.key == goal.key:
-                known = self.driver.tree.variant_of(goal)
-                return Decision("fold" if known else "unfold", goal, parent, known or node)
-            if _stands_in(general, goal):
-                return Decision("generalize", goal, parent, None, alarm, general)
-        return None
+    def __init__(self, least_gain: float, new_context: Callable[[Budget], Context]) -> None:
+        self.least_gain, self._new_context = least_gain, new_context
+        self.shared: dict[Goal, Alarm] = {}
+        self._tried: set[Hashable] = set()
+        self._spent = 0
+        """The steps of its trials, and of the attempts that it has ended."""
 
-    def prune(self) -> bool:
-        """Abandons the families that do not pay, and their callers. True if there are any."""
-        run, replaced = self.run, set[Node]()
-        live = versions_called(root.node for root in run.roots)
+    def weigh(self, run: Run) -> None:
+        """Raises `VersionsDoNotPay` if the run has a family that should be one version."""
+        if self.least_gain and self._spent < run.meter.budget.steps and self._shares_more(run):
+            self._spent += run.counts.steps
+            raise VersionsDoNotPay
+        run.counts.steps += self._spent  # All work counts, but this had a budget of its own.
+        run.meter.overtime += self._spent
+
+    def _shares_more(self, run: Run) -> bool:
+        free = FREE_CODE + run.input_size // SYMBOLS_A_GOAL
+        steps = min(TRIAL_STEPS * run.counts.steps, run.meter.given.steps)
+        live, replaced = versions_called(root.node for root in run.roots), set[Node]()
         for found in _families(live):
-            if run.counts.steps > LAST_TRIAL * run.meter.budget.steps:
-                break
-            if general := self._common_goal([node for node in found if node not in replaced]):
-                family = [node for node in live if _stands_in(general, node.goal)]
-                replaced.update(family if self._replaces(general, family) else ())
-        if not replaced or run.sparing:
-            return False
-        self.driver.tree.abandon_with_callers(replaced)
-        return True
+            general = self._common_goal([node for node in found if node not in replaced], free)
+            if general is None or steps <= 0:
+                continue
+            self._tried.add(general.key)
+            context = self._new_context(replace(run.meter.given, steps=steps))
+            trial = _Trial(context, {**self.shared, general: Alarm("it is on trial")})
+            version = trial.decide(general, None).node
+            steps -= context.counts.steps
+            self._spent += context.counts.steps
+            family = [node for node in live if _stands_in(general, node.goal)]
+            if version and not trial.run.sparing and (alarm := self._loss(family, version, free)):
+                self.shared[general] = alarm
+                replaced.update(family)
+        return bool(replaced)
 
-    def _common_goal(self, family: list[Node]) -> Goal | None:
+    def _common_goal(self, family: list[Node], free: int) -> Goal | None:
         """Their msg, if they are worth weighing."""
-        if len(family) < FAMILY or self.run.sparing or Tally(family).left <= self.free_code:
+        if len(family) < FAMILY or Tally(family).left <= free:
             return None
         goals = [node.goal for node in family]
-        general = goals[0].generalized(reduce(msg, (goal.term for goal in goals)), *goals)
-        return None if general is None or general.key in self.tried else general
+        terms: list[Term] = [goal.term for goal in goals]
+        general = goals[0].generalized(reduce(msg, terms), *goals)
+        return None if general is None or general.key in self._tried else general
 
-    def _replaces(self, general: Goal, family: list[Node]) -> bool:
-        """Specialises the goal on trial. It stays shared if the family does not pay."""
-        run, start = self.run, len(self.run.nodes)
-        self.tried.add(general.key)
-        run.shared[general] = Alarm("it is weighed against a version for its whole family")
-        version = self.driver.decide(general, None).node
-        if alarm := version and self._weigh(family, version):
-            run.shared[general] = alarm
-            return True
-        del run.shared[general]
-        self.driver.tree.abandon_with_callers(run.nodes[start:])
-        return False
-
-    def _weigh(self, family: list[Node], shared: Node) -> Alarm | None:
-        """Each doubling of the code beyond what is free must buy the strategy's `least_gain`."""
+    def _loss(self, family: list[Node], shared: Node, free: int) -> Alarm | None:
+        """Each doubling of the code beyond what is free, or needed anyway, must buy the `least_gain`."""
         if not all(_tells_as_much(shared, node) for node in family):
             return None
-        needed = dict.fromkeys(versions_called([shared]))
-        own = Tally(node for node in versions_called(family) if node not in needed)
-        gain, doublings = own.gain_over(Tally(needed)), log2(max(1, own.left / self.free_code))
-        if not doublings or gain >= 1 + self.driver.strategy.least_gain * doublings:
+        needed = {node.goal.key: node for node in versions_called([shared])}
+        own = Tally(node for node in versions_called(family) if node.goal.key not in needed)
+        other = Tally(needed.values())
+        gain, doublings = own.gain_over(other), log2(max(1, own.left / max(free, other.left)))
+        if not doublings or gain >= 1 + self.least_gain * doublings:
             return None
         return Alarm(
             f"{len(family)} versions would take {own.left:,} goals, "

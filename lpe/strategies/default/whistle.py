@@ -67,6 +67,10 @@ class Patient:
     thrift: int = 10_000
     gain: int = 25
 
+    @property
+    def least_gain(self) -> float:
+        return self.gain / 100
+
     def __call__(self, node: Node) -> Alarm | None:
         if node.previous is None:
             return None
