@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin
+from lpe.program.builtins.blind import HIDDEN
 from lpe.program.calls import calls_in
 from lpe.program.clauses import Clause, bodies_of
 from lpe.program.control import MOST_NESTED, is_too_nested
@@ -98,7 +99,7 @@ class Database:
     def builtin(self, key: Indicator) -> Builtin | None:
         if key in self.program.predicates:
             return None
-        known = builtins.lookup(key) or self._constraint(key)
+        known = builtins.lookup(key) or self._constraint(key) or HIDDEN.get(key)
         if key in self.declared:
             return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
         if known and key[0] == "format" and self.redefines_format:

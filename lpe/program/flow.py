@@ -24,11 +24,17 @@ from lpe.program.hazards import printing_mutates, reach_of_goals
 from lpe.program.opacity import OPEN, UNSEEN, Opaque
 from lpe.program.reachability import Reach, is_unseen_setter
 from lpe.syntax.reserved import split_name
-from lpe.terms import CallableTerm, Indicator, Struct, Term, Var, indicator, variables
+from lpe.terms import CONS, CallableTerm, Indicator, Struct, Term, Var, indicator, variables
 
 _ASSIGN = {"setarg", "nb_setarg", "nb_linkarg", "b_set_dict", "nb_set_dict", "nb_link_dict"}
 _GLOBAL = {"b_setval", "nb_setval", "nb_linkval", "b_getval", "nb_getval", "nb_current"}
 _SHARE_NOTHING = {("is", 2), ("functor", 3), ("length", 2), ("format", 2), ("format", 3)}
+_ITEM_AND_LIST = {
+    ("member", 2): (0, 1),
+    ("memberchk", 2): (0, 1),
+    ("nth0", 3): (2, 1),
+    ("nth1", 3): (2, 1),
+}
 Field = tuple[str, int, int]
 """A name, an arity, and the place of an argument."""
 ANY: Field = ("", 0, 0)
@@ -179,6 +185,10 @@ class Flow:
             whole = self._cell(goal.args[1])
             self._join(self._field(whole, ANY), self._cell(goal.args[2]))
             whole.root.mutable |= name in _ASSIGN
+        elif pair := item_and_list(goal, database):
+            item, cells = map(self._cell, pair)
+            self._join(self._field(cells, (CONS, 2, 0)), item)
+            self._join(self._field(cells, (CONS, 2, 1)), cells)
         elif name in _GLOBAL:
             self._blend(goal.args[1:], self._globals)
         elif builtins.calls_unknown(Struct(name, goal.args)) and name != ">>":
@@ -269,6 +279,14 @@ class Flow:
 def shares_terms(key: Indicator, builtin: Builtin) -> bool:
     """Whether it may bind one argument to a part of another."""
     return builtin.binds and key not in _SHARE_NOTHING
+
+
+def item_and_list(goal: CallableTerm, database: Database) -> tuple[Term, Term] | None:
+    """Those arguments, if the goal is a library's lookup in a list."""
+    places = _ITEM_AND_LIST.get(key := indicator(goal))
+    if places is None or not database.is_library(key):
+        return None
+    return goal.args[places[0]], goal.args[places[1]]
 
 
 def data_of(goal: CallableTerm, modes: tuple[int | str | None, ...]) -> list[Term]:

@@ -13,10 +13,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lpe.program.builtins.blind import is_blind
 from lpe.program.calls import goals_of, modes_in
 from lpe.program.clauses import Clause
-from lpe.program.control import map_subgoals, subgoals
-from lpe.program.flow import Flow, data_of
+from lpe.program.control import map_subgoals, split_at_cut, subgoals
+from lpe.program.flow import Flow, data_of, item_and_list
 from lpe.program.hazards import Hazards
 from lpe.program.lending import Lending
 from lpe.syntax.reserved import as_it_is, is_hidden
@@ -37,6 +38,9 @@ from lpe.terms import (
     symbol,
     unifiable,
 )
+
+FEW = 8
+"""The clauses that may be tried in turn, where the original had an index."""
 
 Careful = dict[Indicator, list[Clause] | None]
 
@@ -100,13 +104,15 @@ class _Hider:
         if not isinstance(goal, CallableTerm) or goal is TRUE:
             self.seen.update(occurrences(goal))
             return goal
-        key, before = indicator(goal), set(self.seen)
+        key = indicator(goal)
         equations: list[Term] = []
-        if key in flow.parameters:
+        if key in flow.parameters or self.only_looks_up(goal):
             args = [self.extract(arg, equations) for arg in goal.args]
             result = conjoin([*equations, struct(goal.name, *args)]) if equations else goal
         elif key == ("=", 2):
-            result = self.unification(goal, before)
+            result = self.unification(goal)
+        elif is_blind(goal) and database.is_library(key):
+            result = goal
         elif any(map(flow.is_involved, data_of(goal, database.modes(goal)))):
             result = as_it_is(goal)
         else:
@@ -114,24 +120,34 @@ class _Hider:
         self.seen.update(occurrences(goal))
         return result
 
-    def unification(self, goal: CallableTerm, before: set[Var]) -> Term:
+    def unification(self, goal: CallableTerm) -> Term:
         """It may be seen if it only takes a term apart, or only builds one. Else the engine would
         take two equal terms for the same."""
-        counts = Counter(occurrences(goal))
         for side, other in goal.args, goal.args[::-1]:
-            new = all(
-                (var not in before and counts[var] == 1) or not self.flow.is_involved(var)
-                for var in occurrences(side)
-            )
-            equations: list[Term] = []
-            self.extract(side, equations)
-            if new and not equations:
+            if self.only_takes_apart(side, goal):
+                equations: list[Term] = []
                 built = self.extract(other, equations)
                 if not equations:
                     return goal
-                if type(side) is Var and side not in before and type(built) is not Var:
+                if type(side) is Var and side not in self.seen and type(built) is not Var:
                     return conjoin([*equations, Struct("=", (side, built))])
         return as_it_is(goal)
+
+    def only_looks_up(self, goal: CallableTerm) -> bool:
+        """As `memberchk(Name-Cell, Env)` does, if only the cells are changed."""
+        pair = item_and_list(goal, self.flow.database)
+        if pair is None or self.flow.is_mutable(pair[1]):
+            return False
+        return self.only_takes_apart(pair[0], goal)
+
+    def only_takes_apart(self, pattern: Term, goal: Term) -> bool:
+        """Whether the pattern has only new variables where it may meet a mutable term."""
+        counts, equations = Counter(occurrences(goal)), list[Term]()
+        self.extract(pattern, equations)
+        return not equations and all(
+            (var not in self.seen and counts[var] == 1) or not self.flow.is_involved(var)
+            for var in occurrences(pattern)
+        )
 
     def meta_call(self, goal: CallableTerm) -> Term:
         """Goals in it are rewritten in place. If a closure would have to be, all is hidden."""
@@ -177,11 +193,14 @@ class _Hider:
 
 def _keeps_its_index(clause: Clause, head: CallableTerm, siblings: Sequence[Clause]) -> bool:
     """Whether it can do with this `head`, which has lost a pattern. It can if its first argument
-    tells it from the others, or if it is a row of a table."""
+    tells it from the others, if it is a row of a table, or if cuts do the work of an index."""
     old, new = clause.head.args[0], head.args[0]
     firsts = [symbol(other.head.args[0]) for other in siblings if other is not clause]
-    if not firsts or type(new) is Var or new is not old:
-        return not firsts
+    is_keyed = type(new) is not Var and new is old
+    if (is_keyed or len(siblings) <= FEW) and all(split_at_cut(c.body) for c in siblings[:-1]):
+        return True
+    if not is_keyed:
+        return False
     return (clause.body is TRUE and clause.head.ground) or not {symbol(old), None} & {*firsts}
 
 

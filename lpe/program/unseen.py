@@ -15,7 +15,7 @@ from lpe.program.analysis.graphs import reachable
 from lpe.program.calls import goals_of, is_known, modes_in
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
-from lpe.program.flow import Field, Flow, Region, shares_terms
+from lpe.program.flow import Field, Flow, Region, item_and_list, shares_terms
 from lpe.program.loading.directives import unqualified
 from lpe.program.loading.opacity import subjects
 from lpe.program.opacity import OPEN, Opaque
@@ -155,7 +155,7 @@ class Unseen(Flow):
             self.handed += goal.args
         elif key in (("=", 2), ("==", 2)):
             self._join(*map(self._cell, goal.args))
-        elif key == ("arg", 3):
+        elif key == ("arg", 3) or item_and_list(goal, database):
             super()._goal(goal)
         elif key in _GLOBALS:
             self._globals_held.append(goal.args[-1])

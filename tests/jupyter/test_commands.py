@@ -106,7 +106,7 @@ def test_an_explanation_points_into_the_cell(prolog):
 def test_a_cell_with_an_expansion_hook_is_specialised(prolog):
     prolog.run(POWER)
     prolog.run("goal_expansion(a, b).")
-    assert "Q is X*1" in prolog.run("%specialize power(X, 2, P)").shown[0]["text/plain"]
+    assert "P is X*(X*1)" in prolog.run("%specialize power(X, 2, P)").shown[0]["text/plain"]
 
 
 def test_the_program_is_shown_without_queries_or_replaced_clauses(prolog):

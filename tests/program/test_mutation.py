@@ -30,6 +30,13 @@ BODIES = [
     "new(A), new(B), ( same_term(A, B) -> R = one ; R = two )",
     "empty_nb_set(S), add_nb_set(a, S), nb_set_to_list(S, R)",
     "C = c(0), catch((bump(C), value(C, R)), _, true)",
+    "L = [a-c(0), b-c(0)], memberchk(b-C, L), bump(C), nth1(2, L, _-D), R = L-D",
+    "C = c(0), L = [a-c(0)], memberchk(a-C, L), bump(C), R = L",
+    "L = [c(0)], member(c(N), L), L = [C], bump(C), member(c(M), L), R = N-M",
+    "L = [a, b], memberchk(A, L), setarg(1, L, c), memberchk(B, L), R = A-B",
+    "C = c(0), memberchk(k-D, L), D = C, bump(C), R = L",
+    "E = 1+2, A is E*2, setarg(1, E, 5), B is E*2, R = A-B",
+    "E = 1+2, E < 4, setarg(1, E, 5), ( E < 4 -> R = low ; R = high )",
 ]
 
 
@@ -52,6 +59,34 @@ def test_static_data_goes_on_beside_a_counter(same):
         run([add(K)|T], Count, X, Z) :- bump(Count), Y is X+K, run(T, Count, Y, Z).
         p(X, Y, N) :- C = count(0), run([add(1), add(2)], C, X, Y), arg(1, C, N)."""
     assert set(called(same(main, "p(X, Y, N)", "p(1, Y, N)"))) == {"=", "is", "arg", "setarg"}
+
+
+def test_an_environment_of_cells_leaves_only_the_cells(same):
+    main = """ev(num(N), _, N).
+        ev(var(X), E, V) :- memberchk(X-C, E), arg(1, C, V).
+        ev(let(X, A, B), E, V) :- ev(A, E, W), ev(B, [X-ref(W)|E], V).
+        ev(set(X, A), E, V) :- ev(A, E, V), memberchk(X-C, E), setarg(1, C, V).
+        ev(add(A, B), E, V) :- ev(A, E, X), ev(B, E, Y), V is X+Y.
+        ev(less(A, B), E, V) :- ev(A, E, X), ev(B, E, Y), ( X < Y -> V = yes ; V = no ).
+        ev(while(C, B, R), E, V) :- ev(C, E, T),
+            ( T == yes -> ev(B, E, _), ev(while(C, B, R), E, V) ; ev(R, E, V) ).
+        p(N, V) :- Step = set(i, add(var(i), num(2))),
+            ev(let(i, num(0), while(less(var(i), var(n)), Step, var(i))), [n-ref(N)], V)."""
+    result = same(main, "p(N, V)", "p(7, V)", "p(a, V)")
+    assert not {"memberchk", "=="} & set(called(result))
+    assert "optimise" in result.residual
+
+
+def test_clauses_that_cut_need_no_index_on_a_mutable_term(same):
+    main = """scan(skip, [_|S], S, Ts, Ts) :- !.
+        scan(take(P), S0, S, [T|Ts], Ts) :- !, scan(P, S0, S, _, _), upto(S0, S, T).
+        scan(P+Q, S0, S, Ts0, Ts) :- !, scan(P, S0, S1, Ts0, Ts1), scan(Q, S1, S, Ts1, Ts).
+        scan(C, [C|S], S, Ts, Ts).
+        upto(S0, S, []) :- same_term(S0, S), !.
+        upto([C|S0], S, [C|Cs]) :- upto(S0, S, Cs).
+        p(S, Ts) :- scan(a+take(skip+skip), S, _, Ts, [])."""
+    result = same(main, "p(S, Ts)", "p([a, b, b, b], Ts)", "p([b], Ts)")
+    assert "scan" not in called(result)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,34 @@
+"""Goals that never look inside a compound term, and so may meet one that is changed in place."""
+
+from __future__ import annotations
+
+from lpe.program.builtins.builtin import Builtin
+from lpe.program.builtins.goals import Args, equal, has_kind, names
+from lpe.program.knowledge import ATOMIC, NOTHING_KNOWN, TYPE_TESTS, Knowledge
+from lpe.syntax.reserved import qualified_name
+from lpe.terms import CallableTerm, Term, Var
+
+_ARITHMETIC = names("is < =< =:= =\\= >= >")
+"""Nothing is remembered of an operand that may be compound, since it could be `random(9)`."""
+_COMPARISONS = names("== \\== \\=")
+
+
+def is_blind(goal: CallableTerm) -> bool:
+    """Of a goal that is SWI-Prolog's own."""
+    if len(goal.args) != 2:
+        return len(goal.args) == 1 and goal.name in TYPE_TESTS
+    has_constant = any(has_kind(arg, ATOMIC, NOTHING_KNOWN) for arg in goal.args)
+    return goal.name in _ARITHMETIC or (goal.name in _COMPARISONS and has_constant)
+
+
+def _only_passes_on(args: Args, knowledge: Knowledge) -> Term | None:
+    """It builds no term, and takes no two for the same."""
+    is_alias = all(type(arg) is Var for arg in args) and any(
+        knowledge.is_fresh(arg) for arg in args if type(arg) is Var
+    )
+    has_constant = any(has_kind(arg, ATOMIC, knowledge) for arg in args)
+    return equal(*args) if is_alias or has_constant else None
+
+
+HIDDEN = {(qualified_name("", "="), 2): Builtin(_only_passes_on, semidet=True, shallow=True)}
+"""The hidden goals that may come to light once their arguments are known."""
