@@ -102,7 +102,7 @@ class Sharing:
         return None if general is None or general.key in self._tried else general
 
     def _loss(self, family: list[Node], shared: Node, free: int) -> Alarm | None:
-        """Each doubling of the code beyond what is free, or needed anyway, must buy the `least_gain`."""
+        """Each doubling of the code beyond what is free or needed must buy the `least_gain`."""
         if not all(_tells_as_much(shared, node) for node in family):
             return None
         needed = {node.goal.key: node for node in versions_called([shared])}
