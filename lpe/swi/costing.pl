@@ -70,7 +70,7 @@ layers(Count, Template, Inner, Term) :-
 % go by before it is counted again, so that the work stays linear.
 watch(Key, List) :-
     nb_getval(Key, State),
-    (   State = seen(First, Wait), Wait > 0
+    (   State = seen(_, Wait), Wait > 0
     ->  Less is Wait - 1,
         nb_setarg(2, State, Less)
     ;   '$skip_list'(Length, List, _),
