@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from lpe.terms import CallableTerm, Int, Term
+from lpe.terms import CallableTerm, Int, Struct, Term
 
 INPUT_COPIES = 4
 """A goal may hold its static input this many times over before it counts as grown."""
@@ -81,9 +81,11 @@ class Meter:
             self.table_size += row.size
             self.budget = self.given.allowing_for(self._largest_term + self.table_size)
 
-    def note_keys(self, row: CallableTerm) -> None:
-        """The numbers in a row of a static table. One that only takes such values is bounded."""
-        self.keys.update(arg for arg in row.args if type(arg) is Int)
+    def note_keys(self, row: Term) -> None:
+        """The numbers in a row of a static table, such as the line `120-print(x)`. A counter that
+        only takes such values is bounded."""
+        if type(row) is Struct:
+            self.keys.update(arg for arg in row.args if type(arg) is Int)
 
     def ran_out(self) -> bool:
         counts, budget = self.counts, self.budget

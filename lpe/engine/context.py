@@ -98,7 +98,7 @@ class Context:
         """Recursive predicates whose last call a static search has solved, or long tried."""
         self.indexed: dict[int, object] = {}
         """The long lists that built-ins have indexed, for `work_of`."""
-        self.lookups = Lookups()
+        self.lookups = Lookups(meter)
         self.skipper = Skipper(meter, self.note)
         redefines = not all(map(database.builtin, GLANCED))
         self.glances = bool(strategy.unfold.search) and not self.wakeups and not redefines

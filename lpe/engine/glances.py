@@ -12,27 +12,35 @@ from lpe.terms import TRUE, CallableTerm, Int, Struct, Term, Var, arguments
 Glance = Callable[[Term, Term, Store], bool]
 """Whether a test of the two terms is certain to have some outcome. False says nothing."""
 
+LONG = 16
+"""The elements or rows from which glances are taken. A shorter walk stays in the tree."""
 _HOLDS_OF_DIFFERENT = {"=": False, "==": False, "\\=": True, "\\==": True}
 _ORDERS = {
     "<": operator.lt, "=<": operator.le, ">": operator.gt, ">=": operator.ge,
     "=:=": operator.eq, "=\\=": operator.ne,
 }  # fmt: skip
 GLANCED = [(name, 2) for name in (*_HOLDS_OF_DIFFERENT, *_ORDERS)]
-_DEEPEST_KEY = 3
-"""A glance has one price, so it must not walk down a key such as `s(s(...))`."""
+_DEEPEST = 4
+"""A glance looks no further into terms with variables, however much they share."""
 
 
-def differ(one: Term, other: Term, store: Store, depth: int = _DEEPEST_KEY) -> bool:
-    """Whether they clash in their symbols, or in those of their first arguments, as keys do."""
+def differ(one: Term, other: Term, store: Store, depth: int = _DEEPEST) -> bool:
+    """Whether they are seen not to unify. The caller pays for the first look."""
     if type(one) is Var and type(one := store.deref(one)) is Var:
         return False
     if type(other) is Var and type(other := store.deref(other)) is Var:
         return False
     if type(one) is not Struct or type(other) is not Struct:
         return one != other
-    if one.name != other.name or not (depth and one.args and other.args):
-        return one.name != other.name
-    return differ(one.args[0], other.args[0], store, depth - 1)
+    if one.ground and other.ground:
+        return hash(one) != hash(other)
+    if one.name != other.name or len(one.args) != len(other.args):
+        return True
+    for at, arg in enumerate(one.args if depth else ()):
+        if differ(arg, other.args[at], store, depth - 1):
+            return True
+        store.charge(1)
+    return False
 
 
 def glance_at(test: Term, outcome: bool) -> tuple[Glance, Term, Term] | None:

@@ -8,10 +8,11 @@ The elements that are passed over cannot unify with the pattern, so they give no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from itertools import filterfalse
+from collections.abc import Hashable
 
+from lpe.engine.budget import Meter
 from lpe.engine.code import equation
+from lpe.engine.glances import LONG, differ
 from lpe.engine.store import Store
 from lpe.program.library import plain_name
 from lpe.terms import (
@@ -29,9 +30,6 @@ from lpe.terms import (
     variant_key,
 )
 
-FEWEST = 16
-"""The elements that must be passed over. A short walk is left to be seen in the tree."""
-
 
 def sought(goal: CallableTerm, store: Store) -> Term | None:
     """The pattern, if the resolved goal is such a lookup."""
@@ -44,27 +42,47 @@ def sought(goal: CallableTerm, store: Store) -> Term | None:
 
 
 class Lookups:
-    def __init__(self) -> None:
+    """Remembers what a pattern has found in a static list, since a machine looks for a label at
+    each jump. The list is kept too, so that its `id` stays its own."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.meter = meter
+        self._members: dict[Hashable, tuple[Term, Term | None]] = {}
         self._splits: dict[Hashable, tuple[Term, Term, Term]] = {}
-        """For a static list and a pattern with one place in it: the list, and its two parts. A
-        machine looks for a label at each jump."""
 
     def shortened(self, goal: CallableTerm, pattern: Term, store: Store) -> Term | None:
         """An equivalent goal with a shorter list, if the list is long."""
-        return _member(goal, store) if len(goal.args) == 2 else self._append(goal, pattern, store)
-
-    def _append(self, goal: CallableTerm, pattern: Term, store: Store) -> Term | None:
-        front, back, whole = goal.args
-        if type(whole) is not Struct or whole.size < 2 * FEWEST:
+        whole = goal.args[-1]
+        if type(whole) is not Struct or whole.size < 2 * LONG:
             return None
         key = id(whole.args), variant_key(pattern)
+        if len(goal.args) == 3:
+            return self._append(goal, pattern, key, store)
+        _, kept = self._members.get(key) or (whole, self._matching(pattern, whole, store))
+        if whole.ground:
+            self._members[key] = whole, kept
+        return kept and struct(goal.name, pattern, kept)
+
+    def _matching(self, pattern: Term, whole: Term, store: Store) -> Term | None:
+        items, tail = list_items(whole)
+        store.charge(len(items))
+        kept = [item for item in items if not differ(pattern, item, store)]
+        if len(items) - len(kept) < LONG:
+            return None
+        for row in kept:
+            self.meter.note_keys(row)
+        return make_list(kept, tail)
+
+    def _append(
+        self, goal: CallableTerm, pattern: Term, key: Hashable, store: Store
+    ) -> Term | None:
+        front, back, whole = goal.args
         if key not in self._splits:
-            clashes = _clash_with(pattern)
-            passed, rest = _passing(clashes, whole, store)
-            if len(passed) < FEWEST:
+            passed, rest = _passing(pattern, whole, store)
+            if len(passed) < LONG:
                 return None
             beyond = (arguments(rest, CONS, 2) or [rest])[-1]
-            if not whole.ground or _passing(clashes, beyond, store)[1] is not NIL:
+            if not whole.ground or _passing(pattern, beyond, store)[1] is not NIL:
                 more = Var()
                 skip = equation(front, make_list(passed, more))
                 return conjoin([skip, struct(goal.name, more, back, rest)])
@@ -73,36 +91,11 @@ class Lookups:
         return conjoin([equation(front, before), equation(back, after)])
 
 
-def _member(goal: CallableTerm, store: Store) -> Term | None:
-    pattern, table = goal.args
-    items, tail = list_items(table)
-    store.charge(len(items) // 2)
-    kept = [*filterfalse(_clash_with(pattern), items)]
-    if len(items) - len(kept) < FEWEST:
-        return None
-    return struct(goal.name, pattern, make_list(kept, tail))
-
-
-def _passing(clashes: Callable[[Term], bool], rest: Term, store: Store) -> tuple[list[Term], Term]:
-    """The first elements of a list that clash, and what follows them."""
+def _passing(pattern: Term, rest: Term, store: Store) -> tuple[list[Term], Term]:
+    """The first elements of a list that differ from the pattern, and what follows them."""
     passed = []
-    while (cell := arguments(rest, CONS, 2)) and clashes(cell[0]):
+    while (cell := arguments(rest, CONS, 2)) and differ(pattern, cell[0], store):
         passed.append(cell[0])
         rest = cell[1]
-    store.charge(len(passed) // 2)
+    store.charge(len(passed))
     return passed, rest
-
-
-def _clash_with(pattern: Term) -> Callable[[Term], bool]:
-    """A quick test that a term differs from the pattern in its symbol or in a static argument."""
-    if type(pattern) is not Struct:
-        return lambda item: type(item) is not Var and item != pattern
-    static = [(at, arg) for at, arg in enumerate(pattern.args) if arg.ground]
-
-    def clashes(item: Term) -> bool:
-        parts = arguments(item, pattern.name, len(pattern.args))
-        if parts is None:
-            return type(item) is not Var
-        return any(parts[at].ground and parts[at] != arg for at, arg in static)
-
-    return clashes

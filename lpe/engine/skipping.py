@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from lpe.engine.budget import Meter
 from lpe.engine.code import equation
+from lpe.engine.glances import LONG
 from lpe.engine.store import Store
 from lpe.engine.walkers import SEARCHES, Walker, walker_of
 from lpe.program.builtins.comparison import unifies
@@ -31,9 +32,6 @@ from lpe.terms import (
     variables,
     variant_key,
 )
-
-LONG = 16
-"""The cells from which a list is long. A walk down a shorter one is left to be seen in the tree."""
 
 
 class _Stop(NamedTuple):
@@ -100,9 +98,8 @@ class Skipper:
     def _from(self, stop: _Stop, walker: Walker, goal: CallableTerm, store: Store) -> Term:
         self.elements += stop.elements
         self.note(("passed over", stop.elements))
-        row = (arguments(stop.rest, CONS, 2) or [None])[0]
-        if type(row) is Struct and row.ground:  # Such as the line `120-print(x)`.
-            self.meter.note_keys(row)
+        if cell := arguments(stop.rest, CONS, 2):
+            self.meter.note_keys(cell[0])
         args, first = list(goal.args), []
         args[walker.at] = stop.rest
         if walker.copy is not None:

@@ -71,7 +71,6 @@ def _search(arity: int, copy: int | None = None) -> Walker:
 
 
 SEARCHES = {
-    ("member", 2): _search(2),
     ("memberchk", 2): _search(2),
     ("select", 3): _search(3, copy=2),
     ("selectchk", 3): _search(3, copy=2),

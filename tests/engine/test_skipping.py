@@ -126,12 +126,14 @@ BASIC = """p(N, X) :- go(10, N, N, X).
 """
 STATEMENTS = (f"if({n}, {10 * n + 30})" if n % 4 == 1 else f"add({n})" for n in range(300))
 LINES = [(10 * at, each) for at, each in enumerate([*STATEMENTS, "again"], 1)]
+LISTED = f"""lines({listed(f"{at}-{each}" for at, each in LINES)}).
+    next(L, M) :- lines(P), after(P, L, M).
+    after([K-_|P], L, M) :- ( K > L -> M = K ; after(P, L, M) )."""
 STORES = {
     "facts": "next(L, M) :- line(M, _), M > L, !. "
     + " ".join(f"line({a}, {s})." for a, s in LINES),
-    "a list": f"""lines({listed(f"{at}-{each}" for at, each in LINES)}).
-        line(L, S) :- lines(P), memberchk(L-S, P).    next(L, M) :- lines(P), after(P, L, M).
-        after([K-_|P], L, M) :- ( K > L -> M = K ; after(P, L, M) ).""",
+    "memberchk": f"line(L, S) :- lines(P), memberchk(L-S, P). {LISTED}",
+    "member": f"line(L, S) :- lines(P), member(L-S, P), !. {LISTED}",
 }
 
 
@@ -153,11 +155,16 @@ def test_a_list_that_ends_in_its_own_copy_does_not_spend_the_budget():
     assert lpe.specialize(lpe.parse_program(text), "p(X)").figures["status"] == "finished"
 
 
-def test_keys_that_differ_only_deep_down_are_paid_for_in_steps():
-    def steps(depth):
-        key = f"{'s(' * depth}{{}}{')' * depth}".format
-        table = listed(f"{key(n)}-X" for n in range(100))
-        text = f"p(X, V) :- w({key(99)}, {table}, V).  {WALKERS['a cut']}"
-        return residual(text, "p(X, V)", "p(1, V)").figures["steps"]
-
-    assert steps(1) < 50 and steps(50) > 100
+@pytest.mark.parametrize(
+    ("key", "at_a_glance"),
+    [
+        ("var(X, {})", True),
+        (f"{'s(' * 50}{{}}{')' * 50}", True),
+        (f"{'s(' * 50}{{}}+X{')' * 50}", False),
+    ],
+    ids=["in a later argument", "deep and static", "deep beside a variable"],
+)
+def test_a_key_that_would_take_a_long_look_takes_steps(key, at_a_glance):
+    table = listed(f"{key.format(n)}-X" for n in range(100))
+    text = f"p(X, V) :- w({key.format(99)}, {table}, V).  {WALKERS['a cut']}"
+    assert (residual(text, "p(X, V)", "p(1, V)").figures["steps"] < 100) == at_a_glance

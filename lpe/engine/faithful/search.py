@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 from lpe.engine.context import Context
 from lpe.engine.faithful.collectors import collected
 from lpe.engine.faithful.commits import Commit, excluding
-from lpe.engine.glances import sifted
+from lpe.engine.glances import LONG, sifted
 from lpe.engine.record import Proof
 from lpe.engine.store import Mark, Store, Unsolved, instantiate
 from lpe.program import library
@@ -343,7 +343,7 @@ class Search:
 
     def _candidates(self, procedure: Procedure, goal: CallableTerm, then: Term) -> Sequence[Rule]:
         rules = self.context.candidates(procedure, goal, self.store)
-        if len(rules) < _MANY_ROWS or not self.context.glances:
+        if len(rules) < LONG or not self.context.glances:
             return rules
         return sifted(rules, goal, then, self.store)
 
@@ -425,7 +425,7 @@ class _Unindexed(Search):
         return None if own and not (builtin and (builtin.semidet or picks_one)) else meaning
 
 
-_MOST_COMMITS = _MANY_ROWS = 16
+_MOST_COMMITS = 16
 _DEEPEST_CHECK = 32
 _GROWING = 16
 _SYMBOLS_A_TANK = 20
