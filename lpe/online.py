@@ -195,12 +195,11 @@ def _deduce(database: Database, goals: list[Term], strategy: Strategy, meter: Me
 
 
 def _careful(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Database:
-    from lpe.program.mutation import careful_clauses
+    from lpe.program.mutation import careful_database
 
-    careful = careful_clauses(lending, goals, hazards)
-    if careful is None:
+    database = careful_database(lending, goals, hazards)
+    if database is None:
         raise Unspecializable("a part of the goal itself may be changed in place")
-    database = Database(lending.flow.database.program, careful)
     database.cuts_long_choices = True
     return database
 

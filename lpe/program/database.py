@@ -6,7 +6,6 @@ from collections.abc import Mapping
 
 from lpe.program import builtins, installed, library
 from lpe.program.builtins import Builtin
-from lpe.program.builtins.blind import HIDDEN
 from lpe.program.calls import calls_in
 from lpe.program.clauses import Clause, bodies_of
 from lpe.program.control import MOST_NESTED, is_too_nested
@@ -37,6 +36,8 @@ class Database:
     ) -> None:
         self.program = program
         self.careful = careful or {}
+        self.hidden: Mapping[Indicator, Builtin] = {}
+        """What is known of the goals that those clauses hide."""
         self.cuts_long_choices = False
         """Whether rules may call the new predicates of `lpe.program.pieces`."""
         self.reflection = Reflection(program)
@@ -99,7 +100,7 @@ class Database:
     def builtin(self, key: Indicator) -> Builtin | None:
         if key in self.program.predicates:
             return None
-        known = builtins.lookup(key) or self._constraint(key) or HIDDEN.get(key)
+        known = builtins.lookup(key) or self._constraint(key) or self.hidden.get(key)
         if key in self.declared:
             return known._replace(evaluate=None) if known else BEHAVIOURS[self.declared[key]]
         if known and key[0] == "format" and self.redefines_format:

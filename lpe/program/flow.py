@@ -21,6 +21,7 @@ from lpe.program.clauses import Clause
 from lpe.program.control import subgoals
 from lpe.program.database import Database
 from lpe.program.hazards import printing_mutates, reach_of_goals
+from lpe.program.lists import item_and_list, walk_of
 from lpe.program.opacity import OPEN, UNSEEN, Opaque
 from lpe.program.reachability import Reach, is_unseen_setter
 from lpe.syntax.reserved import split_name
@@ -29,12 +30,6 @@ from lpe.terms import CONS, CallableTerm, Indicator, Struct, Term, Var, indicato
 _ASSIGN = {"setarg", "nb_setarg", "nb_linkarg", "b_set_dict", "nb_set_dict", "nb_link_dict"}
 _GLOBAL = {"b_setval", "nb_setval", "nb_linkval", "b_getval", "nb_getval", "nb_current"}
 _SHARE_NOTHING = {("is", 2), ("functor", 3), ("length", 2), ("format", 2), ("format", 3)}
-_ITEM_AND_LIST = {
-    ("member", 2): (0, 1),
-    ("memberchk", 2): (0, 1),
-    ("nth0", 3): (2, 1),
-    ("nth1", 3): (2, 1),
-}
 Field = tuple[str, int, int]
 """A name, an arity, and the place of an argument."""
 ANY: Field = ("", 0, 0)
@@ -100,6 +95,11 @@ class Flow:
 
     def is_mutable(self, term: Term) -> bool:
         return self._cell(term).mutable or bool(self.also and self.also.is_mutable(term))
+
+    def mutable_forms(self) -> set[Indicator]:
+        """Those of the terms that it has met or been asked about."""
+        terms = [term for term, _ in self._cells.values() if type(term) is Struct]
+        return {indicator(term) for term in terms if self.is_mutable(term)}
 
     def is_involved(self, term: Term | Region) -> bool:
         """Whether it may hold a mutable term, at any depth."""
@@ -186,9 +186,7 @@ class Flow:
             self._join(self._field(whole, ANY), self._cell(goal.args[2]))
             whole.root.mutable |= name in _ASSIGN
         elif pair := item_and_list(goal, database):
-            item, cells = map(self._cell, pair)
-            self._join(self._field(cells, (CONS, 2, 0)), item)
-            self._join(self._field(cells, (CONS, 2, 1)), cells)
+            self._join(self._cell(pair[0]), self._element(pair[1]))
         elif name in _GLOBAL:
             self._blend(goal.args[1:], self._globals)
         elif builtins.calls_unknown(Struct(name, goal.args)) and name != ">>":
@@ -207,6 +205,13 @@ class Flow:
         self, goal: CallableTerm, modes: tuple[int | str | None, ...], mutates: bool
     ) -> None:
         """A predicate may do anything with its data, and hand any part of it to its goals."""
+        if walk := walk_of(goal, self.database):
+            given = [*map(self._element, walk.lists), *map(self._cell, walk.accumulator)]
+            for var, cell in zip(walk.parameters, given, strict=True):
+                self._join(self._cell(var), cell)
+            if walk.accumulator:
+                self._join(*given[-2:])
+            return self._pending.append(walk.call)
         data = data_of(goal, modes)
         for inside, extra in goals_of(goal, modes):
             if not is_known(inside):
@@ -250,6 +255,11 @@ class Flow:
         self._join(cell, holder)
         return inner
 
+    def _element(self, items: Term) -> Region:
+        cells = self._cell(items)
+        self._join(self._field(cells, (CONS, 2, 1)), cells)
+        return self._field(cells, (CONS, 2, 0))
+
     def _blend(self, terms: Iterable[Term], cell: Region | None = None) -> Region:
         """One cell for the terms and all their parts."""
         if cell is None:
@@ -279,14 +289,6 @@ class Flow:
 def shares_terms(key: Indicator, builtin: Builtin) -> bool:
     """Whether it may bind one argument to a part of another."""
     return builtin.binds and key not in _SHARE_NOTHING
-
-
-def item_and_list(goal: CallableTerm, database: Database) -> tuple[Term, Term] | None:
-    """Those arguments, if the goal is a library's lookup in a list."""
-    places = _ITEM_AND_LIST.get(key := indicator(goal))
-    if places is None or not database.is_library(key):
-        return None
-    return goal.args[places[0]], goal.args[places[1]]
 
 
 def data_of(goal: CallableTerm, modes: tuple[int | str | None, ...]) -> list[Term]:

@@ -13,14 +13,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lpe.program.builtins.blind import is_blind
+from lpe.program.builtins.blind import hidden_goals, is_blind
 from lpe.program.calls import goals_of, modes_in
 from lpe.program.clauses import Clause
 from lpe.program.control import map_subgoals, split_at_cut, subgoals
-from lpe.program.flow import Flow, data_of, item_and_list
+from lpe.program.database import Database
+from lpe.program.flow import Flow, data_of
 from lpe.program.hazards import Hazards
 from lpe.program.lending import Lending
-from lpe.syntax.reserved import as_it_is, is_hidden
+from lpe.program.lists import item_and_list, walk_of
+from lpe.syntax.reserved import RESERVED, as_it_is, is_hidden
 from lpe.syntax.singletons import occurrences
 from lpe.terms import (
     TRUE,
@@ -45,8 +47,8 @@ FEW = 8
 Careful = dict[Indicator, list[Clause] | None]
 
 
-def careful_clauses(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Careful | None:
-    """For `Database`. None if a part of a goal itself may be changed."""
+def careful_database(lending: Lending, goals: Sequence[Term], hazards: Hazards) -> Database | None:
+    """None if a part of a goal itself may be changed."""
     changed = Flow(lending.flow.database, goals, hazards.opened) if hazards.mutation else None
     flow = lending.mark(hazards.lent, changed)
     for goal in goals:
@@ -54,17 +56,24 @@ def careful_clauses(lending: Lending, goals: Sequence[Term], hazards: Hazards) -
         repeated = [var for var, count in Counter(occurrences(goal)).items() if count > 1]
         if _Hider(flow, whole).clause([whole]) is not whole or any(map(flow.is_involved, repeated)):
             return None
-    return hiding(flow)
+    database = Database(flow.database.program, hiding(flow))
+    database.hidden = hidden_goals(flow.mutable_forms())
+    return database
 
 
 def hiding(flow: Flow) -> Careful:
-    """The clauses of each predicate that has a goal to hide."""
+    """The clauses of each predicate that has a goal to hide. A fold has one: at the end of the
+    list it unifies its accumulator with its result."""
     careful: Careful = {}
     for key in flow.parameters:
         clauses = flow.clauses(key)
         hidden = [_Hider(flow, clause).clause(clauses) for clause in clauses]
         if hidden != clauses:
             careful[key] = None if None in hidden else [clause for clause in hidden if clause]
+    for key in (RESERVED + "foldl", 4), (RESERVED + "foldl", 5), (RESERVED + "foldl", 6):
+        end, turn = flow.clauses(key)
+        last = as_it_is(Struct("=", (end.head.args[-1], result := Var("Acc"))))
+        careful[key] = [Clause(struct(key[0], *end.head.args[:-1], result), last), turn]
     return careful
 
 
@@ -106,7 +115,7 @@ class _Hider:
             return goal
         key = indicator(goal)
         equations: list[Term] = []
-        if key in flow.parameters or self.only_looks_up(goal):
+        if key in flow.parameters or self.only_looks_up(goal) or self.only_walks(goal):
             args = [self.extract(arg, equations) for arg in goal.args]
             result = conjoin([*equations, struct(goal.name, *args)]) if equations else goal
         elif key == ("=", 2):
@@ -131,7 +140,10 @@ class _Hider:
                     return goal
                 if type(side) is Var and side not in self.seen and type(built) is not Var:
                     return conjoin([*equations, Struct("=", (side, built))])
-        return as_it_is(goal)
+        parts: list[Term] = []
+        sides = (a if self.flow.is_mutable(a) else self.extract(a, parts) for a in goal.args)
+        hidden = as_it_is(Struct("=", tuple(sides)))
+        return conjoin([*parts, hidden])
 
     def only_looks_up(self, goal: CallableTerm) -> bool:
         """As `memberchk(Name-Cell, Env)` does, if only the cells are changed."""
@@ -139,6 +151,14 @@ class _Hider:
         if pair is None or self.flow.is_mutable(pair[1]):
             return False
         return self.only_takes_apart(pair[0], goal)
+
+    def only_walks(self, goal: CallableTerm) -> bool:
+        """As `maplist(run(Counter), Steps)` does, which leaves the rest to the clauses of run/2."""
+        flow, walk = self.flow, walk_of(goal, self.flow.database)
+        if walk is None or any(map(flow.is_mutable, (goal.args[0], *walk.lists))):
+            return False
+        call = flow.database.link(walk.call)
+        return isinstance(call, CallableTerm) and indicator(call) in flow.parameters
 
     def only_takes_apart(self, pattern: Term, goal: Term) -> bool:
         """Whether the pattern has only new variables where it may meet a mutable term."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from lpe.program import builtins, library
 from lpe.program.builtins.hazards import ONLY_ASK
@@ -129,12 +130,16 @@ class Reach:
 
     def data(self) -> list[CallableTerm]:
         """The parts of the arguments of the goals and heads reached."""
-        args = [
-            part
-            for term in self.goals()
-            for part in (term.args if id(term) in self._places and type(term) is Struct else [term])
-        ]
+        args = [part for term in self.goals() for part in self._data_in(term)]
         return [t for t in subterms(Struct("", tuple(args))) if isinstance(t, CallableTerm)][1:]
+
+    def _data_in(self, term: Term) -> list[Term]:
+        """A known closure that a built-in calls is no data: it has been reached as a goal."""
+        if id(term) not in self._places or type(term) is not Struct:
+            return [term]
+        builtin = self.database.builtin(indicator(term))
+        pairs = zip_longest(term.args, builtin.meta if builtin and not builtin.hazard else ())
+        return [arg for arg, mode in pairs if not (type(mode) is int and is_known(arg))]
 
     def functors(self) -> dict[Indicator, None]:
         return dict.fromkeys(map(indicator, self.data()))

@@ -15,7 +15,8 @@ from lpe.program.analysis.graphs import reachable
 from lpe.program.calls import goals_of, is_known, modes_in
 from lpe.program.clauses import Clause
 from lpe.program.database import Database
-from lpe.program.flow import Field, Flow, Region, item_and_list, shares_terms
+from lpe.program.flow import Field, Flow, Region, shares_terms
+from lpe.program.lists import item_and_list
 from lpe.program.loading.directives import unqualified
 from lpe.program.loading.opacity import subjects
 from lpe.program.opacity import OPEN, Opaque

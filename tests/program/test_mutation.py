@@ -7,7 +7,7 @@ from tests.specializing import called, output
 STEPS = "steps([], X, X). steps([add(K)|T], X, Z) :- Y is X+K, steps(T, Y, Z)."
 BUMP = "bump(C) :- arg(1, C, N), M is N+1, setarg(1, C, M)."
 HELPERS = """new(c(0)). same(X, X). value(c(V), V). inner(env(_, C)) :- bump(C).
-    kind(c(0), zero). kind(c(1), one)."""
+    kind(c(0), zero). kind(c(1), one). stay(_, C, C)."""
 BODIES = [
     "C = c(0), bump(C), arg(1, C, R)",
     "C = c(0), bump(C), C = c(R)",
@@ -35,6 +35,10 @@ BODIES = [
     "L = [c(0)], member(c(N), L), L = [C], bump(C), member(c(M), L), R = N-M",
     "L = [a, b], memberchk(A, L), setarg(1, L, c), memberchk(B, L), R = A-B",
     "C = c(0), memberchk(k-D, L), D = C, bump(C), R = L",
+    "A = c(0), B = c(0), foldl(stay, [x], A, B), bump(A), R = A-B",
+    "A = c(0), foldl(stay, [x], A, B), bump(A), R = A-B",
+    "maplist(same(c(0)), [A, B]), bump(A), R = A-B",
+    "L = [c(0)], maplist(same, L, [C]), L = [c(0)], bump(C), R = L",
     "E = 1+2, A is E*2, setarg(1, E, 5), B is E*2, R = A-B",
     "E = 1+2, E < 4, setarg(1, E, 5), ( E < 4 -> R = low ; R = high )",
 ]
@@ -75,6 +79,15 @@ def test_an_environment_of_cells_leaves_only_the_cells(same):
     result = same(main, "p(N, V)", "p(7, V)", "p(a, V)")
     assert not {"memberchk", "=="} & set(called(result))
     assert "optimise" in result.residual
+
+
+@pytest.mark.parametrize("walk", ["maplist(step(C, X), Steps)", "foldl(next(X), Steps, C, _)"])
+def test_a_library_walk_does_not_mix_a_counter_with_the_steps(same, walk):
+    main = f"""{BUMP} next(X, Step, C, C) :- step(C, X, Step).
+        step(C, X, test(Op, K)) :- ( call(Op, X, K) -> bump(C) ; true ).
+        p(X, N) :- C = count(0), Steps = [test(>, 1), test(<, 9)], {walk}, arg(1, C, N)."""
+    result = same(main, "p(X, N)", "p(5, N)", "p(9, N)", "p(a, N)")
+    assert set(called(result)) <= {"=", "<", ">", "is", "arg", "setarg", "true"}
 
 
 def test_clauses_that_cut_need_no_index_on_a_mutable_term(same):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from lpe.program.builtins.builtin import Builtin
 from lpe.program.builtins.goals import Args, equal, has_kind, names
 from lpe.program.knowledge import ATOMIC, NOTHING_KNOWN, TYPE_TESTS, Knowledge
 from lpe.syntax.reserved import qualified_name
-from lpe.terms import CallableTerm, Term, Var
+from lpe.terms import CallableTerm, Indicator, Term, Var, symbol
 
 _ARITHMETIC = names("is < =< =:= =\\= >= >")
 """Nothing is remembered of an operand that may be compound, since it could be `random(9)`."""
@@ -21,14 +23,16 @@ def is_blind(goal: CallableTerm) -> bool:
     return goal.name in _ARITHMETIC or (goal.name in _COMPARISONS and has_constant)
 
 
-def _only_passes_on(args: Args, knowledge: Knowledge) -> Term | None:
-    """It builds no term, and takes no two for the same."""
-    is_alias = all(type(arg) is Var for arg in args) and any(
-        knowledge.is_fresh(arg) for arg in args if type(arg) is Var
-    )
-    has_constant = any(has_kind(arg, ATOMIC, knowledge) for arg in args)
-    return equal(*args) if is_alias or has_constant else None
+def hidden_goals(mutable: Collection[Indicator]) -> dict[Indicator, Builtin]:
+    """Those that may come to light once their arguments are known: an equation that builds no
+    term of a `mutable` form, and cannot take two equal terms for the same."""
 
+    def evaluate(args: Args, knowledge: Knowledge) -> Term | None:
+        if any(has_kind(arg, ATOMIC, knowledge) for arg in args):
+            return equal(*args)
+        if any(symbol(arg) in mutable for arg in args):
+            return None
+        is_alias = any(type(arg) is Var and knowledge.is_fresh(arg) for arg in args)
+        return equal(*args) if is_alias else None
 
-HIDDEN = {(qualified_name("", "="), 2): Builtin(_only_passes_on, semidet=True, shallow=True)}
-"""The hidden goals that may come to light once their arguments are known."""
+    return {(qualified_name("", "="), 2): Builtin(evaluate, semidet=True, shallow=True)}
