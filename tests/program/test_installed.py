@@ -257,6 +257,13 @@ def test_a_checked_library_predicate_is_run_on_known_data(same):
     assert not {"list_to_rbtree", "rb_lookup"} & set(called(result))
 
 
+def test_a_checked_library_predicate_is_run_on_a_large_tree(same):
+    main = """p(X, V) :- rb_empty(E), numlist(1, 40, Ks), foldl(put(X), Ks, E, T),
+            rb_lookup(7, V, T).
+        put(X, K, T0, T) :- V is X + K, rb_insert_new(T0, K, V, T)."""
+    assert not {"rb_insert_new", "rb_lookup"} & set(called(same(main, "p(X, V)", "p(1, V)")))
+
+
 @pytest.mark.parametrize("call", ["list_to_rbtree([a, b], T)", "rb_keys(t(x, y), T)"])
 def test_a_check_that_a_library_call_fails_stays(same, call):
     assert call.partition("(")[0] in called(same(f"p(T) :- {call}.", "p(T)"))

@@ -406,14 +406,14 @@ class _Unindexed(Search):
 
     def __init__(self, outer: Search, goal: CallableTerm, rules: Procedure, depth: int) -> None:
         super().__init__(outer.context, outer.store, outer.fuel - outer.calls, 0)
-        self.goal, self.rules, self.depth = goal, rules, depth
+        self._root, self.depth = {id(goal): rules}, depth
 
     def _candidates(self, procedure: Procedure, goal: CallableTerm, then: Term) -> Sequence[Rule]:
         return procedure.rules
 
     def _defined(self, goal: CallableTerm) -> Term | Procedure | None:
-        if goal is self.goal and not self.calls:
-            return self.rules
+        if rules := self._root.pop(id(goal), None):
+            return rules
         database, key = self.context.database, indicator(goal)
         meaning = self.context.meaning(goal, self.store)
         if meaning is None:
