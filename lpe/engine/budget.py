@@ -46,7 +46,8 @@ class Counts:
     generalizations: int = 0
     emitted: int = 0
     dear: int = 0
-    """Residual goals that take far longer to run than a resolution step, such as `format/3`."""
+    """Residual goals that take far longer to run than a resolution step, such as `format/3` or the
+    call of a generalised version, less those that were evaluated."""
     looked_up: int = 0
     """The symbols of the facts that keys have picked from tables, counted each time."""
 

@@ -5,9 +5,18 @@ from __future__ import annotations
 from collections.abc import Sized
 
 from lpe.engine.budget import INPUT_COPIES
-from lpe.engine.code import VERSION, Code, goals_in
+from lpe.engine.code import Code
 from lpe.engine.goals import Goal
-from lpe.program.builtins import Builtin, comparison, control, numeric, structure, types
+from lpe.program.builtins import (
+    Builtin,
+    comparison,
+    control,
+    formats,
+    numeric,
+    structure,
+    text,
+    types,
+)
 from lpe.program.library import plain_name
 from lpe.terms import (
     Atom,
@@ -29,6 +38,7 @@ _SEARCHING = {
 }  # fmt: skip
 """All of the data is looked over before these are unfolded, though they may need little of it."""
 _CHEAP = {("=", 2)}.union(*(each.EVALUATORS for each in (comparison, numeric, structure, types)))
+_ON_TEXT = {*text.EVALUATORS, *formats.EVALUATORS}
 _MOST = 20_000
 """Sharing inflates sizes."""
 SMALL = 16
@@ -63,10 +73,9 @@ def is_dear(goal: CallableTerm) -> bool:
     return not goal.ground and indicator(goal) not in _CHEAP
 
 
-def has_dear_goal(code: Code) -> bool:
-    """The same for a version's own code, whose ground goals have no neighbours to join."""
-    kept = (goal for goal in goals_in(code) if goal.args and not goal.name.startswith(VERSION))
-    return any(indicator(goal) not in _CHEAP for goal in kept)
+def spares_a_dear_goal(evaluated: Term) -> bool:
+    """`atom_concat(key, 7, K)`, done in advance, makes up for a dear goal that stays."""
+    return type(evaluated) is Struct and indicator(evaluated) in _ON_TEXT
 
 
 def work_of(

@@ -10,7 +10,6 @@ from typing import Any, Literal, NamedTuple
 
 from lpe.engine.budget import Counts, Meter
 from lpe.engine.code import VERSION, Code
-from lpe.engine.costs import has_dear_goal
 from lpe.engine.goals import Goal, Success
 from lpe.engine.sealing import Sealed
 from lpe.engine.store import Store, StoreView
@@ -309,11 +308,6 @@ class Node(Sealed):
     def callees(self) -> list[Node]:
         """The versions that its tree calls."""
         return [step.decision.node for step in self.steps if step.decision and step.decision.node]
-
-    @cached_property
-    def is_dear(self) -> bool:
-        """Whether a call of it runs a loop, or more than tests and arithmetic. Once it is done."""
-        return bool(self.loops) or has_dear_goal(self.code) or any(c.is_dear for c in self.callees)
 
     @property
     def ancestors(self) -> Iterator[Node]:

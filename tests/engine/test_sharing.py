@@ -8,7 +8,7 @@ import pytest
 import lpe
 from lpe.engine.faithful.sharing import Sharing
 from lpe.strategies.default import DEFAULT, Patient
-from tests.specializing import called, defined, residual
+from tests.specializing import called, code, defined, residual
 
 UNWEIGHED = replace(DEFAULT, whistle=Patient(gain=0))
 EVAL = """
@@ -113,3 +113,36 @@ def test_a_walk_that_is_given_up_leaves_one_copy_of_its_turn():
         line(L, V, X, Y) :- maplist(put(V, X, Y), L).
         put(V, X, Y, Z) :- assertz(cell(X, Y, Z, V))."""
     assert called(residual(text, "p(V)", "p(0)")).count("assertz") == 36
+
+
+PAYING_WALKS = {
+    "each turn has a version to its own exponent": (
+        """p(L, Ms) :- numlist(1, 70, Ns), maplist(moment(L), Ns, Ms).
+           moment(L, N, M) :- K is N mod 8 + 2, foldl(add(K), L, 0, M).
+           add(K, X, A, B) :- power(K, X, P), B is A + P.
+           power(K, X, P) :- ( K =:= 0 -> P = 1 ; J is K - 1, power(J, X, Q), P is Q * X ).""",
+        "[1, 2, 3]",
+        " mod ",
+    ),
+    "each turn makes its key in advance": (
+        """p(Env, Vs) :- numlist(1, 90, Ns), maplist(value(Env), Ns, Vs).
+           value(Env, N, V) :- atom_concat(k, N, Key), look(Env, Key, W), V is W + 1.
+           look([], _, 0).
+           look([K-V|T], Key, W) :- ( K == Key -> W = V ; look(T, Key, W) ).""",
+        "[k7-2]",
+        "atom_concat",
+    ),
+    "each turn computes its places in advance": (
+        """p(Grid, _) :- numlist(1, 80, Ns), maplist(cell(Grid), Ns).
+           cell(Grid, N) :- I is N mod 9 + 1, arg(I, Grid, Marks), clear(Marks).
+           clear([]).  clear([0|T]) :- clear(T).""",
+        "g([0], [], [], [], [], [], [], [], [0, 0])",
+        " mod ",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PAYING_WALKS)
+def test_a_walk_that_calls_loops_is_unrolled_if_that_saves_work(name):
+    text, argument, static_work = PAYING_WALKS[name]
+    assert static_work not in code(residual(text, "p(X, Y)", f"p({argument}, Y)"))

@@ -180,6 +180,15 @@ NEEDS = {
            show(X, I, A) :- format(atom(A), "~q-~4d", [X, I]).""",
         "p(X, R)",
     ),
+    "versions of one shape multiply outside a recursion": (
+        f"{DEFAULT}.whistle.Patient._multiplies",
+        nothing,
+        """p(G) :- numlist(1, 80, L), maplist(near(G), L).
+           near(G, N) :- M is N + 9, include(ok(or(above(M), not(above(N)))), G, K), print(K).
+           ok(above(N), X) :- X > N.   ok(not(A), X) :- \\+ ok(A, X).
+           ok(or(A, B), X) :- ( ok(A, X) -> true ; ok(B, X) ).""",
+        "p(G)",
+    ),
     "a call on the right grows": (
         f"{DEFAULT}.fuel._shrinks",
         lambda call: True,

@@ -90,7 +90,7 @@ class HandOver:
         else:
             call, succeeds = self._call(goal, decision.node)
             self.unfolder.emit(self.branch, spelled_out(call))
-            self.node.run.counts.dear += decision.node.status == "done" and decision.node.is_dear
+            self.unfolder.count_call(self.branch, decision)
             if succeeds:
                 self.unfolder.advance(self.branch, "stop", self._after(count))
             self.branch.open = succeeds

@@ -85,12 +85,13 @@ def _goes_round(store: Store, node: Node, goal: Term, states: Collection[Term]) 
 
 @contextmanager
 def _tracing(context: Context) -> Iterator[list[Hashable]]:
-    emitted = context.counts.emitted
+    counts = context.counts
+    left = counts.emitted, counts.dear
     context.trace = []
     try:
         yield context.trace
     finally:
-        context.trace, context.counts.emitted = None, emitted
+        context.trace, (counts.emitted, counts.dear) = None, left
 
 
 def characteristic_tree(context: Context, node: Node) -> tuple[Hashable, ...]:

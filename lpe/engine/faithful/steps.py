@@ -6,13 +6,13 @@ from abc import ABC, abstractmethod
 
 from lpe.engine.code import Code, code_of
 from lpe.engine.context import Context
-from lpe.engine.costs import code_steps, is_dear
+from lpe.engine.costs import code_steps, is_dear, spares_a_dear_goal
 from lpe.engine.faithful.branches import Branch, prepend
 from lpe.engine.faithful.learning import learn_success
-from lpe.engine.record import Action, Node, Resolvent, Step
+from lpe.engine.record import Action, Decision, Node, Resolvent, Step
 from lpe.engine.store import Store
 from lpe.program.control import is_control
-from lpe.program.rules import Rule
+from lpe.program.rules import Rule, Site
 from lpe.terms import (
     FAIL,
     Atom,
@@ -28,6 +28,7 @@ from lpe.terms import (
 class Stepper(ABC):
     def __init__(self, context: Context, store: Store) -> None:
         self.context, self.store = context, store
+        self._last_called: dict[Site | None, Node | None] = {}
 
     @abstractmethod
     def solve(self, branch: Branch) -> bool:
@@ -61,6 +62,12 @@ class Stepper(ABC):
         self.emit(branch, code_of(goal))
         self.context.counts.dear += is_dear(goal)
 
+    def count_call(self, branch: Branch, decision: Decision) -> None:
+        """It is dear if it only hands this turn's static data to the version of the last turn."""
+        site, version = branch.literal.site, decision.node
+        self.context.counts.dear += bool(decision.source) and self._last_called.get(site) is version
+        self._last_called[site] = version
+
     def fail(self, branch: Branch) -> None:
         self.context.note("failure")
         branch.code.append(FAIL)
@@ -81,6 +88,7 @@ class Stepper(ABC):
 
     def replace(self, branch: Branch, body: Term) -> None:
         literal, rest = branch.literal, branch.rest
+        self.context.counts.dear -= spares_a_dear_goal(literal.term)
         goals = conjuncts(body)
         if goals == [FAIL]:
             return self.fail(branch)

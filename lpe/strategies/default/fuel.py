@@ -16,7 +16,7 @@ from lpe.terms import Struct, is_variant
 STEPS_A_SYMBOL, CODE_A_SYMBOL, GROWTH_A_SYMBOL = 50, 4, 4
 """The fuel that each symbol of a recursion's first call adds."""
 DEAR_GOALS = 16
-"""The dear goals that any recursion may leave, such as `assertz/1` or the call of a loop."""
+"""The dear goals that any recursion may leave, such as `assertz/1` or a generalised call."""
 CALLS_A_DEAR_GOAL, STEPS_A_DEAR_GOAL = 4, 50
 """What each further one must save: calls that are unfolded, or else steps of static searches."""
 MOST_INLINED = 1_000

@@ -73,7 +73,7 @@ class Patient:
 
     def __call__(self, node: Node) -> Alarm | None:
         if node.previous is None:
-            return None
+            return self._multiplies(node) if has_many_nodes(node.run) else None
         return (
             _repeats(node)
             or self._unrolls(node)
