@@ -30,8 +30,6 @@ def index_first(residual: Residual) -> None:
     """Gives each indexable choice inside a body, and each meta-called body, a predicate of its
     own. Moves the argument that tells clauses apart to the front."""
     for predicate in list(residual.predicates.values()):
-        if not residual.wakeups:
-            _factor_common_cell(residual, predicate)
         _Extraction(residual, predicate).run()
     orders = {}
     for name, predicate in residual.predicates.items():
@@ -93,6 +91,8 @@ class _Extraction:
     def __init__(self, residual: Residual, predicate: Predicate) -> None:
         self.residual = residual
         self.predicate = predicate
+        if not residual.wakeups:
+            _factor_common_cell(residual, predicate)
         self.total = predicate.uses()
 
     def run(self) -> None:
