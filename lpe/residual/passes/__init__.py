@@ -143,9 +143,9 @@ FINISHING = [
     Pass(inline_switches, ("simplify", "loops")),
     Pass(join_templates, ("simplify", "templates")),
     Pass(join_output, ("simplify", "output")),
+    Pass(open_records_once, ("simplify", "shortcuts")),
     # Arithmetic and `=>` rules rest on the modes, which merging has changed.
     Pass(simplify, ("simplify",)),
-    Pass(open_records_once, ("simplify", "shortcuts")),
     Pass(under_modes(Leaves), ("simplify", "loops")),
     Pass(under_modes(Texts), ("simplify", "templates")),
     Pass(under_modes(InputsFirst), ("simplify", "shortcuts")),

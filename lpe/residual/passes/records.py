@@ -78,7 +78,6 @@ def open_records_once(residual: Residual) -> None:
     if after and not residual.runs_unseen_code:  # That might change a field in between.
         for predicate, body in after.items():
             predicate.body = body
-        simplify(residual)
 
 
 def _opening(run: Code, residual: Residual) -> Code | None:
