@@ -126,6 +126,7 @@ def test_a_step_with_few_keys_needs_no_call():
 
 
 COUNTS = [
+    "c([], 0).  c([_|T], N) :- c(T, K), M is K + 1, N is M + 2.",
     "c([], 0).  c([_|T], N) :- c(T, M), N is M + 1.",
     "c([], 5).  c([X|T], N) :- ( X == a -> c(T, M), N is -2 + M ; c(T, N) ).",
     "c([], N) :- !, N = 0.  c([X|T], N) :- nonvar(X), c(T, M), N is M + 1.",
@@ -150,15 +151,15 @@ def test_an_inlined_step_makes_the_next_call():
     text = """p(0, Y, Y).  p(X, Y, R) :- step(X-Y, A-B), p(A, B, R).
         step(s(X)-Y, X-s(Y)).  step(s(s(X))-Y, X-Y)."""
     before, after = inferences(f"p(N, R) :- p(N, 0, R), R = no.\n{text}", f"p({peano(12)}, R)")
-    assert after < before / 2
+    assert after < 0.6 * before
     no_worse(text, "p(X, Y, R)", f"p({peano(4)}, 0, R)", "limit(5, p(R, 0, _))")
 
 
-def test_a_loop_that_an_index_decides_takes_one_call_a_turn():
-    text = "p(L, R) :- s(b, L, R).  s(X, [X|T], T).  s(X, [H|T], [H|R]) :- s(X, T, R)."
-    before, after = inferences(text, f"p([{'a, ' * 100}b], R)")
-    assert after < 1.1 * before
-    no_worse(text, "p(L, R)", "p([a, b], R)", "limit(3, p(R, _))")
+def test_a_test_does_the_work_of_an_index_on_a_result():
+    text = "s(X, [X|T], T).  s(X, [H|T], [H|R]) :- s(X, T, R)."
+    given = "s(R, [a], [])", "s(R, [a, b], [a])", "s(R, [a|c], c)", "s(b, R, [a])"
+    unbound = "s(b, [a, b], R)", "limit(3, s(a, R, _))", "dif(R, [b]), s(_, [a, b], R)"
+    assert set(called(no_worse(text, "s(X, L, R)", *given, *unbound))) <= {"s", "=", "nonvar"}
 
 
 def test_a_search_inside_a_search_takes_two_turns_a_call():

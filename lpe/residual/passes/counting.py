@@ -11,13 +11,7 @@ from __future__ import annotations
 
 from lpe.engine.code import Code
 from lpe.residual.modes import simplify
-from lpe.residual.predicates import (
-    Predicate,
-    Residual,
-    ends,
-    map_ends,
-    sides,
-)
+from lpe.residual.predicates import Predicate, Residual, ends, map_ends, sides
 from lpe.terms import Int, Struct, Term, Var, arguments
 
 
@@ -32,7 +26,7 @@ def count_ahead(residual: Residual) -> None:
         simplify(residual)
 
 
-def _addition(goal: object) -> tuple[Term, Term, Int] | None:
+def _addition(goal: object) -> tuple[Term, Var, Int] | None:
     """`N`, `M` and `1` of `N is M+1` or `N is 1+M`."""
     pair = arguments(goal, "is", 2) if type(goal) is Struct else None
     match pair and arguments(pair[1], "+", 2):
@@ -67,22 +61,17 @@ class _Counter:
             match sides(each):
                 case var, Int() as base if var is self.result:
                     return [*code[:at], self._plus(self.result, base), *code[at + 1 :]]
-        if call := self._with_sum(code[-1:], self.result, self.sum):
-            return [*code[:-1], call]
-        if code and (added := _addition(code[-1])) and added[0] is self.result:
-            _, count, step = added
-            own = type(count) is Var and self.used[count] == 2
-            if own and (call := self._with_sum(code[-2:-1], count, more := Var("Count"))):
-                return [*code[:-2], self._plus(more, step), call]
-        return []
-
-    def _with_sum(self, code: Code, result: Term, total: Var) -> Struct | None:
-        """The recursive call with that result, if the code is one."""
+        count, total = self.result, 0
+        while code and (added := _addition(code[-1])) and added[0] is count:
+            code, count, total = code[:-1], added[1], total + added[2].value
+            if self.used[count] != 2:
+                return []
         match code:
-            case [Struct(name=self.name, args=args)] if args[self.place] is result:
-                before, after = args[: self.place], args[self.place + 1 :]
-                return Struct(self.name, (*before, self.result, *after, total))
-        return None
+            case [*before, Struct(name=self.name, args=args)] if args[self.place] is count:
+                more = Var("Count")
+                args = (*args[: self.place], self.result, *args[self.place + 1 :], more)
+                return [*before, self._plus(more, Int(total)), Struct(self.name, args)]
+        return []
 
     def _plus(self, total: Var, step: Int) -> Struct:
         return Struct("is", (total, Struct("+", (self.sum, step))))

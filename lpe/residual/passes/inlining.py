@@ -23,7 +23,7 @@ from lpe.residual.predicates import (
     swells,
 )
 from lpe.residual.simplifier import Block, Simplifier
-from lpe.terms import FAIL, Struct, Term, Var
+from lpe.terms import Struct, Term, Var
 
 SMALL = 3
 """Goals in a body that is worth copying to every caller."""
@@ -161,8 +161,7 @@ class Threading(Simplifier):
             type(arg) is not Var or arg in known.values or arg in known.excluded
             for arg in goal.args
         )
-        worthwhile = informed or _passes_on(goal.name, callee.body)
-        small = worthwhile and size_of(callee.body) <= LARGEST_THREADED
+        small = informed and size_of(callee.body) <= LARGEST_THREADED
         if self.depth < MOST_TURNS and small and not cuts(callee.body):
             plain, body = self.plain(), called_with(callee, goal.args)
             code, _ = plain.block(body, known.copy(), block, [goal])
@@ -176,9 +175,3 @@ class Threading(Simplifier):
                 block.out += code
                 return succeeds
         return super().call(goal, known, block)
-
-
-def _passes_on(name: str, body: Code) -> bool:
-    """Whether it only opens its arguments for another call, as `index` can leave a loop's top."""
-    *before, last = body or [FAIL]
-    return type(last) is Struct and is_call(last) and last.name != name and only_equations(before)

@@ -78,6 +78,7 @@ class Switching(Simplifier):
             better = _unify_or_not(branches, known) or self._quick_path(
                 branches, known, block, plain, self._candidates(branches, known, clausal)
             )
+            better = better or (None if clausal else self._without_index(branches, known))
         if better is None:
             if index := selector(branches, known.modes):
                 self._tails |= {id(each): (each, index) for each in _last_clauses(branches[-1])}
@@ -176,6 +177,24 @@ class Switching(Simplifier):
             quick: Code = [If(test, [choice], otherwise)]
             return [If(guard, quick, slow)]
         return None
+
+    def _without_index(self, branches: list[Code], known: Known) -> Code | None:
+        """An index that can only rule out the last branch is not worth its call. In `select/3` it
+        would be on the result:
+
+        ( P ; R = [X|T], Q )        ( nonvar(R) -> ( R = [_|_] -> Both ; P ) ; Both )
+        """
+        both = Or(branches)
+        if len(branches) != 2 or size_of([both]) > LARGEST_SWITCH or is_table([both]):
+            return None
+        if (key := selector(branches, known.modes)) is None:
+            return None
+        term = next((t for var, t in leading_equations(branches[1]) if var is key), key)
+        if key in keys_of(branches[0]) or type(term) is Var:
+            return None
+        self._settled[id(both)] = both
+        matching = If([equation(key, _shell(term))], [both], branches[0])
+        return [If([Struct("nonvar", (key,))], [matching], [both])]
 
     def _candidates(self, branches: list[Code], known: Known, clausal: bool) -> Iterator[Candidate]:
         """Tests that may tell the branches apart, as `Guard, Test, Converse`. No later binding can
