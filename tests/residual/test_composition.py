@@ -19,6 +19,7 @@ WALKS = """
     powers(l(X), X).  powers(n(L, R), S) :- powers(L, A), powers(R, B), S is A * A + B.
     ratios(l(X), X).  ratios(n(L, R), S) :- ratios(L, A), ratios(R, B), S is A // B.
     early(l(X), X).  early(n(L, R), S) :- early(L, A), S is A + B, early(R, B).
+    spine(l(_), 0).  spine(n(L, _), s(N)) :- spine(L, N).
     again(l(X), X).  again(n(L, R), S) :- again(L, A), again(L, B), again(R, C), S is A + B + C.
 """
 JOINED = [
@@ -40,6 +41,7 @@ APART = [
     "squares(T, U), ratios(U, R)",
     "squares(T, U), early(U, R)",
     "squares(T, U), again(U, R)",
+    "sum(T, S), spine(T, N), R = S-N",
 ]
 TREES = [
     "l(2)",

@@ -195,6 +195,14 @@ NEEDS = {
         "p(X) :- nat(X), grow(X).  nat(0).  nat(s(X)) :- nat(X).  grow(X) :- grow(s(X)).",
         "p(X)",
     ),
+    "a recursion over a tree is joined with its reader": (
+        f"{DEFAULT}.on_demand._forks",
+        nothing,
+        """p(T, R) :- flip(T, U), tips(U, R, []).
+           flip(l(X), l(X)).  flip(n(L, R), n(B, A)) :- flip(L, A), flip(R, B).
+           tips(l(X), [X|T], T).  tips(n(L, R), A, C) :- tips(L, A, B), tips(R, B, C).""",
+        "p(T, R)",
+    ),
     "a rolled back goal comes again": (
         "lpe.engine.global_tree.GlobalTree.as_before",
         nothing,

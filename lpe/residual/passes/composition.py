@@ -82,9 +82,9 @@ class _Sites:
         out, at = inheriting([], code), 0
         while at < len(code):
             stages = self._stages(code[at : at + MOST_STAGES], links)
-            while stages and not (attempt := self._attempt(stages, caller, links)):
+            while len(stages) > 1 and not (attempt := self._attempt(stages, caller, links)):
                 stages.pop()
-            if stages:
+            if len(stages) > 1:
                 out += attempt
             else:
                 out.append(map_blocks(code[at], lambda block: self.composed(block, caller, links)))
@@ -102,11 +102,7 @@ class _Sites:
         return stages
 
     def _attempt(self, stages: list[Struct], caller: str, links: set[Var]) -> Code:
-        """One stage will do if the engine has joined it from several. Of a recursion over trees,
-        that fuses only the last calls."""
         node = self.residual.predicates[stages[0].name].node
-        if len(stages) == 1 and not (node and len(node.atoms) > 1):
-            return []
         # Results come last by custom. A wrong guess gives no function, or one that is not tried.
         lasts = [arg for call in stages for arg in call.args[-1:]]
         inner = links & _links([*stages], [])
@@ -142,11 +138,11 @@ class _Composer(Copier):
     """Gives each call, alone or with a later one, a predicate in which all such pairs are one."""
 
     def has_loop(self) -> bool:
-        """Whether a pair has become one recursion."""
+        """Whether a pair has become one recursion, and no other is left to outweigh it."""
         new = {name: self.residual.predicates[name] for name in self.names.values()}
         graph = {name: [call.name for call in calls_in(p.body)] for name, p in new.items()}
         pairs = {name for (_, second), name in self.names.items() if second}
-        return any(pairs.intersection(cycle) for cycle in cycles(graph))
+        return {not pairs.isdisjoint(cycle) for cycle in cycles(graph)} == {True}
 
     def alone(self, call: Struct, producers: int | None = None) -> Struct:
         if call.name in self.names.values():

@@ -12,7 +12,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from lpe.engine.protocols import FaithfulLeaf, Leaf
-from lpe.engine.record import Node
+from lpe.engine.record import Node, Step
+from lpe.program.analysis.graphs import reachable
 from lpe.program.control import is_control, skeleton
 from lpe.strategies.default.cases import cases_at, cases_of
 from lpe.strategies.default.whistle import LONG_LIST, alike_but_for_numbers, has_many_nodes
@@ -169,10 +170,22 @@ def _only_peels(leaf: Leaf, count: int, longer: int) -> bool:
     producer = leaf.version(count)
     if producer is None or not producer.loops:
         return False
-    if not all(map(leaf.node.run.is_logical, leaf.atoms[: longer - 1])):
+    if _forks(producer) or not all(map(leaf.node.run.is_logical, leaf.atoms[: longer - 1])):
         return True
     joined = leaf.version(longer)
     return joined is None or not (joined.status == "open" or _is_fused(joined))
+
+
+def _forks(node: Node) -> bool:
+    """Whether one branch recurses twice, as over a tree. Only its last call could fuse, and the
+    consumers of the others pile up in ever longer conjunctions. The pass `fusion` does better."""
+
+    def recurses(step: Step) -> bool:
+        callee = step.decision and step.decision.node
+        return callee is not None and (callee in node.loops or node in callee.loops)
+
+    later = (child for step in filter(recurses, node.steps) for child in step.children)
+    return any(map(recurses, reachable(later, lambda step: step.children)))
 
 
 def _is_fused(node: Node) -> bool:
