@@ -123,6 +123,27 @@ def test_a_negation_goes_if_it_undoes_only_its_own_bindings():
     residual("p(T) :- \\+ \\+ arg(1, T, a).", "p(T)", "p(f(_))", "p(f(a))", "p(f(b))")
 
 
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "findall(K-V, ( member(K-V, Row), K \\== a ), New)",
+        "findall(K-W, ( member(K-V, Row), W is 2*V ), New)",
+        "findall(K-f(V, V, X, _), member(K-V, Row), New, [d-X])",
+        "aggregate_all(bag(K-V), member(K-V, Row), New)",
+        "copy_term([a-T, b-f(T, Y, X)], New)",
+    ],
+)
+def test_a_copy_of_a_known_list_of_unknown_values_is_known(copy):
+    text = f"p(X, Y, R) :- Row = [a-X, b-Y], {copy}, memberchk(b-B, New), R = B-New."
+    queries = "p(1, 2, R)", "p(X, X, R)", "p(g(A), A, R)", "dif(Y, 1), p(1, Y, R)"
+    assert "memberchk" not in called(residual(text, "p(X, Y, R)", *queries))
+
+
+def test_a_row_that_compares_its_result_may_be_left_out():
+    text = "p(X, Y, R) :- findall(K, ( member(K-V, [a-1, b-2]), W is X*V, W is Y ), R)."
+    residual(text, "p(X, Y, R)", "p(1, 2, R)", "p(2, 2, R)", "p(0, 0, R)", "p(3, 2, R)")
+
+
 def test_a_search_before_a_certain_failure_goes():
     text = """path(X, X, []). path(X, Z, [Y|Ys]) :- road(X, Y), path(Y, Z, Ys).
         road(a, b). road(b, a). ferry(island). p(M, L) :- path(a, _, L), ferry(M). p(_, [])."""

@@ -13,14 +13,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lpe.engine.code import Code, If, equation
+from lpe.engine.code import Code, If, equation, goals_in
 from lpe.engine.faithful.alternatives import MOST_ROWS
 from lpe.engine.faithful.branches import Branch
 from lpe.engine.faithful.inner import inside
 from lpe.engine.faithful.search import Search
 from lpe.engine.faithful.steps import Stepper
 from lpe.engine.mere_tests import Demand, demands, guard_of, is_semidet, undone
+from lpe.engine.store import Store
 from lpe.program.builtins import Builtin
+from lpe.program.knowledge import ATOMIC
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     Atom,
@@ -34,6 +36,7 @@ from lpe.terms import (
     indicator,
     make_list,
     struct,
+    substitute,
     variables,
 )
 
@@ -61,7 +64,7 @@ def table_of(tree: Stepper, branch: Branch, template: Term, body: Term) -> Table
         return None
     asked = conjoin([equation(template, template), body])  # So that each case has its template.
     cases = Search(context, store, fuel, MOST_ROWS).cases(asked, MOST_ROWS, first=False)
-    if cases is None or len(cases) < 2:
+    if not cases or (len(cases) == 1 and cases[0].remaining):
         return None
 
     def builtin(goal: CallableTerm) -> Builtin | None:
@@ -106,6 +109,38 @@ def listed(rows: list[Row], end: Term) -> tuple[Code, Var]:
         code.append(If(test, taken, [equation(whole, rest)]))
         whole = rest
     return [*code, equation(whole, end)], first
+
+
+def mapped(rows: list[Row], end: Term, store: Store) -> tuple[Code, Term] | None:
+    """The same if no row can fail. Then the list is known, but for its run-time values:
+
+    findall(K-W, ( member(K-V, [a-X, b-Y]), W is 2*V ), L)    A is 2*X, B is 2*Y, L = [a-A, b-B]
+    """
+    code, items = Code(), []
+    for test, item in rows:
+        if not _cannot_fail(test, store):
+            return None
+        met, numbers = set(variables(*goals_in(test))), evaluated(test)
+        given = (var for var in variables(item) if var in met or not store.is_fresh(var))
+        copies = {v: Var(v.name) for v in given if v not in numbers and store.kind(v) & ~ATOMIC}
+        parts = next(iter(copies)) if len(copies) == 1 else Struct("v", tuple(copies))
+        code += [*test, copying(parts, substitute(parts, copies))] if copies else test
+        items.append(substitute(item, copies))
+    return code, make_list(items, end)
+
+
+def _cannot_fail(code: Code, store: Store) -> bool:
+    """It only gives values to new variables."""
+    met = set[Var]()
+    for each in code:
+        if type(each) is not Struct or indicator(each) not in (("is", 2), ("=", 2)):
+            return False
+        result, value = each.args
+        met.update(variables(value))
+        if type(result) is not Var or result in met or not store.is_fresh(result):
+            return False
+        met.add(result)
+    return True
 
 
 def folded(rows: list[Row], name: str) -> tuple[Code, Term]:

@@ -13,7 +13,7 @@ from lpe.engine.faithful.catching import catch
 from lpe.engine.faithful.collectors import collected, quantified
 from lpe.engine.faithful.inner import called_body, inside
 from lpe.engine.faithful.learning import learn_failure
-from lpe.engine.faithful.rows import NONE, best, copying, folded, listed, table_of
+from lpe.engine.faithful.rows import NONE, best, copying, folded, listed, mapped, table_of
 from lpe.engine.faithful.steps import Stepper
 from lpe.program.control import confine_cuts, if_then_else
 from lpe.terms import (
@@ -66,7 +66,8 @@ def findall(tree: Stepper, branch: Branch, goal: Struct) -> None:
     if (body := called_body(tree, generator)) is None:
         tree.keep(branch)
     elif table := table_of(tree, branch, template, body):
-        code, items = listed(table.rows, tree.store.resolve(end[0]) if end else NIL)
+        tail = tree.store.resolve(end[0]) if end else NIL
+        code, items = mapped(table.rows, tail, tree.store) or listed(table.rows, tail)
         if table.guard:
             slow = _findall(tree, branch, goal, body)
             code = [If(table.guard, [*code, equation(tree.store.expose(result), items)], [slow])]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from lpe.program.builtins.builtin import Evaluator
 from lpe.program.builtins.goals import (
     LONGEST_PATTERN,
@@ -15,6 +17,7 @@ from lpe.program.builtins.goals import (
     proper_list,
 )
 from lpe.program.knowledge import ATOM, ATOMIC, EMPTY_LIST, UNBOUND, Knowledge
+from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
     NIL,
@@ -155,11 +158,16 @@ def _variables_at_run_time(term: Term, knowledge: Knowledge) -> list[Var] | None
     return found if all(map(knowledge.is_fresh, found)) else None
 
 
-def _copy_term(args: Args, knowledge: Knowledge) -> Term | None:
-    found = _variables_at_run_time(args[0], knowledge)
-    if found is None:
+def _copy_term(name: str, args: Args, knowledge: Knowledge) -> Term | None:
+    """Of a template with run-time values in it, only those are left to be copied."""
+    copies = {v: Var(v.name) for v in variables(args[0]) if not has_kind(v, ATOMIC, knowledge)}
+    result = equal(args[1], substitute(args[0], copies))
+    unknown = Struct("v", tuple(var for var in copies if not knowledge.is_fresh(var)))
+    if not unknown.args:
+        return result
+    if len(unknown.args) == len(copies):
         return None
-    return equal(args[1], substitute(args[0], {var: Var(var.name) for var in found}))
+    return conjoin([Struct(RESERVED + name, (unknown, substitute(unknown, copies))), result])
 
 
 def _term_variables(args: Args, knowledge: Knowledge) -> Term | None:
@@ -176,7 +184,7 @@ EVALUATORS: dict[Indicator, Evaluator] = {
     ("=..", 2): _univ,
     ("compound_name_arity", 3): _compound_name_arity,
     ("compound_name_arguments", 3): _compound_name_arguments,
-    ("copy_term", 2): _copy_term,
-    ("copy_term_nat", 2): _copy_term,
+    ("copy_term", 2): partial(_copy_term, "copy_term"),
+    ("copy_term_nat", 2): partial(_copy_term, "copy_term_nat"),
     ("term_variables", 2): _term_variables,
 }
