@@ -146,3 +146,9 @@ PAYING_WALKS = {
 def test_a_walk_that_calls_loops_is_unrolled_if_that_saves_work(name):
     text, argument, static_work = PAYING_WALKS[name]
     assert static_work not in code(residual(text, "p(X, Y)", f"p({argument}, Y)"))
+
+
+def test_a_walk_is_not_copied_for_each_shape_of_an_unknown_formula():
+    text = f"""{EVAL} p(F, Ys) :- numlist(1, 12, Xs), maplist(point(F), Xs, Ys).
+        point(F, X, Y) :- eval(F, X, Y), print(Y)."""
+    assert called(residual(text, "p(F, Ys)", f"p({FORMULA}, Ys)")).count("print") <= 12

@@ -58,6 +58,12 @@ def _collect(node: Node) -> Cases:
     values = {var: tuple(own.values()) for var, own in seen.items()}
     # A loop with effects cannot be fused with its consumer. Only a flag that it always sets helps:
     #   scan([], ok).   scan([X|T], R) :- print(X), ( X < 0 -> R = bad ; scan(T, R) ).
-    fusible = not node.loops or all(map(node.run.is_logical, node.atoms))
-    useless = unbound.intersection(node.goal.inputs) | (set() if fusible else partly_known)
+    useless = unbound.intersection(node.goal.inputs)
+    if (node.loops or _starts_a_loop(node)) and not all(map(node.run.is_logical, node.atoms)):
+        useless |= partly_known if node.loops else partly_known.intersection(node.goal.inputs)
     return Cases(values, {var: own for var, own in values.items() if own and var not in useless})
+
+
+def _starts_a_loop(node: Node) -> bool:
+    """It is only the first turn, as `eval(F, 1, V)` is if it calls `eval(A, X, P)`."""
+    return any(each.loops and each.goal.skeleton == node.goal.skeleton for each in node.callees)
