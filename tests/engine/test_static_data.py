@@ -144,6 +144,14 @@ def test_a_row_that_compares_its_result_may_be_left_out():
     residual(text, "p(X, Y, R)", "p(1, 2, R)", "p(2, 2, R)", "p(0, 0, R)", "p(3, 2, R)")
 
 
+def test_the_work_of_a_failure_driven_loop_is_specialised():
+    text = """run([], X, X). run([add(K)|Ops], X, Z) :- Y is X+K, run(Ops, Y, Z).
+        p(Xs, R) :- member(X, Xs),
+            ( X == stop -> !, R = done ; run([add(1), add(2)], X, Y), print(Y), fail )."""
+    result = residual(text, "p(Xs, R)", "p([1, 2, stop, 3], R)", "p([1, a], R)")
+    assert "run" not in called(result)
+
+
 def test_a_search_before_a_certain_failure_goes():
     text = """path(X, X, []). path(X, Z, [Y|Ys]) :- road(X, Y), path(Y, Z, Ys).
         road(a, b). road(b, a). ferry(island). p(M, L) :- path(a, _, L), ferry(M). p(_, [])."""

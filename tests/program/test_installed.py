@@ -184,6 +184,8 @@ def test_an_import_list_decides_what_a_name_means(same, imports, unfolded):
     [
         "with_output_to(atom(R), forall(member(X, L), (run(twice(succ), X, Y), print(Y))))",
         "with_mutex(m, maplist(run(twice(succ)), L, R))",
+        "call_with_time_limit(60, maplist(run(twice(succ)), L, R))",
+        "catch_with_backtrace(maplist(run(twice(succ)), L, R), error(E, _), R = E)",
         "limit(2, (member(X, L), run(twice(succ), X, R)))",
         "offset(1, (member(X, L), run(twice(succ), X, R)))",
         "call_nth((member(X, L), run(twice(succ), X, R)), 2)",

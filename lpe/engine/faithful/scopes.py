@@ -230,6 +230,8 @@ SCOPES = {
     ("offset", 2): wrapped,
     ("call_nth", 2): wrapped,
     ("distinct", 2): wrapped,
+    ("call_with_time_limit", 2): wrapped,
+    ("catch_with_backtrace", 3): lambda tree, branch, goal: _in_place(tree, branch, goal, 0),
     ("call_cleanup", 2): cleanup,
     ("setup_call_cleanup", 3): cleanup,
 }

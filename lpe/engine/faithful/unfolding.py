@@ -18,6 +18,7 @@ from lpe.engine.faithful.alternatives import Alternative, never_succeeds, search
 from lpe.engine.faithful.ambiguity import first_and_others, first_of_many
 from lpe.engine.faithful.branches import Branch, Exit, origin_of, prepend
 from lpe.engine.faithful.holding import hold_back
+from lpe.engine.faithful.inner import inside
 from lpe.engine.faithful.learning import learn_failure
 from lpe.engine.faithful.scopes import SCOPES
 from lpe.engine.faithful.search import Search
@@ -39,6 +40,7 @@ from lpe.terms import (
     Substitution,
     Term,
     conjoin,
+    conjuncts,
     indicator,
     symbol,
     variables,
@@ -205,13 +207,20 @@ class Unfolder(Stepper):
         if len(choices) == 2 and choices[0].guard and never_succeeds(self.context, choices[1]):
             otherwise = conjoin(goal for goal, _ in choices[1].rest)
             if not has_cut(otherwise):
-                failure = code_of(self.store.resolve(otherwise))
+                failure = self._dead_end(branch, otherwise)
                 del choices[1]
         if len(choices) == 1:
             return self._follow(branch, choices[0], literal.parent, failure)
         call = Call(branch.resolvent, self.store, self.node, branch.before, len(choices))
         if has_cut(literal.term) or self._may_unfold(branch, call, choices):
             self._branch_out(branch, call, choices, literal.parent)
+
+    def _dead_end(self, branch: Branch, body: Term) -> Code:
+        """One that throws is seldom taken. One that fails may be the work of a `repeat` loop."""
+        *work, last = conjuncts(body)
+        if work and last is FAIL and not self.context.probing:
+            return inside(self, branch, body)[0]
+        return code_of(self.store.resolve(body))
 
     def _resolve(self, branch: Branch, goal: CallableTerm, rules: list[Rule]) -> None:
         """Unfolds a call with the clauses that may apply, or with its answers if a static search
