@@ -144,12 +144,18 @@ def test_a_row_that_compares_its_result_may_be_left_out():
     residual(text, "p(X, Y, R)", "p(1, 2, R)", "p(2, 2, R)", "p(0, 0, R)", "p(3, 2, R)")
 
 
-def test_the_work_of_a_failure_driven_loop_is_specialised():
-    text = """run([], X, X). run([add(K)|Ops], X, Z) :- Y is X+K, run(Ops, Y, Z).
+@pytest.mark.parametrize("end", ["fail", "throw(Y)"])
+def test_the_work_of_a_branch_that_never_succeeds_is_specialised(end):
+    text = f"""run([], X, X). run([add(K)|Ops], X, Z) :- Y is X+K, run(Ops, Y, Z).
         p(Xs, R) :- member(X, Xs),
-            ( X == stop -> !, R = done ; run([add(1), add(2)], X, Y), print(Y), fail )."""
+            ( X == stop -> !, R = done ; run([add(1), add(2)], X, Y), print(Y), {end} )."""
     result = residual(text, "p(Xs, R)", "p([1, 2, stop, 3], R)", "p([1, a], R)")
     assert "run" not in called(result)
+
+
+def test_a_built_in_that_is_left_to_raise_its_error_is_evaluated_once():
+    result = residual("p(X) :- functor(X, f, 2).", "p(X)", "p(f(a, b))", "p(g())")
+    assert called(result).count("functor") == 1
 
 
 def test_a_search_before_a_certain_failure_goes():

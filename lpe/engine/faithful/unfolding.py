@@ -27,7 +27,7 @@ from lpe.engine.goals import Moded
 from lpe.engine.origins import Traced
 from lpe.engine.record import Alarm, Call, Node, Step
 from lpe.engine.store import NOTHING, Mark, Store, Unsolved, instantiate
-from lpe.program.control import confine_cuts, has_cut, is_control, skeleton
+from lpe.program.control import confine_cuts, has_cut, is_control, skeleton, subgoals
 from lpe.program.rules import Procedure, Rule, need_their_index
 from lpe.terms import (
     CUT,
@@ -40,7 +40,6 @@ from lpe.terms import (
     Substitution,
     Term,
     conjoin,
-    conjuncts,
     indicator,
     symbol,
     variables,
@@ -216,11 +215,13 @@ class Unfolder(Stepper):
             self._branch_out(branch, call, choices, literal.parent)
 
     def _dead_end(self, branch: Branch, body: Term) -> Code:
-        """One that throws is seldom taken. One that fails may be the work of a `repeat` loop."""
-        *work, last = conjuncts(body)
-        if work and last is FAIL and not self.context.probing:
-            return inside(self, branch, body)[0]
-        return code_of(self.store.resolve(body))
+        """It may do the work of a `repeat` loop. But if it only calls built-ins it must stay as it
+        is: `functor(X, f, 1)` comes to `( X = f(_) -> true ; functor(X, f, 1), fail )`."""
+        goals = (goal for goal in subgoals(body) if isinstance(goal, Atom | Struct))
+        rows = (self.context.database.builtin(indicator(goal)) for goal in goals)
+        if self.context.probing or all(row and not row.meta for row in rows):
+            return code_of(self.store.resolve(body))
+        return inside(self, branch, body)[0]
 
     def _resolve(self, branch: Branch, goal: CallableTerm, rules: list[Rule]) -> None:
         """Unfolds a call with the clauses that may apply, or with its answers if a static search
