@@ -98,6 +98,7 @@ class Sharing:
             return None
         goals = [node.goal for node in family]
         terms: list[Term] = [goal.term for goal in goals]
+        terms.sort(key=lambda term: term.size)  # An msg costs as much as the smaller of the two.
         general = goals[0].generalized(reduce(msg, terms), *goals)
         return None if general is None or general.key in self._tried else general
 
