@@ -152,3 +152,9 @@ def test_a_walk_is_not_copied_for_each_shape_of_an_unknown_formula():
     text = f"""{EVAL} p(F, Ys) :- numlist(1, 12, Xs), maplist(point(F), Xs, Ys).
         point(F, X, Y) :- eval(F, X, Y), print(Y)."""
     assert called(residual(text, "p(F, Ys)", f"p({FORMULA}, Ys)")).count("print") <= 12
+
+
+def test_layers_of_helpers_do_not_double_the_code():
+    layers = (f"p{n}(K, A, C) :- p{n + 1}(K, A, B), p{n + 1}(K, B, C)." for n in range(12))
+    text = f"{' '.join(layers)} p12(K, A, B) :- term_hash(K-A, B)."
+    assert len(called(residual(text, "p0(k, A, B)", "p0(k, a, B)"))) < 2**12 // 8

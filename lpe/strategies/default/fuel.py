@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 
 from lpe.engine.protocols import UnfoldingRule
 from lpe.engine.record import Alarm, Call, Node, Run, Work, literals_of
@@ -24,6 +24,8 @@ MOST_INLINED = 1_000
 SMALL_ELEMENT = 8
 """An element of fewer symbols is mere data. A larger one, such as `rule(gt(1), and(lt(9), ne(2)),
 r1)`, has something to compile."""
+BULKY, NEAR_CALLS = 100, 4
+"""The goals that are too many to copy, and the earlier calls of a clause that may have a copy."""
 EVEN_STRIDES = 8
 """The versions in a row that show a loop's counter in their goals."""
 PENALTY = 16
@@ -58,7 +60,7 @@ class StaticControl(UnfoldingRule):
             return _at_branching(call)
         if not call.leftmost:
             return None if _shrinks(call) else Alarm("it does not shrink", call.previous)
-        return self._in_recursion(call) if call.previous else None
+        return self._in_recursion(call) if call.previous else _as_twin(call)
 
     def _in_recursion(self, call: Call) -> Alarm | None:
         first = call.first
@@ -83,6 +85,22 @@ class StaticControl(UnfoldingRule):
         if _does_not_pay(call, work):
             return _given_up(first, "unrolling it would save little for its length")
         return None
+
+
+def _as_twin(call: Call) -> Alarm | None:
+    """If a clause has just got much code for the same call, that call gets a version from now on.
+    Otherwise each layer of `p1 :- p2, p2.  p2 :- p3, p3.` would double the code."""
+    bulky: dict[Hashable, Struct] = call.run.notes.setdefault(_as_twin, {})
+    if call.parent and call.parent.work_since.emitted > BULKY:
+        since = takewhile(lambda each: each is not call.parent, call.branch)
+        siblings = islice((each for each in since if each.parent is call.parent), NEAR_CALLS)
+        for later, twin in pairwise([call, *siblings]):
+            code = twin.work_since.emitted - later.work_since.emitted
+            if twin.skeleton == call.skeleton and code > BULKY:
+                bulky[call.skeleton] = twin.term
+    if call.skeleton in bulky and is_variant(bulky[call.skeleton], call.term):
+        return Alarm("its code is long, and is needed more than once")
+    return None
 
 
 def _facts_walked(call: Call, work: Work) -> int:
