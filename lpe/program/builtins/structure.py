@@ -13,6 +13,7 @@ from lpe.program.builtins.goals import (
     fresh_variables,
     guarded,
     has_kind,
+    if_then_else,
     is_unbound,
     proper_list,
 )
@@ -31,7 +32,9 @@ from lpe.terms import (
     conjoin,
     list_items,
     make_list,
+    struct,
     substitute,
+    subterms,
     variables,
 )
 
@@ -90,12 +93,22 @@ def _arg(args: Args, knowledge: Knowledge) -> Term | None:
         return (
             equal(value, term.args[index.value - 1]) if 0 < index.value <= len(term.args) else FAIL
         )
-    if type(index) is Var and knowledge.is_fresh(index) and len(term.args) <= LONGEST_PATTERN:
-        if index in variables(term, value):
-            return None
-        numbered = enumerate(term.args, 1)
-        return disjoin([conjoin([equal(index, Int(i)), equal(value, arg)]) for i, arg in numbered])
-    return None
+    if type(index) is not Var or len(term.args) > LONGEST_PATTERN:
+        return None
+    if index in variables(term, value):
+        return None
+    numbered = enumerate(term.args, 1)
+    rows = disjoin([conjoin([equal(index, Int(i)), equal(value, arg)]) for i, arg in numbered])
+    if knowledge.is_fresh(index):
+        return rows
+    # A table of code has parts of several forms. One of data is quicker as it is.
+    forms = {part.name for arg in term.args for part in subterms(arg) if type(part) is Struct}
+    if not term.ground or len(forms) < 2:
+        return None
+    is_index = if_then_else(
+        struct("integer", index), struct(">", index, Int(0)), struct("var", index)
+    )
+    return conjoin([guarded(is_index, Struct("arg", args)), rows])
 
 
 def _univ(args: Args, knowledge: Knowledge) -> Term | None:
