@@ -181,6 +181,9 @@ def test_a_long_list_of_constants_is_indexed():
         ("atom_concat(3, '', X), Y = X", "atom(X)"),
         ("Y = X.a", "get_dict"),
         ("Y = X.get(b)", "get_dict"),
+        ("Y = X.get(b, none)", "get_dict"),
+        ("Y = t{a: 1, b: 2}.get(X, X)", "get_dict"),
+        ("D = t{a: 1}, print(D), Y = D.put(X, 2)", "put_dict"),
         ("Y = X.put(b, 2)", "put_dict"),
     ],
 )

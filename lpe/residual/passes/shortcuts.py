@@ -14,7 +14,7 @@ from lpe.program.knowledge import ATOMIC, INTEGER, UNBOUND
 from lpe.residual.known import OPEN, Known
 from lpe.residual.predicates import occurrences
 from lpe.residual.simplifier import Block, Simplifier
-from lpe.syntax.reserved import RESERVED
+from lpe.syntax.reserved import RESERVED, is_dict
 from lpe.terms import (
     FAIL,
     NIL,
@@ -128,18 +128,27 @@ def _arg(known: Known, index: Term, whole: Term, part: Term) -> Shortcut:
 
 
 def _dot(known: Known, whole: Term, function: Term, value: Term) -> Shortcut:
-    """`Dict.key`, `Dict.get(key)` and `Dict.put(key, Value)`. On a compound term that is no dict
-    and no list, `get_dict/3` raises the same error, so it needs no call of `is_dict/1`."""
-    if type(whole) is not Var or not _is_new(value, known):
+    """`Dict.key`, `Dict.get(Key)`, `Dict.get(Key, Default)` and `Dict.put(Key, Value)`. On a
+    compound term that is no dict and no list, `get_dict/3` raises the same error, so it needs no
+    call of `is_dict/1`."""
+    key, *more = function.args if type(function) is Struct and function.args else (function,)
+    if not (type(whole) is Var or is_dict(whole)) or not _is_new(value, known):
+        return None
+    if type(key) not in (Atom, Var):
         return None
     no_list = If([equation(whole, make_list([Var()], Var()))], [FAIL], [])
-    tests: Code = [Struct("compound", (whole,)), no_list]
-    if type(function) is Atom:
-        return [*tests, Struct("get_dict", (function, whole, value))], []
-    if (get := arguments(function, "get", 1)) and type(get[0]) is Atom:
-        return tests, [Struct("get_dict", (get[0], whole, value))]
-    if (put := arguments(function, "put", 2)) and type(put[0]) is Atom:
-        return [Struct("is_dict", (whole,))], [Struct("put_dict", (put[0], whole, put[1], value))]
+    is_key: Code = [Struct("atom", (key,))] if type(key) is Var else []
+    tests: Code = [*is_key, Struct("compound", (whole,)), no_list]
+    lookup = Struct("get_dict", (key, whole, value))
+    if key is function:
+        return [*tests, lookup], []
+    if symbol(function) == ("get", 1):
+        return tests, [lookup]
+    if symbol(function) == ("get", 2):
+        return tests, [If([lookup], [], [equation(value, more[0])])]
+    if symbol(function) == ("put", 2):
+        put = Struct("put_dict", (key, whole, more[0], value))
+        return [*is_key, Struct("is_dict", (whole,))], [put]
     return None
 
 
