@@ -30,6 +30,12 @@ def test_break_and_continue_compile_away():
     no_worse(LANGUAGE, "p(N, R)", "p(2000000, R)")
 
 
+def test_a_loop_that_never_continues_keeps_its_environment():
+    text = LANGUAGE.replace("when(n > 9, [set(n, n-9), continue]),", "")
+    result = residual(text, "p(N, R)", "p(0, R)", "p(25, R)", "p(25, 3)", "p(a, R)", "p(N, R)")
+    assert not {"catch", "throw"} & set(called(result)) and "[" not in code(result)
+
+
 FIND = """
     walk([], S, S).
     walk([X|Xs], S0, S) :- ( X == stop -> throw(found(Xs-S0)) ; true ), walk(Xs, [X|S0], S).

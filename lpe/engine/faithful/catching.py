@@ -52,7 +52,7 @@ def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     bodies = {at: called_body(tree, goal.args[at]) for at in (0, 2)}
     follows = tree.context.strategy.success_patterns and not tree.context.wakeups
     follows = follows and all(bodies.values())
-    carriers = _carriers(tree, catcher) if follows else {}
+    carriers, mark = _carriers(tree, catcher) if follows else {}, store.mark()
     # SWI-Prolog matches the ball before it undoes anything, so the goal must really bind these.
     shared = set(variables(store.resolve(goal.args[0]))).intersection(carriers)
     late = set(carriers) - shared
@@ -60,6 +60,10 @@ def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     results = Struct("new", tuple(v for v in variables(store.resolve(goal)) if store.is_fresh(v)))
     scopes = {0: inside(tree, branch, bodies[0], results, kept=True)} if bodies[0] else {}
     balls = carriers and balls_for(catcher, scopes[0][0], tree.context.database, body_of)
+    if shared and balls == []:  # With nothing to catch, the goal need not hide what it binds.
+        store.undo(mark)
+        branch.step.inner = ()
+        return tree.replace(branch, Struct("call", goal.args[:1]))
     if balls and not _may_succeed(tree, scopes[0][0]):
         scopes[0] = scopes[0][0], Var()
     parts = {var: [ball.args[at] for ball in balls or ()] for var, at in carriers.items()}
