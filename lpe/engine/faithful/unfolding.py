@@ -324,7 +324,7 @@ class Unfolder(Stepper):
     def _roll_back(self, call: Call, alarm: Alarm) -> None:
         # The root cannot be undone, so the next call of its predicate stands in for it.
         between = [*takewhile(lambda other: other is not alarm.ancestor, call.ancestors)]
-        between += [alarm.ancestor] if isinstance(alarm.ancestor, Call) else []
+        between += [other for other in call.branch if other is alarm.ancestor]
         for ancestor in reversed(between):
             if ancestor in self._saved and self._saved[ancestor].owner.open:
                 raise _Retreat(self._saved[ancestor], alarm)
