@@ -25,6 +25,7 @@ from lpe.terms import (
     CUT,
     NIL,
     TRUE,
+    Atom,
     CallableTerm,
     Indicator,
     Struct,
@@ -38,9 +39,13 @@ from lpe.terms import (
     make_list,
     match,
     most_general,
+    struct,
     symbol,
     variables,
 )
+
+_POPPED = Atom("popped")
+"""The last result of a `_top` predicate that may halt. If it has, that stays unbound."""
 
 
 class StackGrows(Exception):
@@ -135,7 +140,8 @@ class Splitting:
                 self.originals[database.derive(clauses)] = key
 
     def _clauses(self) -> dict[Indicator, list[Clause]]:
-        stack, results = self.stack, [Var("End") for _ in self._changing]
+        stack = self.stack
+        results = [Var("End") for _ in range(len(self._changing) + stack.halts)]
         clauses: dict[Indicator, list[Clause]] = {key: [] for key in stack.places}
         for rule, calls in stack.steps:
 
@@ -147,7 +153,8 @@ class Splitting:
             clauses[indicator(rule.head)].append(Clause(head, body, None, rule.clause.position))
         place, args = stack.places[stack.popper], [*most_general(stack.popper).args]
         args[place] = NIL
-        head = self._top(Struct(stack.popper[0], tuple(args)), [args[at] for at in self._changing])
+        ends = [args[at] for at in self._changing] + [_POPPED] * stack.halts
+        head = self._top(Struct(stack.popper[0], tuple(args)), ends)
         takes_empty = any(type(each.head.args[place]) is Var for each in clauses[stack.popper])
         ending: Term = CUT if takes_empty else TRUE
         if stack.cue is not None:
@@ -180,8 +187,12 @@ class Splitting:
         for places in self._idle:
             args[places[key]] = NIL
         name = stack.popper[0] if key == indicator(goal) else self._tops[stack.popper]
-        first = Struct(self._tops[key], (*args, *results.values()))
-        return Struct(",", (first, Struct(name, later + outer)))
+        how = [Var("How")] * stack.halts
+        rest: Term = Struct(name, later + outer)
+        first = Struct(self._tops[key], (*args, *results.values(), *how))
+        if how:
+            rest = struct(";", struct("->", struct("==", *how, _POPPED), rest), TRUE)
+        return Struct(",", (first, rest))
 
 
 def _with_rules_apart(clauses: list[Clause], database: Database) -> list[Clause]:

@@ -207,7 +207,6 @@ def test_without_stacks_an_unknown_goal_reaches_clause_and_the_original_stays():
 @pytest.mark.parametrize(
     "clause",
     [
-        "solve([solid(c)|_]).",
         "solve([solid(_), solid(_)|Gs]) :- write(two), solve(Gs).",
         "solve([solid(_)]) :- write(last).",
         "solve([solid(_)|Gs]) :- length(Gs, N), write(N), solve(Gs).",
@@ -225,7 +224,6 @@ def test_without_stacks_an_unknown_goal_reaches_clause_and_the_original_stays():
         "solve([solid(c)|Gs]) :- both(Gs, Next, N), print(N), solve(Next). both(T, T, T).",
         "solve([solid(c)|Gs]) :- Next = [_], same(Gs, Next), solve(Next). same(T, T).",
         "solve([solid(_)|Gs]) :- solve([s(Gs)|Gs]). solve([s(L)|Gs]) :- print(L), solve(Gs).",
-        "solve(_) :- write(any).",
     ],
 )
 def test_a_list_that_is_seen_below_its_top_stays_whole(clause):
@@ -289,3 +287,36 @@ def test_a_stack_that_is_pushed_inside_a_choice_is_split(interpreter):
     result = residual(text, "p(Xs, Ys, D, R)", *queries)
     assert is_split(result)
     assert "clause" not in called(result)
+
+
+MACHINE = """p(N, R) :- run(1, [N], [], R).
+    run(PC, S, Rs, R) :- code(C), arg(PC, C, I), Next is PC+1, step(I, Next, S, Rs, R).
+    code(c(call(3), halt, dup, jz(10), dup, dec, call(3), add, EXTRA, ret)).
+    step(dup, N, [V|S], Rs, R) :- run(N, [V, V|S], Rs, R).
+    step(dec, N, [V|S], Rs, R) :- W is V-1, run(N, [W|S], Rs, R).
+    step(add, N, [A, B|S], Rs, R) :- V is A+B, run(N, [V|S], Rs, R).
+    step(jz(L), N, [V|S], Rs, R) :- ( V =< 0 -> run(L, S, Rs, R) ; run(N, S, Rs, R) ).
+    step(call(L), N, S, Rs, R) :- run(L, S, [N|Rs], R).
+    step(ret, _, S, [N|Rs], R) :- run(N, S, Rs, R).
+    step(limit(K), N, [V|S], Rs, R) :- ( V > K -> R = over(V) ; run(N, [V|S], Rs, R) ).
+    step(halt, _, [R|_], _, R)."""
+
+
+MACHINE_QUERIES = "p(0, R)", "p(3, R)", "p(7, R)", "p(3, 6)", "p(3, 1)", "p(a, R)"
+
+
+def test_the_return_stack_of_a_machine_becomes_prologs_own():
+    result = residual(MACHINE.replace("EXTRA", "ret"), "p(N, R)", *MACHINE_QUERIES)
+    assert not {"arg", "=="} & set(called(result))
+
+
+@pytest.mark.parametrize("extra", ["limit(9)", "halt"])
+def test_a_machine_may_halt_inside_a_call(extra):
+    assert is_split(residual(MACHINE.replace("EXTRA", extra), "p(N, R)", *MACHINE_QUERIES))
+
+
+@pytest.mark.parametrize("clause", ["solve([solid(c)|_]).", "solve(_) :- write(any)."])
+def test_a_list_of_goals_may_be_dropped(clause):
+    text = f"""{OPEN_RULES} {TOP} solve([]).
+        solve([G|Gs]) :- rule(G, Next, Gs), solve(Next). {clause}"""
+    assert is_split(residual(text, "p(X, Y, R)", *QUERIES))

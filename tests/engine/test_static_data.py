@@ -158,6 +158,14 @@ def test_a_built_in_that_is_left_to_raise_its_error_is_evaluated_once():
     assert called(result).count("functor") == 1
 
 
+def test_each_entry_of_a_table_of_code_gets_its_branch():
+    text = """run([], X, X). run([add(K)|Ops], X, Z) :- Y is X+K, run(Ops, Y, Z).
+        p(I, X, Y) :- arg(I, t([add(1), add(2)], [], [add(3)]), Ops), run(Ops, X, Y)."""
+    queries = [f"p({index}, 5, Y)" for index in ("I", "-1", "0", "1", "3", "4", "1.0", "a")]
+    result = residual(text, "p(I, X, Y)", *queries, "p(I, 1, I)", "dif(I, 1), p(I, 5, Y)")
+    assert "X+3" in code(result)
+
+
 def test_a_search_before_a_certain_failure_goes():
     text = """path(X, X, []). path(X, Z, [Y|Ys]) :- road(X, Y), path(Y, Z, Ys).
         road(a, b). road(b, a). ferry(island). p(M, L) :- path(a, _, L), ferry(M). p(_, [])."""

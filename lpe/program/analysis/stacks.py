@@ -3,9 +3,9 @@
     solve([]).
     solve([G|Gs]) :- rule(G, Body), append(Body, Gs, Next), solve(Next).
 
-Unless the list is empty, every way to success ends in a last call that gets `Gs` back, under any
-number of new cells, and nothing else looks at `Gs`. Helpers such as `append/3` may do the pushing,
-and the last calls may pass through other predicates, as between `eval/3` and `continue/3`.
+Unless the list is empty, every way to success drops `Gs`, or ends in a last call that gets it back
+under any number of new cells. Nothing else looks at `Gs`. Helpers such as `append/3` may push, and
+the last calls may pass through other predicates, as between `eval/3` and `continue/3`.
 """
 
 from __future__ import annotations
@@ -59,6 +59,8 @@ class Stack(NamedTuple):
     steps: list[StackUse]
     helpers: set[Indicator]
     cue: tuple[int, Term] | None
+    halts: bool = False
+    """Whether the recursion may end, as at a machine's `halt`, whatever is left on the stack."""
 
 
 def find_stack(database: Database, key: Indicator, place: int) -> Stack | None:
@@ -67,7 +69,7 @@ def find_stack(database: Database, key: Indicator, place: int) -> Stack | None:
         finder = _Finder(database, Stack(key, {key: place}, [], {("=", 2)}, cue))
         with suppress(_Exposed):
             finder.follow()
-            return finder.stack if finder.pushes else None
+            return finder.stack._replace(halts=finder.halts) if finder.pushes else None
     return None
 
 
@@ -82,7 +84,7 @@ def _cues(database: Database, key: Indicator, place: int) -> Iterator[tuple[int,
 
 
 class _Exposed(Exception):
-    """The cells below the top may be looked at, or dropped."""
+    """The cells below the top may be looked at."""
 
 
 _PLAIN, _MIXED = -1, -2
@@ -98,7 +100,7 @@ class _Finder:
 
     def __init__(self, database: Database, stack: Stack) -> None:
         self.database, self.stack = database, stack
-        self.pushes = False
+        self.pushes = self.halts = False
         self._may_pop = False
         self._members = [stack.popper]
         self._trusted: list[Hashable] = []
@@ -126,14 +128,13 @@ class _Finder:
         return procedure.rules
 
     def _body(self, body: Term, roles: _Roles | None, last: bool) -> _Roles | None:
-        """If it is `last` in a rule of the recursion, it must end by passing the stack on."""
+        """If it is `last` in a rule of the recursion, it passes the stack on or halts."""
         goals = conjuncts(body)
         for at, goal in enumerate(goals, 1):
             if roles is not None:
                 roles = self._goal(goal, roles, last and at == len(goals))
-        if last and roles is not None:
-            raise _Exposed
-        return roles
+        self.halts |= last and roles is not None
+        return None if last else roles
 
     def _goal(self, goal: Term, roles: _Roles, last: bool) -> _Roles | None:
         assert isinstance(goal, CallableTerm)
