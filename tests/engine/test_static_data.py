@@ -166,6 +166,23 @@ def test_each_entry_of_a_table_of_code_gets_its_branch():
     assert "X+3" in code(result)
 
 
+@pytest.mark.parametrize(
+    "clauses",
+    [
+        "p(X, N, R) :- ( N > 0, rule(X, Ops) -> run(Ops, N, R) ; R = none ).",
+        "p(X, N, R) :- ( member(K, X), print(K), rule(K, Ops), N > 1 -> run(Ops, N, R) ; R = K ).",
+        "p(X, N, R) :- atom_string(K, X), rule(K, Ops), !, run(Ops, N, R). p(_, _, none).",
+        "p(X, N, R) :- X = [K|_], rule(K, Ops), run(Ops, N, M), M > 3, !, run(Ops, M, R).",
+    ],
+)
+def test_a_look_in_a_table_late_in_a_condition_gives_each_row_its_branch(clauses):
+    text = f"""{clauses} rule(a, [add(1), add(2)]). rule(b, []). rule(b, [add(5)]).
+        run([], X, X). run([add(K)|Ops], X, Z) :- Y is X+K, run(Ops, Y, Z)."""
+    keys = "a", "b", "c", '"b"', "[c, b, a]", "[K]"
+    queries = [f"p({key}, {n}, R)" for key in keys for n in (0, 2)]
+    assert "add(" not in code(residual(text, "p(X, N, R)", *queries))
+
+
 def test_a_search_before_a_certain_failure_goes():
     text = """path(X, X, []). path(X, Z, [Y|Ys]) :- road(X, Y), path(Y, Z, Ys).
         road(a, b). road(b, a). ferry(island). p(M, L) :- path(a, _, L), ferry(M). p(_, [])."""

@@ -18,6 +18,7 @@ from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.store import Store, Unsolved, instantiate, is_joined
 from lpe.program.builtins import structure
+from lpe.program.builtins.goals import if_then_else as branching
 from lpe.program.control import confine_cuts, has_cut, if_then_else, is_control, subgoals
 from lpe.program.knowledge import TYPE_TESTS
 from lpe.program.rules import Rule, Site
@@ -26,6 +27,7 @@ from lpe.terms import (
     TRUE,
     Atom,
     CallableTerm,
+    Int,
     Number,
     Struct,
     Substitution,
@@ -36,6 +38,7 @@ from lpe.terms import (
     conjuncts,
     indicator,
     match,
+    substitute,
     symbol,
     variables,
 )
@@ -53,11 +56,14 @@ STEPS_IN_VAIN = 20_000
 LONGEST_LOOKUP = 3
 """The first goals of a guard that may together make up a look in a table."""
 
+LATEST_LOOKUP = 4
+"""The first goals of a guard at which one may start."""
+
 
 class Alternative(NamedTuple):
     """With a `rule`, the guard and the rest are the rule's own terms, still to be renamed.
     With an `answer`, the first `answered` goals of the guard are only unified with it, and
-    then the `remaining` ones run. A rule's guard that is `undecided` may still be split."""
+    then the `remaining` ones run. `picks` comes before the rest. A rule's guard that is `undecided` may still be split."""
 
     guard: Placed | None
     rest: Placed
@@ -69,6 +75,7 @@ class Alternative(NamedTuple):
     proof: Proof = None
     remaining: Sequence[Term] = ()
     undecided: bool = False
+    picks: Term = TRUE
 
 
 def search(context: Context, store: Store) -> Search:
@@ -183,9 +190,48 @@ def _split(
     calls = (goal for goal in then if type(goal) is Struct and _is_steered(context, goal))
     passed = {store.deref(arg) for call in calls for arg in call.args if type(arg) is Var}
     before, choices = context.counts.steps, _by_answers(context, store, choice, guard, passed)
-    if len(choices) == 1:
+    for at in range(1, min(len(guard), LATEST_LOOKUP)):
+        if choices == [choice]:
+            choices = [_by_numbers(context, store, choice, guard, at, passed)]
+    if choices == [choice]:
         context.steps_in_vain += context.counts.steps - before
     return choices
+
+
+def _by_numbers(
+    context: Context,
+    store: Store,
+    choice: Alternative,
+    guard: list[Term],
+    at: int,
+    passed: set[Term],
+) -> Alternative:
+    """If the look in a table starts only `at` a later goal, the guard just numbers the rows:
+
+    ( N > 0, row(K, V) -> T ; E )     ( N > 0, ( K = a -> I = 1 ; K = b -> I = 2 )
+                                      -> ( I == 1 -> V = x ; V = y ), T ; E )
+    """
+    guard, mark = [*map(store.resolve, guard)], store.mark()
+    store.expose(conjoin(guard[:at]))
+    new = [*filter(store.is_fresh, variables(*guard[at:]))]
+    is_new = not set(new).isdisjoint(variables(guard[at]))
+    cases = _by_answers(context, store, choice, guard[at:], passed) if is_new else []
+    store.undo(mark)
+    asked = [conjoin(guard[at : at + case.answered]) for case in cases]
+    rows = [match(goal, case.answer) or {} for goal, case in zip(asked, cases, strict=True)]
+    static = Struct("row", tuple(v for v in new if all(row.get(v, v).ground for row in rows)))
+    if len(cases) < 2 or not static.args:
+        return choice
+    number, tests, picks = Var("Row"), FAIL, None
+    for i in reversed(range(len(cases))):
+        case, values = cases[i], {var: rows[i][var] for var in variables(static)}
+        goals = [equation(asked[i], case.answer), *case.remaining, *guard[at + case.answered :]]
+        tests = branching(substitute(conjoin(goals), values), equation(number, Int(i)), tests)
+        known = equation(static, substitute(static, values))
+        picks = branching(Struct("==", (number, Int(i))), known, picks) if picks else known
+    return choice._replace(
+        answered=len(guard), answer=conjoin(guard), remaining=[*guard[:at], tests], picks=picks
+    )
 
 
 def _by_answers(

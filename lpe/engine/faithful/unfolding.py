@@ -363,6 +363,7 @@ class Unfolder(Stepper):
             )
         else:
             self.context.note(choice.label)
+        body = [(choice.picks, literal.site), *body]
         rest = prepend([pair for pair in body if pair[0] is not TRUE], parent, rest)
         if choice.answered:
             asked = conjoin(goal for goal, _ in guard[: choice.answered])
