@@ -63,7 +63,8 @@ LATEST_LOOKUP = 4
 class Alternative(NamedTuple):
     """With a `rule`, the guard and the rest are the rule's own terms, still to be renamed.
     With an `answer`, the first `answered` goals of the guard are only unified with it, and
-    then the `remaining` ones run. `picks` comes before the rest. A rule's guard that is `undecided` may still be split."""
+    then the `remaining` ones run, and after the guard the goal that `picks` its results. A rule's
+    guard that is `undecided` may still be split."""
 
     guard: Placed | None
     rest: Placed
@@ -222,13 +223,17 @@ def _by_numbers(
     static = Struct("row", tuple(v for v in new if all(row.get(v, v).ground for row in rows)))
     if len(cases) < 2 or not static.args:
         return choice
-    number, tests, picks = Var("Row"), FAIL, None
-    for i in reversed(range(len(cases))):
-        case, values = cases[i], {var: rows[i][var] for var in variables(static)}
+    number = Var("Row")
+    tests: Term = FAIL
+    picks: Term = FAIL
+    for i, case in reversed([*enumerate(cases)]):
+        values = {var: rows[i][var] for var in variables(static)}
         goals = [equation(asked[i], case.answer), *case.remaining, *guard[at + case.answered :]]
         tests = branching(substitute(conjoin(goals), values), equation(number, Int(i)), tests)
         known = equation(static, substitute(static, values))
-        picks = branching(Struct("==", (number, Int(i))), known, picks) if picks else known
+        picks = (
+            branching(Struct("==", (number, Int(i))), known, picks) if picks is not FAIL else known
+        )
     return choice._replace(
         answered=len(guard), answer=conjoin(guard), remaining=[*guard[:at], tests], picks=picks
     )
