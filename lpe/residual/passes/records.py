@@ -99,12 +99,13 @@ def _opening(run: Code, residual: Residual) -> Code | None:
 
 def check_functors_once(residual: Residual) -> None:
     """`functor(X, f, 1)` has become `( X = f(_) -> true ; functor(X, f, 1), fail )`, as it raises
-    for a term like `g()`. Once `X` is known to have an argument, a chain of those only matches."""
+    for a term like `g()`. Once `X` is known to be another, a chain of those only matches."""
     for predicate in residual.predicates.values():
         checked = Counter(_checked(each) for each in constructs_in(predicate.body))
         for var in predicate.params:
             if checked[var] >= FEWEST_CHECKS and size_of(predicate.body) <= LARGEST_CHAIN:
-                test: Code = [Struct("compound", (var,)), Struct("arg", (Int(1), var, Var()))]
+                first: Code = [Struct("arg", (Int(1), var, Var()))]
+                test: Code = [If([Struct("compound", (var,))], first, [Struct("nonvar", (var,))])]
                 quick = replaced(predicate.body, partial(_unchecked, var))
                 predicate.body = [If(test, quick, predicate.body)]
                 break
