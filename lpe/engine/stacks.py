@@ -143,13 +143,15 @@ class Splitting:
         stack = self.stack
         results = [Var("End") for _ in range(len(self._changing) + stack.halts)]
         clauses: dict[Indicator, list[Clause]] = {key: [] for key in stack.places}
+        halting = self._halting(results)
         for rule, calls in stack.steps:
 
             def renamed(goal: Term, calls: list[Struct] = calls) -> Term:
                 last = next((call for call in calls if call is goal), None)
                 return goal if last is None else self._top(last, results)
 
-            head, body = self._top(rule.head, results), map_subgoals(rule.body, renamed)
+            body = _with_halts(rule.body, calls, halting) if halting is not TRUE else rule.body
+            head, body = self._top(rule.head, results), map_subgoals(body, renamed)
             clauses[indicator(rule.head)].append(Clause(head, body, None, rule.clause.position))
         place, args = stack.places[stack.popper], [*most_general(stack.popper).args]
         args[place] = NIL
@@ -159,10 +161,16 @@ class Splitting:
         ending: Term = CUT if takes_empty else TRUE
         if stack.cue is not None:
             at, cue = stack.cue
-            shell = Struct(cue.name, tuple(Var() for _ in cue.args)) if type(cue) is Struct else cue
-            ending = conjoin([Struct("\\+", (Struct("\\=", (args[at], shell)),)), ending])
+            ending = conjoin([struct("\\+", struct("\\=", args[at], _shell(cue))), ending])
         clauses[stack.popper].insert(0, Clause(head, ending))
         return clauses
+
+    def _halting(self, results: Sequence[Term]) -> Term:
+        """Nothing reads the results after a halt, but if they lacked the cue so would their msg."""
+        cue = self.stack.cue
+        if not (results and self.stack.halts and cue and cue[0] in self._changing):
+            return TRUE
+        return struct("=", results[self._changing.index(cue[0])], _shell(cue[1]))
 
     def _top(self, goal: CallableTerm, results: list[Var] | list[Term]) -> Struct:
         return Struct(self._tops[indicator(goal)], (*goal.args, *results))
@@ -191,8 +199,27 @@ class Splitting:
         rest: Term = Struct(name, later + outer)
         first = Struct(self._tops[key], (*args, *results.values(), *how))
         if how:
-            rest = struct(";", struct("->", struct("==", *how, _POPPED), rest), TRUE)
+            rest = struct(
+                ";", struct("->", struct("==", *how, _POPPED), rest), self._halting(outer)
+            )
         return Struct(",", (first, rest))
+
+
+def _shell(cue: Term) -> Term:
+    return most_general(indicator(cue)) if type(cue) is Struct else cue
+
+
+def _with_halts(body: Term, calls: list[Struct], halting: Term) -> Term:
+    """With that goal ahead of each last goal that is none of the `calls`."""
+    *goals, last = conjuncts(body) or [TRUE]
+    if type(last) is Struct and symbol(last) in ((";", 2), ("->", 2), ("*->", 2)):
+        left, right = last.args
+        left = _with_halts(left, calls, halting) if last.name == ";" else left
+        last = Struct(last.name, (left, _with_halts(right, calls, halting)))
+    elif not any(call is last for call in calls):
+        goals.append(halting)
+    # `( true, ( C -> T ) ; E )` must not become an if-then-else.
+    return Struct(",", (conjoin(goals), last)) if goals or symbol(body) == (",", 2) else last
 
 
 def _with_rules_apart(clauses: list[Clause], database: Database) -> list[Clause]:

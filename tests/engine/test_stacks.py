@@ -6,6 +6,7 @@ import lpe
 from lpe.strategies.default import DEFAULT
 from lpe.swi import check
 from lpe.syntax import write_term
+from tests.residual.observing import no_worse
 from tests.specializing import called, code, output, residual
 
 CLAUSES = """
@@ -312,7 +313,16 @@ def test_the_return_stack_of_a_machine_becomes_prologs_own():
 
 @pytest.mark.parametrize("extra", ["limit(9)", "halt"])
 def test_a_machine_may_halt_inside_a_call(extra):
-    assert is_split(residual(MACHINE.replace("EXTRA", extra), "p(N, R)", *MACHINE_QUERIES))
+    result = residual(MACHINE.replace("EXTRA", extra), "p(N, R)", *MACHINE_QUERIES)
+    assert is_split(result)
+    assert "arg" not in called(result)
+
+
+def test_a_machine_that_starts_again_inside_a_call_leaves_no_frames():
+    text = f"""{MACHINE.replace("EXTRA", "again")}
+        step(again, N, S, Rs, R) :- flag(turns, K, K+1),
+            ( K < 300000 -> run(1, [2], [], R) ; run(N, S, Rs, R) )."""
+    no_worse(text, "p(N, R)", "p(2, R)")
 
 
 @pytest.mark.parametrize("clause", ["solve([solid(c)|_]).", "solve(_) :- write(any)."])

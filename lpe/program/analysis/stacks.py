@@ -3,7 +3,7 @@
     solve([]).
     solve([G|Gs]) :- rule(G, Body), append(Body, Gs, Next), solve(Next).
 
-Unless the list is empty, every way to success drops `Gs`, or ends in a last call that gets it back
+Unless the list is empty, every way to success halts, or ends in a last call that gets `Gs` back
 under any number of new cells. Nothing else looks at `Gs`. Helpers such as `append/3` may push, and
 the last calls may pass through other predicates, as between `eval/3` and `continue/3`.
 """
@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from lpe.program.control import arms
 from lpe.program.database import Database
+from lpe.program.reachability import Reach
 from lpe.program.rules import Rule
 from lpe.syntax.singletons import occurrences
 from lpe.terms import (
@@ -69,7 +70,9 @@ def find_stack(database: Database, key: Indicator, place: int) -> Stack | None:
         finder = _Finder(database, Stack(key, {key: place}, [], {("=", 2)}, cue))
         with suppress(_Exposed):
             finder.follow()
-            return finder.stack._replace(halts=finder.halts) if finder.pushes else None
+            if not finder.pushes or finder.restarts():
+                return None
+            return finder.stack._replace(halts=finder.halts)
     return None
 
 
@@ -102,6 +105,8 @@ class _Finder:
         self.database, self.stack = database, stack
         self.pushes = self.halts = False
         self._may_pop = False
+        self._last_goals: list[Term] = []
+        """Those that do not get the stack."""
         self._members = [stack.popper]
         self._trusted: list[Hashable] = []
         """The uses of helpers that are harmless, or are being looked into."""
@@ -120,6 +125,11 @@ class _Finder:
                     self._body(rule.body, entered, last=True)
             if not self._may_pop:  # Each link of a long chain that passes it on would be followed.
                 raise _Exposed
+
+    def restarts(self) -> bool:
+        """Whether it may drop its stack and go on with another. That frees the cells, but it would
+        not free the frames that stand for them."""
+        return self.stack.popper in Reach(self.database, self._last_goals).predicates
 
     def _rules(self, key: Indicator) -> list[Rule]:
         procedure, found = self.database.procedure(key), self.database.definition(key)
@@ -146,6 +156,7 @@ class _Finder:
             return _joined(*ends)
         if not _mentions(goal, roles):
             builtin = self.database.builtin(indicator(goal))
+            self._last_goals += [goal] if last and builtin is None else []
             dead = goal is FAIL or (builtin is not None and not builtin.succeeds)
             return None if dead else _with_plain(roles, goal)
         assert type(goal) is Struct
