@@ -36,6 +36,17 @@ def test_a_loop_that_never_continues_keeps_its_environment():
     assert not {"catch", "throw"} & set(called(result)) and "[" not in code(result)
 
 
+def test_nested_catches_with_nothing_to_catch_do_not_double_the_work():
+    level = "l{0}(X, E) :- catch(( write({0}), l{1}(X, F), E = f(F) ), b{0}(E), true). "
+    text = (
+        "".join(level.format(i, i + 1) for i in range(14))
+        + "l14(X, X). p(X, R) :- l0(X, E), R = E."
+    )
+    result = residual(text, "p(X, R)", "p(a, R)")
+    assert "catch" not in called(result)
+    assert result.outcome.run.counts.steps < 10_000
+
+
 FIND = """
     walk([], S, S).
     walk([X|Xs], S0, S) :- ( X == stop -> throw(found(Xs-S0)) ; true ), walk(Xs, [X|S0], S).

@@ -38,6 +38,9 @@ from lpe.terms import (
     variables,
 )
 
+MOST_ON_TRIAL = 2
+"""A goal whose catch goes is unfolded again. With no bound, each level would double the work."""
+
 
 def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     def body_of(name: str) -> Code | None:
@@ -58,9 +61,14 @@ def catch(tree: Stepper, branch: Branch, goal: Struct) -> None:
     late = set(carriers) - shared
     store.expose(make_list([v for v in variables(catcher) if v not in late]) if follows else goal)
     results = Struct("new", tuple(v for v in variables(store.resolve(goal)) if store.is_fresh(v)))
-    scopes = {0: inside(tree, branch, bodies[0], results, kept=True)} if bodies[0] else {}
+    may_go = bool(shared) and tree.on_trial < MOST_ON_TRIAL
+    tree.on_trial += may_go
+    try:
+        scopes = {0: inside(tree, branch, bodies[0], results, kept=True)} if bodies[0] else {}
+    finally:
+        tree.on_trial -= may_go
     balls = carriers and balls_for(catcher, scopes[0][0], tree.context.database, body_of)
-    if shared and balls == []:  # With nothing to catch, the goal need not hide what it binds.
+    if may_go and balls == []:  # With nothing to catch, the goal need not hide what it binds.
         store.undo(mark)
         branch.step.inner = ()
         return tree.replace(branch, Struct("call", goal.args[:1]))

@@ -29,6 +29,8 @@ class Stepper(ABC):
     def __init__(self, context: Context, store: Store) -> None:
         self.context, self.store = context, store
         self._last_called: dict[Site | None, Node | None] = {}
+        self.on_trial = 0
+        """The scopes around the selected literal that may be unfolded a second time."""
 
     @abstractmethod
     def solve(self, branch: Branch) -> bool:
