@@ -166,6 +166,11 @@ def test_each_entry_of_a_table_of_code_gets_its_branch():
     assert "X+3" in code(result)
 
 
+def test_an_index_that_is_known_to_be_no_number_is_left_to_raise_its_error():
+    result = residual("p(I, X) :- atom(I), arg(I, t(f(1), g(2)), X).", "p(I, X)", "p(a, X)")
+    assert result.outcome.run.counts.steps < 100
+
+
 @pytest.mark.parametrize(
     "clauses",
     [
@@ -181,6 +186,14 @@ def test_a_look_in_a_table_late_in_a_condition_gives_each_row_its_branch(clauses
     keys = "a", "b", "c", '"b"', "[c, b, a]", "[K]"
     queries = [f"p({key}, {n}, R)" for key in keys for n in (0, 2)]
     assert "add(" not in code(residual(text, "p(X, N, R)", *queries))
+
+
+@pytest.mark.parametrize(("then", "lookups"), [("R = V", 1), ("wrap(V, R)", 2)])
+def test_a_late_look_in_a_table_keeps_its_index(then, lookups):
+    text = "".join(f"row(k{i}, v{i}). " for i in range(30)) + "wrap(V, f(V))."
+    text += f" p(K, N, R) :- ( N > 0, row(K, V) -> {then} ; R = none )."
+    result = no_worse(text, "p(K, N, R)", "p(k0, 1, R)", "p(k29, 1, R)", "p(K, 1, R)")
+    assert len(defined(result)) == 1 + lookups
 
 
 def test_a_search_before_a_certain_failure_goes():

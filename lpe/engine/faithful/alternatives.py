@@ -18,7 +18,7 @@ from lpe.engine.faithful.search import Search
 from lpe.engine.record import BodyLiteral, Proof
 from lpe.engine.store import Store, Unsolved, instantiate, is_joined
 from lpe.program.builtins import structure
-from lpe.program.builtins.goals import if_then_else as branching
+from lpe.program.builtins.goals import disjoin
 from lpe.program.control import confine_cuts, has_cut, if_then_else, is_control, subgoals
 from lpe.program.knowledge import TYPE_TESTS
 from lpe.program.rules import Rule, Site
@@ -191,7 +191,7 @@ def _split(
     calls = (goal for goal in then if type(goal) is Struct and _is_steered(context, goal))
     passed = {store.deref(arg) for call in calls for arg in call.args if type(arg) is Var}
     before, choices = context.counts.steps, _by_answers(context, store, choice, guard, passed)
-    for at in range(1, min(len(guard), LATEST_LOOKUP)):
+    for at in range(1, min(len(guard), LATEST_LOOKUP)) if passed else ():
         if choices == [choice]:
             choices = [_by_numbers(context, store, choice, guard, at, passed)]
     if choices == [choice]:
@@ -207,10 +207,11 @@ def _by_numbers(
     at: int,
     passed: set[Term],
 ) -> Alternative:
-    """If the look in a table starts only `at` a later goal, the guard just numbers the rows:
+    """If the look in a table starts only `at` a later goal, the guard just numbers the rows. That
+    takes a second lookup, so it is only for values that are `passed` to a call:
 
-    ( N > 0, row(K, V) -> T ; E )     ( N > 0, ( K = a -> I = 1 ; K = b -> I = 2 )
-                                      -> ( I == 1 -> V = x ; V = y ), T ; E )
+    ( N > 0, row(K, V) -> T ; E )     ( N > 0, ( K = a, I = 1 ; K = b, I = 2 )
+                                      -> ( I = 1, V = x ; I = 2, V = y ), T ; E )
     """
     guard, mark = [*map(store.resolve, guard)], store.mark()
     store.expose(conjoin(guard[:at]))
@@ -221,21 +222,19 @@ def _by_numbers(
     asked = [conjoin(guard[at : at + case.answered]) for case in cases]
     rows = [match(goal, case.answer) or {} for goal, case in zip(asked, cases, strict=True)]
     static = Struct("row", tuple(v for v in new if all(row.get(v, v).ground for row in rows)))
-    if len(cases) < 2 or not static.args:
+    if len(cases) < 2 or passed.isdisjoint(static.args):
         return choice
     number = Var("Row")
-    tests: Term = FAIL
-    picks: Term = FAIL
-    for i, case in reversed([*enumerate(cases)]):
+    tests, picks = [], []
+    for i, case in enumerate(cases):
         values = {var: rows[i][var] for var in variables(static)}
         goals = [equation(asked[i], case.answer), *case.remaining, *guard[at + case.answered :]]
-        tests = branching(substitute(conjoin(goals), values), equation(number, Int(i)), tests)
-        known = equation(static, substitute(static, values))
-        picks = (
-            branching(Struct("==", (number, Int(i))), known, picks) if picks is not FAIL else known
-        )
+        numbered = equation(number, Int(i))
+        tests.append(substitute(conjoin([*goals, numbered]), values))
+        picks.append(conjoin([numbered, equation(static, substitute(static, values))]))
+    remaining = [*guard[:at], disjoin(tests)]
     return choice._replace(
-        answered=len(guard), answer=conjoin(guard), remaining=[*guard[:at], tests], picks=picks
+        answered=len(guard), answer=conjoin(guard), remaining=remaining, picks=disjoin(picks)
     )
 
 

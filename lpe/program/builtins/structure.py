@@ -17,7 +17,7 @@ from lpe.program.builtins.goals import (
     is_unbound,
     proper_list,
 )
-from lpe.program.knowledge import ATOM, ATOMIC, EMPTY_LIST, UNBOUND, Knowledge
+from lpe.program.knowledge import ATOM, ATOMIC, EMPTY_LIST, INTEGER, UNBOUND, Knowledge
 from lpe.syntax.reserved import RESERVED
 from lpe.terms import (
     FAIL,
@@ -101,9 +101,10 @@ def _arg(args: Args, knowledge: Knowledge) -> Term | None:
     rows = disjoin([conjoin([equal(index, Int(i)), equal(value, arg)]) for i, arg in numbered])
     if knowledge.is_fresh(index):
         return rows
+    if not term.ground or not knowledge.kind(index) & (INTEGER | UNBOUND):
+        return None
     # A table of code has parts of several forms. One of data is quicker as it is.
-    forms = {part.name for arg in term.args for part in subterms(arg) if type(part) is Struct}
-    if not term.ground or len(forms) < 2:
+    if len({part.name for arg in term.args for part in subterms(arg) if type(part) is Struct}) < 2:
         return None
     is_index = if_then_else(
         struct("integer", index), struct(">", index, Int(0)), struct("var", index)
