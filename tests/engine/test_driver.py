@@ -169,6 +169,28 @@ def test_work_on_a_long_list_counts_as_many_steps(work):
     assert steps(work) > steps("L \\== a") + 50
 
 
+class Stale(UnfoldingRule):
+    """At `c`, it rolls back to `a`, and the next time to a `b` that this has undone."""
+
+    def __init__(self):
+        self.calls, self.targets = {}, ["b", "a"]
+
+    def stop(self, call):
+        name = call.atoms[0].name
+        if name == "c" and self.targets:
+            return Alarm("back", self.calls[self.targets.pop()], rollback=True)
+        self.calls.setdefault(name, call)
+        return None
+
+
+def test_a_rollback_to_a_call_that_has_been_undone_only_stops():
+    text = """p(X) :- a(Y), c, write(X-Y).
+        a(Y) :- write(a), Z = f(W), W = 1, b(Z), Y = 2. b(Z) :- write(Z). c."""
+    rule = Stale()
+    residual(text, "p(X)", "p(1)", strategy=replace(DEFAULT, unfold=rule))
+    assert not rule.targets
+
+
 class Watching(UnfoldingRule):
     def __init__(self, looks):
         self.looks, self.calls = looks, []
