@@ -22,7 +22,7 @@ HOLE = re.compile(r"\{([+=?]?)([a-z_0-9]+)(?::(\w+))?\}")
 VARIABLE = re.compile(r"\bV\d+\b")
 TYPES = {"int", "atom", "list", "term", "nat", "tree", "callable", "ast", "env", "code", "formula"}
 PURE = {"call", "unification", "choice"}
-RARE = {"database": 0.2, "dif": 0.12, "suspension": 0.08, "global": 0.05}
+RARE = {"database": 0.2, "dif": 0.12, "suspension": 0.08, "global": 0.05, "mutation": 0.1}
 RARE |= {"hooked": 0.12, "debugging": 0.15, "dict": 0.1, "cases": 0.3, "rows": 0.3, "scoped": 0.3}
 """The share of programs that may use these, since each would crowd out or hold back the rest."""
 IMPORT = ":- use_module(helper).\n"
