@@ -2,6 +2,8 @@
 
 import pytest
 
+from lpe.strategies import vary
+from lpe.strategies.default import DEFAULT
 from tests.residual.observing import no_worse
 from tests.specializing import code, output, residual
 
@@ -41,3 +43,12 @@ def test_an_expression_that_may_vary_or_raise_is_tested_in_each_clause(expressio
 def test_a_test_that_may_raise_stays_behind_the_head(test):
     text = f"q(X, a) :- X == a.  q(X, b) :- {test}.  p(X, Y) :- q(X, Y)."
     residual(text, "p(X, Y)", "p(0, a)", "p(0, b)", "p(0, Y)")
+
+
+def test_a_flag_is_followed_through_a_table_that_turns_it_round():
+    text = """p([], []). p([X|Xs], [Y|Ys]) :- holds(X > 1, A), not(A, B), add(B, X, Y), p(Xs, Ys).
+        holds(Test, Flag) :- ( Test -> Flag = yes ; Flag = no ).
+        not(yes, no). not(no, yes).
+        add(Flag, X, Y) :- ( Flag == yes -> Y is X+1 ; Y = X )."""
+    apart = vary(DEFAULT, split="atoms")
+    assert "yes" not in code(residual(text, "p(Xs, Ys)", "p([0, 2, a], Ys)", strategy=apart))

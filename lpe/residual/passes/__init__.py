@@ -141,6 +141,7 @@ FINISHING = [
     Pass(merge_equal, ("merge",)),
     Pass(shorten_loops, ("simplify", "loops")),
     Pass(inline_switches, ("simplify", "loops")),
+    Pass(forward_flags, ("simplify",)),
     Pass(join_templates, ("simplify", "templates")),
     Pass(join_output, ("simplify", "output")),
     Pass(open_records_once, ("simplify", "shortcuts")),
