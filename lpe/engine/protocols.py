@@ -25,8 +25,8 @@ class UnfoldingRule:
         raise NotImplementedError
 
     def guesses_results(self, atoms: Sequence[Term]) -> bool:
-        """Whether a recursive call of these atoms starts from a guess at their success pattern.
-        A wrong guess costs building all that is below them again."""
+        """Whether these atoms get a success pattern. A recursive call starts from a guess at it,
+        and a wrong guess costs building all that is below them again."""
         return True
 
 

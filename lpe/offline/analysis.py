@@ -17,6 +17,7 @@ from lpe.offline import termination
 from lpe.offline.annotations import (
     Annotations,
     BindingTime,
+    Branch,
     Point,
     PredicateVariant,
     place,
@@ -35,7 +36,7 @@ from lpe.offline.types import (
     leaves_of,
     simplified,
 )
-from lpe.offline.walking import ClauseWalk, put_under
+from lpe.offline.walking import ClauseWalk, put_in, put_under
 from lpe.program.database import Database
 from lpe.program.program import Program
 from lpe.terms import (
@@ -154,7 +155,9 @@ class _Analysis:
         returning = [walk for walk in walks if walk.run()]
         openings = [Opening(w.template, w.guard, next(iter(w.notes), None)) for w in walks]
         controls = selection(self.forms.database, variant, openings)
-        for walk, control in zip(walks, controls, strict=True):
+        for number, (walk, control) in enumerate(zip(walks, controls, strict=True)):
+            decided = walk.template.body.guard is not None and walk.guard != BindingTime.DYNAMIC
+            put_in(walk.notes, Branch(variant.key, number, decided))
             put_under(walk.notes, control if len(walks) > 1 else None)
             variant.tests = max(variant.tests, walk.env.tests, control)
         variant.selection = max(variant.selection, *controls)

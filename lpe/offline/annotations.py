@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal as OneOf
+from typing import NamedTuple
 
 from lpe.offline.forms import Fork, Forms, Literal, Template
 from lpe.offline.types import FRESH, Pattern, Type, as_term, simplified
@@ -35,6 +36,14 @@ class BindingTime(IntEnum):
     DYNAMIC = 2
 
 
+class Branch(NamedTuple):
+    """It is `decided` if known data says whether it is taken in place of all the later ones."""
+
+    point: Point
+    number: int
+    decided: bool
+
+
 @dataclass(eq=False)
 class Note:
     """The annotation of one literal in one variant. `types` are those of its arguments."""
@@ -48,6 +57,11 @@ class Note:
     arcs: Arcs = frozenset()
     control: BindingTime | None = None
     """What decides whether the call is reached; None if it always is."""
+    branches: tuple[Branch, ...] = ()
+    """Those that it stands in, from the clause inwards."""
+    head: tuple[Term, ...] = ()
+    call: tuple[Term, ...] = ()
+    """The arguments of the clause and of the call, after the equations that lead to it."""
 
 
 @dataclass(eq=False)
@@ -78,6 +92,8 @@ class PredicateVariant:
     """The arguments that pick a part of static data, as a program counter does."""
     loops: bool = False
     """Some recursion through it is memoised."""
+    shared: bool = False
+    """It is memoised because several branches call it with the same known data."""
     measure: tuple[int, ...] = ()
     bounded: tuple[int, ...] = ()
     watched: bool = True

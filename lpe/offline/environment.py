@@ -40,11 +40,14 @@ class Environment:
     def __init__(self) -> None:
         self.values: dict[Var, AbstractValue] = {}
         self.bindings: Substitution = {}
+        self.opened: Substitution = {}
+        """The static parts of the head that an equation has taken apart, as `L = [K|Ks]` does."""
         self.tests = BindingTime.STATIC
 
     def branch(self) -> Environment:
         other = Environment()
         other.values, other.bindings = dict(self.values), dict(self.bindings)
+        other.opened = self.opened
         return other
 
     def test(self, control: BindingTime) -> None:
@@ -52,6 +55,19 @@ class Environment:
 
     def resolve(self, term: Term) -> Term:
         return resolve(term, self.bindings)
+
+    def spelt(self, term: Term) -> Term:
+        """The term as it would be if those equations were in the head."""
+        return resolve(self.resolve(term), self.opened)
+
+    def open(self, head: Term, left: Term, right: Term) -> None:
+        """Notes an equation that has been done."""
+        left, right = self.spelt(left), self.spelt(right)
+        for var, term in (left, right), (right, left):
+            if type(var) is not Var or type(term) is not Struct or var in variables(term):
+                continue
+            if is_static(self.value(var).type) and var in variables(self.spelt(head)):
+                self.opened = {**self.opened, var: term}
 
     def value(self, term: Term) -> AbstractValue:
         term = self.resolve(term)

@@ -5,14 +5,14 @@ rev([H|T], Acc, R) :- rev(T, [H|Acc], R).      (0, 0, "<"), (1, 1, ">"), (2, 2, 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from lpe.offline.annotations import Arcs, BindingTime, Note, PredicateVariant
 from lpe.offline.environment import Environment
 from lpe.offline.types import PARTIAL, Pattern, Type, is_known, parts_of
 from lpe.program.analysis.graphs import cycles
-from lpe.terms import CallableTerm, Struct, Term, Var
+from lpe.terms import Struct, Term, Var
 
 MOST_PATHS = 5000
 """The closure of a recursion's size-change graphs can be exponential. Past this size it is given
@@ -32,15 +32,16 @@ class CallChain(NamedTuple):
         return sorted(i for i, j, change in self.arcs if i == j and change == how)
 
 
-def arcs(head: CallableTerm, pattern: Pattern, call: CallableTerm, env: Environment) -> Arcs:
-    parameters = list(map(env.resolve, head.args))
+def arcs(
+    parameters: Sequence[Term], pattern: Pattern, args: Sequence[Term], env: Environment
+) -> Arcs:
     changes: dict[Term, dict[int, str]] = {}
     for i, parameter in enumerate(parameters):
         for part in _known_parts(parameter, pattern[i]):
             changes.setdefault(part, {})[i] = "<"
         changes.setdefault(parameter, {})[i] = "="
     found = set()
-    for j, arg in enumerate(map(env.resolve, call.args)):
+    for j, arg in enumerate(args):
         value = env.value(arg)
         grown = {
             i: ">"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from lpe import online
 from lpe.engine.budget import Budget
@@ -67,9 +68,10 @@ class Steering(UnfoldingRule):
             self._notes.setdefault((site, callee.key), []).append((caller, note))
         self._unfolded: dict[Call | None, PredicateVariant | None] = {}
         large = (group for group in recursions(annotations) if len(group) >= LARGE_RECURSION)
+        shared = (variant for variant in annotations.variants if variant.shared)
         self._unguessed = {
             key
-            for key in {variant.key for group in large for variant in group}
+            for key in {variant.key for variant in chain(shared, *large)}
             if all(map(_returns_nothing_known, self._variants[key]))
         }
 

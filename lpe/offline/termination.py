@@ -4,6 +4,8 @@ A recursion is unfolded if every way round it makes a known argument smaller, or
 alone steers it; the second kind runs on fuel. Any other is memoised. An argument that grows in a
 memoised loop becomes dynamic, unless another shrinks along with it (the bounded anchoring of
 Glenstrup and Jones, 2005) or it indexes static data, as a program counter does.
+
+Code that several run-time branches would each copy is memoised too.
 """
 
 from __future__ import annotations
@@ -11,8 +13,9 @@ from __future__ import annotations
 from collections import Counter
 
 from lpe.offline.annotations import Annotations, BindingTime, Note, PredicateVariant, place
+from lpe.offline.forks import forks
 from lpe.offline.size_change import CallChain, by_start, in_cycles, loops_of, steps_of
-from lpe.offline.types import DYNAMIC, PARTIAL, STATIC, Pattern, Type, is_known
+from lpe.offline.types import DYNAMIC, FRESH, PARTIAL, STATIC, Pattern, Type, is_known, is_static
 from lpe.program.analysis.graphs import components, cycles
 from lpe.program.library import plain_name
 from lpe.terms import Indicator
@@ -31,8 +34,6 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
     for group in groups:
         steps = steps_of(group)
         _find_bounds(group, steps)
-        for loop in loops_of(steps) or ():
-            _widen(loop, widened)
         while unsafe := unsafe_loops(group):
             for loop in unsafe:
                 shortest = len(loop.notes) == len(unsafe[0].notes)
@@ -44,6 +45,9 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
             loop.start.measure = tuple(sorted(shrinking.union(loop.start.measure)))
         for step in steps:
             step.end.loops |= step.notes[0].action == "memo"
+        diverging = _share_tails(group)
+        for loop in loops_of(steps) or ():
+            _widen(loop, widened, loop.start in diverging)
     recursion = {variant: at for at, group in enumerate(groups) for variant in group}
     for caller, note, callee in annotations.calls():
         outside = recursion.get(caller) != recursion.get(callee)
@@ -54,6 +58,33 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
             note.action, note.why = "memo", "it enters a loop that run-time data controls"
     _share_large(annotations, recursion)
     return len(widened) > before
+
+
+def _share_tails(group: list[PredicateVariant]) -> set[PredicateVariant]:
+    """Gives the callees that are passed other known data in each branch."""
+    diverging, members = set(), set(group)
+    for notes, differ in [fork for variant in group for fork in forks(variant, members)]:
+        for note in notes:
+            note.action, note.why = "memo", "several branches go on with the same known data"
+            assert note.callee is not None
+            note.callee.shared = True
+            _forget_results(note.callee)
+            if differ:
+                diverging.add(note.callee)
+    return diverging
+
+
+def _forget_results(variant: PredicateVariant) -> None:
+    """What such a walk builds has a part for each element, and each version would return them all.
+    An environment that it only hands on keeps its shape."""
+    if variant.result is None:
+        return
+    pattern = variant.pattern
+    states = {at for at, t in enumerate(pattern) if is_known(t) and not is_static(t)}
+    if not any(states.difference(variant.measure) & each for each in variant.result_sources):
+        pairs = zip(pattern, variant.result, strict=True)
+        variant.result = tuple(DYNAMIC if given == FRESH else result for given, result in pairs)
+        variant.tails = set()
 
 
 def _share_large(annotations: Annotations, recursion: dict[PredicateVariant, int]) -> None:
@@ -129,10 +160,12 @@ def _why_memoised(loop: CallChain) -> str:
     return "run-time data controls its recursion, and no known argument shrinks"
 
 
-def _widen(loop: CallChain, widened: Widened) -> None:
+def _widen(loop: CallChain, widened: Widened, diverging: bool = False) -> None:
+    """`diverging`: an argument that grows has a value for each way through the run-time tests. An
+    anchor makes those finitely many, but not few."""
     variant = loop.start
     anchored = any(variant.pattern[at] != PARTIAL for at in loop.changes("<"))
-    if anchored or loop.control == BindingTime.STATIC:
+    if (anchored and not diverging) or loop.control == BindingTime.STATIC:
         return
     for at in loop.changes(">"):
         if at not in variant.bounded and not (loop.changes("<") and variant.pattern[at] == PARTIAL):

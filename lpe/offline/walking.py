@@ -7,6 +7,7 @@ from typing import Protocol
 
 from lpe.offline.annotations import (
     BindingTime,
+    Branch,
     Note,
     Point,
     PredicateVariant,
@@ -114,16 +115,18 @@ class ClauseWalk:
     def _choice(self, choice: Fork, env: Environment) -> bool:
         first, changed = len(self.notes), variables(env.resolve(choice.term))
         exits, branches, control = [], [], BindingTime.STATIC
-        for alternative in choice.alternatives:
-            branch = env.branch()
+        for number, alternative in enumerate(choice.alternatives):
+            start, branch = len(self.notes), env.branch()
             branches.append(branch)
             returns = self._body(alternative.guard or [], branch)
+            decided = alternative.guard is not None and branch.tests != BindingTime.DYNAMIC
             if alternative.guard is not None:
                 control = max(control, branch.tests)
             elif choice.alternatives[0].guard is None and has_inputs(self.variant):
                 control = BindingTime.DYNAMIC
             if returns and self._body(alternative.rest, branch):
                 exits.append(branch)
+            put_in(self.notes[start:], Branch(choice, number, decided))
             if _is_certain(alternative, env):
                 break
         put_under(self.notes[first:], control)
@@ -148,6 +151,7 @@ class ClauseWalk:
         if sides := arguments(goal, "=", 2):
             before, env.tests = env.tests, BindingTime.STATIC
             env.unify(*sides)
+            env.open(self.template.rule.head, *sides)
             if env.tests == BindingTime.DYNAMIC:
                 note.why = reason_of(map(env.value, sides))
             else:
@@ -184,7 +188,9 @@ class ClauseWalk:
             self._selects(primitive(forms, note, goal, env))
             builtin = forms.database.builtin(key)
             return builtin is None or builtin.succeeds
-        note.arcs = arcs(self.template.rule.head, self.variant.pattern, goal, env)
+        note.head = tuple(map(env.spelt, self.template.rule.head.args))
+        note.call = tuple(map(env.spelt, goal.args))
+        note.arcs = arcs(note.head, self.variant.pattern, note.call, env)
         for i, j, change in note.arcs:
             # `rev(T, [H|Acc])` is taken as rev(_, d). Else [d|d], [d, d|d]... each get a variant.
             grows = (i, change, key) == (j, ">", self.variant.key)
@@ -236,6 +242,11 @@ def put_under(notes: list[Note], control: BindingTime | None) -> None:
     if control is not None:
         for note in notes:
             note.control = max(note.control or BindingTime.STATIC, control)
+
+
+def put_in(notes: list[Note], branch: Branch) -> None:
+    for note in notes:
+        note.branches = branch, *note.branches
 
 
 def _is_certain(alternative: Guarded, env: Environment) -> bool:

@@ -55,7 +55,10 @@ class FaithfulDriver(Driver):
             exits = self._build(node).exits
             states = [each.state for each in exits]
             if node not in self._guesses:
-                success = common_pattern(self.context, goal, states, loop=False)
+                if states and not self.strategy.unfold.guesses_results(goal.atoms):
+                    success: Success | None = Success.unknown(goal)
+                else:
+                    success = common_pattern(self.context, goal, states, loop=False)
                 break
             success = guess = self._guesses.pop(node)
             if all(guess and guess.pattern.stands_for(state) for state in states):

@@ -1,0 +1,64 @@
+"""A walk down static data whose run-time branches each go on with the rest of it."""
+
+import pytest
+
+import lpe
+from lpe.swi import Session
+
+WALKS = {
+    "if-then-else": """w([], _, []).
+        w([K|Ks], X, R) :- ( X > K -> w(Ks, X, A), R = [gt(K)|A] ; w(Ks, X, B), R = [le(K)|B] ).""",
+    "clauses": """w([], _, []).
+        w([K|Ks], X, [gt(K)|R]) :- X > K, w(Ks, X, R).
+        w([J|Js], X, [le(J)|R]) :- X =< J, w(Js, X, R).""",
+    "a cut": """w([], _, []).
+        w([K|Ks], X, R) :- X > K, !, w(Ks, X, A), R = [gt(K)|A].
+        w(L, X, [le(K)|R]) :- L = [K|Ks], w(Ks, X, R).""",
+    "a helper": """w([], _, []).
+        w([K|Ks], X, R) :- ( X > K -> keep(K, Ks, X, R) ; w(Ks, X, R) ).
+        keep(K, Ks, X, [K|R]) :- w(Ks, X, R).""",
+    "two strides": """w([], _, []).  w([K], _, [K]).
+        w([K, J|Ks], X, R) :- ( X > K -> w(Ks, X, R) ; R = [K|A], w([J|Ks], X, A) ).""",
+    "an accumulator": """w(L, X, R) :- w(L, X, [], R).  w([], _, A, A).
+        w([K|Ks], X, A, R) :- ( X > K -> w(Ks, X, [K|A], R) ; w(Ks, X, A, R) ).""",
+}
+
+
+def actions(text, pattern):
+    annotations = lpe.annotate(lpe.parse_program(text), pattern).annotations
+    return {note.action for _, note, _ in annotations.calls()}
+
+
+@pytest.mark.parametrize("walk", WALKS)
+def test_an_offline_residual_grows_in_step_with_the_list(walk):
+    annotated = lpe.annotate(lpe.parse_program(WALKS[walk]), "w(s, d, d)")
+    short, long = (annotated.specialize(f"w({[*range(n)]}, X, R)") for n in (20, 60))
+    assert long.run.exhausted is None and long.run.counts.steps < 3.6 * short.run.counts.steps
+    assert len(str(long)) < 3.6 * len(str(short))
+    assert short.check(f"w({[*range(20)]}, 7, R)", measured=False).same
+
+
+@pytest.mark.parametrize("walk", WALKS)
+def test_generating_takes_inferences_in_step_with_the_list(walk):
+    goal = """numlist(1, {}, _L), statistics(inferences, _A), specialize(w(_L, _X, _R), _Call),
+        statistics(inferences, _B), N is _B - _A, _Call = _:_Version, \\+ functor(_Version, w, _),
+        _X = 70, _Call, user:w(_L, _X, _Old), _R == _Old"""
+    with Session(str(lpe.cogen(lpe.parse_program(WALKS[walk]), "w(s, d, d)"))) as session:
+        answers = [session.query(goal.format(n), 1).answers for n in (100, 1000)]
+    short, long = (int(each[0].bindings["N"]) for each in answers)
+    assert long < 12 * short
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "w(leaf(V), _, V).  w(t(K, L, R), X, V) :- ( X < K -> w(L, X, V) ; w(R, X, V) ).",
+        """w([], _, no).
+        w([K|Ks], X, R) :- ( K < 0 -> X \\== a, w(Ks, X, R) ; X > K -> R = K ; w(Ks, X, R) ).""",
+        """w([], _, no).
+        w([a|Ks], X, R) :- ( X > 0 -> R = a ; w(Ks, X, R) ).
+        w([b|Ks], X, R) :- ( X < 0 -> R = b ; w(Ks, X, R) ).""",
+    ],
+)
+def test_branches_that_copy_nothing_are_unfolded(text):
+    assert actions(text, "w(s, d, d)") == {"unfold"}
