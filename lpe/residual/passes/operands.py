@@ -30,6 +30,8 @@ WEIGHTS = {"number": 1, "integer": 1.05}
 """A path for integers counts as dearer, since floats pay for its tests and gain nothing."""
 SAMPLE = 100
 """The goals by which a longer run of `is/2` is judged."""
+LINKS = 12
+"""The tests by which a longer chain of if-then-else is judged."""
 LARGEST = 150
 """The goals in a stretch with branches that is copied."""
 
@@ -71,7 +73,7 @@ class OperandPaths(Simplifier):
 
     def _best_tests(self, code: Code, known: Known, block: Block) -> Code:
         """Those under which the code is cheapest, if it is cheap enough."""
-        sample, rest = code[:SAMPLE], code[SAMPLE:]
+        sample, rest = _first_links(code[:SAMPLE], LINKS), code[SAMPLE:]
 
         def cost_under(tests: Code) -> float:
             shared, _ = self.plain().block(tests + sample, known.copy(), block, rest)
@@ -85,6 +87,12 @@ class OperandPaths(Simplifier):
         costs = {kind: cost_under(tests) * WEIGHTS[kind] for kind, tests in candidates.items()}
         best = min(costs, key=costs.__getitem__, default=None)
         return candidates[best] if best and costs[best] <= WORTHWHILE * slow else []
+
+
+def _first_links(code: Code, count: int) -> Code:
+    if len(code) != 1 or type(test := code[0]) is not If:
+        return code
+    return [test._replace(otherwise=_first_links(test.otherwise, count - 1)) if count else FAIL]
 
 
 def _guards(code: Code, known: Known) -> Iterator[tuple[str, Code]]:
