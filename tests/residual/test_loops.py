@@ -99,13 +99,29 @@ def test_a_reversal_is_judged_by_all_the_calls_that_reach_it():
     no_worse(text, "p(L, M, R)", "p([a, b], M, R)", "p([], M, R)")
 
 
-@pytest.mark.parametrize(("base", "leaf"), [("nil, 0", "nil"), ("leaf(X), X", "leaf(1)")])
-def test_a_leaf_needs_no_call(base, leaf):
-    text = f"p(T, R) :- s(T, N), R = n(N). s({base}). s(t(L, R), N) :- s(L, A), s(R, B), N is A+B."
-    before, after = inferences(text, f"p(t(t({leaf}, {leaf}), t({leaf}, {leaf})), R)")
+def test_a_leaf_needs_no_call():
+    text = "p(T, R) :- s(T, N), R = n(N). s(nil, 0). s(t(L, R), N) :- s(L, A), s(R, B), N is A+B."
+    before, after = inferences(text, "p(t(t(nil, nil), t(nil, nil)), R)")
     assert after <= 5 < before
-    others = "p(t(a, _), R)", f"once(p(t(X, {leaf}), n(_))), R = X", f"p(t({leaf}, {leaf}), R)"
+    others = "p(t(a, _), R)", "once(p(t(X, nil), n(_))), R = X", "p(t(nil, nil), R)"
     no_worse(text, "p(T, R)", *others)
+
+
+def test_a_compound_leaf_is_left_to_the_index():
+    text = "f(leaf(X), leaf(X)).  f(t(L, R), t(B, A)) :- f(L, A), f(R, B)."
+    assert set(called(no_worse(text, "f(T, R)", "f(t(leaf(1), leaf(2)), R)"))) <= {"f", "true"}
+
+
+def test_a_result_that_all_clauses_build_stays_in_their_heads():
+    text = "i(X, L, [X|L]).  i(X, [H|T], [H|R]) :- i(X, T, R)."
+    result = no_worse(text, "i(X, L, R)", "i(x, [a, b], R)", "i(R, _, [a, b])")
+    assert not {"=", "nonvar"} & set(called(result))
+
+
+def test_a_key_inside_a_cell_after_the_first_argument_keeps_its_index():
+    text = "q(V, [_|T], _) :- q(V, T, _).  q(a, [a|T], T)."
+    result = no_worse(text, "q(V, L, R)", "q(V, [b, a], R)", "q(a, [b, a], R)")
+    assert set(called(result)) <= {"q", "true"}
 
 
 WORKFLOW = """

@@ -6,7 +6,7 @@ value(X, V)           ( number(X) -> V = X ; value(X, V) )
 
 from __future__ import annotations
 
-from lpe.engine.code import Code, If, Or, equation, goals_in
+from lpe.engine.code import Code, If, Or, goals_in
 from lpe.program.knowledge import TYPE_TESTS
 from lpe.residual.choices import keys_of
 from lpe.residual.known import Known
@@ -56,7 +56,8 @@ def _by_type(predicate: Predicate, residual: Residual) -> If | None:
 
 
 def _by_key(name: str, predicate: Predicate) -> If | None:
-    """A fact that no other clause shares its first argument's symbol with."""
+    """A fact that no other clause shares its first argument's constant with. A condition that
+    unifies, as one for `leaf(X)` would, needs a choice point, which costs as much as the call."""
     if len(predicate.body) != 1 or type(choice := predicate.body[0]) is not Or:
         return None
     if not predicate.params or (tree := predicate.params[0]) not in predicate.inputs:
@@ -65,12 +66,8 @@ def _by_key(name: str, predicate: Predicate) -> If | None:
     if None in keys or not any(_forks(name, tree, branch) for branch in choice.branches):
         return None
     for key, branch in zip(keys, choice.branches, strict=True):
-        if keys.count(key) == 1 and only_equations(branch):
-            if type(key) is not tuple:
-                assert isinstance(key, Constant)
-                return If([Struct("==", (tree, key))], branch, [])
-            shell = Struct(key[0], tuple(Var() for _ in range(key[1])))
-            return If([Struct("nonvar", (tree,)), equation(tree, shell)], branch, [])
+        if isinstance(key, Constant) and keys.count(key) == 1 and only_equations(branch):
+            return If([Struct("==", (tree, key))], branch, [])
     return None
 
 

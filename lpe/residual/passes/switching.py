@@ -68,7 +68,7 @@ class Switching(Simplifier):
             return plain.disjunction(choice, known, block)
         branches, _ = plain.branches(choice, known, block)
         clausal = (block.is_body and not block.out) or id(choice) in self._clausal
-        better = _with_common_equation(branches, known) or self._factored(branches, known)
+        better = _with_common_equation(branches, known) or self._factored(branches, known, clausal)
         if id(choice) in self._tails:
             _, key = self._tails[id(choice)]
             if better and (keys := keys_of(better)) and key not in keys:
@@ -100,7 +100,7 @@ class Switching(Simplifier):
                 return self.instead([equation(var, _shell(term)), test], known, block)
         return super().conditional(test, known, block)
 
-    def _factored(self, branches: list[Code], known: Known) -> Code | None:
+    def _factored(self, branches: list[Code], known: Known, clausal: bool) -> Code | None:
         """Does once the unification with which neighbouring branches all begin.
 
         ( L = [] ; L = [X|_], a(X) ; L = [_|T], b(T) )    ( L = [] ; L = [X|T], ( a(X) ; b(T) ) )
@@ -126,9 +126,11 @@ class Switching(Simplifier):
         # A call that leaves the switch unbound needs the other keys in the head, for their index.
         others = {var for each in keys for var in each if var in known.modes} - {switch}
         finest = max((len({each.get(var) for each in keys} - {None}) for var in others), default=0)
-        indexed = selector(branches, known.modes) not in (None, switch)
-        needed = indexed or finest > len(groups)
-        if needed and len(groups) > 1 and not known.within(switch, NONVAR):
+        index = selector(branches, known.modes)
+        needed = index not in (None, switch) or finest > len(groups)
+        # A cell after the key, as in `insert/3`, is mostly a result, and heads build those best.
+        is_result = clausal and [v for v in keys[-1] if v in (index, switch)] == [index, switch]
+        if needed and (len(groups) > 1 or is_result) and not known.within(switch, NONVAR):
             return None
         factored: list[Code] = []
         for key, group in groups:
