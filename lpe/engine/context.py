@@ -92,6 +92,8 @@ class Context:
         """Those of the searches that have found no way to split a guard."""
         self.shapes = Counter[Site | None]()
         """For each guard, the branches that it has had for the shapes of a run-time term."""
+        self.dead_ends = Counter[Site | None]()
+        """For each else-branch that never succeeds, the steps that it has been charged."""
         self.held_in_vain = 0
         """Those of the attempts that have had to post a constraint after all."""
         self.walkers: dict[Indicator, bool] = {}

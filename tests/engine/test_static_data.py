@@ -153,6 +153,16 @@ def test_the_work_of_a_branch_that_never_succeeds_is_specialised(end):
     assert "run" not in called(result)
 
 
+def test_an_error_report_is_not_unfolded_at_every_statement():
+    env = ", ".join(f"v{i}-X{i}" for i in range(60))
+    checks = ", ".join(f"check(v{i}, Env)" for i in range(60))
+    text = f"""p(Env) :- Env = [{env}], {checks}.
+        check(K, Env) :- memberchk(K-V, Env), ( var(V) -> true ; dump(Env), throw(bound(K)) ).
+        dump([]). dump([K-V|Env]) :- print(K), print(V), dump(Env)."""
+    result = residual(text, "p(Env)", "p(E)", "p([_-1|_])", "length(E, 60), last(E, _-1), p(E)")
+    assert called(result).count("print") < 60 * 120 / 2
+
+
 def test_a_built_in_that_is_left_to_raise_its_error_is_evaluated_once():
     result = residual("p(X) :- functor(X, f, 2).", "p(X)", "p(f(a, b))", "p(g())")
     assert called(result).count("functor") == 1

@@ -51,6 +51,9 @@ MOST_IN_VAIN = 1_000
 """The calls that a search may make in vain, and still be tried on that predicate again."""
 WORTH_KEEPING = 50
 """The steps that unrolling must save for each goal or symbol that it adds to the residual."""
+DEAD_ENDS, DEAD_END_STEPS = 10, 500
+"""How often an else-branch that never succeeds is unfolded, if it takes so many steps or more. An
+interpreter's error report comes up at every operation, and would use up the budget."""
 
 
 class _Saved(NamedTuple):
@@ -217,11 +220,15 @@ class Unfolder(Stepper):
     def _dead_end(self, branch: Branch, body: Term) -> Code:
         """It may do the work of a `repeat` loop. But if it only calls built-ins it must stay as it
         is: `functor(X, f, 1)` comes to `( X = f(_) -> true ; functor(X, f, 1), fail )`."""
+        context, site, before = self.context, branch.literal.site, self.context.counts.steps
         goals = (goal for goal in subgoals(body) if isinstance(goal, Atom | Struct))
-        rows = (self.context.database.builtin(indicator(goal)) for goal in goals)
-        if self.context.probing or all(row and not row.meta for row in rows):
+        rows = (context.database.builtin(indicator(goal)) for goal in goals)
+        is_spent = context.dead_ends[site] >= DEAD_ENDS * DEAD_END_STEPS
+        if context.probing or is_spent or all(row and not row.meta for row in rows):
             return code_of(self.store.resolve(body))
-        return inside(self, branch, body)[0]
+        code = inside(self, branch, body)[0]
+        context.dead_ends[site] += min(context.counts.steps - before, DEAD_END_STEPS)
+        return code
 
     def _resolve(self, branch: Branch, goal: CallableTerm, rules: list[Rule]) -> None:
         """Unfolds a call with the clauses that may apply, or with its answers if a static search
