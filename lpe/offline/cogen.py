@@ -49,8 +49,8 @@ EXPORTS = (("specialize", 2), ("specialized", 1), ("drop_specialized", 1), ("wri
 
 _RUNTIME = (
     "header", "interface", "generation", "printing", "limits", "code", "choices", "joins",
-    "switches", "versions", "watching", "clauses", "lookups", "tables", "primitives", "closures",
-    "hazards",
+    "switches", "versions", "walks", "watching", "clauses", "lookups", "tables", "primitives",
+    "closures", "hazards",
 )  # fmt: skip
 _MOST_EXTRA_ARGUMENTS = 3
 """That a closure in the program's data is expected to be called with."""

@@ -13,18 +13,18 @@ from collections.abc import Container, Iterator
 from lpe.offline.annotations import BindingTime, Note, PredicateVariant
 from lpe.offline.selection import NEIGHBOURS
 from lpe.offline.types import is_known
-from lpe.terms import Term, Var, make_list, substitute, unify, variables
+from lpe.terms import Indicator, Term, Var, make_list, substitute, unify, variables
 
 
 def forks(
-    variant: PredicateVariant, recursion: Container[PredicateVariant | None]
+    variant: PredicateVariant, recursion: Container[Indicator]
 ) -> Iterator[tuple[tuple[Note, Note], bool]]:
     """Each pair of such calls, and whether they differ in what they pass of known data."""
     tested = [
         note
         for note in variant.notes.values()
         if note.action == "unfold" and note.control == BindingTime.DYNAMIC
-        if note.callee in recursion
+        if note.callee and note.callee.key in recursion
     ]
     for at, first in enumerate(tested):
         for second in tested[at + 1 : at + NEIGHBOURS]:

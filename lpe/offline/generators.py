@@ -113,7 +113,7 @@ class Generators:
         if public and (action == "keep" or not can_compile(callee)):
             otherwise = self._keep(goal)
         elif action == "memo":
-            otherwise = struct("memo", self.table(callee, goal.args))
+            otherwise = struct("shared" if callee.shared else "memo", self.table(callee, goal.args))
         else:
             otherwise = self._unfold(goal, callee)
         known = all(DYNAMIC not in leaves_of(type_) for type_ in callee.pattern)

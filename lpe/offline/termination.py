@@ -31,9 +31,11 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
     """Marks the calls to memoise. True if instead it has added to `widened`."""
     before = len(widened)
     groups = recursions(annotations)
+    loops: list[CallChain] = []
     for group in groups:
         steps = steps_of(group)
         _find_bounds(group, steps)
+        loops += loops_of(steps) or ()
         while unsafe := unsafe_loops(group):
             for loop in unsafe:
                 shortest = len(loop.notes) == len(unsafe[0].notes)
@@ -45,9 +47,9 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
             loop.start.measure = tuple(sorted(shrinking.union(loop.start.measure)))
         for step in steps:
             step.end.loops |= step.notes[0].action == "memo"
-        diverging = _share_tails(group)
-        for loop in loops_of(steps) or ():
-            _widen(loop, widened, loop.start in diverging)
+    diverging = {variant for group in groups for variant in _share_tails(group)}
+    for loop in loops:
+        _widen(loop, widened, loop.start in diverging)
     recursion = {variant: at for at, group in enumerate(groups) for variant in group}
     for caller, note, callee in annotations.calls():
         outside = recursion.get(caller) != recursion.get(callee)
@@ -62,7 +64,7 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
 
 def _share_tails(group: list[PredicateVariant]) -> set[PredicateVariant]:
     """Gives the callees that are passed other known data in each branch."""
-    diverging, members = set(), set(group)
+    diverging, members = set(), {variant.key for variant in group}
     for notes, differ in [fork for variant in group for fork in forks(variant, members)]:
         for note in notes:
             note.action, note.why = "memo", "several branches go on with the same known data"

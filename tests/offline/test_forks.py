@@ -49,6 +49,26 @@ def test_generating_takes_inferences_in_step_with_the_list(walk):
     assert long < 12 * short
 
 
+@pytest.mark.parametrize("walk", WALKS)
+def test_the_data_that_is_hashed_grows_in_step_with_the_list(walk):
+    count = """wrap_predicate(w_gen:charge(_T), count, _Charge,
+                              ( term_size(_T, _S), flag(cells, _C, _C + _S), _Charge ))"""
+    goal = "numlist(1, {}, _L), specialize(w(_L, _, _), _), flag(cells, N, 0)"
+    with Session(str(lpe.cogen(lpe.parse_program(WALKS[walk]), "w(s, d, d)"))) as session:
+        assert session.query(count, 1).answers
+        answers = [session.query(goal.format(n), 1).answers for n in (200, 2000)]
+    short, long = (int(each[0].bindings["N"]) for each in answers)
+    assert long < 12 * short
+
+
+def test_lists_that_differ_only_at_their_ends_get_their_own_versions():
+    text = f"""p(A, B, X, R) :- ( X > 50 -> w(A, X, R) ; w(B, X, R) ).  {WALKS["two strides"]}"""
+    lists = f"{[*[0] * 80, 1]}, {[*[0] * 80, 2]}"
+    extension = lpe.cogen(lpe.parse_program(text), "p(s, s, d, d)")
+    queries = (f"p({lists}, {x}, R)" for x in (0, 1, 99))
+    assert extension.check(f"p({lists}, X, R)", *queries, generated=0, measured=False).same
+
+
 @pytest.mark.parametrize(
     "text",
     [

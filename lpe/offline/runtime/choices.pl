@@ -129,9 +129,8 @@ without_static_data(Live, Open) :-
 static_parts([], _, [], []).
 static_parts([Part|Parts], Before, Static, Open) :-
     (   compound(Part),
+        has_more_than(walked_compounds, Part),
         threshold(walked_compounds, Most),
-        size_abstract_term(Most, Part, Top),
-        Top \== Part,
         (   member(Whole, Before),
             limit(Most, ( Same = Whole ; part(Whole, 3, Same) )),
             same_term(Same, Part)

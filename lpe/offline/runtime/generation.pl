@@ -55,6 +55,7 @@ generate(Static, Infix, Call, Predicates) :-
     b_setval('lpe ancestors', ancestors(0, 0, None)),
     b_setval('lpe copies', 1),
     b_setval('lpe static', []),
+    b_setval('lpe lists', []),
     b_setval('lpe pieces', 0),
     b_setval('lpe code', []),
     term_variables(Static, Names),

@@ -5,6 +5,7 @@ threshold(cells_an_inference, 4).           % What a walk over a term is charged
 threshold(compounds, 2000000).              % In a goal or a clause.
 threshold(walked_compounds, 32).            % A larger static term is not walked at each choice.
 threshold(hashed_compounds, 500).           % A larger one is not hashed at each piece of a walk.
+threshold(stride, 64).                      % Cells between two versions of a shared walk.
 threshold(static_inferences, 5000000).      % For one static call.
 threshold(static_answers, 64).              % Each becomes a branch.
 threshold(copies, 64).                      % Of the code after branchings that are split.
@@ -20,6 +21,11 @@ threshold(attempts, 4).                     % To find all of those.
 threshold(ancestors, 100).                  % Beyond one for each cell of the goal, or the entry.
 threshold(comparable_ancestors, 50).
 threshold(embedding_inferences, 20000).     % Past this, a goal counts as embedding its ancestor.
+
+has_more_than(Threshold, Term) :-
+    threshold(Threshold, Most),
+    size_abstract_term(Most, Term, Top),
+    Top \== Term.
 
 % The goal is then left to the original program.
 give_up :-

@@ -40,7 +40,7 @@ shrinking(Measure, Unfold) :-
 % A version that only goes on with a long walk down static data. To hash the rest of that data each
 % time would take time in its square. So the key has just its top, and how far the walk has come.
 % Such a key can tell that a goal is new, and no more: one that may not be new is memoised.
-piece(Table, Key, call(Whole, Inputs, Outputs), Variables) :-
+piece(Table, Key, Call, Variables) :-
     \+ b_getval('lpe code', trial),
     \+ passed(_),
     without_static_data(Table, _),
@@ -52,16 +52,20 @@ piece(Table, Key, call(Whole, Inputs, Outputs), Variables) :-
     Table =.. [Variant|Arguments],
     maplist(hollowed(Static), Types, Arguments, Kept),
     Goal =.. [Variant|Kept],
-    charge(Goal),
-    small(Goal),
-    moded(Goal, Variables, Hollow),
+    hollow_call(Goal, Arguments, Variables, Hollow, Call),
     b_getval('lpe pieces', Earlier),
     variant_sha1(piece(Earlier, Top, Hollow), Key),
     \+ version(Key, _, _),
     Count is Earlier + 1,
-    b_setval('lpe pieces', Count),
+    b_setval('lpe pieces', Count).
+
+% As moded/3, for a goal in which 'lpe static' stands for some of the arguments. Hollow has it too.
+hollow_call(Goal, Arguments, Variables, Hollow, call(Whole, Inputs, Outputs)) :-
+    charge(Goal),
+    small(Goal),
+    moded(Goal, Variables, Hollow),
     Hollow = call(Copy, Inputs, Outputs),
-    Copy =.. [_|Parts],
+    Copy =.. [Variant|Parts],
     maplist(refilled, Arguments, Parts, Refilled),
     Whole =.. [Variant|Refilled].
 
@@ -99,11 +103,14 @@ memo(Table) :-
     watched(Filtered, Bounded, Goal),
     moded(Goal, Variables, Call),
     variant_sha1(Call, Key),
+    version_for(Key, Call, entered(Call)),
+    call_version(Key, Variables).
+
+version_for(Key, Call, Entering) :-
     (   version(Key, _, _)
     ->  forall(unfinished(Key), assertz(assumed(Key)))
-    ;   \+ \+ ( entered(Call), new_version(Key, Call) )
-    ),
-    call_version(Key, Variables).
+    ;   \+ \+ ( Entering, new_version(Key, Call) )
+    ).
 
 % The goal's run-time and fresh variables, and a copy of all that to generate a version from.
 moded(Goal, Inputs-Outputs, Call) :-
