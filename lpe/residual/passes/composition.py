@@ -38,6 +38,8 @@ from lpe.terms import FAIL, Struct, Term, Var
 
 MOST_STAGES = 4
 """The calls in a row that become one."""
+MOST_IN_VAIN = 40
+"""The attempts that may come to nothing in one residual. Each costs as much as a small run."""
 
 
 def compose_functions(residual: Residual) -> None:
@@ -77,6 +79,7 @@ class _Sites:
     def __init__(self, residual: Residual) -> None:
         self.residual = residual
         self.copied: set[str] = set()
+        self.in_vain = 0
 
     def composed(self, code: Code, caller: str, links: set[Var]) -> Code:
         out, at = inheriting([], code), 0
@@ -94,7 +97,7 @@ class _Sites:
     def _stages(self, code: Code, links: set[Var]) -> list[Struct]:
         stages: list[Struct] = []
         for call in code:
-            if type(call) is not Struct or not is_call(call):
+            if type(call) is not Struct or not is_call(call) or self.in_vain >= MOST_IN_VAIN:
                 break
             if stages and not _shared(self.residual, stages[-1], call, links):
                 break
@@ -112,6 +115,7 @@ class _Sites:
             whole = Predicate([*outer, *results], [*stages], node)
             with suppress(NoFunction):
                 return [self._tried(whole, len(outer), caller)]
+        self.in_vain += 1
         return []
 
     def _tried(self, whole: Predicate, inputs: int, caller: str) -> If:
