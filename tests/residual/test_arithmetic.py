@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from lpe.residual.passes.operands import OperandPaths
 from tests.specializing import called, code, residual
 
 ODD_VALUES = "0", "5", "6", "-3", "5.5", "1.5NaN", "1.0Inf", "-0.0", "11r2", "2+4", "a", "_"
@@ -136,6 +137,19 @@ def test_implied_comparisons_go_behind_a_test_of_their_operand():
     text = """p(X, R) :- ( X > 5 -> ( X < 0 -> R = a ; X > 1 -> R = b ; R = c )
         ; X > 7 -> R = d ; R = e )."""
     assert "( number(X) -> ( X > 5 -> R = b ; R = e ) ;" in code(checked(text))
+
+
+def test_a_long_chain_that_gains_nothing_is_not_judged_at_each_link(monkeypatch):
+    judged, judge = [], OperandPaths._best_tests
+
+    def counted(self, stretch, *args):
+        judged.append(stretch)
+        return judge(self, stretch, *args)
+
+    monkeypatch.setattr(OperandPaths, "_best_tests", counted)
+    links = " ; ".join(f"X < {3 * n} -> R = r{n}" for n in range(60))
+    assert "number" not in code(checked(f"p(X, R) :- ( {links} ; R = none )."))
+    assert 0 < len(judged) < 20
 
 
 def test_a_value_that_nothing_uses_is_computed_only_if_that_may_raise():

@@ -45,6 +45,8 @@ class OperandPaths(Simplifier):
         super().__init__(residual, successes)
         self._stretches: dict[int, Or] = {}
         """Each is wrapped as a choice of one branch, so that the walk offers it whole."""
+        self._judged: dict[int, If] = {}
+        """The links by which a long chain has been found to gain nothing."""
 
     def applies_to(self, body: Code) -> bool:
         return sum(map(_is_arithmetic, goals_in(body))) > 1
@@ -65,8 +67,10 @@ class OperandPaths(Simplifier):
         if id(choice) not in self._stretches:
             return super().disjunction(choice, known, block)
         (code,) = choice.branches
-        if tests := self._best_tests(code, known, block):
-            return self.plain().instead([If(tests, code, code)], known, block)
+        if id(code[0]) not in self._judged:
+            if tests := self._best_tests(code, known, block):
+                return self.plain().instead([If(tests, code, code)], known, block)
+            self._judged |= {id(link): link for link in _alike_links(code)}
         if type(code[0]) is If:
             return self.conditional(code[0], known, block)
         return self.plain().instead(code, known, block)
@@ -93,6 +97,18 @@ def _first_links(code: Code, count: int) -> Code:
     if len(code) != 1 or type(test := code[0]) is not If:
         return code
     return [test._replace(otherwise=_first_links(test.otherwise, count - 1)) if count else FAIL]
+
+
+def _alike_links(code: Code) -> list[If]:
+    """The first links of a longer chain, if they all test the same operands."""
+    links: list[If] = []
+    while len(code) == 1 and type(test := code[0]) is If:
+        if len(links) == LINKS:
+            operands = {frozenset(variables(*goals_in(link.condition))) for link in links}
+            return links if len(operands) == 1 else []
+        links.append(test)
+        code = test.otherwise
+    return []
 
 
 def _guards(code: Code, known: Known) -> Iterator[tuple[str, Code]]:
