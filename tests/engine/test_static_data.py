@@ -186,12 +186,14 @@ def test_an_index_that_is_known_to_be_no_number_is_left_to_raise_its_error():
     [
         "p(X, N, R) :- ( N > 0, rule(X, Ops) -> run(Ops, N, R) ; R = none ).",
         "p(X, N, R) :- ( member(K, X), print(K), rule(K, Ops), N > 1 -> run(Ops, N, R) ; R = K ).",
+        "p(X, N, R) :- ( N > 0, rule(X, Ops) -> foldl(step, Ops, N, R) ; R = none ).",
         "p(X, N, R) :- atom_string(K, X), rule(K, Ops), !, run(Ops, N, R). p(_, _, none).",
         "p(X, N, R) :- X = [K|_], rule(K, Ops), run(Ops, N, M), M > 3, !, run(Ops, M, R).",
     ],
 )
 def test_a_look_in_a_table_late_in_a_condition_gives_each_row_its_branch(clauses):
     text = f"""{clauses} rule(a, [add(1), add(2)]). rule(b, []). rule(b, [add(5)]).
+        step(add(K), X, Y) :- Y is X+K.
         run([], X, X). run([add(K)|Ops], X, Z) :- Y is X+K, run(Ops, Y, Z)."""
     keys = "a", "b", "c", '"b"', "[c, b, a]", "[K]"
     queries = [f"p({key}, {n}, R)" for key in keys for n in (0, 2)]
@@ -200,10 +202,18 @@ def test_a_look_in_a_table_late_in_a_condition_gives_each_row_its_branch(clauses
 
 @pytest.mark.parametrize(("then", "lookups"), [("R = V", 1), ("wrap(V, R)", 2)])
 def test_a_late_look_in_a_table_keeps_its_index(then, lookups):
-    text = "".join(f"row(k{i}, v{i}). " for i in range(30)) + "wrap(V, f(V))."
+    text = "".join(f"row(k{i}, v{i}(a)). " for i in range(30)) + "wrap(V, f(V))."
     text += f" p(K, N, R) :- ( N > 0, row(K, V) -> {then} ; R = none )."
     result = no_worse(text, "p(K, N, R)", "p(k0, 1, R)", "p(k29, 1, R)", "p(K, 1, R)")
     assert len(defined(result)) == 1 + lookups
+
+
+def test_a_late_look_that_gives_only_keys_makes_no_version_for_each_set_of_them():
+    classes = " ".join(f"class({code}, c{code})." for code in range(9))
+    text = f"""{classes} p(Xs, Counts) :- foldl(count, Xs, t, Counts).
+        count(X, A0, A) :- ( abs(X, Y), class(Y, C) -> add(C, A0, A) ; A = A0 ).
+        add(K, A0, A) :- ( get_assoc(K, A0, N) -> M is N+1 ; M = 1 ), put_assoc(K, A0, M, A)."""
+    assert residual(text, "p(Xs, Counts)", "p([1, -1, 20, 3], Counts)").run.counts.steps < 5000
 
 
 def test_a_search_before_a_certain_failure_goes():

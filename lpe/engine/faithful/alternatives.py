@@ -208,7 +208,7 @@ def _by_numbers(
     passed: set[Term],
 ) -> Alternative:
     """If the look in a table starts only `at` a later goal, the guard just numbers the rows. That
-    takes a second lookup, so it is only for values that are `passed` to a call:
+    takes a second lookup, so it is only for structures that are `passed` to a call:
 
     ( N > 0, row(K, V) -> T ; E )     ( N > 0, ( K = a, I = 1 ; K = b, I = 2 )
                                       -> ( I = 1, V = x ; I = 2, V = y ), T ; E )
@@ -222,7 +222,8 @@ def _by_numbers(
     asked = [conjoin(guard[at : at + case.answered]) for case in cases]
     rows = [match(goal, case.answer) or {} for goal, case in zip(asked, cases, strict=True)]
     static = Struct("row", tuple(v for v in new if all(row.get(v, v).ground for row in rows)))
-    if len(cases) < 2 or passed.isdisjoint(static.args):
+    taken = (row[var] for row in rows for var in variables(static) if var in passed)
+    if len(cases) < 2 or Struct not in map(type, taken):
         return choice
     number = Var("Row")
     tests, picks = [], []
@@ -314,12 +315,12 @@ def _by_cases(
 
 
 def _is_steered(context: Context, goal: Struct) -> bool:
-    """Whether a number or a functor among its arguments may decide what it does."""
+    """Whether a number, a functor or a list among its arguments may decide what it does."""
     key = indicator(goal)
     builtin = context.database.builtin(key)
-    return not is_control(goal) and (
-        builtin is None or builtin.selects or key in structure.EVALUATORS
-    )
+    if builtin is None or is_control(goal):
+        return not is_control(goal)
+    return builtin.selects or key in structure.EVALUATORS or goal.name in ("maplist", "foldl")
 
 
 def _tells_apart(store: Store, goal: Term, answers: list[Term], passed: set[Term] | None) -> bool:
