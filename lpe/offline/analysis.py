@@ -62,7 +62,7 @@ def analyze(program: Program, patterns: Sequence[Entry]) -> Annotations:
 
 
 def analyze_forms(
-    forms: Forms, patterns: Sequence[Entry], patience: float = PATIENCE
+    forms: Forms, patterns: Sequence[Entry], patience: float = PATIENCE, shares_tails: bool = True
 ) -> Annotations:
     splits: set[Point] = set()
     widened: termination.Widened = {}
@@ -72,6 +72,7 @@ def analyze_forms(
             known, last = len(splits), restarts >= 2 * patience
             analysis = _Analysis(forms, splits, widened, hasty=restarts >= patience)
             annotations = analysis.run(list(patterns))
+            annotations.shares_tails = shares_tails
             if len(splits) == known or last:
                 has_widened = termination.ensure(annotations, widened)
                 if last or not has_widened:

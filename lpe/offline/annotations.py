@@ -129,6 +129,8 @@ class Annotations:
     roots: list[PredicateVariant]
     general: dict[Indicator, PredicateVariant]
     splits: set[Point]
+    shares_tails: bool = True
+    """Whether branches that go on down the same known data are memoised."""
 
     def calls(self) -> Iterator[tuple[PredicateVariant, Note, PredicateVariant]]:
         for variant in self.variants:

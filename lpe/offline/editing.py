@@ -27,7 +27,7 @@ from lpe.syntax import read_terms, shortened, write_term
 from lpe.syntax.reserved import is_dict, split_name
 from lpe.terms import Atom, Int, Struct, Term, arguments, subterms
 
-FORMAT = 2
+FORMAT = 3
 _ACTIONS: dict[Term, Action] = {
     Atom("evaluate"): "evaluate",
     Atom("unfold"): "unfold",
@@ -44,10 +44,10 @@ _HELP = """\
 
 
 def write_annotations(annotations: Annotations) -> str:
-    program = annotations.program
+    program, version = annotations.program, FORMAT if annotations.shares_tails else 2
     lines = [
         _HELP,
-        f"annotations({FORMAT}, {shown(annotations.patterns[0])}, '{_fingerprint(program)}').",
+        f"annotations({version}, {shown(annotations.patterns[0])}, '{_fingerprint(program)}').",
     ]
     for variant in _editable(annotations):
         kept = write_term(
@@ -66,8 +66,8 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     header = arguments(facts[0][0], "annotations", 3) if facts else None
     if header is None:
         raise LpeError(f"{name} is not a file of annotations: write one with lpe annotate -o")
-    if header[0] not in (Int(1), Int(FORMAT)):
-        formats = f"{write_term(header[0])}, and this lpe reads 1 and {FORMAT}"
+    if header[0] not in [*map(Int, range(1, FORMAT + 1))]:
+        formats = f"{write_term(header[0])}, and this lpe reads 1 to {FORMAT}"
         raise LpeError(f"{name} has format {formats}")
     if header[0] == Int(1):
         program, fits = _as_in_format_1(program, header[2])
@@ -75,9 +75,11 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
         fits = header[2] is Atom(_fingerprint(program))
     if not fits:
         raise LpeError(f"{name} was made for other clauses than these: run lpe annotate again")
-    patience = math.inf if header[0] == Int(1) else PATIENCE  # It changes the numbers.
+    # These change the variants, so a file gets the analysis that it was written from.
+    patience = math.inf if header[0] == Int(1) else PATIENCE
+    shares_tails = header[0] not in (Int(1), Int(2))
     patterns = [read_pattern(header[1], program)]
-    annotations = analyze_forms(Forms(Database(program)), patterns, patience)
+    annotations = analyze_forms(Forms(Database(program)), patterns, patience, shares_tails)
     variants: dict[Term, PredicateVariant] = {
         Int(each.number): each for each in _editable(annotations)
     }

@@ -47,7 +47,8 @@ def ensure(annotations: Annotations, widened: Widened) -> bool:
             loop.start.measure = tuple(sorted(shrinking.union(loop.start.measure)))
         for step in steps:
             step.end.loops |= step.notes[0].action == "memo"
-    diverging = {variant for group in groups for variant in _share_tails(group)}
+    sharing = groups if annotations.shares_tails else []
+    diverging = {variant for group in sharing for variant in _share_tails(group)}
     for loop in loops:
         _widen(loop, widened, loop.start in diverging)
     recursion = {variant: at for at, group in enumerate(groups) for variant in group}

@@ -82,3 +82,18 @@ def test_lists_that_differ_only_at_their_ends_get_their_own_versions():
 )
 def test_branches_that_copy_nothing_are_unfolded(text):
     assert actions(text, "w(s, d, d)") == {"unfold"}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_annotations_of_a_format_that_shares_no_tails_still_open(version, tmp_path):
+    program = lpe.parse_program("""v([], A, _, A).
+        v([K|Ks], A, X, R) :- ( X > K -> v(Ks, [K|A], X, R) ; v(Ks, A, X, R) ).""")
+    notes = tmp_path / "notes.pl"
+    lpe.annotate(program, "v(s, s, d, d)").save(notes)
+    header = next(line for line in notes.read_text().splitlines() if line.startswith("annot"))
+    facts = "filter(1, v(s, s, d, d)). call(1, 2, 2, unfold). call(1, 2, 3, unfold)."
+    notes.write_text(f"{header.replace('(3,', f'({version},')}\n{facts}\n")
+    lpe.annotate(program, annotations=notes).save(again := tmp_path / "again.pl")
+    result = lpe.annotate(program, annotations=again).specialize("v([1, 2], [], X, R)")
+    assert "[2, 1]" in result.residual
+    assert result.check("v([1, 2], [], 5, R)").verdict == "same"

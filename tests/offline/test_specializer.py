@@ -106,8 +106,8 @@ def test_an_edited_filter_generalises(tmp_path):
         ("2, 1, unfold)", "7, 1, unfold)", "not a call that can be annotated"),
         ("filter(1, walk(s, d))", "filter(1, walk(s, s))", "argument 2 of walk/2 is d"),
         ("filter(1, walk(s, d))", "filter(9, walk(s, d))", "no variant 9"),
-        ("annotations(2,", "annotations(3,", "format 3"),
-        ("annotations(2,", "notes(2,", "not a file of annotations"),
+        ("annotations(3,", "annotations(4,", "format 4"),
+        ("annotations(3,", "notes(3,", "not a file of annotations"),
     ],
 )
 def test_an_unsafe_edit_gets_a_message(tmp_path, old, new, message):
