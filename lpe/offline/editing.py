@@ -83,6 +83,8 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     variants: dict[Term, PredicateVariant] = {
         Int(each.number): each for each in _editable(annotations)
     }
+    if header[0] != Int(FORMAT):
+        variants = _as_numbered(variants, [fact for fact, _ in facts])
     calls = {number: _calls(variant) for number, variant in variants.items()}
     edited: dict[Note, str] = {}
     for fact, position in facts[1:]:
@@ -106,6 +108,18 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
                 "never end, since no known argument shrinks and static data does not stop it"
             )
     return annotations
+
+
+def _as_numbered(
+    variants: dict[Term, PredicateVariant], facts: list[Term]
+) -> dict[Term, PredicateVariant]:
+    """The numbers also count the variants of libraries, whose definitions differ between releases.
+    A file that has a filter for each of the program's own still gives their order."""
+    filters = filter(None, (arguments(fact, "filter", 2) for fact in facts))
+    numbers = sorted({number.value for number, _ in filters if type(number) is Int})
+    if len(numbers) != len(variants):
+        return variants
+    return dict(zip(map(Int, numbers), variants.values(), strict=True))
 
 
 def carry_over(edited: Annotations, other: Annotations) -> None:

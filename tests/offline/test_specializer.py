@@ -149,6 +149,14 @@ def test_break_even_times_an_instance_of_the_goal():
         break_even(result, "power(8, 2, Y)")
 
 
+def test_old_annotations_open_whatever_numbers_the_libraries_have_taken(tmp_path):
+    folder, notes = Path(__file__).with_name("format_1"), tmp_path / "notes.pl"
+    saved = (folder / "plain.txt").read_text()
+    notes.write_text(saved.replace("filter(", "filter(1").replace("call(", "call(1"))
+    result = specialize_offline(folder / "plain.pl", "walk(a, L)", annotations=notes)
+    assert "mark(a, " in result.residual  # The saved edit says keep.
+
+
 @pytest.mark.parametrize("name", ["plain", "modular"])
 def test_annotations_of_format_1_still_open(name):
     folder = Path(__file__).with_name("format_1")
