@@ -47,7 +47,6 @@ class Identities:
             self._held[id(term)] = term, var, token
 
     def release(self, var: Var) -> None:
-        """Before the variable is bound: what it held on another branch, it holds no longer."""
         self._tokens.pop(var, None)
 
     def forget(self) -> None:

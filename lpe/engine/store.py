@@ -181,6 +181,11 @@ class Store:
         """As `expose`, for data: a part that a run-time variable holds is not built again."""
         return self.identities.named(self.expose(term))
 
+    def bind(self, var: Var, value: Term) -> None:
+        """With no equation. What the variable held on another branch, it holds no longer."""
+        self.identities.release(var)
+        self.bindings[var] = value
+
     def unify(self, left: Term, right: Term, *, in_place: bool = False) -> list[Struct] | None:
         """The equations left for run time, or None on failure, after which the caller undoes.
         With `wakeups` there may be none, unless they will stand `in_place` of this unification."""
@@ -250,8 +255,7 @@ class Store:
                         self._postponed.append((a, self.passed(b)))
                         continue
                     self._bound.append(a)
-                self.identities.release(a)
-                self.bindings[a] = self.identities.built(b)
+                self.bind(a, self.identities.built(b))
             elif type(a) is Struct and type(b) is Struct:
                 if a.name != b.name or len(a.args) != len(b.args):
                     return False

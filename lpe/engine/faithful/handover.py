@@ -165,7 +165,7 @@ class HandOver:
             if type(value) is Var and value not in renaming:
                 renaming[value] = own
             else:
-                store.bindings[own] = instantiate(value, renaming)
+                store.bind(own, instantiate(value, renaming))
         args = (*inputs, *[store.expose(renaming[var]) for var in success.results])
         for parameter, arg in zip(node.goal.inputs + success.results, args, strict=True):
             if type(arg) is Var:
@@ -306,7 +306,7 @@ class _LeafView(FaithfulLeaf):
         with leaf.calling(count) as shared:
             for var, origin in shared.items():
                 if origin in values:
-                    store.bindings[var] = _as_answered(values[origin], origin.node, store)
+                    store.bind(var, _as_answered(values[origin], origin.node, store))
             states = [each for each in values.values() if type(each) is Atom and each is not NIL]
             later = leaf.literals[count:]
             return choices_of(leaf.unfolder.context, leaf.node, store, later, like, states)

@@ -1,0 +1,3 @@
+% goal: r(A)
+% query: r(A)
+r(_) :- member(X, [b, a]), member(Y, [X, X]), Y = f(_).
