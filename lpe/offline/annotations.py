@@ -131,6 +131,8 @@ class Annotations:
     splits: set[Point]
     shares_tails: bool = True
     """Whether branches that go on down the same known data are memoised."""
+    format: int | None = None
+    """That of the file which they came from. It fixes the analysis, so they are saved in it too."""
 
     def calls(self) -> Iterator[tuple[PredicateVariant, Note, PredicateVariant]]:
         for variant in self.variants:

@@ -44,7 +44,7 @@ _HELP = """\
 
 
 def write_annotations(annotations: Annotations) -> str:
-    program, version = annotations.program, FORMAT if annotations.shares_tails else 2
+    program, version = annotations.program, annotations.format or FORMAT
     lines = [
         _HELP,
         f"annotations({version}, {shown(annotations.patterns[0])}, '{_fingerprint(program)}').",
@@ -66,7 +66,7 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     header = arguments(facts[0][0], "annotations", 3) if facts else None
     if header is None:
         raise LpeError(f"{name} is not a file of annotations: write one with lpe annotate -o")
-    if header[0] not in [*map(Int, range(1, FORMAT + 1))]:
+    if type(header[0]) is not Int or not 1 <= header[0].value <= FORMAT:
         formats = f"{write_term(header[0])}, and this lpe reads 1 to {FORMAT}"
         raise LpeError(f"{name} has format {formats}")
     if header[0] == Int(1):
@@ -80,6 +80,7 @@ def read_annotations(text: str, name: str, program: Program) -> Annotations:
     shares_tails = header[0] not in (Int(1), Int(2))
     patterns = [read_pattern(header[1], program)]
     annotations = analyze_forms(Forms(Database(program)), patterns, patience, shares_tails)
+    annotations.format = header[0].value
     variants: dict[Term, PredicateVariant] = {
         Int(each.number): each for each in _editable(annotations)
     }

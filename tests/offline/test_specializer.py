@@ -6,7 +6,9 @@ import pytest
 import lpe
 from lpe.api.offline import break_even, specialize_offline
 from lpe.errors import LpeError
+from lpe.offline.editing import read_annotations, write_annotations
 from lpe.offline.payoff import BreakEven
+from lpe.program.loading import load_program
 
 KERNELS = Path(__file__).parents[2] / "kernels" / "programs"
 POWER = """
@@ -165,3 +167,12 @@ def test_annotations_of_format_1_still_open(name):
     )
     assert "mark(a, " in result.residual  # The saved edit says keep.
     assert result.check(**QUICK).verdict == "same"
+
+
+@pytest.mark.parametrize("name", ["plain", "modular"])
+def test_annotations_of_format_1_open_once_they_are_saved_again(name, tmp_path):
+    folder, saved = Path(__file__).with_name("format_1"), tmp_path / "again.txt"
+    program = folder / f"{name}.pl"
+    old = read_annotations((folder / f"{name}.txt").read_text(), name, load_program(program))
+    saved.write_text(write_annotations(old))
+    assert "mark(a, " in specialize_offline(program, "walk(a, L)", annotations=saved).residual
