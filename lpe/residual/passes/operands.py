@@ -49,13 +49,13 @@ class OperandPaths(Simplifier):
         """The links by which a long chain has been found to gain nothing."""
 
     def applies_to(self, body: Code) -> bool:
-        return sum(map(_is_arithmetic, goals_in(body))) > 1
+        return sum(map(is_arithmetic, goals_in(body))) > 1
 
     def block(
         self, code: Code, known: Known, outer: Block | Mentions, later: Code | None = None
     ) -> tuple[Code, bool]:
         grouped = inheriting([], code)
-        for computes, group in groupby(code, _is_arithmetic):
+        for computes, group in groupby(code, is_arithmetic):
             for stretch in [list(group)] if computes else ([each] for each in group):
                 if _is_stretch(stretch):
                     stretch = [wrapped := Or([stretch])]
@@ -134,17 +134,17 @@ def _expressions(goal: Instruction) -> tuple[Term, ...]:
     return goal.args[1:] if goal.name == "is" else goal.args if goal.name in COMPARISONS else ()
 
 
-def _is_arithmetic(goal: Instruction) -> bool:
+def is_arithmetic(goal: Instruction) -> bool:
     return bool(_expressions(goal))
 
 
 def _is_stretch(code: Code) -> bool:
     if type(test := code[0]) is not If:
         return len(code) > 1
-    if not any(map(_is_arithmetic, test.condition[:1])):
+    if not any(map(is_arithmetic, test.condition[:1])):
         return False
     goals = list(islice(goals_in(code), LARGEST + 1))
-    return len(goals) <= LARGEST and CUT not in goals and sum(map(_is_arithmetic, goals)) > 1
+    return len(goals) <= LARGEST and CUT not in goals and sum(map(is_arithmetic, goals)) > 1
 
 
 def _cost(code: Code) -> float:

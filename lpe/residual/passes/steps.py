@@ -18,8 +18,8 @@ from functools import partial
 from lpe.engine.code import Code, If, Instruction, Or, goals_in
 from lpe.engine.origins import inheriting
 from lpe.program.analysis.graphs import cycles
-from lpe.residual.known import COMPARISONS
 from lpe.residual.modes import simplify
+from lpe.residual.passes.operands import is_arithmetic
 from lpe.residual.predicates import (
     Predicate,
     Residual,
@@ -45,7 +45,7 @@ LARGEST_TABLE = 1_000
 def compile_formulas(residual: Residual) -> None:
     mover = _Mover(residual)
     for predicate in list(residual.predicates.values()):
-        if any(map(_is_arithmetic, goals_in(predicate.body))):
+        if any(map(is_arithmetic, goals_in(predicate.body))):
             predicate.body = mover.evaluating(predicate.body, _links(predicate))
     if mover.moved:
         simplify(residual)
@@ -63,10 +63,6 @@ def continue_in_steps(residual: Residual) -> None:
 def _links(predicate: Predicate) -> set[Var]:
     """The variables that occur just twice on a path, and are unbound at first."""
     return {var for var, count in predicate.uses().items() if count == 2} - {*predicate.params}
-
-
-def _is_arithmetic(goal: Instruction) -> bool:
-    return type(goal) is Struct and len(goal.args) == 2 and goal.name in ("is", *COMPARISONS)
 
 
 def _has_room(choice: Instruction, goal: Struct) -> bool:
@@ -103,7 +99,7 @@ class _Mover:
         out = inheriting([], code)
         for each in code:
             each = map_blocks(each, lambda block: self.evaluating(block, links))
-            if type(each) is Struct and _is_arithmetic(each) and out:
+            if type(each) is Struct and is_arithmetic(each) and out:
                 out[-1:] = self._evaluated(out[-1], each, links) or [out[-1], each]
             else:
                 out.append(each)
